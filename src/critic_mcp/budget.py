@@ -1,0 +1,136 @@
+"""Promise 2: every paid request is reserved at its worst case before it is sent, and settled after."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Protocol, TypeVar
+
+from critic_mcp.errors import ProviderError, StoppedError
+from critic_mcp.requests import Caps
+
+T = TypeVar("T")
+LONGEST_WAIT = 90.0
+
+
+@dataclass(frozen=True)
+class Spend:
+    searches: int = 0
+    reads: int = 0
+    model_calls: int = 0
+    usd: Decimal = Decimal(0)
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(
+            self.searches + other.searches,
+            self.reads + other.reads,
+            self.model_calls + other.model_calls,
+            self.usd + other.usd,
+        )
+
+    def __sub__(self, other: "Spend") -> "Spend":
+        return self + Spend(-other.searches, -other.reads, -other.model_calls, -other.usd)
+
+
+class Ledger(Protocol):
+    """A record of spend that outlives the call. It is written before a request, so a crash cannot lose one."""
+
+    async def charge(self, worst: Spend) -> None:
+        """Record `worst`, or raise `StoppedError` or `ProviderError` to refuse the request."""
+
+    async def adjust(self, difference: Spend) -> None: ...
+
+
+@dataclass
+class Hold:
+    """A reservation. It is spent in full unless the request's real cost is put in `actual`."""
+
+    actual: Spend
+
+
+class Budget:
+    """One call's caps, spend and deadline."""
+
+    def __init__(self, caps: Caps, ledger: Ledger | None = None, started: float | None = None) -> None:
+        self.caps = caps
+        self.spent = Spend()
+        self.started = time.monotonic() if started is None else started
+        self.closed: str | None = None
+        self._held = Spend()
+        self._ledger = ledger
+        self._settled = asyncio.Event()
+
+    def seconds_left(self) -> float:
+        """Time left for work. A little is kept back to save the run and reply."""
+        limit = self.caps.max_seconds
+        return math.inf if limit is None else self.started + limit - min(0.3, limit / 10) - time.monotonic()
+
+    def searches_left(self) -> int:
+        return self.caps.max_searches - self.spent.searches - self._held.searches
+
+    def close(self, reason: str) -> None:
+        """Refuse every later request."""
+        self.closed = self.closed or reason
+        self._wake()
+
+    def check(self, worst: Spend) -> None:
+        """Raise `StoppedError` if `worst` cannot fit, however the open reservations settle."""
+        if self.seconds_left() <= 0:
+            self.close("max_seconds")
+        if reason := self.closed or self._exceeded(self.spent, worst):
+            raise StoppedError(reason)
+
+    @asynccontextmanager
+    async def reserve(self, worst: Spend, keep: Decimal = Decimal(0)) -> AsyncIterator[Hold]:
+        """Hold `worst` around one request. `keep` is money that must remain after it, to judge what it finds."""
+        needed = worst + Spend(usd=keep)
+        self.check(needed)
+        while self._exceeded(self.spent + self._held, needed):
+            await self._settled.wait()
+            self.check(needed)
+        self._held += worst
+        hold, charged = Hold(Spend()), False
+        try:
+            if self._ledger:
+                await self._ledger.charge(worst)
+                charged = True
+                self.check(Spend())
+            hold.actual = worst
+            yield hold
+        finally:
+            self._held -= worst
+            self.spent += hold.actual
+            self._wake()
+            if self._ledger and charged and hold.actual != worst:
+                await asyncio.shield(self._ledger.adjust(hold.actual - worst))
+
+    async def retry(self, attempt: Callable[[int], Awaitable[T]], tries: int) -> T:
+        """Run `attempt` again after a passing failure, if the wait fits. Each attempt makes its own reservation."""
+        for number in range(tries - 1):
+            try:
+                return await attempt(number)
+            except ProviderError as error:
+                if error.retry_in is None or not self.can_wait(error.retry_in):
+                    raise
+                await asyncio.sleep(error.retry_in)
+        return await attempt(tries - 1)
+
+    def can_wait(self, seconds: float) -> bool:
+        return seconds < min(self.seconds_left(), LONGEST_WAIT)
+
+    def _exceeded(self, base: Spend, extra: Spend) -> str | None:
+        total = base + extra
+        if extra.searches and total.searches > self.caps.max_searches:
+            return "max_searches"
+        if extra.reads and total.reads > self.caps.max_reads:
+            return "max_reads"
+        if extra.usd and total.usd > self.caps.max_cost_usd:
+            return "max_cost"
+        return None
+
+    def _wake(self) -> None:
+        self._settled.set()
+        self._settled = asyncio.Event()

@@ -1,0 +1,144 @@
+"""Settings, read from the environment in one place. An empty value counts as unset."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from critic_mcp.errors import SetupError
+from critic_mcp.requests import CAP_NAMES, Caps, Request
+
+DEFAULT_CLAUDE = "claude-sonnet-5-6"
+_DECIMAL_CAPS = ("max_seconds", "max_cost_usd")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    key: str | None = field(repr=False)
+
+    def redact(self, message: object) -> str:
+        """A provider's words as one short line without our key, which some providers echo."""
+        line = " ".join(str(message).split())
+        return (line.replace(self.key, "[key]") if self.key else line)[:300]
+
+
+@dataclass(frozen=True)
+class Settings:
+    scavio: Endpoint
+    anthropic: Endpoint
+    reasoner: str
+    model: str | None
+    model_prices: tuple[Decimal, Decimal] | None
+    search: str
+    search_concurrency: int
+    search_price: Decimal
+    docs: tuple[Path, ...]
+    home: Path
+    ceilings: Mapping[str, Decimal]
+    token: str | None = field(repr=False)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] | None = None) -> Self:
+        read = _Reader(os.environ if environment is None else environment)
+        scavio = read.endpoint("SCAVIO", "https://api.scavio.dev")
+        anthropic = read.endpoint("ANTHROPIC", "https://api.anthropic.com")
+        reasoner = read.choice("CRITIC_REASONER", "auto", "claude", "local") or "auto"
+        if reasoner == "auto":
+            reasoner = "claude" if anthropic.key else "local"
+        ceilings = {
+            name: read.number(f"CRITIC_{name.upper()}", whole=name not in _DECIMAL_CAPS, least=_least(name))
+            for name in CAP_NAMES
+        }
+        price = read.number("CRITIC_SEARCH_PRICE")
+        return cls(
+            scavio=scavio,
+            anthropic=anthropic,
+            reasoner=reasoner,
+            model=read.text("CRITIC_MODEL"),
+            model_prices=read.prices(),
+            search=read.choice("CRITIC_SEARCH", "scavio", "none") or ("scavio" if scavio.key else "none"),
+            search_concurrency=int(read.number("CRITIC_SEARCH_CONCURRENCY", whole=True, least=1) or 1),
+            search_price=Decimal("0.01") if price is None else price,
+            docs=tuple(Path(part).expanduser() for part in (read.text("CRITIC_DOCS") or "").split(os.pathsep) if part),
+            home=Path(read.text("CRITIC_HOME") or platformdirs.user_cache_dir("critic-mcp", False)).expanduser(),
+            ceilings={name: value for name, value in ceilings.items() if value is not None},
+            token=read.secret("CRITIC_TOKEN"),
+        )
+
+    def caps_for(self, request: Request, default_seconds: float | None) -> tuple[Caps, list[str]]:
+        """The caps for a call, and a warning for each one that a ceiling lowered."""
+        defaults = Caps(max_searches=request.default_searches, max_seconds=default_seconds)
+        chosen: dict[str, Any] = {}
+        warnings = []
+        for name in CAP_NAMES:
+            asked, ceiling = getattr(request, name, None), self.ceilings.get(name)
+            value = getattr(defaults, name) if asked is None else Decimal(str(asked))
+            if ceiling is not None and (value is None or value > ceiling):
+                value = ceiling
+                if asked is not None:
+                    warnings.append(f"{name} was lowered from {asked} to {ceiling}, the CRITIC_{name.upper()} ceiling.")
+            if value is not None:
+                chosen[name] = {"max_seconds": float, "max_cost_usd": Decimal}.get(name, int)(value)
+        return replace(defaults, **chosen), warnings
+
+
+def _least(cap: str) -> Decimal | int:
+    least: dict[str, Decimal | int] = {"max_steps": 1, "max_iterations": 1, "max_seconds": Decimal("0.1")}
+    return least.get(cap, 0)
+
+
+class _Reader:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
+
+    def text(self, name: str) -> str | None:
+        return self._environment.get(name, "").strip() or None
+
+    def secret(self, name: str) -> str | None:
+        value = self.text(name)
+        if value and not (value.isascii() and value.isprintable() and " " not in value):
+            raise SetupError(f"{name} holds a space or a character that no key has. Copy the key again.")
+        return value
+
+    def choice(self, name: str, *options: str) -> str | None:
+        value = self.text(name)
+        if value and value.lower() not in options:
+            raise SetupError(f"{name} is {value!r}. Set it to one of: {', '.join(options)}.")
+        return value and value.lower()
+
+    def number(self, name: str, *, whole: bool = False, least: Decimal | int = 0) -> Decimal | None:
+        value = self.text(name)
+        if value is None:
+            return None
+        try:
+            number = Decimal(value)
+            if number.is_finite() and number >= least and not (whole and number % 1):
+                return number
+        except InvalidOperation:
+            pass
+        raise SetupError(f"{name} is {value!r}. Set it to a {'whole ' if whole else ''}number, {least} or more.")
+
+    def prices(self) -> tuple[Decimal, Decimal] | None:
+        read, written = self.number("CRITIC_PRICE_INPUT"), self.number("CRITIC_PRICE_OUTPUT")
+        if read is not None and written is not None:
+            return read, written
+        if read is not None or written is not None:
+            raise SetupError("Only one of CRITIC_PRICE_INPUT and CRITIC_PRICE_OUTPUT is set. Set both, or neither.")
+        return None
+
+    def endpoint(self, vendor: str, default: str) -> Endpoint:
+        url = self.text(f"{vendor}_BASE_URL") or default
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise SetupError(f"{vendor}_BASE_URL is not an http or https address. Write it like {default}.")
+        return Endpoint(url.rstrip("/"), self.secret(f"{vendor}_API_KEY"))
