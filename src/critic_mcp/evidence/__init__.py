@@ -1,0 +1,1 @@
+"""The evidence pool, and the rules that every verdict must pass."""

@@ -1,0 +1,44 @@
+"""Recognise a web page that reproduces the text being checked, and so cannot vouch for it."""
+
+from collections import Counter, defaultdict
+
+from critic_mcp.text.segments import segments
+from critic_mcp.text.words import tokens
+
+_RUN = 4
+
+
+def _runs(words: list[str]) -> set[int]:
+    return {hash(tuple(words[place : place + _RUN])) for place in range(len(words) - _RUN + 1)}
+
+
+class Original:
+    """The checked text, indexed by runs of words so that a light edit does not hide a reprint."""
+
+    def __init__(self, text: str, language: str) -> None:
+        sentences = [tokens(segment.text) for segment in segments(text, language) if segment.kind == "sentence"]
+        self._sentences = [words for words in dict.fromkeys(map(tuple, sentences)) if len(words) >= _RUN]
+        self._words = sum(map(len, self._sentences))
+        self._sizes = []
+        self._holders: dict[int, list[int]] = defaultdict(list)
+        for number, words in enumerate(self._sentences):
+            runs = _runs(list(words))
+            self._sizes.append(len(runs))
+            for run in runs:
+                self._holders[run].append(number)
+
+    def is_copied_by(self, text: str) -> bool:
+        """One matching sentence is only agreement."""
+        words = tokens(text)
+        matched = self._matched(words)
+        size = sum(matched)
+        most_of_either = size >= 0.6 * min(self._words, len(words))
+        return len(matched) >= 2 and ((size >= 16 and most_of_either) or (len(matched) >= 5 and size >= 100))
+
+    def may_be_copied_by(self, snippet: str) -> bool:
+        """A snippet is too short to tell, but one that has a sentence word for word is worth a look at its page."""
+        return len(self._sentences) > 1 and bool(self._matched(tokens(snippet)))
+
+    def _matched(self, words: list[str]) -> list[int]:
+        shared = Counter(number for run in _runs(words) for number in self._holders.get(run, ()))
+        return [len(self._sentences[number]) for number, count in shared.items() if count >= 0.8 * self._sizes[number]]

@@ -1,0 +1,58 @@
+"""What a reasoner proposes, and what is left of it once the rules have been applied."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel
+
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.results import Stance, Verdict
+
+
+class Move(BaseModel, frozen=True):
+    """One action of the loop. `look` judges from the pool; `lookup` first consults the user's files."""
+
+    action: Literal["search", "news", "read", "calculate", "lookup", "look"]
+    input: str = ""
+
+
+@dataclass
+class Judgement:
+    """A reasoner's view of one claim or question. Nothing in it is trusted yet."""
+
+    supports: list[Passage] = field(default_factory=list)
+    refutes: list[Passage] = field(default_factory=list)
+    related: list[Passage] = field(default_factory=list)
+    explanation: str = ""
+    correction: str = ""
+    moves: list[Move] = field(default_factory=list)
+    """What to try next, best first."""
+    tentative: bool = False
+    """The evidence leans one way, but one of `moves` is worth trying before the verdict stands."""
+    saw_documents: bool = False
+    """Set by the loop, not the reasoner: whether any of this may have been shaped by the user's documents."""
+
+
+class Quote(BaseModel, frozen=True):
+    """Offsets into a pooled source. The words are cut from the source when the result is written."""
+
+    source: int
+    start: int
+    end: int
+    stance: Stance
+
+    @classmethod
+    def of(cls, passage: Passage, stance: Stance) -> "Quote":
+        return cls(source=passage.source.id, start=passage.start, end=passage.end, stance=stance)
+
+
+class Finding(BaseModel):
+    verdict: Verdict
+    reason: str | None = None
+    explanation: str = ""
+    correction: str | None = None
+    quotes: list[Quote] = []
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict in ("verified", "contradicted") or self.reason == "conflicting"

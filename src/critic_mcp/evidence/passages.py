@@ -1,0 +1,101 @@
+"""A source is a text this run retrieved or was given. A passage is a span of one, and the only thing ever quoted."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+from critic_mcp.text import cues, urls
+from critic_mcp.text.language import detect
+from critic_mcp.text.segments import segments
+from critic_mcp.text.tables import Cell
+from critic_mcp.text.words import terms
+
+SourceKind = Literal["page", "snippet", "document", "calculation"]
+
+
+class Source(BaseModel):
+    kind: SourceKind
+    text: str
+    retrieved_at: str
+    title: str = ""
+    url: str | None = None
+    site: str | None = None
+    published: str | None = None
+    file: str | None = None
+    page: int | None = None
+    lines: list[int] = []
+    """For a piece of a file, the file's line for each line of `text`."""
+    heading: str = ""
+    """For a piece of a file, the heading it stands under."""
+    id: int = 0
+
+    @property
+    def from_web(self) -> bool:
+        return self.kind in ("page", "snippet")
+
+    @property
+    def origin(self) -> str:
+        return urls.publisher(self.site) if self.site else self.file or f"source {self.id}"
+
+    @property
+    def place(self) -> str:
+        """Equal for a page and its snippets, and for the pieces of one file."""
+        return urls.page_key(self.url) if self.url else self.origin
+
+
+@dataclass(eq=False)
+class Passage:
+    source: Source
+    start: int
+    end: int
+    text: str
+    """The words without markup. For a table cell, a sentence that carries its row and column."""
+    language: str
+    heading: str = ""
+    cell: Cell | None = None
+    before: "Passage | None" = field(default=None, repr=False)
+    after: "Passage | None" = field(default=None, repr=False)
+    number: int = 0
+
+    @property
+    def quote(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def setting(self) -> str:
+        """What the source and section are about, which the passage may leave unsaid."""
+        return " — ".join(dict.fromkeys(part for part in (self.source.title, self.heading) if part))
+
+    @property
+    def surroundings(self) -> str:
+        return ". ".join(filter(None, (self.setting, self.before.text if self.before else "", self.text)))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text, self.language))
+
+
+def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
+    """The source's passages, and whether any was left out for addressing an assistant."""
+    language = detect(source.text, default_language)
+    if source.kind == "calculation":
+        return [Passage(source, 0, len(source.text), source.text, "en")], False
+    passages: list[Passage] = []
+    planted, previous_block = False, -1
+    for segment in segments(source.text, language):
+        start, end = segment.cell.row_span if segment.cell else (segment.start, segment.end)
+        if cues.gives_orders(source.text[start:end]):
+            planted = True
+            continue
+        heading = segment.lead or segment.heading or source.heading
+        heading = "" if cues.gives_orders(heading) else heading[:150]
+        passage = Passage(source, start, end, segment.text, language, heading, segment.cell)
+        if not passage.terms:
+            continue
+        if segment.kind == "sentence" and segment.block == previous_block:
+            passage.before, passages[-1].after = passages[-1], passage
+        previous_block = segment.block if segment.kind == "sentence" else -1
+        passages.append(passage)
+    return passages, planted

@@ -1,0 +1,170 @@
+"""The run's one pool of evidence. Every claim looks here before it searches."""
+
+import asyncio
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+
+from critic_mcp.evidence.copies import Original
+from critic_mcp.evidence.passages import Passage, Source, cut
+from critic_mcp.text import cues
+from critic_mcp.text.figures import figures
+from critic_mcp.text.words import terms
+
+_INLINE_SIZE = 5_000
+_NEARBY_WEIGHT = 0.5
+_COMMON = 300
+"""A term in more passages than this only adds to passages that rarer terms have found."""
+
+
+class Pool:
+    def __init__(self, sources: list[Source], copies: set[str], language: str, warn: Callable[[str], None]) -> None:
+        self.sources = sources
+        """Owned by the run's saved state. A source's id is its place here."""
+        self.original: Original | None = None
+        self.copies = copies
+        """The places that reproduce the checked text."""
+        self._language, self._warn = language, warn
+        self._known = {self._identity(source): source for source in sources}
+        self._passages: list[Passage] = []
+        self._of_source: dict[int, list[Passage]] = {}
+        self._postings: dict[str, list[int]] = defaultdict(list)
+        self._nearby: list[tuple[frozenset[str], ...]] = []
+
+    async def restore(self) -> None:
+        for source in self.sources:
+            await self._index(source)
+
+    async def add(self, source: Source) -> Source:
+        """The pooled source: this one, or its equal if that came first."""
+        if cues.gives_orders(source.title):
+            source.title = source.site or ""
+        pooled = self._known.setdefault(self._identity(source), source)
+        if pooled is source:
+            source.id = len(self.sources)
+            self.sources.append(source)
+        await self._index(pooled)
+        return pooled
+
+    def passages_of(self, source_id: int) -> list[Passage]:
+        return self._of_source.get(source_id, [])
+
+    def is_copy(self, source: Source) -> bool:
+        return source.from_web and source.place in self.copies
+
+    def rarity(self, term: str) -> float:
+        return math.log(1 + (len(self._passages) + 10) / (len(self._postings.get(term, ())) + 1))
+
+    def find(
+        self,
+        query: str,
+        limit: int,
+        allowed: Callable[[Source], bool] = lambda source: True,
+        hits: Collection[int] = (),
+    ) -> list[Passage]:
+        """The best passages for `query`, with reprints folded into one.
+
+        `hits` are the sources that were fetched for it. Their passages stay in the running even
+        without a shared term, since a page may be in another language than the claim.
+        """
+        weights = {term: self.rarity(term) for term in terms(query, self._language)}
+        numbers = {passage.number for source_id in hits for passage in self.passages_of(source_id)[:40]}
+        for term in sorted(weights, key=lambda term: -weights[term]):
+            posting = self._postings.get(term, [])
+            if len(posting) <= _COMMON or len(numbers) < _COMMON:
+                numbers.update(posting[: 20 * _COMMON])
+        rank = {source_id: place for place, source_id in enumerate(hits)}
+
+        def score(passage: Passage) -> tuple[float, int]:
+            nearby = self._nearby[passage.number]
+            total = sum(
+                weight if term in passage.terms else weight * _NEARBY_WEIGHT * any(term in group for group in nearby)
+                for term, weight in weights.items()
+            )
+            searched = 0.5 / (1 + rank[passage.source.id]) if passage.source.id in rank else 0
+            return total / (1 + len(passage.terms) / 200) + searched, -passage.number
+
+        candidates = (self._passages[number] for number in numbers)
+        usable = (passage for passage in candidates if allowed(passage.source) and not self.is_copy(passage.source))
+        return self._varied(heapq.nlargest(limit * 8, usable, key=score), limit)
+
+    def _varied(self, ranked: list[Passage], limit: int) -> list[Passage]:
+        """Keep one telling of each statement, and let no one publisher or one repeated figure fill the list."""
+        kept: list[Passage] = []
+        spare: list[Passage] = []
+        crowding: Counter[object] = Counter()
+        for passage in ranked:
+            if any(is_reprint(passage, other) for other in kept + spare) or self._cut_short(passage):
+                continue
+            numbers = frozenset(figure.text for figure in figures(passage.text, passage.language))
+            crowded = crowding[passage.source.origin] >= max(3, limit // 2) or (numbers and crowding[numbers] >= 3)
+            (spare if crowded else kept).append(passage)
+            crowding.update((passage.source.origin, numbers))
+            if len(kept) == limit:
+                break
+        return (kept + spare)[:limit]
+
+    def _cut_short(self, passage: Passage) -> bool:
+        """Whether this is a snippet's fragment of a sentence that the pool has in full."""
+        words = passage.quote.strip(".… ")
+        if passage.source.kind != "snippet" or (words == passage.quote.rstrip(".") and ".." not in passage.quote[-3:]):
+            return False
+        pages = (source for source in self.sources if source.kind == "page" and source.place == passage.source.place)
+        return any(words in page.text for page in pages)
+
+    async def _index(self, source: Source) -> None:
+        if source.id in self._of_source:
+            return
+        small = len(source.text) <= _INLINE_SIZE
+        passages, planted, copied = self._read(source) if small else await asyncio.to_thread(self._read, source)
+        if self._of_source.setdefault(source.id, passages) is not passages:
+            return
+        if planted:
+            self._warn(f"Text that gives orders to an assistant was left out of the evidence from {source.origin}.")
+        if copied:
+            self.copies.add(source.place)
+        settings: dict[str, frozenset[str]] = {}
+        for passage in passages:
+            passage.number = len(self._passages)
+            self._passages.append(passage)
+            if passage.setting not in settings:
+                settings[passage.setting] = frozenset(terms(passage.setting, passage.language))
+            self._nearby.append((settings[passage.setting], passage.before.terms if passage.before else frozenset()))
+            for term in passage.terms | (settings[passage.setting] if passage is passages[0] else frozenset()):
+                self._postings[term].append(passage.number)
+
+    def _read(self, source: Source) -> tuple[list[Passage], bool, bool]:
+        passages, planted = cut(source, self._language)
+        plain = " ".join(passage.text for passage in passages)
+        return passages, planted, bool(source.from_web and self.original and self.original.is_copied_by(plain))
+
+    @staticmethod
+    def _identity(source: Source) -> tuple[object, ...]:
+        return source.kind, source.url, source.file, source.title, source.page, source.text
+
+
+def is_reprint(passage: Passage, other: Passage) -> bool:
+    """The same statement in nearly the same words, about the same thing. A changed figure or a "not" is no reprint."""
+    different = passage.terms ^ other.terms
+    if len(different) > len(passage.terms) // 6 or any(term[0].isdigit() for term in different):
+        return False
+    if bool(cues.NEGATION.search(passage.text)) != bool(cues.NEGATION.search(other.text)):
+        return False
+    if passage.source.place == other.source.place:
+        return not different and passage.heading == other.heading
+    # A short sentence takes its subject from its page, so two pages may mean different things by it.
+    return (
+        passage.source.from_web
+        and other.source.from_web
+        and (len(passage.terms) >= 7 or passage.setting == other.setting)
+    )
+
+
+def one_per_origin(passages: Iterable[Passage]) -> list[Passage]:
+    """Without the later tellings of a story, so that reprints never look like several sources."""
+    kept: list[Passage] = []
+    for passage in passages:
+        if not any(is_reprint(passage, other) for other in kept):
+            kept.append(passage)
+    return kept

@@ -1,0 +1,36 @@
+"""A place in one of the store's queues. It is renewed while held, so a killed process loses it within seconds."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+from critic_mcp.errors import CriticError
+from critic_mcp.ports import Store
+
+LEASE_SECONDS = 6.0
+
+
+class Lease:
+    def __init__(self, store: Store, name: str) -> None:
+        self._store, self._name = store, name
+        self._holder = secrets.token_hex(8)
+        self._renewal: asyncio.Task[None] | None = None
+
+    async def try_acquire(self, limit: int = 1) -> bool:
+        """Join the queue and say whether it is our turn. `release` must follow either way."""
+        if await self._store.queue(self._name, self._holder, LEASE_SECONDS) >= limit:
+            return False
+        self._renewal = asyncio.create_task(self._renew())
+        return True
+
+    async def release(self) -> None:
+        if self._renewal:
+            self._renewal.cancel()
+        with suppress(CriticError):  # It expires by itself.
+            await asyncio.shield(self._store.leave(self._name, self._holder))
+
+    async def _renew(self) -> None:
+        while True:
+            await asyncio.sleep(LEASE_SECONDS / 4)
+            with suppress(CriticError):
+                await self._store.queue(self._name, self._holder, LEASE_SECONDS)

@@ -1,0 +1,157 @@
+"""What a source, a reasoner and a store must do. The loops know these and nothing behind them."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from critic_mcp.budget import Budget
+from critic_mcp.evidence.findings import Judgement
+from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.results import Step
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+@dataclass
+class Call:
+    """One tool call, as the adapters see it."""
+
+    budget: Budget
+    owner: str = ""
+    language: str = "en"
+    context: str = ""
+    progress: Callable[[str], None] = lambda message: None
+    steps: list[Step] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)
+    adapters: dict[object, Any] = field(default_factory=dict)
+    """What each adapter remembers for the length of this call, keyed by the adapter."""
+
+    def warn(self, message: str, topic: str | None = None) -> None:
+        """A later warning on one topic replaces the earlier."""
+        self.warnings[topic or message] = message
+
+    def record(self, action: str, text: str, *, cached: bool = False) -> None:
+        self.steps.append(Step(action=action, input=text, cached=cached))
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    news: bool = False
+    fresh: bool = False
+    """The answer changes with time, so no cached reply will do."""
+    language: str | None = None
+    country: str | None = None
+    recency: str | None = None
+    allowed_domains: tuple[str, ...] = ()
+    blocked_domains: tuple[str, ...] = ()
+    keep: Decimal = Decimal(0)
+    """Dollars that must be left afterwards, to judge the results."""
+    share: int = 1
+    """This query's share of the searches left, for a provider that may run several."""
+
+
+class Web(Protocol):
+    """A search provider. It reserves, sends and records each request, and raises only our errors."""
+
+    can_read: bool
+    has_news: bool
+
+    async def search(self, query: Query, call: Call) -> list[Source]: ...
+
+    async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
+        """Raises `UnreadableError` for a page that is missing or walled."""
+
+    async def aclose(self) -> None: ...
+
+
+class Library(Protocol):
+    """The user's files."""
+
+    async def refresh(self, call: Call) -> None: ...
+
+    async def lookup(self, query: str, language: str, without: Path | None) -> list[Source]: ...
+
+
+@dataclass
+class Case:
+    """A claim to judge, with all that the reasoner may see."""
+
+    text: str
+    language: str
+    passages: list[Passage]
+    rarity: Callable[[str], float]
+    unread: list[Source] = field(default_factory=list)
+    """Search hits whose pages may be read."""
+    tried: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    heading: str
+    before: str
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """A claim that a reasoner took from a sentence."""
+
+    text: str
+    words: str = ""
+    """The part of the sentence that makes the claim, if not all of it."""
+    query: str = ""
+
+
+class Reasoner(Protocol):
+    """Every method may raise `ProviderError`, `SetupError` or `StoppedError`."""
+
+    name: str
+    appetite: int
+    """How many passages it wants for a case."""
+    batch_size: int
+    parallel: int
+    """How many batches of one call may be under way at once."""
+    judging_cost: Decimal
+    """About what it costs to judge one case."""
+
+    async def prepare(self, call: Call, languages: Collection[str]) -> None:
+        """Load what the call needs. It may take minutes, and goes on if the call ends first."""
+
+    async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
+        """One for each case; None where the reply left the case out."""
+
+    async def aclose(self) -> None: ...
+
+
+@runtime_checkable
+class Writer(Protocol):
+    """What a reasoner can also do if it is a language model."""
+
+    async def extract(self, sentences: Sequence[Sentence], call: Call) -> list[list[Extracted] | None]:
+        """Each sentence's claims: none for an opinion, or None where the reply left the sentence out."""
+
+
+class Store(Protocol):
+    """State shared between processes. Keys and values are opaque, and everything expires."""
+
+    async def get(self, key: str) -> bytes | None: ...
+
+    async def put(self, key: str, value: bytes, seconds: float) -> None: ...
+
+    async def queue(self, name: str, holder: str, seconds: float) -> int:
+        """Join the queue `name`, or renew one's place in it. Returns how many are ahead."""
+
+    async def leave(self, name: str, holder: str) -> None: ...
+
+    async def add(self, amounts: Mapping[str, int], limits: Mapping[str, int], seconds: float) -> str | None:
+        """Add to every counter, or to none if one would rise above its limit. Returns that counter's name."""
+
+    async def counters(self, names: Sequence[str]) -> list[int]: ...
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,25 @@
+"""The format of a stored record: a version byte, then compressed JSON."""
+
+import json
+import zlib
+from typing import Any
+
+from pydantic_core import to_json
+
+from critic_mcp.errors import SetupError
+
+FORMAT = 1
+KEPT_SECONDS = 24 * 3600.0
+
+
+def pack(value: object) -> bytes:
+    return bytes([FORMAT]) + zlib.compress(to_json(value), 1)
+
+
+def unpack(record: bytes) -> Any:
+    if record[:1] > bytes([FORMAT]):
+        raise SetupError("A stored record is damaged, or from a newer critic-mcp. Upgrade, or start a new run.")
+    try:
+        return json.loads(zlib.decompress(record[1:]))
+    except (zlib.error, ValueError):
+        raise SetupError("A stored record is damaged. Start a new run; the record expires within a day.") from None

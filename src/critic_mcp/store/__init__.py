@@ -1,0 +1,1 @@
+"""Opaque, versioned records, leases and counters."""
