@@ -1,0 +1,128 @@
+"""One metered, stateless question to a language model, whichever vendor serves it."""
+
+import json
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, Protocol
+
+from critic_mcp.budget import Spend
+from critic_mcp.errors import BadReplyError, CriticError, ProviderError, SetupError
+from critic_mcp.ports import Call, now
+from critic_mcp.reasoners.llm.prices import Price
+from critic_mcp.reasoners.llm.replies import AnyReply, Reply, read_reply
+
+Ending = Literal["finished", "cut off", "refused", "invalid"]
+TIMEOUT = 120.0
+_FRAMING_TOKENS = 500
+_LONGEST_CONTEXT = 4_000
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+    shape: type[Reply]
+    max_tokens: int
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    ending: Ending
+    tokens: tuple[Decimal | int, int] | None
+    """Input tokens, weighted by their price, and output tokens; None if the provider did not say."""
+
+
+class RejectedError(Exception):
+    """Carries the error of a request that the provider turned down, and so did not bill."""
+
+    def __init__(self, error: CriticError) -> None:
+        self.error = error
+
+
+class Vendor(Protocol):
+    name: str
+    model: str
+
+    async def prepare(self) -> None: ...
+
+    async def complete(self, prompt: Prompt) -> Completion: ...
+
+    async def aclose(self) -> None: ...
+
+
+def rejection(vendor: str, prefix: str, model: str, status: int, detail: str, wait: float | None) -> RejectedError:
+    """Our error for an HTTP status. `prefix` starts the names of the vendor's settings."""
+    error: CriticError
+    if status in (401, 403):
+        error = SetupError(f"{vendor} rejected the key (HTTP {status}). Check {prefix}_API_KEY.")
+    elif status == 402 or "credit balance" in detail or "exceeded your current quota" in detail:
+        error = SetupError(f"The {vendor} account is out of credit. Top it up, then resume.")
+    elif status == 404:
+        error = SetupError(f"{vendor} does not know the model {model}. Check CRITIC_MODEL and {prefix}_BASE_URL.")
+    elif status == 429:
+        wait = 1.0 if wait is None else wait
+        error = ProviderError(f"{vendor} rate limited this key. Retry in {wait + 0.5:.0f} seconds.", retry_in=wait)
+    elif status >= 500 or status in (408, 409):
+        message = f"The model {model} failed with HTTP {status}. Try again later."
+        error = ProviderError(message, retry_in=0.5 if wait is None else wait)
+    else:
+        error = ProviderError(f"{vendor} refused a request to {model} (HTTP {status}: {detail}).")
+    return RejectedError(error)
+
+
+@cache
+def _instructions(name: str) -> str:
+    return (files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8")
+
+
+@cache
+def schema_of(shape: type[Reply]) -> dict[str, Any]:
+    return shape.model_json_schema()
+
+
+class Chat:
+    def __init__(self, vendor: Vendor, price: Price | None) -> None:
+        self.vendor, self.price = vendor, price
+
+    async def ask(
+        self, task: str, data: dict[str, Any], shape: type[AnyReply], max_tokens: int, call: Call
+    ) -> AnyReply:
+        """Send the prompt file `task` with `data` as JSON, in which no text can pose as an instruction."""
+        system = _instructions(task).replace("{today}", now().date().isoformat())
+        if call.context:
+            data = {"background": call.context[:_LONGEST_CONTEXT], **data}
+            if len(call.context) > _LONGEST_CONTEXT:
+                call.warn(f"Only the first {_LONGEST_CONTEXT:,} characters of `context` are shown to the model.")
+        user = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+        async def attempt(number: int) -> AnyReply:
+            nonlocal max_tokens
+            completion = await self._send(Prompt(system, user, shape, max_tokens), call)
+            model = self.vendor.model
+            if completion.ending == "refused":
+                raise ProviderError(f"The model {model} declined to handle this. Try another CRITIC_MODEL.")
+            if completion.ending == "finished" and (reply := read_reply(shape, completion.text)):
+                return reply
+            problem = "was empty or not the JSON asked for"
+            if completion.ending == "cut off":
+                problem, max_tokens = "was cut off", max_tokens * 2
+            raise BadReplyError(f"The reply of the model {model} {problem}. Try another CRITIC_MODEL.", retry_in=0)
+
+        return await call.budget.retry(attempt, tries=2)
+
+    async def _send(self, prompt: Prompt, call: Call) -> Completion:
+        # No tokenizer makes more than one token of a byte.
+        size = len(f"{prompt.system}{prompt.user}{schema_of(prompt.shape)}".encode()) + _FRAMING_TOKENS
+        worst = self.price.of(size, prompt.max_tokens) if self.price else Decimal(0)
+        async with call.budget.reserve(Spend(model_calls=1, usd=worst)) as hold:
+            try:
+                completion = await self.vendor.complete(prompt)
+            except RejectedError as rejected:
+                hold.actual = Spend(model_calls=1)
+                raise rejected.error from None
+            if self.price and completion.tokens:
+                hold.actual = Spend(model_calls=1, usd=self.price.of(*completion.tokens))
+            return completion

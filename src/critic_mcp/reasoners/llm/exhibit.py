@@ -1,0 +1,44 @@
+"""Passages as a model sees them: numbered, grouped by source, each shown once however many cases use it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from critic_mcp.evidence.findings import Move
+from critic_mcp.evidence.passages import Passage, Source
+
+
+class Exhibit:
+    def __init__(self, passages: Iterable[Passage], unread: Iterable[Source] = ()) -> None:
+        self._ids = {passage: number for number, passage in enumerate(dict.fromkeys(passages), 1)}
+        self._unread = {f"s{source.id}": source for source in unread}
+
+    def ids(self, passages: Iterable[Passage]) -> list[int]:
+        return [self._ids[passage] for passage in passages]
+
+    def pick(self, ids: Sequence[int], among: Sequence[Passage]) -> list[Passage]:
+        known = {self._ids[passage]: passage for passage in among}
+        return [known[number] for number in ids if number in known]
+
+    def sources(self) -> list[dict[str, Any]]:
+        shown = {label: self._describe(source) for label, source in self._unread.items()}
+        for passage in sorted(self._ids, key=lambda passage: passage.start):
+            entry: dict[str, Any] = {"id": self._ids[passage], "text": passage.text}
+            if passage.heading and passage.heading != passage.source.title:
+                entry["section"] = passage.heading
+            shown.setdefault(f"s{passage.source.id}", self._describe(passage.source))["passages"].append(entry)
+        return list(shown.values())
+
+    def moves(self, action: str, text: str) -> list[Move]:
+        """A model names a page by its id, so it can never send us to an address of its own."""
+        if action == "read":
+            source = self._unread.get("s" + text.strip().lower().removeprefix("s"))
+            return [Move(action="read", input=source.url)] if source and source.url else []
+        if action in ("search", "calculate") and text.strip():
+            return [Move.model_validate({"action": action, "input": text[:400]})]
+        return []
+
+    def _describe(self, source: Source) -> dict[str, Any]:
+        label = f"s{source.id}"
+        facts = {"kind": source.kind, "title": source.title[:120], "site": source.site, "published": source.published}
+        known = {name: value for name, value in (facts | {"can_read": label in self._unread}).items() if value}
+        return {"id": label, **known, "passages": []}

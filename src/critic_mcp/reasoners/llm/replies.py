@@ -1,0 +1,58 @@
+"""The shapes a model must reply in.
+
+They are fixed, have no optional or bounded fields, and never ask for the model's reasoning:
+providers cache a schema, reject those features, and may refuse such a request.
+"""
+
+import re
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+Action = Annotated[Literal["none", "search", "read", "calculate"], BeforeValidator(lambda value: str(value).lower())]
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+class ClaimInSentence(Reply):
+    text: str
+    words: str
+    query: str
+
+
+class SentenceClaims(Reply):
+    id: int
+    claims: list[ClaimInSentence]
+
+
+class Extraction(Reply):
+    sentences: list[SentenceClaims]
+
+
+class Ruling(Reply):
+    id: int
+    supports: list[int]
+    refutes: list[int]
+    related: list[int]
+    explanation: str
+    correction: str
+    next_action: Action
+    next_input: str
+
+
+class Rulings(Reply):
+    claims: list[Ruling]
+
+
+AnyReply = TypeVar("AnyReply", bound=Reply)
+
+
+def read_reply(shape: type[AnyReply], text: str) -> AnyReply | None:
+    """Small models wrap their JSON in a code fence or in prose, which is forgiven."""
+    text = re.sub(r"(?s)^\s*<think>.*?</think>", "", text)
+    try:
+        return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+    except ValidationError:
+        return None

@@ -1,0 +1,74 @@
+"""Score pairs of texts with a cross-encoder under ONNX Runtime."""
+
+import json
+import math
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from critic_mcp.reasoners.local.weights import Checkpoint, Tensor, graph_tensors
+
+MAX_TOKENS = 320
+
+
+class CrossEncoder:
+    """One model from the hub, bound to one of the graphs in `graphs/`. Its calls block."""
+
+    def __init__(self, folder: Path, graph: str) -> None:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        self._checkpoint = Checkpoint(folder / "model.safetensors")
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self._heads = config["num_attention_heads"]
+        self._buckets = _distance_buckets(config) if config.get("relative_attention") else None
+        if self._buckets is None:
+            first = config["pad_token_id"] + 1 if config["model_type"] == "xlm-roberta" else 0
+            self._positions = self._checkpoint["embeddings.position_embeddings.weight"][first:]
+            self._segments = self._checkpoint["embeddings.token_type_embeddings.weight"]
+
+        tensors = graph_tensors(self._checkpoint, config)
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Idle threads would otherwise spin, taking the cores that the other model needs next.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in tensors.values()]
+        options.add_external_initializers(list(tensors), values)
+        model = (files(__package__) / "graphs" / f"{graph}.onnx").read_bytes()
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+    def logits(self, first: str, second: str) -> list[float]:
+        # With encode_special_tokens, a "[SEP]" in a page is text and cannot start a pair of its own.
+        encoding = self._tokenizer.encode(
+            (first, second), padding=None, truncation=Truncation(MAX_TOKENS), encode_special_tokens=True
+        )
+        embeddings = self._checkpoint.rows("embeddings.word_embeddings.weight", encoding.ids)
+        if self._buckets is None:
+            segments = np.minimum(encoding.type_ids, len(self._segments) - 1)
+            feed = {"embeddings": embeddings + self._positions[: len(embeddings)] + self._segments[segments]}
+        else:
+            feed = {"embeddings": embeddings, **self._distances(self._buckets, len(embeddings))}
+        return [float(value) for value in self._session.run(None, feed)[0][0]]
+
+    def _distances(self, buckets: Tensor, length: int) -> dict[str, Tensor]:
+        used = buckets[:length, :length]
+        first, last = int(used[0, -1]), int(used[-1, 0])
+        index = used - first
+        return {
+            "distances": np.tile(index, (self._heads, 1, 1)),
+            "distances_reversed": np.tile(index.T, (self._heads, 1, 1)),
+            "first_distance": np.array([first], np.int64),
+            "last_distance": np.array([last + 1], np.int64),
+        }
+
+
+def _distance_buckets(config: dict[str, int]) -> Tensor:
+    """The row of DeBERTa's position table for each pair of tokens: exact when near, logarithmic when far."""
+    span = config["position_buckets"]
+    near = span // 2
+    distance = np.subtract.outer(np.arange(MAX_TOKENS), np.arange(MAX_TOKENS))
+    size = np.maximum(np.abs(distance), near)
+    far = np.ceil(np.log(size / near) / math.log((config["max_position_embeddings"] - 1) / near) * (near - 1)) + near
+    buckets: Tensor = (np.where(size > near, far * np.sign(distance), distance) + span).astype(np.int32)
+    return buckets

@@ -1,0 +1,120 @@
+"""Which models serve which language, and fetching them from the Hugging Face hub."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from critic_mcp.errors import SetupError
+from critic_mcp.text.language import base
+
+if TYPE_CHECKING:
+    from critic_mcp.reasoners.local.encoder import CrossEncoder
+
+
+@dataclass(frozen=True)
+class Model:
+    repository: str
+    revision: str
+    """Pinned, since the graph and the calibration fit these weights."""
+    graph: str
+    megabytes: int
+
+
+@dataclass(frozen=True)
+class Pair:
+    judge: Model
+    ranker: Model
+
+
+ENGLISH = Pair(
+    Model(
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta-base", 369
+    ),
+    Model("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "minilm-l6", 91),
+)
+MULTILINGUAL = Pair(
+    Model(
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        "deberta-base",
+        558,
+    ),
+    Model("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "minilm-l12", 471),
+)
+
+
+def pair_for(language: str) -> Pair:
+    return ENGLISH if base(language) == "en" else MULTILINGUAL
+
+
+class Loading:
+    """One model on its way into memory. The thread is a daemon, so a download never delays an exit."""
+
+    def __init__(self, model: Model) -> None:
+        self.status = f"Loading {model.repository}"
+        self.encoder: Future[CrossEncoder] = Future()
+        self._model = model
+        threading.Thread(target=self._load, name="model-loading", daemon=True).start()
+
+    def _load(self) -> None:
+        model = self._model
+        try:
+            folder = fetch(model, self._downloaded)
+            self.status = f"Loading {model.repository}"
+            from critic_mcp.reasoners.local.encoder import CrossEncoder
+
+            self.encoder.set_result(CrossEncoder(folder, model.graph))
+        except SetupError as error:
+            self.encoder.set_exception(error)
+        except Exception as error:
+            message = (
+                f"The local model {model.repository} could not be loaded ({type(error).__name__}). "
+                "Delete its folder from the Hugging Face cache, and it is downloaded again."
+            )
+            self.encoder.set_exception(SetupError(message))
+
+    def _downloaded(self, megabytes: int) -> None:
+        self.status = f"Downloading {self._model.repository}, once: {megabytes} of {self._model.megabytes} MB"
+
+
+_loadings: dict[Model, Loading] = {}
+
+
+def load(model: Model) -> Loading:
+    """Every reasoner in a process shares one copy of a model. A load that failed is tried again."""
+    loading = _loadings.get(model)
+    if loading is None or (loading.encoder.done() and loading.encoder.exception()):
+        loading = _loadings[model] = Loading(model)
+    return loading
+
+
+def fetch(model: Model, downloaded: Callable[[int], None]) -> Path:
+    """The model's folder in the hub's cache. A model that is already there costs no request."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Report(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
+            self._bytes = options.get("initial", 0)
+
+        def update(self, n: float | None = 1) -> None:
+            self._bytes += n or 0
+            downloaded(int(self._bytes // 1_000_000))
+
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        path = try_to_load_from_cache(model.repository, name, revision=model.revision)
+        if not isinstance(path, str):
+            downloaded(0)
+            try:
+                path = hf_hub_download(model.repository, name, revision=model.revision, tqdm_class=Report)
+            except Exception as error:
+                raise SetupError(
+                    f"The local model {model.repository} could not be downloaded ({type(error).__name__}). "
+                    f"Check that huggingface.co can be reached and that the disk has {model.megabytes} MB free, "
+                    "or set ANTHROPIC_API_KEY to use Claude instead."
+                ) from None
+    return Path(str(path)).parent

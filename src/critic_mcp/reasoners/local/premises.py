@@ -1,0 +1,56 @@
+"""Turn passages into the short premise that an entailment model reads best."""
+
+from collections.abc import Sequence
+
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.ports import Case
+from critic_mcp.text import cues
+from critic_mcp.text.figures import Figure, figures
+from critic_mcp.text.quantities import holds, stated_figures
+from critic_mcp.text.statements import subject_of
+from critic_mcp.text.words import terms
+
+
+def window(case: Case, passage: Passage) -> list[Passage]:
+    """The passage with whichever neighbour it needs: one that has more of the claim, or that denies it."""
+    lacking = set(terms(case.text, case.language)) - passage.terms - set(terms(passage.setting, passage.language))
+    lacking -= set(terms(subject_of(case.text))) if len(lacking) < len(set(terms(case.text))) / 2 else set()
+    chosen = [passage]
+    if passage.before and lacking & passage.before.terms:
+        chosen.insert(0, passage.before)
+        lacking -= passage.before.terms
+    if passage.after and (lacking & passage.after.terms or cues.DENIAL.search(passage.after.text)):
+        chosen.append(passage.after)
+    return chosen
+
+
+def titled(passages: Sequence[Passage], texts: Sequence[str] | None = None) -> str:
+    """The passages as one text, each source led by its title unless that is only a host or file name."""
+    pieces: list[str] = []
+    for passage, text in zip(passages, texts or [passage.text for passage in passages], strict=True):
+        title = passage.source.title
+        names_a_place = title == (passage.source.site or "").removeprefix("www.") or bool(passage.source.file)
+        setting = (passage.heading if names_a_place else passage.setting)[:160]
+        lead = setting if setting.endswith(("?", ":", ".")) else f"{setting}:"
+        pieces += [lead, text] if setting and lead not in pieces and setting != text else [text]
+    return " ".join(pieces)
+
+
+def premise(case: Case, passages: Sequence[Passage], swap: tuple[Figure, Figure] | None = None) -> str:
+    """Figures that code found to agree are respelled as the claim has them, so the model does no arithmetic.
+
+    `swap` also puts the claim's figure in the place of a different one, to ask whether the figure is all that differs.
+    """
+    stated = [figure for figure in stated_figures(case.text, case.language) if figure.kind != "identifier"]
+    texts = []
+    for passage in passages:
+        text = passage.text
+        for found in reversed(figures(text, passage.language)):
+            same = [
+                figure for figure in stated if holds(found, figure) and (found.kind, figure.kind) != ("date", "year")
+            ]
+            same = [swap[0]] if swap and swap[1] == found else same
+            if same and all(figure.text != found.text for figure in stated):
+                text = text[: found.start] + same[0].text + text[found.end :]
+        texts.append(text)
+    return titled(passages, texts)

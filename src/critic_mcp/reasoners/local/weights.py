@@ -1,0 +1,102 @@
+"""Turn a model's safetensors file into the tensors that our ONNX graphs name."""
+
+import json
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+BLOCK = 32
+Tensor = NDArray[Any]
+
+_DTYPES = {"F32": np.float32, "F16": np.float16}
+_FAMILY = re.compile(r"^(?:deberta|bert|roberta)\.")
+_LINEAR = {"mix": "attention.output.dense", "up": "intermediate.dense", "down": "output.dense"}
+_NORMS = {"mix_norm": "attention.output.LayerNorm", "norm": "output.LayerNorm"}
+
+
+class Checkpoint:
+    """A safetensors file, read a piece at a time.
+
+    Plain reads are used because a memory map, which the `safetensors` package makes, would count
+    the whole file as this process's memory.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            size = int.from_bytes(file.read(8), "little")
+            header = json.loads(file.read(min(size, 10_000_000)))
+        self._start = 8 + size
+        self._entries = {_FAMILY.sub("", name): entry for name, entry in header.items()}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    def __getitem__(self, name: str) -> Tensor:
+        entry = self._entries[name]
+        offset = self._start + entry["data_offsets"][0]
+        flat = np.fromfile(self._path, _DTYPES[entry["dtype"]], math.prod(entry["shape"]), offset=offset)
+        return flat.reshape(entry["shape"]).astype(np.float32, copy=False)
+
+    def rows(self, name: str, numbers: list[int]) -> Tensor:
+        entry = self._entries[name]
+        rows = np.empty((len(numbers), entry["shape"][1]), _DTYPES[entry["dtype"]])
+        with self._path.open("rb", buffering=0) as file:
+            for row, number in zip(rows, numbers, strict=True):
+                file.seek(self._start + entry["data_offsets"][0] + number * row.nbytes)
+                file.readinto(row)
+        return rows.astype(np.float32, copy=False)
+
+
+def graph_tensors(checkpoint: Checkpoint, config: dict[str, Any]) -> dict[str, Tensor]:
+    """Every weight of the encoder and its classifier, with the large matrices in 8-bit blocks."""
+    tensors: dict[str, Tensor] = {}
+    heads = config["num_attention_heads"]
+    relative = config.get("relative_attention", False)
+    distances = _distance_embeddings(checkpoint, config["layer_norm_eps"]) if relative else None
+    # Attention's scale is folded into the query weights. DeBERTa sums three score terms.
+    scale = 1 / math.sqrt(config["hidden_size"] // heads * (3 if relative else 1))
+
+    def copy(ours: str, theirs: str) -> None:
+        for part in ("weight", "bias"):
+            tensors[f"{ours}.{part}"] = checkpoint[f"{theirs}.{part}"]
+
+    def linear(ours: str, theirs: str, factor: float = 1.0, table: str | None = None) -> None:
+        matrix, bias = checkpoint[f"{theirs}.weight"] * factor, checkpoint[f"{theirs}.bias"] * factor
+        tensors[f"{ours}.codes"], tensors[f"{ours}.scales"] = _quantise(matrix)
+        tensors[f"{ours}.bias"] = bias
+        if table and distances is not None:
+            tensors[table] = (matrix @ distances.T + bias[:, None]).reshape(heads, -1, len(distances))
+
+    for number in range(config["num_hidden_layers"]):
+        ours, theirs = f"layer.{number}", f"encoder.layer.{number}"
+        projection = f"{theirs}.attention.self.{{}}" + ("_proj" if relative else "")
+        linear(f"{ours}.query", projection.format("query"), scale, f"{ours}.position_queries")
+        linear(f"{ours}.key", projection.format("key"), table=f"{ours}.position_keys")
+        linear(f"{ours}.value", projection.format("value"))
+        for name, source in _LINEAR.items():
+            linear(f"{ours}.{name}", f"{theirs}.{source}")
+        for name, source in _NORMS.items():
+            copy(f"{ours}.{name}", f"{theirs}.{source}")
+    copy("embedding_norm", "embeddings.LayerNorm")
+    two_part_head = "classifier.out_proj.weight" in checkpoint
+    copy("pooler", "classifier.dense" if two_part_head else "pooler.dense")
+    copy("classifier", "classifier.out_proj" if two_part_head else "classifier")
+    return tensors
+
+
+def _distance_embeddings(checkpoint: Checkpoint, epsilon: float) -> Tensor:
+    table = checkpoint["encoder.rel_embeddings.weight"]
+    normal = (table - table.mean(-1, keepdims=True)) / np.sqrt(table.var(-1, keepdims=True) + epsilon)
+    scaled: Tensor = normal * checkpoint["encoder.LayerNorm.weight"] + checkpoint["encoder.LayerNorm.bias"]
+    return scaled
+
+
+def _quantise(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    blocks = matrix.reshape(len(matrix), -1, BLOCK)
+    scales = np.maximum(np.abs(blocks).max(-1), 1e-12) / 127
+    return (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8), scales.astype(np.float32)
