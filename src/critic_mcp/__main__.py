@@ -1,0 +1,3 @@
+from critic_mcp.cli.main import main
+
+main()

@@ -1,0 +1,64 @@
+"""The command line's grammar."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from critic_mcp import __version__
+from critic_mcp.requests import Recency, SourceChoice
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="critic-mcp",
+        description="Check claims against the web or your documents. With no command, serve MCP over stdio.",
+        allow_abbrev=False,
+    )
+    top.add_argument("--version", action="version", version=f"critic-mcp {__version__}")
+    top.set_defaults(command="serve", http=False, host=None, port=None)
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    serve = command("serve", "Serve MCP over stdio or HTTP.")
+    serve.add_argument("--http", action="store_true", help="serve Streamable HTTP at /mcp")
+    serve.add_argument("--host", help="default 127.0.0.1; any other machine's access needs a token")
+    serve.add_argument("--port", type=int, help="default 8000")
+
+    verify = command("verify", "Check claims, a file, or standard input.")
+    verify.add_argument("claims", nargs="*", metavar="CLAIM")
+    verify.add_argument("--file", type=Path, help="a file to check; - is standard input")
+    verify.add_argument("--text", help="a text to check")
+    verify.add_argument("--strict", action="store_true", help="exit 1 unless there are claims and all are verified")
+    _add_shared(verify)
+    return top
+
+
+def _add_shared(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "--docs",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file or folder of evidence; repeatable",
+    )
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--context", metavar="TEXT", help="background, never evidence")
+    add("--sources", choices=get_args(SourceChoice))
+    add("--allowed-domains", action="extend", type=_listed, metavar="A,B")
+    add("--blocked-domains", action="extend", type=_listed, metavar="A,B")
+    add("--language", metavar="CODE")
+    add("--country", metavar="CODE")
+    add("--recency", choices=get_args(Recency))
+    for cap in ("searches", "reads", "steps"):
+        add(f"--max-{cap}", type=int, metavar="N")
+    add("--max-seconds", type=float, metavar="S", help="there is no deadline without it")
+    add("--max-cost-usd", type=float, metavar="USD")
+    add("--resume", metavar="RUN_ID", help="go on from a partial result")
+
+
+def _listed(value: str) -> list[str]:
+    return value.split(",")

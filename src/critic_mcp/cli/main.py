@@ -1,0 +1,61 @@
+"""The `critic-mcp` command. Each command imports only what it needs, so that the server starts quickly."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from critic_mcp.cli.arguments import parser
+from critic_mcp.errors import CriticError, InputError, SetupError
+from critic_mcp.render import one_line
+from critic_mcp.settings import Settings
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    options = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        code = _dispatch(options)
+        sys.stdout.flush()
+    except CriticError as error:
+        print(f"critic-mcp: {one_line(str(error))}", file=sys.stderr)
+        code = 2
+    except KeyboardInterrupt:
+        code = 130
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    sys.exit(code)
+
+
+def _dispatch(options: argparse.Namespace) -> int:
+    if options.command in (None, "serve"):
+        return _serve(options)
+    from critic_mcp.cli.tools import run_tool
+
+    return run_tool(options, Settings.from_environment())
+
+
+def _serve(options: argparse.Namespace) -> int:
+    if options.http:
+        from critic_mcp.server.http import serve_http
+
+        serve_http(
+            Settings.from_environment(), options.host or "127.0.0.1", 8000 if options.port is None else options.port
+        )
+        return 0
+    if options.host or options.port is not None:
+        raise InputError("--host and --port are for HTTP. Add --http, or leave them out.")
+    from critic_mcp.server.app import CriticServer
+
+    settings: Settings | SetupError
+    try:
+        settings = Settings.from_environment()
+    except SetupError as error:
+        print(f"critic-mcp: {one_line(str(error))}", file=sys.stderr)
+        settings = error
+    CriticServer(settings).run()
+    return 0

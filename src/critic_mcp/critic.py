@@ -1,0 +1,77 @@
+"""The Python API."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NotRequired, Self, TypedDict, TypeVar, Unpack
+
+from critic_mcp.engine import Caller, Engine
+from critic_mcp.requests import Recency, Request, SourceChoice, VerifyRequest, parse
+from critic_mcp.results import Result, VerifyResult
+from critic_mcp.settings import Settings
+
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+
+class _Claim(TypedDict):
+    text: str
+    search_query: NotRequired[str]
+
+
+class _Document(TypedDict):
+    text: str
+    title: NotRequired[str]
+
+
+class _Options(TypedDict, total=False):
+    context: str
+    documents: Sequence[str | _Document]
+    docs: Sequence[str | os.PathLike[str]]
+    sources: SourceChoice
+    allowed_domains: Sequence[str]
+    blocked_domains: Sequence[str]
+    language: str
+    country: str
+    recency: Recency
+    max_searches: int
+    max_reads: int
+    max_steps: int
+    max_seconds: float
+    max_cost_usd: float
+    resume: str
+
+
+class Critic:
+    """The tools as coroutines. They take the tools' arguments, and `docs`: files or folders to use as evidence.
+
+    Results are never paged, and there is no deadline unless `max_seconds` gives one. Settings come
+    from `environment`, or from the process's own. Every error raised is a `CriticError`.
+
+        async with Critic() as critic:
+            result = await critic.verify_claims(["The bridge opened in 2019."], docs=["notes/"])
+    """
+
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        self._engine = Engine(Settings.from_environment(environment))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._engine.aclose()
+
+    async def verify_claims(
+        self, claims: Sequence[str | _Claim] | None = None, *, text: str | None = None, **options: Unpack[_Options]
+    ) -> VerifyResult:
+        """Check a list of claims, or the claims made in a text."""
+        return await self._call(VerifyRequest, VerifyResult, {"claims": claims, "text": text, **options})
+
+    async def _call(self, request: type[Request], kind: type[AnyResult], arguments: dict[str, Any]) -> AnyResult:
+        docs = arguments.pop("docs", None) or ()
+        folders = [Path(path).expanduser() for path in ([docs] if isinstance(docs, str | os.PathLike) else docs)]
+        result = await self._engine.call(parse(request, arguments), Caller(folders=folders))
+        assert isinstance(result, kind)
+        return result

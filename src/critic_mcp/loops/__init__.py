@@ -1,0 +1,1 @@
+"""The LangGraph graphs and the life of a run."""

@@ -1,0 +1,66 @@
+"""Choose what a reasoner is shown for a target."""
+
+from collections.abc import Callable
+
+from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.loops.run import Run
+from critic_mcp.loops.state import Target
+from critic_mcp.ports import Case
+from critic_mcp.text import cues
+
+_CASE_BYTES = 3_000
+_MOST_UNREAD = 4
+
+
+def case_for(run: Run, target: Target, page: int | None = None) -> Case:
+    """The pool's best passages for the target, or the best of one `page`."""
+
+    def allowed(source: Source) -> bool:
+        if page is not None:
+            return source.id == page
+        return source.kind != "calculation" or source.id in target.hits
+
+    hits = target.hits if page is None else [page]
+    best = run.pool.find(target.text, run.reasoner.appetite, allowed, hits)
+    sums = [p for hit in hits for p in run.pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
+    passages = list(dict.fromkeys(sums + best[:2] + _newest(run, target, allowed) + best))
+    if run.writer:
+        passages = _within_size(passages + [near for p in passages for near in (p.before, p.after) if near])
+    tried = [key.partition(" ")[2] for key in target.tried if key.startswith("search")]
+    unread = unread_hits(run, [passage.source.id for passage in passages] + hits)
+    return Case(target.text, target.language, passages, run.pool.rarity, unread[:_MOST_UNREAD], tried)
+
+
+def unread_hits(run: Run, source_ids: list[int]) -> list[Source]:
+    """One source for each of these search hits whose page could still be read."""
+    if not (run.web and run.web.can_read):
+        return []
+    hits: dict[str, Source] = {}
+    for source in (run.state.sources[number] for number in source_ids):
+        if (
+            source.kind == "snippet"
+            and f"read {source.place}" not in run.state.fetched
+            and not run.pool.is_copy(source)
+        ):
+            hits.setdefault(source.place, source)
+    return list(hits.values())
+
+
+def _newest(run: Run, target: Target, allowed: Callable[[Source], bool]) -> list[Passage]:
+    """The word of the newest source, which many older ones that echo the claim would crowd out."""
+    dates = [run.state.sources[hit].published for hit in target.hits]
+    newest = max(filter(None, dates), default=None)
+    if not newest or (len(set(dates)) < 2 and not cues.changes_with_time(target.text)):
+        return []
+    return run.pool.find(target.text, 2, lambda source: source.published == newest and allowed(source), target.hits)
+
+
+def _within_size(passages: list[Passage]) -> list[Passage]:
+    kept: list[Passage] = []
+    size = 0
+    for passage in dict.fromkeys(passages):
+        size += len(passage.text.encode())
+        if kept and size > _CASE_BYTES:
+            break
+        kept.append(passage)
+    return kept

@@ -1,0 +1,76 @@
+"""What a run has done so far. It is saved after each call, and `resume` goes on from it."""
+
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from critic_mcp.budget import Spend
+from critic_mcp.evidence.findings import Finding, Move
+from critic_mcp.evidence.passages import Source
+from critic_mcp.results import Span
+
+
+class Target(BaseModel):
+    """A claim that the loop gathers evidence for."""
+
+    text: str
+    language: str
+    span: Span | None = None
+    subject: str = ""
+    query: str = ""
+    """The first search, if the caller or a model chose one. Otherwise claims on one subject share one."""
+    priority: int = 0
+    in_table: bool = False
+    skipped: str | None = None
+    """Why this sentence is no claim."""
+    sentence: tuple[str, str, str] | None = None
+    """The sentence, its heading and the one before, until a language model has taken claims from it."""
+    links: dict[str, str | None] = {}
+    """What each cited page says of the claim; None until that is known."""
+
+    finding: Finding | None = None
+    """None until a search or look-up has been completed and judged."""
+    settled: bool = False
+    looked: bool = False
+    borrowed: bool = False
+    searched: bool = False
+    tried: list[str] = []
+    hits: list[int] = []
+    seen: list[tuple[int, int]] = []
+    """The passages last judged. The same ones are never paid for twice."""
+    moves: list[Move] = []
+
+    # These last for one call.
+    rounds: int = Field(default=0, exclude=True)
+    ended: str | None = Field(default=None, exclude=True)
+    blocked: str | None = Field(default=None, exclude=True)
+    cause: str = Field(default="", exclude=True)
+    barred: set[str] = Field(default=set(), exclude=True)
+
+    @property
+    def has_verdict(self) -> bool:
+        return bool(self.finding and self.finding.decided)
+
+    @property
+    def unread_links(self) -> list[str]:
+        return [url for url, status in self.links.items() if status is None]
+
+
+class RunState(BaseModel):
+    run_id: str
+    tool: str
+    arguments: dict[str, Any]
+    language: str
+    folders: list[str] = []
+    """Paths that the command line or the Python API named. A tool call never can."""
+    checked_file: str | None = None
+    targets: list[Target] = []
+    sources: list[Source] = []
+    fetched: dict[str, list[int]] = {}
+    """The sources that each finished request gave."""
+    unreadable: dict[str, str] = {}
+    copies: set[str] = set()
+    first_spend: Spend = Spend(usd=Decimal(0))
+    """The first call's spend. That of later calls is counted in the store, where a crash cannot lose it."""
+    seconds: float = 0.0

@@ -1,0 +1,33 @@
+"""Settle pure arithmetic with the calculator alone."""
+
+from critic_mcp.evidence.findings import Finding, Quote
+from critic_mcp.loops.planning import Errand
+from critic_mcp.loops.run import Run
+from critic_mcp.loops.state import Target
+from critic_mcp.text.arithmetic import as_equation
+from critic_mcp.text.calculator import calculate, show
+from critic_mcp.text.phrases import say
+
+
+def settle_sum(run: Run, target: Target, errand: Errand) -> bool:
+    """Whether the target was arithmetic, and so is now settled."""
+    equation = as_equation(target.text, target.language)
+    if not equation:
+        return False
+    target.settled = True
+    if not errand.hits:
+        problem = run.state.unreadable.get(errand.moves[0].input, "")
+        target.finding = Finding(verdict="unverifiable", reason="insufficient", explanation=problem)
+        return True
+    value = calculate(equation.expression).value
+    true = equation.true_of(value)
+    working = run.pool.passages_of(errand.hits[0])[0]
+    target.finding = Finding(
+        verdict="verified" if true else "contradicted",
+        explanation=say(target.language, "calculated", value=show(value)),
+        correction=None
+        if true
+        else say(target.language, "stated_calculated", stated=equation.stated, value=show(value)),
+        quotes=[Quote.of(working, "supports" if true else "refutes")],
+    )
+    return True

@@ -1,0 +1,137 @@
+"""The MCP server: it parses a call, hands it to the engine, and returns the result in both forms."""
+
+import asyncio
+import importlib
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import anyio
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp_types import CallToolResult, TextContent, Tool
+
+from critic_mcp import __version__
+from critic_mcp.errors import CriticError, SetupError
+from critic_mcp.render import markdown
+from critic_mcp.requests import TOOL_SECONDS, parse
+from critic_mcp.server.catalog import ENTRIES, INSTRUCTIONS
+from critic_mcp.settings import Settings
+
+if TYPE_CHECKING:
+    from critic_mcp.engine import Engine
+
+_WARM_UP_DELAY = 0.3
+_PROGRESS_INTERVAL = 0.25
+
+
+class CriticServer(MCPServer[None]):
+    """Given a `SetupError` for settings, it still starts and answers each call with it: desktop clients hide stderr."""
+
+    def __init__(self, settings: Settings | SetupError) -> None:
+        super().__init__(
+            "critic-mcp",
+            title="Critic",
+            instructions=INSTRUCTIONS,
+            version=__version__,
+            lifespan=lambda server: self._lifespan(),
+            log_level="WARNING",
+            subscriptions=False,  # The lists never change.
+        )
+        self._settings = settings
+        self._starting: asyncio.Task[Engine] | None = None
+        self._warming: asyncio.Task[None] | None = None
+        self._sessions = 0
+        self.interrupt = asyncio.Event()
+        """Once set, running calls return what they have."""
+
+    @cached_property
+    def _tools(self) -> list[Tool]:
+        return [entry.tool() for entry in ENTRIES.values()]
+
+    async def list_tools(self) -> list[Tool]:
+        self._warming = self._warming or asyncio.create_task(self._warm_up())
+        return self._tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult:
+        started = time.monotonic()
+        if name not in ENTRIES:
+            raise ToolError(f"Unknown tool {name[:60]!r}. The tools are: {', '.join(ENTRIES)}.")
+        try:
+            request = parse(ENTRIES[name].request, arguments)
+            engine = await self._engine()
+            from critic_mcp.engine import Caller
+
+            async with _progress(context) as progress:
+                caller = Caller("", TOOL_SECONDS, progress, self.interrupt, started=started)
+                result = await engine.first_page(await engine.call(request, caller), caller)
+        except CriticError as error:
+            raise ToolError(str(error)) from None
+        text = TextContent(type="text", text=markdown(result))
+        return CallToolResult(content=[text], structured_content=result.model_dump(mode="json"))
+
+    async def _engine(self) -> "Engine":
+        async def start(settings: Settings) -> "Engine":
+            module = await asyncio.to_thread(importlib.import_module, "critic_mcp.engine")
+            engine: Engine = module.Engine(settings)
+            return engine
+
+        if isinstance(self._settings, SetupError):
+            raise self._settings
+        self._starting = self._starting or asyncio.create_task(start(self._settings))
+        return await asyncio.shield(self._starting)
+
+    async def _warm_up(self) -> None:
+        await asyncio.sleep(_WARM_UP_DELAY)
+        with suppress(CriticError):  # The first call reports it.
+            await (await self._engine()).warm_up()
+
+    @asynccontextmanager
+    async def _lifespan(self) -> AsyncIterator[None]:
+        self._sessions += 1
+        try:
+            yield
+        finally:
+            self._sessions -= 1
+            if not self._sessions:
+                with anyio.CancelScope(shield=True):
+                    await self._close()
+
+    async def _close(self) -> None:
+        warming, starting, self._warming, self._starting = self._warming, self._starting, None, None
+        if warming:
+            warming.cancel()
+            await asyncio.gather(warming, return_exceptions=True)
+        if starting:
+            await (await starting).aclose()
+
+
+@asynccontextmanager
+async def _progress(context: Context[None, Any] | None) -> AsyncIterator[Callable[[str], None]]:
+    """A callback that never blocks the run. A slow client gets the latest message, not all of them."""
+    latest, changed = "", asyncio.Event()
+
+    def report(message: str) -> None:
+        nonlocal latest
+        latest = message
+        changed.set()
+
+    async def send(context: Context[None, Any]) -> None:
+        sent = 0
+        while await changed.wait():
+            changed.clear()
+            await context.report_progress(sent := sent + 1, None, latest)
+            await asyncio.sleep(_PROGRESS_INTERVAL)
+
+    sender = asyncio.create_task(send(context)) if context else None
+    try:
+        yield report
+    finally:
+        if sender:
+            sender.cancel()
+            sender.add_done_callback(lambda task: task.cancelled() or task.exception())

@@ -1,0 +1,72 @@
+"""The only place that turns settings into parts. Each part is imported and built at its first use."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from critic_mcp.errors import SetupError
+from critic_mcp.loops.run import Parts
+from critic_mcp.ports import Call, Reasoner, Store, Web
+from critic_mcp.reasoners.llm.chat import Chat
+from critic_mcp.reasoners.llm.claude import Claude
+from critic_mcp.reasoners.llm.prices import price_of
+from critic_mcp.reasoners.llm.reasoner import ModelReasoner
+from critic_mcp.reasoners.local.reasoner import LocalReasoner
+from critic_mcp.requests import Request
+from critic_mcp.settings import DEFAULT_CLAUDE, Settings
+from critic_mcp.sources.documents import Documents
+from critic_mcp.sources.scavio import Scavio
+from critic_mcp.store.sqlite import SqliteStore
+
+
+class Wiring:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._libraries: dict[tuple[Path, ...], Documents] = {}
+
+    @cached_property
+    def store(self) -> Store:
+        return SqliteStore(self.settings.home)
+
+    @cached_property
+    def reasoner(self) -> Reasoner:
+        settings = self.settings
+        if settings.reasoner == "local":
+            return LocalReasoner()
+        if not settings.anthropic.key:
+            raise SetupError("CRITIC_REASONER is claude, but ANTHROPIC_API_KEY is not set. Set it, or use local.")
+        vendor = Claude(settings.anthropic, settings.model or DEFAULT_CLAUDE)
+        return ModelReasoner(Chat(vendor, price_of(vendor.model, settings.model_prices)))
+
+    @cached_property
+    def web(self) -> Web | None:
+        settings = self.settings
+        if settings.search == "none":
+            return None
+        if not settings.scavio.key:
+            raise SetupError("CRITIC_SEARCH is scavio, but SCAVIO_API_KEY is not set. Set it, or use none.")
+        return Scavio(settings.scavio, self.store, settings.search_concurrency, settings.search_price)
+
+    def library(self, roots: Sequence[Path]) -> Documents | None:
+        if roots and tuple(roots) not in self._libraries:
+            self._libraries[tuple(roots)] = Documents(roots, self.settings.home)
+        return self._libraries.get(tuple(roots))
+
+    def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Parts:
+        """The sources that `sources` selects. `folders` are the call's own documents, like `documents`."""
+        inline, choice = bool(request.inline_documents()), request.sources
+        own_only = choice == "auto" and (inline or bool(folders))
+        documents = choice in ("auto", "documents", "both")
+        web = self.web if choice in ("auto", "web", "both") and not own_only else None
+        library = self.library(folders or (() if own_only else self.settings.docs)) if documents else None
+        if choice == "web" and not web:
+            raise SetupError("`sources` is web, but web search is off. Set SCAVIO_API_KEY, or use documents.")
+        if choice == "both" and not web:
+            call.warn("Web search is off, so only documents were used. Set SCAVIO_API_KEY to use both.")
+        return Parts(self.reasoner, web, library, inline and documents)
+
+    async def aclose(self) -> None:
+        built = [vars(self).get(name) for name in ("web", "reasoner")]
+        for part in (*built, *self._libraries.values(), vars(self).get("store")):
+            if part:
+                await part.aclose()
