@@ -1,0 +1,1 @@
+"""Measurements of the product, driven as its users drive it."""

@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.harness import Rig
+from tests.standins.models import Models
+from tests.standins.scavio import Scavio
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+# No test may inherit a real key or address.
+for name in list(os.environ):
+    if name.startswith(("SCAVIO_", "ANTHROPIC_", "OPENAI_", "CRITIC_", "LANGSMITH_", "LANGCHAIN_")):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def local_models():
+    """Fetch the real models ahead, so that no test's deadline has to cover a download."""
+    from critic_mcp.reasoners.local import models
+
+    for pair in (models.ENGLISH, models.MULTILINGUAL):
+        for model in (pair.judge, pair.ranker):
+            models.load(model).encoder.result()
+
+
+@pytest.fixture
+def rig(tmp_path):
+    with Scavio() as web, Models() as models:
+        yield Rig(web, models, tmp_path / "home")
+
+
+@pytest.fixture
+def local_rig(rig, local_models):
+    rig.env["CRITIC_REASONER"] = "local"
+    return rig
+
+
+@pytest.fixture(params=["claude", "local"])
+def any_rig(request):
+    """The same test with a scripted language model and with the real local judge."""
+    return request.getfixturevalue("local_rig" if request.param == "local" else "rig")

@@ -1,0 +1,121 @@
+"""Drive the product as its users do: through an MCP client, or as a command."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from critic_mcp.server.app import CriticServer
+from critic_mcp.settings import Settings
+from tests.standins import models as model_stand_in
+from tests.standins import scavio as scavio_stand_in
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "critic_mcp"]
+
+
+class ToolFailed(Exception):
+    pass
+
+
+async def call(client, tool="verify_claims", **arguments):
+    reply = await client.call_tool(tool, arguments)
+    if reply.is_error:
+        raise ToolFailed(reply.content[0].text)
+    return reply.structured_content
+
+
+async def pages(client, first, tool="verify_claims"):
+    found = [first]
+    while found[-1]["next_cursor"]:
+        found.append(await call(client, tool, cursor=found[-1]["next_cursor"]))
+    return found
+
+
+@contextmanager
+def http_server(env, *flags, command=(*COMMAND, "serve", "--http", "--port", "0"), log=None):
+    """A server process and its address. What it logs goes to the file `log`."""
+    with subprocess.Popen([*command, *flags], env=os.environ | env, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            line = process.stderr.readline()
+            assert "/mcp" in line, line + process.stderr.read()
+            with Path(log or os.devnull).open("w") as sink:
+                drain = subprocess.Popen(["cat"], stdin=process.stderr, stdout=sink)
+            with drain:
+                try:
+                    yield process, re.search(r"http://\S+", line)[0]
+                finally:
+                    process.kill()
+        finally:
+            process.kill()
+
+
+class Rig:
+    """The stand-ins, and settings that point the product at them."""
+
+    def __init__(self, web, models, home):
+        self.web, self.models, self.home = web, models, home
+        self.env = {
+            "CRITIC_HOME": str(home),
+            "SCAVIO_API_KEY": scavio_stand_in.KEY,
+            "SCAVIO_BASE_URL": web.url,
+            "ANTHROPIC_API_KEY": model_stand_in.KEY,
+            "ANTHROPIC_BASE_URL": models.url,
+            "OPENAI_API_KEY": model_stand_in.KEY,
+            "OPENAI_BASE_URL": f"{models.url}/v1",
+        }
+
+    @property
+    def is_local(self):
+        return self.env.get("CRITIC_REASONER") == "local"
+
+    @asynccontextmanager
+    async def client(self, transport="memory", mode="auto", **options):
+        if transport == "http":
+            with http_server(self.env) as (_, url):
+                async with Client(url, mode=mode, **options) as client:
+                    yield client
+            return
+        if transport == "stdio":
+            server = StdioServerParameters(command=COMMAND[0], args=COMMAND[1:], env=os.environ | self.env)
+        else:
+            server = CriticServer(Settings.from_environment(self.env))
+        async with Client(server, mode=mode, **options) as client:
+            yield client
+
+    async def call(self, tool="verify_claims", **arguments):
+        """One call to a fresh server on the same home."""
+        async with self.client() as client:
+            try:
+                return await call(client, tool, **arguments)
+            except ToolFailed as error:
+                failure = error
+        raise failure
+
+    def cli(self, *arguments, stdin=b"", **env):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            env=os.environ | self.env | env,
+            input=stdin,
+            capture_output=True,
+            timeout=120,
+        )
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def outside_tool(name):
+    """A program that `.ci/run` installs. Without it a test is skipped, except in CI."""
+    found = str(ROOT / name) if "/" in name and (ROOT / name).exists() else shutil.which(name)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed; .ci/run installs it")
+    return found
+
+
+def node_tool(path):
+    return [outside_tool("node"), outside_tool(f"tests/node/node_modules/{path}")]

@@ -1,0 +1,67 @@
+"""The local reasoner, with the real models."""
+
+import json
+import math
+
+import pytest
+
+from critic_mcp.reasoners.local import models
+from tests.harness import call
+from tests.standins.base import Stall
+from tests.world import claims, opened
+
+PREMISE = (
+    "Georgia is known as the Peach State and is the largest producer of peaches in the United States. According to "
+    "the U.S. Department of Agriculture, Georgia produces around 130 million pounds of peaches each year, accounting "
+    "for nearly one-third of the country's total peach production."
+)
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        (models.ENGLISH.judge, [-2.5549, -1.5057, 4.0373]),
+        (models.ENGLISH.ranker, [5.7269]),
+        (models.MULTILINGUAL.judge, [-0.6402, -1.2027, 1.5472]),
+        (models.MULTILINGUAL.ranker, [6.5729]),
+    ],
+)
+def test_our_graphs_give_the_logits_that_pytorch_gives_in_fp32(local_models, model, expected):
+    encoder = models.load(model).encoder.result()
+    claim = "Georgia produces half of the peaches in the United States"
+    assert encoder.logits(PREMISE, claim) == pytest.approx(expected, abs=0.2)
+    assert all(map(math.isfinite, encoder.logits(PREMISE * 40, claim)))
+
+
+async def test_a_model_still_downloading_gives_a_partial_result_that_resumes(local_rig, tmp_path):
+    hub = local_rig.models
+    hub.check, hub.fault = lambda request, seen: None, lambda seen: Stall()
+    local_rig.env |= {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_ENDPOINT": hub.url}
+    messages = []
+
+    async def on_progress(done, total, message):
+        messages.append(message)
+
+    async with local_rig.client("stdio") as client:
+        arguments = {"claims": claims(1), "documents": [opened("Velmora")], "max_seconds": 4}
+        result = (await client.call_tool("verify_claims", arguments, progress_callback=on_progress)).structured_content
+        assert (await call(client, claims=["6 * 7 = 42"]))["counts"]["verified"] == 1
+    assert result["stop_reason"] == result["claims"][0]["reason"] == "model_loading"
+    assert any("of 369 MB" in message for message in messages)
+    assert (await local_rig.call(resume=result["run_id"], max_seconds=60))["counts"]["verified"] == 1
+
+
+def test_a_failed_download_names_the_model_and_the_way_out(local_rig, tmp_path):
+    code, _, error = local_rig.cli("verify", *claims(1), HF_HUB_CACHE=str(tmp_path / "hub"), HF_HUB_OFFLINE="1")
+    assert code == 2 and "DeBERTa" in error and "ANTHROPIC_API_KEY" in error and "Traceback" not in error
+
+
+def test_the_bundled_draft_has_its_planted_errors_found_with_no_key_and_no_network(local_rig):
+    blank = {"SCAVIO_API_KEY": "", "ANTHROPIC_API_KEY": "", "CRITIC_REASONER": "", "HF_HUB_OFFLINE": "1"}
+    code, output, _ = local_rig.cli(
+        "verify", "--file", "examples/draft.md", "--docs", "examples/sources", "--json", **blank
+    )
+    result = json.loads(output)
+    assert (code, result["reasoner"]) == (0, "local")
+    found = [claim["verdict"][0] for claim in result["claims"]]
+    assert found == ["c", "v", "v", "c", "c", "v", "u"]

@@ -1,0 +1,135 @@
+"""Our Scavio client against the stand-in."""
+
+import asyncio
+import json
+import time
+
+import pytest
+
+from critic_mcp.sources import scavio
+from tests.harness import ToolFailed
+from tests.standins.base import GARBAGE, RESET, Stall, Status
+from tests.standins.scavio import KEY, NEWS, SEARCH
+from tests.world import bridges, claims, evidence_in, opened, page, verdicts
+
+
+async def test_options_reach_the_search_and_a_snippet_gives_its_date(rig):
+    rig.web.serve([page("a.example", opened("Velmora") + " Read more", date="Sep 1, 2026")])
+    result = await rig.call(claims=claims(1), country="GB", recency="year")
+    assert rig.web.requests[0].body == {
+        "query": opened("Velmora")[:-1],
+        "hl": "en",
+        "gl": "gb",
+        "time_period": "last_year",
+    }
+    [evidence] = evidence_in(result)
+    assert (evidence["published"], evidence["quote"], evidence["kind"]) == ("2026-09-01", opened("Velmora"), "snippet")
+
+
+async def test_a_claim_cannot_smuggle_search_operators(rig):
+    await rig.call(claims=['"Velmora" site:evil.example -opened OR ' + "long " * 300], max_steps=1)
+    assert rig.web.queries[0].startswith("Velmora site evil.example opened or long") and not rig.web.rejected
+
+
+async def test_opaque_links_are_filtered_by_their_real_site_and_recovered(rig):
+    rig.web.opaque = True
+    rig.web.serve(
+        [page("blocked.example", opened("Velmora"), "Velmora footbridge"), page("a.example", opened("Velmora"), "News")]
+    )
+    [evidence] = evidence_in(await rig.call(claims=claims(1), blocked_domains=["blocked.example", "google.com"]))
+    assert (evidence["url"], evidence["site"]) == ("https://a.example/page", "a.example")
+
+
+async def test_recent_events_are_searched_in_the_news_and_never_cached(rig):
+    rig.web.serve([page("a.example", "Crowds gathered.", "The Velmora footbridge closed yesterday", news=True)])
+    for _ in range(2):
+        result = await rig.call(claims=["The Velmora footbridge closed yesterday."])
+    assert [seen.path for seen in rig.web.requests] == [NEWS, SEARCH] * 2
+    assert verdicts(result) == ["verified"] and evidence_in(result)[0]["published"]
+
+
+async def test_processes_share_the_cache_and_the_in_flight_limit(rig):
+    rig.web.serve(bridges())
+    rig.web.latency, rig.web.concurrency = 0.1, 1
+    runs = await asyncio.gather(*(asyncio.to_thread(rig.cli, "verify", "--json", *claims(6)) for _ in range(2)))
+    assert [json.loads(output)["counts"]["verified"] for _, output, _ in runs] == [6, 6]
+    assert (len(rig.web.requests), rig.web.most_in_flight) == (6, 1)
+    again = await rig.call(claims=claims(6))
+    assert again["usage"]["searches"] == 0 and all(step["cached"] for step in again["steps"])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Status(502, headers={"Retry-After": "0"}),
+        Status(400, {"error": {"message": "bad"}}),
+        Status(200, {"a": 1}),
+        RESET,
+        GARBAGE,
+    ],
+)
+async def test_a_failed_search_is_unchecked_counted_and_not_cached(rig, fault):
+    rig.web.serve(bridges())
+    rig.web.fault = lambda seen: fault if "Karsk" in seen.body["query"] else None
+    result = await rig.call(claims=claims(2))
+    assert (verdicts(result), result["stop_reason"]) == (["verified", "unchecked"], "provider_error")
+    assert result["usage"]["searches"] == len(rig.web.requests) <= 3
+    rig.web.fault = lambda seen: None
+    assert verdicts(await rig.call(claims=claims(2))) == ["verified"] * 2
+
+
+async def test_a_stalled_search_goes_to_the_back_of_the_queue(rig, monkeypatch):
+    monkeypatch.setattr(scavio, "PATIENCE", 0.3)
+    monkeypatch.setattr(scavio, "LINGER", 0.1)
+    rig.web.serve(bridges())
+    rig.web.fault = lambda seen: Stall() if seen.number == 1 else None
+    assert verdicts(await rig.call(claims=claims(3))) == ["verified"] * 3
+    assert [query.split()[1] for query in rig.web.queries] == ["Velmora", "Karsk", "Odrin", "Velmora"]
+
+
+async def test_a_rejected_key_is_an_error_after_one_request(rig):
+    rig.env["SCAVIO_API_KEY"] = "sk_live_wrong"
+    with pytest.raises(ToolFailed, match="Check SCAVIO_API_KEY") as failure:
+        await rig.call(claims=claims(5))
+    assert len(rig.web.requests) == 1 and "sk_live" not in str(failure.value)
+
+
+async def test_running_out_of_credits_warns_and_keeps_finished_verdicts(rig):
+    rig.web.serve(bridges())
+    rig.web.credits = 2
+    result = await rig.call(claims=claims(4))
+    assert verdicts(result) == ["verified"] * 2 + ["unchecked"] * 2
+    warnings = " ".join(result["warnings"])
+    assert (
+        "credits are low: 0 left" in warnings and "https://scavio.example/billing" in warnings and KEY not in warnings
+    )
+
+
+async def test_too_high_a_concurrency_is_lowered_to_the_plans(rig):
+    rig.web.serve(bridges())
+    rig.web.latency, rig.web.concurrency, rig.env["CRITIC_SEARCH_CONCURRENCY"] = 0.1, 1, "2"
+    result = await rig.call(claims=claims(2))
+    assert verdicts(result) == ["verified"] * 2 and "CRITIC_SEARCH_CONCURRENCY=1" in result["warnings"][0]
+
+
+async def test_scenario_7_one_request_a_second_completes(rig):
+    served = [0.0]
+
+    def limit(seen):
+        if seen.started - served[-1] < 1:
+            return Status(429)
+        return served.append(seen.started)
+
+    rig.web.serve(bridges())
+    rig.web.fault = limit
+    assert verdicts(await rig.call(claims=claims(8))) == ["verified"] * 8
+
+
+async def test_scenario_7_five_a_minute_says_when_to_retry(rig):
+    rig.web.serve(bridges())
+    rig.web.fault = lambda seen: (
+        Status(429, headers={"X-RateLimit-Reset": str(time.time() + 58)}) if seen.number > 5 else None
+    )
+    result = await rig.call(claims=claims(8))
+    assert verdicts(result) == ["verified"] * 5 + ["unchecked"] * 3 and len(rig.web.requests) == 6
+    assert all("rate limited this key. Retry in 5" in claim["explanation"] for claim in result["claims"][5:])
