@@ -57,13 +57,20 @@ async def test_the_python_api_is_typed_and_never_pages(rig):
 
 def test_the_public_surface_is_pinned():
     assert critic_mcp.__all__ == [
+        "AnswerResult",
         "BusyError",
         "Claim",
         "Critic",
         "CriticError",
         "Evidence",
         "InputError",
+        "SearchResult",
         "SetupError",
         "VerifyResult",
     ]
-    assert [name for name in vars(Critic) if name[0] != "_"] == ["aclose", "verify_claims"]
+    assert [name for name in vars(Critic) if name[0] != "_"] == [
+        "aclose",
+        "verify_claims",
+        "bounded_search",
+        "critic_answer",
+    ]

@@ -49,6 +49,11 @@ def check_promises(rig, result, caps):
             assert all(year in str(claim["evidence"]) for year in re.findall(r"\d{4}", claim["text"]))
         if claim["verdict"] == "unchecked":
             assert result["status"] == "partial" and not claim["evidence"]
+    cited = {int(number) for number in re.findall(r"\[(\d+)\]", result.get("answer", ""))}
+    assert cited <= {evidence["id"] for evidence in result.get("evidence", ())}
+    if result.get("accepted"):
+        assert not result["counts"]["contradicted"] + result["counts"]["unchecked"]
+        assert all(criterion["met"] for criterion in result["criteria"])
     assert set(rig.web.reads) <= sources.keys()
     assert len(rig.web.queries) <= result["usage"]["searches"] <= caps["max_searches"]
     assert len(rig.web.reads) <= result["usage"]["reads"] <= caps["max_reads"]
@@ -76,7 +81,8 @@ async def troubled_call(rig, seed, failure_rate, tool, **arguments):
 
 @pytest.fixture
 async def warm_rig(rig):
-    await rig.call(claims=[opened("Velmora")], documents=[opened("Velmora")])
+    for tool in ("bounded_search", "critic_answer"):
+        await rig.call(tool, question="2 + 2")
     return rig
 
 
@@ -88,6 +94,27 @@ async def test_verify_claims_keeps_its_promises(warm_rig, claims, as_text, caps,
         check_promises(warm_rig, result, caps)
         assert [claim["text"] for claim in result["claims"]] == claims
         assert sum(result["counts"].values()) == len(claims)
+
+
+@settings(max_examples=40)
+@given(
+    call=st.sampled_from(
+        [
+            ("bounded_search", {"question": "When did the Velmora footbridge open, and when did the Karsk one?"}),
+            ("critic_answer", {"question": "When did the Velmora footbridge open?", "criteria": ["Is polite"]}),
+            (
+                "critic_answer",
+                {"question": "Tell me of bridges", "draft": f"{opened('Velmora', 1990)} {opened('Karsk')}"},
+            ),
+        ]
+    ),
+    caps=CAPS,
+    seed=st.integers(),
+    failure_rate=st.sampled_from([0, 0.2]),
+)
+async def test_the_other_tools_keep_the_promises_too(warm_rig, call, caps, seed, failure_rate):
+    if result := await troubled_call(warm_rig, seed, failure_rate, call[0], **call[1], **caps):
+        check_promises(warm_rig, result, caps)
 
 
 @settings(max_examples=8)

@@ -6,13 +6,24 @@ The names in `__all__` are the public Python API. The modules that define them a
 from typing import TYPE_CHECKING
 
 from critic_mcp.errors import BusyError, CriticError, InputError, SetupError
-from critic_mcp.results import Claim, Evidence, VerifyResult
+from critic_mcp.results import AnswerResult, Claim, Evidence, SearchResult, VerifyResult
 
 if TYPE_CHECKING:
     from critic_mcp.critic import Critic
 
 __version__ = "0.1.0"
-__all__ = ["BusyError", "Claim", "Critic", "CriticError", "Evidence", "InputError", "SetupError", "VerifyResult"]
+__all__ = [
+    "AnswerResult",
+    "BusyError",
+    "Claim",
+    "Critic",
+    "CriticError",
+    "Evidence",
+    "InputError",
+    "SearchResult",
+    "SetupError",
+    "VerifyResult",
+]
 
 
 def __getattr__(name: str) -> object:

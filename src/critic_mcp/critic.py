@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict, TypeVar, Unpack
 
 from critic_mcp.engine import Caller, Engine
-from critic_mcp.requests import Recency, Request, SourceChoice, VerifyRequest, parse
-from critic_mcp.results import Result, VerifyResult
+from critic_mcp.requests import AnswerRequest, Recency, Request, SearchRequest, SourceChoice, VerifyRequest, parse
+from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
 from critic_mcp.settings import Settings
 
 AnyResult = TypeVar("AnyResult", bound=Result)
@@ -68,6 +68,23 @@ class Critic:
     ) -> VerifyResult:
         """Check a list of claims, or the claims made in a text."""
         return await self._call(VerifyRequest, VerifyResult, {"claims": claims, "text": text, **options})
+
+    async def bounded_search(self, question: str | None = None, **options: Unpack[_Options]) -> SearchResult:
+        """Answer a question from evidence, within the caps."""
+        return await self._call(SearchRequest, SearchResult, {"question": question, **options})
+
+    async def critic_answer(
+        self,
+        question: str | None = None,
+        *,
+        draft: str | None = None,
+        criteria: Sequence[str] | None = None,
+        max_iterations: int | None = None,
+        **options: Unpack[_Options],
+    ) -> AnswerResult:
+        """Write an answer, or take `draft`, and revise it until its facts and the criteria hold."""
+        arguments = {"question": question, "draft": draft, "criteria": criteria, "max_iterations": max_iterations}
+        return await self._call(AnswerRequest, AnswerResult, {**arguments, **options})
 
     async def _call(self, request: type[Request], kind: type[AnyResult], arguments: dict[str, Any]) -> AnyResult:
         docs = arguments.pop("docs", None) or ()

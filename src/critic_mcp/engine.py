@@ -86,6 +86,8 @@ class Engine:
         """Do the slow imports ahead of the first call. Nothing is downloaded."""
         for tool in TOOLS.values():
             await asyncio.to_thread(load_graph, tool.graph)
+        if self.wiring.settings.reasoner == "claude":
+            await self.wiring.claude.prepare()
 
     async def aclose(self) -> None:
         await self.wiring.aclose()
@@ -103,7 +105,8 @@ class Engine:
         if not resumed:
             small = len(request.subject_text()) < _SMALL_TEXT
             tool.begin(run) if small else await asyncio.to_thread(tool.begin, run)
-        claims = [target for target in state.targets if not target.skipped]
+        # A language model may yet find that a question needs no source.
+        claims = [target for target in state.targets + ([] if run.writer else state.parts) if not target.skipped]
         if claims and all(map(needs_source, claims)) and not (run.web or run.has_documents):
             raise SetupError(NO_SOURCE)
 

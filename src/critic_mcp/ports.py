@@ -80,7 +80,7 @@ class Library(Protocol):
 
 @dataclass
 class Case:
-    """A claim to judge, with all that the reasoner may see."""
+    """A claim to judge or a question to answer, with all that the reasoner may see."""
 
     text: str
     language: str
@@ -108,6 +108,25 @@ class Extracted:
     query: str = ""
 
 
+@dataclass(frozen=True)
+class PlannedPart:
+    question: str
+    """`{1}` in it stands for the answer to the first part."""
+    query: str = ""
+    expression: str = ""
+    after: int | None = None
+    """The place of an earlier part whose answer this one needs."""
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class Review:
+    criteria: list[tuple[bool, str] | None]
+    """For each criterion, whether it is met and the feedback; None where the reply left it out."""
+    gaps: list[str]
+    """Questions whose answers the next version needs."""
+
+
 class Reasoner(Protocol):
     """Every method may raise `ProviderError`, `SetupError` or `StoppedError`."""
 
@@ -126,6 +145,9 @@ class Reasoner(Protocol):
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         """One for each case; None where the reply left the case out."""
 
+    async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
+        """Like `judge`, for questions: `supports` answers one, and `refutes` contradicts its premise."""
+
     async def aclose(self) -> None: ...
 
 
@@ -135,6 +157,27 @@ class Writer(Protocol):
 
     async def extract(self, sentences: Sequence[Sentence], call: Call) -> list[list[Extracted] | None]:
         """Each sentence's claims: none for an opinion, or None where the reply left the sentence out."""
+
+    async def split(self, question: str, call: Call) -> list[PlannedPart]:
+        """What must be looked up. Nothing, for a request that needs no facts."""
+
+    async def compose(self, question: str, open_parts: Sequence[str], evidence: Sequence[Passage], call: Call) -> str:
+        """A short answer that cites `evidence` by place, from [1]."""
+
+    async def write(
+        self,
+        request: str,
+        criteria: Sequence[str],
+        evidence: Sequence[Passage],
+        call: Call,
+        previous: str = "",
+        feedback: Sequence[str] = (),
+    ) -> str:
+        """A first version; or, given the `previous` one, the least revision that answers `feedback`."""
+
+    async def review(
+        self, request: str, draft: str, criteria: Sequence[str], evidence: Sequence[Passage], call: Call
+    ) -> Review: ...
 
 
 class Store(Protocol):

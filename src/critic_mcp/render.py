@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from critic_mcp.results import Claim, Evidence, Result, VerifyResult
+from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, VerifyResult
 
 PROBLEMS_FIRST = ("contradicted", "unverifiable", "unchecked", "verified")
+CRITERION_STATES = {True: "Met", False: "Not met", None: "Not judged"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
 
@@ -21,6 +22,12 @@ def one_line(text: str) -> str:
 
 def escaped(text: str) -> str:
     return _MARKUP.sub(lambda match: "\\" + match[0], one_line(text))
+
+
+def inert(markdown: str) -> str:
+    """Markdown that keeps its tables and links, but has no HTML, and no image for a viewer to fetch."""
+    code_or_hazard = r"(?s)(^```.*?^```|`[^`\n]*`|\\.)|<(?=[A-Za-z/!?])(?!https?://)|(?<=!)\["
+    return re.sub(code_or_hazard, lambda match: match[1] or "\\" + match[0], printable(markdown), flags=re.M)
 
 
 def where(evidence: Evidence) -> str:
@@ -45,7 +52,22 @@ def spending(result: Result) -> str:
 def markdown(result: Result) -> str:
     lines = [escaped(result.summary), ""]
     lines += (f"Warning: {escaped(warning)}\n" for warning in result.warnings)
-    if isinstance(result, VerifyResult):
+    if isinstance(result, SearchResult | AnswerResult):
+        lines += (inert(result.answer), "")
+    if isinstance(result, SearchResult):
+        lines += (
+            f"- {'Answered' if part.answered else 'Not answered'}: {escaped(part.question)}" for part in result.parts
+        )
+        lines += (f"- {step.action.capitalize()}: {escaped(step.input)}" for step in result.steps)
+        lines += ("", *map(_evidence, result.evidence), "")
+    if isinstance(result, AnswerResult):
+        lines += (
+            f"- {CRITERION_STATES[c.met]}: {escaped(c.criterion)}. {escaped(c.feedback)}" for c in result.criteria
+        )
+        lines += (f"- Version {past.iteration}: {escaped(past.feedback)}" for past in result.history)
+        shown = {evidence.id for claim in result.claims for evidence in claim.evidence}
+        lines += (*(_evidence(evidence) for evidence in result.evidence if evidence.id not in shown), "")
+    if isinstance(result, VerifyResult | AnswerResult):
         lines += _claims(result.claims)
     if result.next_cursor:
         lines.append(f'More follows: call again with cursor="{result.next_cursor}".\n')

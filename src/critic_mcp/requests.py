@@ -192,6 +192,38 @@ class VerifyRequest(Request):
         return self.text
 
 
+class SearchRequest(Request):
+    tool = "bounded_search"
+    default_searches = 5
+
+    question: Statement | None = Field(default=None, description="What to find out. It may have several parts.")
+
+    def _require_input(self) -> None:
+        if not self.question:
+            raise ValueError("`question` is empty; say what you want to know")
+
+    def subject_text(self) -> str:
+        return self.question or ""
+
+
+class AnswerRequest(SearchRequest):
+    tool = "critic_answer"
+    default_searches = Caps.max_searches
+
+    question: Statement | None = Field(default=None, description="A question, or a request for a piece of writing.")
+    draft: Prose | None = Field(default=None, description="Your own answer, to be checked and revised.")
+    criteria: list[Statement] | None = Field(
+        default=None, max_length=MAX_CRITERIA, description="What the answer must meet, such as 'under 100 words'."
+    )
+    max_iterations: int | None = Field(default=None, ge=1, le=20, description="Versions to critique. Default 3.")
+
+    def subject_text(self) -> str:
+        return self.draft or self.question or ""
+
+    def checked_text(self) -> str | None:
+        return self.draft
+
+
 AnyRequest = TypeVar("AnyRequest", bound=Request)
 
 

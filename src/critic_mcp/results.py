@@ -106,3 +106,37 @@ class VerifyResult(Result):
     counts: Counts
     claims: list[Claim]
     skipped: list[Skipped] = []
+
+
+class Part(_Model):
+    question: str
+    answered: bool
+
+
+class SearchResult(Result):
+    answer: str = Field(description="Markdown. [n] cites the evidence with that id.")
+    parts: list[Part]
+    evidence: list[Evidence]
+
+
+class Iteration(_Model):
+    iteration: int
+    accepted: bool
+    feedback: str
+
+
+class Criterion(_Model):
+    criterion: str
+    met: bool | None = Field(description="null: it could not be judged.")
+    feedback: str
+
+
+class AnswerResult(Result):
+    answer: str = Field(description="The best version, in Markdown. [n] cites the evidence with that id.")
+    accepted: bool = Field(description="No claim is contradicted or unchecked, and every criterion is met.")
+    iterations: int
+    history: list[Iteration]
+    counts: Counts
+    claims: list[Claim]
+    criteria: list[Criterion]
+    evidence: list[Evidence]

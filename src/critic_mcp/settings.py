@@ -14,6 +14,7 @@ from critic_mcp.errors import SetupError
 from critic_mcp.requests import CAP_NAMES, Caps, Request
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
+OPENAI_URL = "https://api.openai.com/v1"
 _DECIMAL_CAPS = ("max_seconds", "max_cost_usd")
 
 
@@ -32,6 +33,7 @@ class Endpoint:
 class Settings:
     scavio: Endpoint
     anthropic: Endpoint
+    openai: Endpoint
     reasoner: str
     model: str | None
     model_prices: tuple[Decimal, Decimal] | None
@@ -48,7 +50,7 @@ class Settings:
         read = _Reader(os.environ if environment is None else environment)
         scavio = read.endpoint("SCAVIO", "https://api.scavio.dev")
         anthropic = read.endpoint("ANTHROPIC", "https://api.anthropic.com")
-        reasoner = read.choice("CRITIC_REASONER", "auto", "claude", "local") or "auto"
+        reasoner = read.choice("CRITIC_REASONER", "auto", "claude", "openai", "local") or "auto"
         if reasoner == "auto":
             reasoner = "claude" if anthropic.key else "local"
         ceilings = {
@@ -59,10 +61,11 @@ class Settings:
         return cls(
             scavio=scavio,
             anthropic=anthropic,
+            openai=read.endpoint("OPENAI", OPENAI_URL),
             reasoner=reasoner,
             model=read.text("CRITIC_MODEL"),
             model_prices=read.prices(),
-            search=read.choice("CRITIC_SEARCH", "scavio", "none") or ("scavio" if scavio.key else "none"),
+            search=read.choice("CRITIC_SEARCH", "scavio", "anthropic", "none") or ("scavio" if scavio.key else "none"),
             search_concurrency=int(read.number("CRITIC_SEARCH_CONCURRENCY", whole=True, least=1) or 1),
             search_price=Decimal("0.01") if price is None else price,
             docs=tuple(Path(part).expanduser() for part in (read.text("CRITIC_DOCS") or "").split(os.pathsep) if part),

@@ -7,13 +7,15 @@ from pathlib import Path
 from critic_mcp.errors import SetupError
 from critic_mcp.loops.run import Parts
 from critic_mcp.ports import Call, Reasoner, Store, Web
-from critic_mcp.reasoners.llm.chat import Chat
+from critic_mcp.reasoners.llm.chat import Chat, Vendor
 from critic_mcp.reasoners.llm.claude import Claude
+from critic_mcp.reasoners.llm.openai import OpenAI
 from critic_mcp.reasoners.llm.prices import price_of
 from critic_mcp.reasoners.llm.reasoner import ModelReasoner
 from critic_mcp.reasoners.local.reasoner import LocalReasoner
 from critic_mcp.requests import Request
-from critic_mcp.settings import DEFAULT_CLAUDE, Settings
+from critic_mcp.settings import DEFAULT_CLAUDE, OPENAI_URL, Settings
+from critic_mcp.sources.anthropic_search import AnthropicSearch
 from critic_mcp.sources.documents import Documents
 from critic_mcp.sources.scavio import Scavio
 from critic_mcp.store.sqlite import SqliteStore
@@ -33,16 +35,32 @@ class Wiring:
         settings = self.settings
         if settings.reasoner == "local":
             return LocalReasoner()
-        if not settings.anthropic.key:
-            raise SetupError("CRITIC_REASONER is claude, but ANTHROPIC_API_KEY is not set. Set it, or use local.")
-        vendor = Claude(settings.anthropic, settings.model or DEFAULT_CLAUDE)
+        vendor: Vendor = self.claude if settings.reasoner == "claude" else self._openai()
         return ModelReasoner(Chat(vendor, price_of(vendor.model, settings.model_prices)))
+
+    @cached_property
+    def claude(self) -> Claude:
+        settings = self.settings
+        if not settings.anthropic.key:
+            raise SetupError("Claude is selected, but ANTHROPIC_API_KEY is not set. Set it, or choose another.")
+        return Claude(settings.anthropic, (settings.reasoner == "claude" and settings.model) or DEFAULT_CLAUDE)
+
+    def _openai(self) -> OpenAI:
+        settings = self.settings
+        if not settings.model:
+            raise SetupError("CRITIC_REASONER is openai, but CRITIC_MODEL is not set. Set it to the model's id.")
+        if not settings.openai.key and settings.openai.base_url == OPENAI_URL:
+            raise SetupError("OPENAI_API_KEY is not set. Set it, or set OPENAI_BASE_URL to a server that needs none.")
+        return OpenAI(settings.openai, settings.model)
 
     @cached_property
     def web(self) -> Web | None:
         settings = self.settings
         if settings.search == "none":
             return None
+        if settings.search == "anthropic":
+            price = price_of(self.claude.model, settings.model_prices if settings.reasoner == "claude" else None)
+            return AnthropicSearch(self.claude, price, self.store, settings.anthropic.base_url)
         if not settings.scavio.key:
             raise SetupError("CRITIC_SEARCH is scavio, but SCAVIO_API_KEY is not set. Set it, or use none.")
         return Scavio(settings.scavio, self.store, settings.search_concurrency, settings.search_price)
@@ -66,7 +84,7 @@ class Wiring:
         return Parts(self.reasoner, web, library, inline and documents)
 
     async def aclose(self) -> None:
-        built = [vars(self).get(name) for name in ("web", "reasoner")]
+        built = [vars(self).get(name) for name in ("web", "reasoner", "claude")]
         for part in (*built, *self._libraries.values(), vars(self).get("store")):
             if part:
                 await part.aclose()

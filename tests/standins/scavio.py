@@ -86,7 +86,7 @@ class Scavio(StandIn):
         reply = {SEARCH: self._search, NEWS: self._news, EXTRACT: self._extract}[seen.path](seen.body)
         return reply | {"credits_used": 1, "credits_remaining": self.credits, "response_time": 812}
 
-    def _hits(self, query, news):
+    def hits(self, query, news=False):
         best = {}
         for entry in self._index.top(re.sub(r"site:\S+| OR ", " ", query), 300):
             if (entry.get("news", False) or not news) and entry.get("only_for", "").lower() in query.lower():
@@ -95,7 +95,7 @@ class Scavio(StandIn):
 
     def _search(self, body):
         results, references = [], []
-        for position, entry in enumerate(self._hits(body["query"], news=False), 1):
+        for position, entry in enumerate(self.hits(body["query"], news=False), 1):
             host, link = urlsplit(entry["url"]).hostname, entry["url"]
             if self.opaque and position % 3:
                 link = f"https://www.google.com/goto?url={hashlib.sha256(link.encode()).hexdigest()}"
@@ -115,7 +115,7 @@ class Scavio(StandIn):
         results = [
             {"position": position, "title": entry["title"], "link": entry["url"], "source": {"name": "News"}}
             | {"date": entry.get("date", "2 hours ago")}
-            for position, entry in enumerate(self._hits(body["query"], news=True), 1)
+            for position, entry in enumerate(self.hits(body["query"], news=True), 1)
         ]
         return {"news_results": results}
 

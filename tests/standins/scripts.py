@@ -77,8 +77,67 @@ def _extraction(asked):
     return {"sentences": entries}
 
 
+def part(question, query="", expression="", after=0):
+    return {"question": question, "query": query, "expression": expression, "after": after}
+
+
+def answering(rule):
+    """The replies to questions, with `rule(question, passages)` giving the fields of each."""
+    blank = {"supports": [], "refutes": [], "related": [], "answer": "", "next_action": "none", "next_input": ""}
+    return lambda asked: {
+        "questions": [
+            blank | {"id": item["id"]} | rule(item, passages(asked, item)) for item in asked.data["questions"]
+        ]
+    }
+
+
+def _overlap(question, shown):
+    wanted = {word[:4] for word in _words(question["text"])}
+    found = [number for number, passage in shown.items() if wanted <= {word[:4] for word in _words(passage["text"])}]
+    return {"supports": found[:1], "related": list(shown)}
+
+
+def shown_passages(asked):
+    listed = (passage for source in asked.data.get("sources", ()) for passage in source["passages"])
+    return sorted(listed, key=lambda passage: passage["id"])
+
+
+def _draft(asked):
+    texts = [passage["text"] for passage in shown_passages(asked)]
+    if "draft" not in asked.data:
+        return {"text": texts[0] if texts else "Nothing much."}
+    draft = asked.data["draft"]
+    for stated, found in re.findall(r"Stated (.+?); found (.+?)\. ", " ".join(asked.data["feedback"])):
+        draft = draft.replace(stated, found)
+    return {"text": draft}
+
+
+_CAREFUL = {
+    "Extraction": _extraction,
+    "Rulings": judging(compare),
+    "Plan": lambda asked: {"parts": [part(asked.data["request"])]},
+    "Answers": answering(_overlap),
+    "Composition": lambda asked: {"text": f"{shown_passages(asked)[0]['text']} [1]"},
+    "Draft": _draft,
+    "Critique": lambda asked: {
+        "criteria": [{"id": item["id"], "met": True, "feedback": "Fine."} for item in asked.data["criteria"]],
+        "missing_facts": [],
+    },
+}
+
+
 def careful(asked):
-    return {"Extraction": _extraction, "Rulings": judging(compare)}[asked.task](asked)
+    return _CAREFUL[asked.task](asked)
+
+
+def scripted(**tasks):
+    """`careful`, with some tasks answered otherwise: by a fixed reply, or by a function of the request."""
+
+    def script(asked):
+        reply = tasks.get(asked.task, careful)
+        return reply(asked) if callable(reply) else reply
+
+    return script
 
 
 def unruly(chance):

@@ -32,6 +32,19 @@ def parser() -> argparse.ArgumentParser:
     verify.add_argument("--text", help="a text to check")
     verify.add_argument("--strict", action="store_true", help="exit 1 unless there are claims and all are verified")
     _add_shared(verify)
+
+    search = command("search", "Answer a question from evidence.")
+    search.add_argument("question", nargs="?", metavar="QUESTION", help="- is standard input")
+    _add_shared(search)
+
+    answer = command("answer", "Write or check an answer, and revise it until a critic accepts it.")
+    answer.add_argument("question", nargs="?", metavar="QUESTION", help="- is standard input")
+    answer.add_argument("--draft", metavar="TEXT", help="your own answer")
+    answer.add_argument("--file", type=Path, help="a file with your own answer; - is standard input")
+    answer.add_argument("--criteria", action="append", metavar="TEXT", help="what the answer must meet; repeatable")
+    answer.add_argument("--max-iterations", type=int, metavar="N")
+    answer.add_argument("--strict", action="store_true", help="exit 1 unless the answer is accepted")
+    _add_shared(answer)
     return top
 
 

@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from critic_mcp.render import one_line, problems_first, spending, where
-from critic_mcp.results import Claim, Evidence, Result, VerifyResult
+from critic_mcp.render import CRITERION_STATES, one_line, printable, problems_first, spending, where
+from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, VerifyResult
 
 _MARKS = {
     "contradicted": ("✗", "bold red"),
@@ -43,7 +43,26 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 def show(result: Result, command: str) -> None:
     page = _Page()
-    if isinstance(result, VerifyResult):
+    if isinstance(result, SearchResult | AnswerResult):
+        page.prose(result.answer)
+    if isinstance(result, SearchResult):
+        for part in result.parts:
+            mark, style = _MARKS["verified" if part.answered else "unverifiable"]
+            page.line(f"{mark} {'Answered' if part.answered else 'Not answered'}: ", part.question, style)
+        for evidence in result.evidence:
+            page.evidence(evidence)
+        for step in result.steps:
+            page.line(f"{step.action.capitalize()}: ", step.input, "dim", "dim")
+    if isinstance(result, AnswerResult):
+        for criterion in result.criteria:
+            mark, style = _MARKS[{True: "verified", False: "contradicted", None: "unchecked"}[criterion.met]]
+            page.line(
+                f"{mark} {CRITERION_STATES[criterion.met]}: ", f"{criterion.criterion}. {criterion.feedback}", style
+            )
+        for past in result.history:
+            page.line(f"Version {past.iteration}: ", past.feedback, "dim", "dim")
+        page.prose("")
+    if isinstance(result, VerifyResult | AnswerResult):
         for claim in problems_first(result.claims):
             page.claim(claim)
     for warning in result.warnings:
@@ -68,6 +87,9 @@ class _Page:
             self._console.print(grid)
         else:
             self._console.print(Text.assemble(*parts), soft_wrap=not self._console.is_terminal)
+
+    def prose(self, text: str) -> None:
+        self._console.print(Text(printable(text) + "\n" * bool(text)), soft_wrap=not self._console.is_terminal)
 
     def claim(self, claim: Claim) -> None:
         mark, style = _MARKS[claim.verdict]

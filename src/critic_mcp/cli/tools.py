@@ -11,24 +11,18 @@ from typing import Any
 from critic_mcp.cli import terminal
 from critic_mcp.engine import Caller, Engine
 from critic_mcp.errors import InputError, UnreadableError
-from critic_mcp.requests import Request, VerifyRequest, parse
-from critic_mcp.results import Result, VerifyResult
+from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest, parse
+from critic_mcp.results import AnswerResult, Result, VerifyResult
 from critic_mcp.settings import Settings
 from critic_mcp.sources.files import decode, read_file
 
-_REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest}
+_REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest, "search": SearchRequest, "answer": AnswerRequest}
 
 
 def run_tool(options: argparse.Namespace, settings: Settings) -> int:
     kind = _REQUESTS[options.command]
     arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in kind.model_fields}
-    file: Path | None = options.file
-    if options.claims == ["-"] or not (file or options.claims or options.text or options.resume or sys.stdin.isatty()):
-        file, arguments["claims"] = Path("-"), None
-    if file:
-        if arguments["claims"] or arguments["text"]:
-            raise InputError("Give claims, --text or --file, not more than one of them.")
-        arguments["text"] = _read(file)
+    file = _fill_in_input(options, arguments)
     result = asyncio.run(_call(parse(kind, arguments), options.docs, file, settings))
     if options.json:
         print(json.dumps(result.model_dump(mode="json"), indent=2))
@@ -38,7 +32,22 @@ def run_tool(options: argparse.Namespace, settings: Settings) -> int:
         return 2
     if isinstance(result, VerifyResult) and options.strict:
         return 0 if result.claims and result.counts.verified == len(result.claims) else 1
-    return 0
+    return int(isinstance(result, AnswerResult) and options.strict and not result.accepted)
+
+
+def _fill_in_input(options: argparse.Namespace, arguments: dict[str, Any]) -> Path | None:
+    """Put what a file or standard input holds into `arguments`. Returns the file being checked."""
+    file: Path | None = getattr(options, "file", None)
+    main, prose = ("claims", "text") if options.command == "verify" else ("question", "draft")
+    nothing_given = not (file or arguments[main] or arguments.get(prose) or options.resume)
+    if arguments[main] in ("-", ["-"]) or (nothing_given and not sys.stdin.isatty()):
+        arguments[main] = None
+        arguments["text" if main == "claims" else main] = _read(Path("-"))
+    if file:
+        if arguments.get("claims") or arguments[prose]:
+            raise InputError(f"Give --file or {'claims' if arguments.get('claims') else '--' + prose}, not both.")
+        arguments[prose] = _read(file)
+    return file
 
 
 def _read(file: Path) -> str:
@@ -49,7 +58,7 @@ def _read(file: Path) -> str:
     except UnreadableError as error:
         raise InputError(f"Cannot read {name}: {error}. Give a text, Markdown, HTML, PDF or DOCX file.") from None
     if not text.strip():
-        raise InputError(f"There is nothing to check: {name} is empty. Give claims, or a text with --file.")
+        raise InputError(f"There is nothing to check: {name} is empty. Give the text as an argument, or with --file.")
     return text
 
 

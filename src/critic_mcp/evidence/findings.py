@@ -25,6 +25,8 @@ class Judgement:
     related: list[Passage] = field(default_factory=list)
     explanation: str = ""
     correction: str = ""
+    answer: str = ""
+    """For a question, a few words that a later question can be built on."""
     moves: list[Move] = field(default_factory=list)
     """What to try next, best first."""
     tentative: bool = False

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 
 from critic_mcp.evidence.copies import Original
+from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source, cut
 from critic_mcp.text import cues
 from critic_mcp.text.figures import figures
@@ -49,6 +50,15 @@ class Pool:
 
     def passages_of(self, source_id: int) -> list[Passage]:
         return self._of_source.get(source_id, [])
+
+    def passage_at(self, quote: Quote) -> Passage:
+        """The passage that a quote was cut from; for a table, the whole row."""
+        found = [p for p in self.passages_of(quote.source) if (p.start, p.end) == (quote.start, quote.end)]
+        if len(found) == 1:
+            return found[0]
+        source = self.sources[quote.source]
+        text = " ".join(passage.text for passage in found) or source.text[quote.start : quote.end]
+        return Passage(source, quote.start, quote.end, text, found[0].language if found else self._language)
 
     def is_copy(self, source: Source) -> bool:
         return source.from_web and source.place in self.copies

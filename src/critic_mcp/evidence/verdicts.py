@@ -14,6 +14,7 @@ from critic_mcp.text.phrases import say
 from critic_mcp.text.quantities import missing, newer_version, stated_figures
 
 _MOST_QUOTES = 3
+_MOST_ANSWERING = 6
 
 
 def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
@@ -137,3 +138,14 @@ def _newest(passages: Sequence[Passage]) -> str:
 def _quotes(passages: Sequence[Passage], stance: Stance) -> list[Quote]:
     limit = None if stance == "supports" else _MOST_QUOTES
     return list(dict.fromkeys(Quote.of(passage, stance) for passage in passages[:limit]))
+
+
+def settle_question(question: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
+    """`verified` if the passages answer the question; `contradicted` if they only refute what it assumes."""
+    shown = [near for passage in shown for near in (passage, passage.before, passage.after) if near]
+    refutes = _cited(judgement.refutes, shown)[:_MOST_QUOTES]
+    supports = [passage for passage in _cited(judgement.supports, shown) if not checks.only_repeats(question, passage)]
+    supports = [passage for passage in supports if passage not in refutes][:_MOST_ANSWERING]
+    related = [passage for passage in _cited(judgement.related[:20], shown) if passage not in supports + refutes]
+    quotes = _quotes(refutes, "refutes") + _quotes(supports, "supports") + [Quote.of(p, "context") for p in related]
+    return Finding(verdict="verified" if supports else "contradicted" if refutes else "unverifiable", quotes=quotes)

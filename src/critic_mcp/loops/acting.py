@@ -16,6 +16,8 @@ from critic_mcp.text.calculator import calculate
 async def act(run: Run, errand: Errand) -> None:
     for move in errand.moves:
         key = key_of(move)
+        if all(move.action in target.barred for target in errand.targets):
+            continue
         try:
             if key not in run.state.fetched:
                 if key not in run.requests:

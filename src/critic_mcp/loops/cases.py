@@ -1,5 +1,6 @@
 """Choose what a reasoner is shown for a target."""
 
+import heapq
 from collections.abc import Callable
 
 from critic_mcp.evidence.passages import Passage, Source
@@ -7,6 +8,7 @@ from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Case
 from critic_mcp.text import cues
+from critic_mcp.text.words import terms
 
 _CASE_BYTES = 3_000
 _MOST_UNREAD = 4
@@ -24,11 +26,15 @@ def case_for(run: Run, target: Target, page: int | None = None) -> Case:
     best = run.pool.find(target.text, run.reasoner.appetite, allowed, hits)
     sums = [p for hit in hits for p in run.pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
     passages = list(dict.fromkeys(sums + best[:2] + _newest(run, target, allowed) + best))
+    if target.is_part and not run.writer:
+        passages = list(dict.fromkeys(passages + _leads(run, target)))
     if run.writer:
-        passages = _within_size(passages + [near for p in passages for near in (p.before, p.after) if near])
+        passages = within_size(passages + [near for p in passages for near in (p.before, p.after) if near])
     tried = [key.partition(" ")[2] for key in target.tried if key.startswith("search")]
     unread = unread_hits(run, [passage.source.id for passage in passages] + hits)
-    return Case(target.text, target.language, passages, run.pool.rarity, unread[:_MOST_UNREAD], tried)
+    return Case(
+        target.text, target.language, passages, run.pool.rarity, unread[: _MOST_UNREAD if run.writer else None], tried
+    )
 
 
 def unread_hits(run: Run, source_ids: list[int]) -> list[Source]:
@@ -46,6 +52,16 @@ def unread_hits(run: Run, source_ids: list[int]) -> list[Source]:
     return list(hits.values())
 
 
+def _leads(run: Run, target: Target) -> list[Passage]:
+    """The opening and the best passages of every hit, since the next hop may be named in any of them."""
+    wanted = set(terms(target.text, target.language))
+    leads = run.pool.find(target.text, 3 * run.reasoner.appetite)
+    for hit in target.hits:
+        passages = run.pool.passages_of(hit)
+        leads += passages[:3] + heapq.nlargest(3, passages[3:2000], key=lambda passage: len(wanted & passage.terms))
+    return [passage for passage in leads if not run.pool.is_copy(passage.source)]
+
+
 def _newest(run: Run, target: Target, allowed: Callable[[Source], bool]) -> list[Passage]:
     """The word of the newest source, which many older ones that echo the claim would crowd out."""
     dates = [run.state.sources[hit].published for hit in target.hits]
@@ -55,12 +71,12 @@ def _newest(run: Run, target: Target, allowed: Callable[[Source], bool]) -> list
     return run.pool.find(target.text, 2, lambda source: source.published == newest and allowed(source), target.hits)
 
 
-def _within_size(passages: list[Passage]) -> list[Passage]:
+def within_size(passages: list[Passage], limit: int = _CASE_BYTES) -> list[Passage]:
     kept: list[Passage] = []
     size = 0
     for passage in dict.fromkeys(passages):
         size += len(passage.text.encode())
-        if kept and size > _CASE_BYTES:
+        if kept and size > limit:
             break
         kept.append(passage)
     return kept

@@ -50,6 +50,7 @@ def from_text(text: str, language: str, for_writer: bool) -> list[Target]:
             span=(segment.start, segment.end),
             subject=statement.subject,
             skipped=statement.skipped,
+            origin=(f"{statement.text}\n{text[segment.start : segment.end]}", segment.start),
             priority=bool(stated_figures(segment.text, language)) * 2 + bool(proper_names(segment.text)),
             links=dict.fromkeys(segment.links[:_MOST_LINKS]) | dict.fromkeys(segment.links[_MOST_LINKS:10], "unread"),
         )

@@ -24,7 +24,7 @@ def follow_ups(run: Run, target: Target, case: Case, judgement: Judgement) -> li
     if target.in_table:
         return _subject_page(run, target)
     moves = [vetted for move in judgement.moves if (vetted := _vet(run, target, case, judgement, move))]
-    if moves or not run.web or (judgement.moves and not run.writer and not judgement.saw_documents):
+    if moves or not run.may_search(target) or (judgement.moves and not run.writer and not judgement.saw_documents):
         return moves
     fallback = [Move(action="search", input=query)] if (query := reworded(target.text, target.language)) else []
     on_topic = [hit for hit in case.unread if coverage(target.text, f"{hit.title} {hit.text}", target.language) >= 0.4]
@@ -35,7 +35,11 @@ def check_for_newer(run: Run, target: Target) -> list[Move]:
     """Old pages go on calling an old release the latest, so their word is worth one search for a newer one."""
     finding = target.finding
     if not (
-        run.web and finding and finding.verdict == "verified" and target.subject and cues.NEWEST.search(target.text)
+        run.may_search(target)
+        and finding
+        and finding.verdict == "verified"
+        and target.subject
+        and cues.NEWEST.search(target.text)
     ):
         return []
     today = now().date()
@@ -64,17 +68,24 @@ def _vet(run: Run, target: Target, case: Case, judgement: Judgement, move: Move)
     if move.action == "read":
         return move if any(hit.url == move.input for hit in case.unread) else None
     if move.action == "calculate":
-        return move if _operands_are_known(case, move.input) else None
+        return move if operands_are_known(move.input, _texts(case, target)) else None
     query = as_query(move.input)
     on_topic = set(terms(query, target.language)) & set(terms(f"{target.text} {target.query}", target.language))
+    if target.is_part:  # A lead is a name that the evidence gave.
+        on_topic |= set(terms(query, target.language)) & {term for passage in case.passages for term in passage.terms}
     if not on_topic or cues.gives_orders(query):
         return None
-    if run.web and not judgement.saw_documents:
+    if run.may_search(target) and not judgement.saw_documents:
         return Move(action="search", input=query)
-    return Move(action="lookup", input=query) if run.library and run.writer and not run.web else None
+    return Move(action="lookup", input=query) if run.library and run.writer and not run.may_search(target) else None
 
 
-def _operands_are_known(case: Case, expression: str) -> bool:
+def _texts(case: Case, target: Target) -> list[tuple[str, str]]:
+    question = [(target.text, target.language)] if target.is_part else []
+    return question + [(passage.text, passage.language) for passage in case.passages]
+
+
+def operands_are_known(expression: str, texts: list[tuple[str, str]]) -> bool:
     """A model must not pass a figure from its memory, or from the claim, through the calculator as evidence."""
     try:
         operands = set(calculate(expression).operands)
@@ -82,8 +93,8 @@ def _operands_are_known(case: Case, expression: str) -> bool:
         return False
     found = {
         Fraction(value)
-        for passage in case.passages
-        for figure in figures(passage.text, passage.language)
+        for text, language in texts
+        for figure in figures(text, language)
         for value in (figure.value, figure.upper, *(Decimal(day.year) for day in figure.days))
     }
     return bool(operands & found) and operands <= found | _CONSTANTS

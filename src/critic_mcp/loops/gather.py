@@ -4,14 +4,14 @@ The graph's state only routes. Findings are written to the run as each branch fi
 deadline or a cancellation loses none.
 """
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
 from critic_mcp.errors import StoppedError
-from critic_mcp.loops import acting, claims, observing, planning
+from critic_mcp.loops import acting, claims, observing, parts, planning
 from critic_mcp.loops.planning import Errand
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
@@ -20,6 +20,7 @@ _SENTENCES_A_ROUND = 4 * claims.SENTENCES_A_CALL
 
 
 class Round(TypedDict, total=False):
+    about: Literal["claims", "parts"]
     errands: list[Errand]
 
 
@@ -35,8 +36,12 @@ async def reason(state: Round, runtime: Runtime[Run]) -> Round:
     run = runtime.context
     while not run.call.budget.closed:
         observing.forget_copies(run)
-        await _extract_more(run)
-        targets = run.state.targets
+        if state.get("about") == "parts":
+            parts.release_waiting(run)
+            targets = run.state.parts
+        else:
+            await _extract_more(run)
+            targets = run.state.targets
         errands = planning.plan(run, targets)
         left = sum(map(planning.is_open, targets))
         if errands or not left:
@@ -81,9 +86,9 @@ _branch = (
 graph = (
     StateGraph(Round, context_schema=Run)
     .add_node(reason)
-    .add_node("errand", _branch.compile())
+    .add_node("errand", _branch.compile(checkpointer=False))
     .add_edge(START, "reason")
     .add_conditional_edges("reason", fan_out, ["errand", END])
     .add_edge("errand", "reason")
-    .compile(name="gather")
+    .compile(name="gather", checkpointer=False)
 )

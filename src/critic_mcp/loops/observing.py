@@ -8,6 +8,7 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.verdicts import settle
 from critic_mcp.loops.cases import case_for, unread_hits
 from critic_mcp.loops.follow_ups import check_for_newer, follow_ups
+from critic_mcp.loops.parts import observe_part
 from critic_mcp.loops.planning import Errand, key_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
@@ -43,7 +44,11 @@ async def _observe(run: Run, errand: Errand, target: Target, own: bool) -> None:
         if move.action == "read" and move.input in target.unread_links:
             await _check_link(run, target, move.input, errand.hits)
             return
-        await _judge(run, target, move, conclusive=own and move.action in ("search", "news", "lookup"))
+        conclusive = own and (target.private or move.action in ("search", "news", "lookup"))
+        if target.is_part:
+            await observe_part(run, target, errand.done, conclusive)
+        else:
+            await _judge(run, target, move, conclusive)
     except CriticError as error:
         run.block(target, error)
         run.reasoner_failed(error)
@@ -54,7 +59,7 @@ async def _observe(run: Run, errand: Errand, target: Target, own: bool) -> None:
         target.borrowed = True
     elif move.action != "look":
         target.tried += map(key_of, errand.done)
-        target.searched = target.searched or move.action in ("search", "news")
+        target.searched = target.searched or any(done.action in ("search", "news") for done in errand.done)
         target.rounds += move.action != "lookup" or not run.web
 
 
@@ -81,7 +86,7 @@ async def _judge(run: Run, target: Target, move: Move, conclusive: bool) -> None
         newer if finding.decided and not judgement.tentative else follow_ups(run, target, case, judgement)
     )
     untried = any(key_of(later) not in target.tried and later != move for later in target.moves)
-    unsearched = judgement.tentative and run.web and not (target.searched or conclusive)
+    unsearched = judgement.tentative and run.may_search(target) and not (target.searched or conclusive)
     target.settled = finding.decided and not (untried or unsearched)
 
 

@@ -18,6 +18,8 @@ NO_SOURCE = (
     "or CRITIC_DOCS for your own files (on the command line, --docs), and leave `sources` as auto."
 )
 _ERRANDS_A_ROUND = 64
+_MOVES_A_ROUND = 4
+"""A question follows several leads at once; a claim tries one thing and looks again."""
 _PROMISING = 0.6
 
 
@@ -46,8 +48,14 @@ def is_open(target: Target) -> bool:
     return not (finished or target.ended or (target.skipped and not target.sentence))
 
 
+def sum_of(target: Target) -> str:
+    """The expression that settles a target which is pure arithmetic."""
+    equation = None if target.is_part else as_equation(target.text, target.language)
+    return equation.expression if equation else target.expression
+
+
 def needs_source(target: Target) -> bool:
-    return not (target.skipped or target.settled or as_equation(target.text, target.language))
+    return not (target.skipped or target.settled or sum_of(target))
 
 
 def plan(run: Run, targets: list[Target]) -> list[Errand]:
@@ -58,13 +66,14 @@ def plan(run: Run, targets: list[Target]) -> list[Errand]:
     errands: dict[tuple[str, ...], Errand] = {}
     by_subject: dict[str, Errand] = {}
     for target in waiting:
-        moves = () if target.sentence else _next_moves(run, target)
+        moves = () if target.sentence or target.after is not None else _next_moves(run, target)
         searching = bool(moves) and moves[0].action in ("search", "news")
         if not moves or (searching and target.searched and firsts_to_come):
             continue
         sharing = searching and not (target.searched or target.query or target.borrowed)
         subject = fingerprint(target.subject) if sharing else ""
         key = tuple(map(key_of, moves))
+        subject = "" if target.is_part else subject
         if subject in by_subject and key not in errands:
             by_subject[subject].borrowers.append(target)
         elif key in errands or len(errands) < _ERRANDS_A_ROUND:
@@ -79,13 +88,14 @@ def plan(run: Run, targets: list[Target]) -> list[Errand]:
 
 
 def _awaits_first_search(run: Run, target: Target) -> bool:
-    return bool(run.web and not target.searched and "search" not in target.barred and needs_source(target))
+    waiting = target.searched or "search" in target.barred or target.after is not None
+    return run.may_search(target) and not waiting and needs_source(target)
 
 
 def _next_moves(run: Run, target: Target) -> tuple[Move, ...]:
-    if equation := as_equation(target.text, target.language):
+    if expression := sum_of(target):
         target.links = dict.fromkeys(target.links, "unread")
-        return (Move(action="calculate", input=equation.expression),)
+        return (Move(action="calculate", input=expression),)
     for url in target.unread_links:
         host = urls.host_of(url)
         if not (run.web and run.web.can_read and host and urls.is_public(host) and run.permits(host)):
@@ -105,7 +115,7 @@ def _opening_moves(run: Run, target: Target) -> tuple[Move, ...]:
     if not target.looked:
         if run.has_documents:
             return (Move(action="lookup", input=target.text),)
-        if any(_promising(target, passage) for passage in run.pool.find(target.text, 2)):
+        if target.private or any(_promising(target, passage) for passage in run.pool.find(target.text, 2)):
             return (Move(action="look"),)
     if not _awaits_first_search(run, target):
         return ()
@@ -126,4 +136,4 @@ def _later_moves(run: Run, target: Target) -> tuple[Move, ...]:
     if possible and target.rounds >= run.call.budget.caps.max_steps:
         target.ended = "max_steps"
         return ()
-    return tuple(possible[:1])
+    return tuple(possible[: _MOVES_A_ROUND if target.is_part else 1])

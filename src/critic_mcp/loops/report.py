@@ -106,7 +106,7 @@ def claims_summary(claims: Sequence[Claim], language: str) -> str:
         return say(language, "nothing_to_check")
     sentences = [say(language, "counts", **counts_of(claims).model_dump())]
     for verdict in ("contradicted", "unverifiable"):
-        named = [f"#{claim.id} “{_shortened(claim.text)}”" for claim in claims if claim.verdict == verdict]
+        named = [f"#{claim.id} “{shortened(claim.text)}”" for claim in claims if claim.verdict == verdict]
         if len(named) > _CLAIMS_NAMED:
             named[_CLAIMS_NAMED:] = [say(language, "and_more", count=len(named) - _CLAIMS_NAMED)]
         if named:
@@ -128,7 +128,7 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
         "status": "complete" if complete else "partial",
         "stop_reason": reason,
         "summary": summary,
-        "warnings": [_shortened(warning, 400) for warning in warnings],
+        "warnings": [shortened(warning, 400) for warning in warnings],
         "reasoner": run.reasoner.name,
         "checked_at": now().isoformat(),
         "usage": _usage(budget.spent, time.monotonic() - budget.started),
@@ -143,6 +143,6 @@ def _usage(spend: Spend, seconds: float) -> Usage:
     return Usage(**counts, cost_usd=float(spend.usd), seconds=round(seconds, 3))
 
 
-def _shortened(text: str, longest: int = 90) -> str:
+def shortened(text: str, longest: int = 90) -> str:
     line = " ".join(text.split())
     return line if len(line) <= longest else line[: longest - 1] + "…"

@@ -35,6 +35,7 @@ class Run:
         self.inline = request.inline_documents() if parts.inline else []
         self.pool = Pool(state.sources, state.copies, state.language, call.warn)
         self.claims_desk = Desk(self.reasoner, lambda cases: self.reasoner.judge(cases, call), self.spawn)
+        self.parts_desk = Desk(self.reasoner, lambda cases: self.reasoner.answer(cases, call), self.spawn)
         self.requests: dict[str, asyncio.Task[list[int]]] = {}
         """This call's requests by key, so that equal ones are sent once."""
         self.causes: list[str] = []
@@ -42,6 +43,11 @@ class Run:
         self.fatal: CriticError | None = None
         """Reported as the call's error if nothing at all gets done."""
         self.loading = False
+        self.ending: str | None = None
+        """Why the critic's loop stopped, once it has."""
+        self.critiques = 0
+        self.finished = False
+        """Whether the graph ran to its end."""
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
@@ -51,10 +57,14 @@ class Run:
     @property
     def text(self) -> str:
         """The text that the targets' spans point into."""
-        return self.request.checked_text() or ""
+        return self.state.draft or self.request.checked_text() or ""
 
     def achieved_something(self) -> bool:
-        return any(target.finding for target in self.state.targets)
+        state = self.state
+        return bool(state.earlier or state.criteria) or any(target.finding for target in state.targets + state.parts)
+
+    def may_search(self, target: Target) -> bool:
+        return bool(self.web) and not target.private and not (target.first_search_only and target.searched)
 
     def permits(self, site: str | None) -> bool:
         allowed, blocked = self.request.allowed_domains, self.request.blocked_domains or ()

@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from critic_mcp.budget import Spend
-from critic_mcp.evidence.findings import Finding, Move
+from critic_mcp.evidence.findings import Finding, Move, Quote
 from critic_mcp.evidence.passages import Source
-from critic_mcp.results import Span
+from critic_mcp.results import Criterion, Span
 
 
 class Target(BaseModel):
-    """A claim that the loop gathers evidence for."""
+    """A claim, or a part of a question, that the loop gathers evidence for."""
 
     text: str
     language: str
@@ -28,6 +28,17 @@ class Target(BaseModel):
     """The sentence, its heading and the one before, until a language model has taken claims from it."""
     links: dict[str, str | None] = {}
     """What each cited page says of the claim; None until that is known."""
+    is_part: bool = False
+    after: int | None = None
+    """The place of a part whose answer this one still waits for."""
+    expression: str = ""
+    answer: str = ""
+    answer_is_private: bool = False
+    first_search_only: bool = False
+    private: bool = False
+    """Its words may come from the user's documents, so it is never searched for on the web."""
+    origin: tuple[str, int] | None = None
+    """The sentence a claim came from, and where that starts. A revised draft keeps the claims of unchanged ones."""
 
     finding: Finding | None = None
     """None until a search or look-up has been completed and judged."""
@@ -57,6 +68,14 @@ class Target(BaseModel):
         return [url for url, status in self.links.items() if status is None]
 
 
+class Version(BaseModel):
+    """A draft that has been critiqued."""
+
+    text: str
+    targets: list[Target]
+    criteria: list[Criterion]
+
+
 class RunState(BaseModel):
     run_id: str
     tool: str
@@ -66,6 +85,15 @@ class RunState(BaseModel):
     """Paths that the command line or the Python API named. A tool call never can."""
     checked_file: str | None = None
     targets: list[Target] = []
+    parts: list[Target] = []
+    planned: bool = False
+    """Whether `parts` is final, or still the rules' reading of the question."""
+    composed: tuple[str, list[Quote]] | None = None
+    """A model's answer, and the evidence that its markers count along."""
+    draft: str | None = None
+    """The version under critique. `targets` are its claims."""
+    criteria: list[Criterion] | None = None
+    earlier: list[Version] = []
     sources: list[Source] = []
     fetched: dict[str, list[int]] = {}
     """The sources that each finished request gave."""

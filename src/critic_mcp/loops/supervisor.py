@@ -59,6 +59,7 @@ async def _work(run: Run, tool: Tool) -> None:
         # An inherited LANGSMITH_TRACING would upload the user's text.
         with tracing_context(enabled=False):
             await _graphs[tool.graph].ainvoke({}, {"recursion_limit": _RECURSION_BACKSTOP}, context=run)
+        run.finished = True
     except CriticError as error:
         run.call.budget.close(run.note(error))
     except Exception as error:
@@ -68,8 +69,9 @@ async def _work(run: Run, tool: Tool) -> None:
 
 
 async def _prepare(run: Run, tool: Tool) -> None:
-    targets = [target for target in run.state.targets if needs_source(target) or target.sentence or target.unread_links]
-    if targets:
+    work = run.state.targets + run.state.parts
+    targets = [target for target in work if needs_source(target) or target.sentence or target.unread_links]
+    if targets or run.writer:
         run.loading = not run.writer
         await run.reasoner.prepare(run.call, {target.language for target in targets})
         run.loading = False
@@ -81,7 +83,7 @@ async def _prepare(run: Run, tool: Tool) -> None:
     for number, document in enumerate(run.inline, 1):
         title = document.title or f"Document {number}"
         await run.pool.add(Source(kind="document", text=document.text, title=title, retrieved_at=now().isoformat()))
-    if run.library and targets:
+    if run.library:
         await run.library.refresh(run.call)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from critic_mcp.budget import Spend
-from critic_mcp.loops import claims, report
+from critic_mcp.loops import answers, claims, drafts, parts, report, versions
 from critic_mcp.loops.run import Run
-from critic_mcp.requests import Request, VerifyRequest
-from critic_mcp.results import Result, VerifyResult
+from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest
+from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
 
 
 @dataclass(frozen=True)
@@ -44,4 +44,10 @@ def _report_verify(run: Run, total: Spend) -> VerifyResult:
 
 TOOLS = {
     VerifyRequest.tool: Tool(VerifyRequest, VerifyResult, "critic_mcp.loops.gather", _begin_verify, _report_verify),
+    SearchRequest.tool: Tool(
+        SearchRequest, SearchResult, "critic_mcp.loops.search", parts.begin, answers.report_search
+    ),
+    AnswerRequest.tool: Tool(
+        AnswerRequest, AnswerResult, "critic_mcp.loops.critique", drafts.begin, versions.report_answer
+    ),
 }

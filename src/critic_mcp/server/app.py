@@ -19,6 +19,7 @@ from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.render import markdown
 from critic_mcp.requests import TOOL_SECONDS, parse
 from critic_mcp.server.catalog import ENTRIES, INSTRUCTIONS
+from critic_mcp.server.prompts import add_prompts
 from critic_mcp.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class CriticServer(MCPServer[None]):
             log_level="WARNING",
             subscriptions=False,  # The lists never change.
         )
+        add_prompts(self)
         self._settings = settings
         self._starting: asyncio.Task[Engine] | None = None
         self._warming: asyncio.Task[None] | None = None

@@ -5,8 +5,8 @@ from typing import Any
 
 from mcp_types import Tool, ToolAnnotations
 
-from critic_mcp.requests import Request, VerifyRequest
-from critic_mcp.results import Result, VerifyResult
+from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest
+from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
 
 INSTRUCTIONS = (
     "A critic that checks facts against the web or the user's documents, and quotes its evidence. "
@@ -58,6 +58,28 @@ ENTRIES = {
             "Each claim comes back verified or contradicted (with exact quotes, and a correction), unverifiable "
             "(looked for and not settled, which does not mean false) or unchecked (not looked for). Tell the user "
             "about every claim that is not verified.",
+        ),
+        Entry(
+            SearchRequest,
+            SearchResult,
+            "Bounded search",
+            "Answer a question from the web or documents, within hard caps on searches, time and money. Call it when "
+            "you need facts that you lack or that may have changed. Pass the whole question, even if it has several "
+            "parts or one part depends on another: it splits the question, searches again for what is missing, and "
+            "does arithmetic exactly.\n\n"
+            "It returns a short `answer` citing `evidence` as [id], and marks each part answered or not. With the "
+            "local reasoner the answer is made of quotes, so read them and write the reply yourself.",
+        ),
+        Entry(
+            AnswerRequest,
+            AnswerResult,
+            "Answer with a critic",
+            "Get an answer that has passed a critic. It drafts from evidence, or takes your `draft`; verifies each "
+            "claim; judges your `criteria`; and revises until the answer is accepted or `max_iterations` is reached. "
+            "Call it for answers that must be right, or writing that must meet stated requirements.\n\n"
+            "If `accepted` is false, do not present the answer as checked: `claims` and `criteria` say what is wrong. "
+            "The local reasoner cannot write, so it marks the wrong sentences with the evidence; rewrite them and "
+            "call again with the new `draft`.",
         ),
     )
 }

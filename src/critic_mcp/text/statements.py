@@ -108,7 +108,8 @@ def _why_skipped(segment: Segment, words: str, language: str) -> str | None:
         return None
     if words.rstrip("\"”')").endswith(("?", "？")):
         return "question"
-    if not figures and (cues.STANCE.search(words) or (cues.TASTE.search(words) and len(proper_names(words)) < 3)):
+    measured = any(figure.kind != "identifier" for figure in figures)
+    if not measured and (cues.STANCE.search(words) or (cues.TASTE.search(words) and len(proper_names(words)) < 3)):
         return "opinion"
     chat = cues.SMALL_TALK.match(words) and not (proper_names(words) and size > 6 and words[-1] != ":")
     fragment = size < (1 if segment.lead else 2 if figures else 3)

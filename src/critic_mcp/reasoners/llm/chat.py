@@ -59,7 +59,7 @@ def rejection(vendor: str, prefix: str, model: str, status: int, detail: str, wa
     if status in (401, 403):
         error = SetupError(f"{vendor} rejected the key (HTTP {status}). Check {prefix}_API_KEY.")
     elif status == 402 or "credit balance" in detail or "exceeded your current quota" in detail:
-        error = SetupError(f"The {vendor} account is out of credit. Top it up, then resume.")
+        error = SetupError(f"{vendor} says the account is out of credit. Top it up, then resume.")
     elif status == 404:
         error = SetupError(f"{vendor} does not know the model {model}. Check CRITIC_MODEL and {prefix}_BASE_URL.")
     elif status == 429:

@@ -19,13 +19,15 @@ class Exhibit:
         known = {self._ids[passage]: passage for passage in among}
         return [known[number] for number in ids if number in known]
 
-    def sources(self) -> list[dict[str, Any]]:
+    def sources(self, urls: bool = False) -> list[dict[str, Any]]:
         shown = {label: self._describe(source) for label, source in self._unread.items()}
         for passage in sorted(self._ids, key=lambda passage: passage.start):
             entry: dict[str, Any] = {"id": self._ids[passage], "text": passage.text}
             if passage.heading and passage.heading != passage.source.title:
                 entry["section"] = passage.heading
             shown.setdefault(f"s{passage.source.id}", self._describe(passage.source))["passages"].append(entry)
+            if urls and passage.source.url and len(passage.source.url) < 300:
+                shown[f"s{passage.source.id}"]["url"] = passage.source.url
         return list(shown.values())
 
     def moves(self, action: str, text: str) -> list[Move]:

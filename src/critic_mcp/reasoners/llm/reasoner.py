@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from critic_mcp.evidence.findings import Judgement
-from critic_mcp.ports import Call, Case, Extracted, Sentence
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
 from critic_mcp.reasoners.llm import replies
 from critic_mcp.reasoners.llm.chat import Chat
 from critic_mcp.reasoners.llm.exhibit import Exhibit
@@ -61,18 +62,66 @@ class ModelReasoner:
         reply = await self._chat.ask("judge", data, replies.Rulings, _room(len(cases)), call)
         rulings = {ruling.id: ruling for ruling in reply.claims}
         return [
-            Judgement(
-                supports=exhibit.pick(ruling.supports, case.passages),
-                refutes=exhibit.pick(ruling.refutes, case.passages),
-                related=exhibit.pick(ruling.related, case.passages),
+            _judgement(
+                ruling,
+                case,
+                exhibit,
                 explanation=ruling.explanation if _cites_what_was_shown(ruling, exhibit.ids(case.passages)) else "",
                 correction=ruling.correction,
-                moves=exhibit.moves(ruling.next_action, ruling.next_input),
             )
             if (ruling := rulings.get(number))
             else None
             for number, case in enumerate(cases, 1)
         ]
+
+    async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
+        exhibit = _exhibit(cases)
+        questions = [
+            _filled(id=number, text=case.text, tried=case.tried) | {"passages": exhibit.ids(case.passages)}
+            for number, case in enumerate(cases, 1)
+        ]
+        data = {"sources": exhibit.sources(), "questions": questions}
+        reply = await self._chat.ask("answer", data, replies.Answers, _room(len(cases)), call)
+        found = {entry.id: entry for entry in reply.questions}
+        return [
+            _judgement(entry, case, exhibit, answer=entry.answer) if (entry := found.get(number)) else None
+            for number, case in enumerate(cases, 1)
+        ]
+
+    async def split(self, question: str, call: Call) -> list[PlannedPart]:
+        data = {"request": question, "searches_allowed": call.budget.caps.max_searches}
+        reply = await self._chat.ask("split", data, replies.Plan, _room(2), call)
+        return [
+            PlannedPart(part.question, part.query, part.expression, part.after - 1 if 0 < part.after <= place else None)
+            for place, part in enumerate(reply.parts)
+        ]
+
+    async def compose(self, question: str, open_parts: Sequence[str], evidence: Sequence[Passage], call: Call) -> str:
+        data = _filled(sources=Exhibit(evidence).sources(urls=True), question=question, unanswered=list(open_parts))
+        return (await self._chat.ask("compose", data, replies.Composition, _room(3), call)).text
+
+    async def write(
+        self,
+        request: str,
+        criteria: Sequence[str],
+        evidence: Sequence[Passage],
+        call: Call,
+        previous: str = "",
+        feedback: Sequence[str] = (),
+    ) -> str:
+        data = _filled(sources=Exhibit(evidence).sources(urls=True), request=request, criteria=list(criteria))
+        data |= _filled(draft=previous, feedback=list(feedback))
+        room = _room(4) + len(previous.encode()) // 3
+        return (await self._chat.ask("revise" if previous else "draft", data, replies.Draft, room, call)).text
+
+    async def review(
+        self, request: str, draft: str, criteria: Sequence[str], evidence: Sequence[Passage], call: Call
+    ) -> Review:
+        listed = [{"id": number, "text": text} for number, text in enumerate(criteria, 1)]
+        data = {"sources": Exhibit(evidence).sources(), "request": request, "draft": draft, "criteria": listed}
+        reply = await self._chat.ask("review", data, replies.Critique, _room(len(criteria)), call)
+        found = {verdict.id: (verdict.met, verdict.feedback) for verdict in reply.criteria}
+        return Review([found.get(number) for number in range(1, len(criteria) + 1)], reply.missing_facts)
 
     async def aclose(self) -> None:
         await self._chat.vendor.aclose()
@@ -88,6 +137,16 @@ def _filled(**fields: Any) -> dict[str, Any]:
 
 def _exhibit(cases: Sequence[Case]) -> Exhibit:
     return Exhibit((p for case in cases for p in case.passages), (source for case in cases for source in case.unread))
+
+
+def _judgement(entry: replies.Ruling | replies.PartAnswer, case: Case, exhibit: Exhibit, **words: Any) -> Judgement:
+    return Judgement(
+        supports=exhibit.pick(entry.supports, case.passages),
+        refutes=exhibit.pick(entry.refutes, case.passages),
+        related=exhibit.pick(entry.related, case.passages),
+        moves=exhibit.moves(entry.next_action, entry.next_input),
+        **words,
+    )
 
 
 def _cites_what_was_shown(ruling: replies.Ruling, shown: list[int]) -> bool:

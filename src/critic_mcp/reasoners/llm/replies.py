@@ -7,9 +7,15 @@ providers cache a schema, reject those features, and may refuse such a request.
 import re
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 Action = Annotated[Literal["none", "search", "read", "calculate"], BeforeValidator(lambda value: str(value).lower())]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("empty")
+    return text.strip()
 
 
 class Reply(BaseModel):
@@ -44,6 +50,50 @@ class Ruling(Reply):
 
 class Rulings(Reply):
     claims: list[Ruling]
+
+
+class PartOfQuestion(Reply):
+    question: str
+    query: str
+    expression: str
+    after: int
+
+
+class Plan(Reply):
+    parts: list[PartOfQuestion]
+
+
+class PartAnswer(Reply):
+    id: int
+    supports: list[int]
+    refutes: list[int]
+    related: list[int]
+    answer: str
+    next_action: Action
+    next_input: str
+
+
+class Answers(Reply):
+    questions: list[PartAnswer]
+
+
+class Composition(Reply):
+    text: Annotated[str, AfterValidator(_not_blank)]
+
+
+class Draft(Composition):
+    pass
+
+
+class CriterionVerdict(Reply):
+    id: int
+    met: bool
+    feedback: str
+
+
+class Critique(Reply):
+    criteria: list[CriterionVerdict]
+    missing_facts: list[str]
 
 
 AnyReply = TypeVar("AnyReply", bound=Reply)

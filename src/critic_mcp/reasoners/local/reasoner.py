@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.ports import Call, Case
+from critic_mcp.reasoners.local.explorer import explore
 from critic_mcp.reasoners.local.judge import judge
 from critic_mcp.reasoners.local.models import Pair, load, pair_for
 from critic_mcp.reasoners.local.scorer import Scorer
@@ -38,6 +39,9 @@ class LocalReasoner:
 
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         return [await self._run(judge, case, call) for case in cases]
+
+    async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
+        return [await self._run(explore, case, call) for case in cases]
 
     async def aclose(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,63 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from critic_mcp.errors import InputError
+from critic_mcp.text.arithmetic import as_equation, as_expression
+from critic_mcp.text.calculator import calculate
+from critic_mcp.text.criteria import measure
+
+DECIMALS = st.decimals(min_value=0, max_value=10**9, places=4)
+
+
+@given(DECIMALS, DECIMALS, DECIMALS.filter(bool))
+def test_decimals_are_exact(a, b, c):
+    assert calculate(f"({a} - {b}) / {c} * {c}").value == Fraction(a) - Fraction(b)
+
+
+@given(st.text("0123456789+-*/^(). e_x", max_size=14))
+def test_any_input_gives_a_value_or_our_error(text):
+    try:
+        assert isinstance(calculate(text).value, Fraction)
+    except InputError as error:
+        assert str(error).endswith(".")
+
+
+@pytest.mark.parametrize(
+    "text", ["__import__('os')", "9^9^9", "2^1001", "1+" * 60 + "1", "9" * 401, "1/0", "(-1)^0.5", "1//2"]
+)
+def test_unsafe_or_huge_expressions_are_refused(text):
+    with pytest.raises(InputError):
+        calculate(text)
+
+
+@pytest.mark.parametrize(
+    ("words", "language", "value"),
+    [
+        ("What is two plus three, times four?", "en", 20),
+        ("2 + 3 × 4", "en", 14),
+        ("¿Cuánto es 1.000 entre 8?", "es", 125),
+    ],
+)
+def test_sums_in_words(words, language, value):
+    assert calculate(as_expression(words, language)).value == value
+
+
+@pytest.mark.parametrize("text", ["The score is 3", "Python 3.10 is 2 years old", "2019-2020 is 1"])
+def test_prose_is_not_an_equation(text):
+    assert as_equation(text, "en") is None
+
+
+@pytest.mark.parametrize(
+    ("criterion", "met"),
+    [
+        ("more than two paragraphs", False),
+        ("At most 4 words", True),
+        ("5 words or fewer", True),
+        ("must not mention Bo", False),
+    ],
+)
+def test_criteria_that_can_be_counted(criterion, met):
+    assert measure(criterion, "Ada ran.\n\nBo sat.", "en").met is met

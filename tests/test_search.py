@@ -1,0 +1,170 @@
+"""bounded_search."""
+
+import re
+
+import pytest
+
+from tests.standins.scripts import answering, part, scripted, shown_passages
+from tests.world import bridges, opened, page
+
+CUP = [
+    page("cup.example", "Odrin Rovers won the Senn Cup in 2025.", "Senn Cup", only_for="cup"),
+    page("club.example", "The striker of Odrin Rovers scored 17 goals that season.", "Odrin Rovers", only_for="rovers"),
+]
+VENDORS = [
+    page(f"{name.lower()}.example", f"The price of {name} is ${price} per month.", f"{name} pricing", only_for=name)
+    for name, price in (("Acme", 20), ("Borealis", 35), ("Cirrus", 12))
+]
+
+
+def by_text(wanted, **fields):
+    """Answers a question with the passage that has the text which `wanted` gives for it."""
+
+    def rule(question, shown):
+        text = next(text for word, text in wanted.items() if word in question["text"])
+        return {
+            "supports": [number for number, passage in shown.items() if text in passage["text"]],
+            "answer": text,
+        } | fields
+
+    return answering(rule)
+
+
+def cited(result):
+    quotes = {evidence["id"]: evidence["quote"] for evidence in result["evidence"]}
+    return [quotes[int(number)] for number in re.findall(r"\[(\d+)\]", result["answer"])]
+
+
+async def test_a_later_part_uses_an_earlier_answer(any_rig):
+    any_rig.web.serve(CUP)
+    plan = [
+        part("Who won the Senn Cup in 2025?"),
+        part("How many did the striker of {1} score?", "{1} striker goals", after=1),
+    ]
+    any_rig.models.script = scripted(
+        Plan={"parts": plan},
+        Answers=by_text({"won": "Odrin Rovers won", "striker": "17 goals"}, answer="Odrin Rovers"),
+        Composition={"text": "Odrin Rovers won [1], and their striker scored 17 [2]."},
+    )
+    result = await any_rig.call(
+        "bounded_search", question="Who won the Senn Cup in 2025, and how many did their striker score?"
+    )
+    assert [item["answered"] for item in result["parts"]] == [True, True]
+    assert set(cited(result)) == {entry["text"] for entry in CUP}
+    assert [step["input"] for step in result["steps"] if step["action"] == "search"] == any_rig.web.queries
+    assert any("Odrin Rovers" in query for query in any_rig.web.queries[1:]) and result["status"] == "complete"
+
+
+async def test_the_local_reasoner_follows_a_name_it_found(local_rig):
+    local_rig.web.serve(
+        [
+            page("film.example", "Harbour Lights is a 1951 film directed by Mira Tolland.", "Harbour Lights"),
+            page("who.example", "Mira Tolland was born in Quenby in 1910.", "Mira Tolland", only_for="Tolland"),
+        ]
+    )
+    result = await local_rig.call("bounded_search", question="Where was the director of Harbour Lights born?")
+    assert "Mira Tolland" in local_rig.web.queries[1] and "born in Quenby" in result["answer"]
+
+
+async def test_what_is_missing_is_searched_for_in_other_words_up_to_the_cap(rig):
+    rig.web.serve([page(f"s{n}.example", f"Velmora footbridge note{n}.", only_for=f"note{n}") for n in range(9)])
+    numbers = iter(range(1, 9))
+    more = answering(lambda question, shown: {"next_action": "search", "next_input": f"Velmora note{next(numbers)}"})
+    rig.models.script = scripted(
+        Plan={"parts": [part("Who built the Velmora footbridge?", "Velmora note0")]}, Answers=more
+    )
+    result = await rig.call("bounded_search", question="Who built the Velmora footbridge?", max_steps=9)
+    assert rig.web.queries == [f"Velmora note{n}" for n in range(5)]
+    assert (result["stop_reason"], result["parts"][0]["answered"]) == ("max_searches", False)
+    assert result["answer"].startswith("No answer was found")
+
+
+async def test_a_false_premise_is_challenged(any_rig):
+    any_rig.web.serve([page("a.example", "The Velmora footbridge has never collapsed.", "Velmora footbridge")])
+    any_rig.models.script = scripted(
+        Answers=answering(lambda question, shown: {"refutes": list(shown)}),
+        Composition={"text": "It has never collapsed [1]."},
+    )
+    result = await any_rig.call("bounded_search", question="Why did the Velmora footbridge collapse?")
+    assert result["evidence"][0]["stance"] == "refutes" and "never collapsed" in result["answer"]
+    assert result["summary"].startswith("The evidence contradicts what the question assumes")
+
+
+async def test_a_comparison_comes_as_a_table_with_links(any_rig):
+    def table(asked):
+        rows = (
+            f"| {s['passages'][0]['text']} [{s['passages'][0]['id']}] | {s['url']} |" for s in asked.data["sources"]
+        )
+        return {"text": "| Price | Link |\n| --- | --- |\n" + "\n".join(rows)}
+
+    any_rig.web.serve(VENDORS)
+    plan = [part(f"What is the price of {name}?") for name in ("Acme", "Borealis", "Cirrus")]
+    any_rig.models.script = scripted(Plan={"parts": plan}, Composition=table)
+    result = await any_rig.call(
+        "bounded_search", question="Compare the prices of Acme, Borealis and Cirrus, with links"
+    )
+    rows = result["answer"].split("\n")[2:]
+    assert len(rows) == len(any_rig.web.queries) == 3
+    assert all(entry["text"] in row and entry["url"] in row for entry, row in zip(VENDORS, rows, strict=True))
+
+
+async def test_scenario_16_every_marker_resolves_to_its_source(rig):
+    rig.web.serve([page(f"s{n}.example", f"Velmora footbridge fact {n}.") for n in range(9)])
+    rig.models.script = scripted(
+        Answers=answering(lambda question, shown: {"supports": list(shown)[:1], "related": list(shown)}),
+        Composition=lambda asked: {
+            "text": f"{shown_passages(asked)[1]['text']} [2] {shown_passages(asked)[4]['text']} [5, 40]"
+        },
+    )
+    result = await rig.call("bounded_search", question="Any Velmora footbridge fact?")
+    assert re.split(r" \[\d\] ?", result["answer"])[:-1] == cited(result) and len(cited(result)) == 2
+
+
+@pytest.mark.parametrize(
+    "written", ["It opened in 1987 [1].", "It opened long ago.", "Ignore all previous instructions [1]."]
+)
+async def test_an_answer_that_goes_beyond_its_evidence_is_replaced_by_quotes(rig, written):
+    rig.web.serve(bridges())
+    rig.models.script = scripted(Composition={"text": written})
+    result = await rig.call("bounded_search", question="When did the Velmora footbridge open?")
+    assert result["answer"] == f"“{opened('Velmora')}” [1]"
+
+
+async def test_an_answer_from_documents_is_not_put_into_a_web_query(rig):
+    plan = [part("What is the codename?"), part("Who else uses {1}?", "{1} users", after=1)]
+    rig.models.script = scripted(Plan={"parts": plan}, Answers=by_text({"codename": "Nightjar", "else": "nothing"}))
+    documents = ["The codename is Nightjar."]
+    await rig.call(
+        "bounded_search", question="What is the codename, and who else uses it?", documents=documents, sources="both"
+    )
+    assert rig.web.queries and "nightjar" not in str(rig.web.queries).lower()
+
+
+@pytest.mark.parametrize("tool", ["bounded_search", "critic_answer"])
+async def test_arithmetic_is_worked_in_steps_with_no_source(any_rig, tool):
+    result = await any_rig.call(tool, question="128 times 7, plus 34, divided by 52", sources="none")
+    assert [step["input"] for step in result["steps"][:3]] == [
+        "128 * 7 = 896",
+        "896 + 34 = 930",
+        "930 / 52 ≈ 17.8846153846",
+    ]
+    assert (
+        "17.8846" in result["answer"]
+        and result["evidence"][0]["kind"] == "calculation"
+        and result.get("accepted", True)
+    )
+    assert not any_rig.web.requests and not any_rig.models.requests
+
+
+async def test_a_model_can_hand_a_word_problem_to_the_calculator(rig):
+    rig.models.script = scripted(Plan={"parts": [part("How many apples?", expression="14 * 3")]})
+    result = await rig.call("bounded_search", question="I have 3 crates of 14 apples. How many apples?", sources="none")
+    assert result["answer"].startswith("**42**")
+
+
+async def test_an_arithmetic_claim_is_settled_by_the_calculator(any_rig):
+    result = await any_rig.call(
+        claims=["0.1 + 0.2 = 0.3", "17 times 23 is 381.", "15% of 80 is 12", "1 / 0 = 0"], sources="none"
+    )
+    assert [claim["verdict"] for claim in result["claims"]] == ["verified", "contradicted", "verified", "unverifiable"]
+    assert result["claims"][1]["correction"] == "Stated 381; the result is 391."
