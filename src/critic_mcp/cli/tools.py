@@ -14,7 +14,7 @@ from critic_mcp.errors import InputError, UnreadableError
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest, parse
 from critic_mcp.results import AnswerResult, Result, VerifyResult
 from critic_mcp.settings import Settings
-from critic_mcp.sources.files import decode, read_file
+from critic_mcp.sources.files import read_bytes, read_file
 
 _REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest, "search": SearchRequest, "answer": AnswerRequest}
 
@@ -54,9 +54,10 @@ def _read(file: Path) -> str:
     piped = file == Path("-")
     name = "standard input" if piped else str(file)
     try:
-        text = decode(sys.stdin.buffer.read()) if piped else "\n\n".join(sheet.text for sheet in read_file(file))
+        sheets = read_bytes(sys.stdin.buffer.read(), "", with_links=True) if piped else read_file(file, with_links=True)
     except UnreadableError as error:
         raise InputError(f"Cannot read {name}: {error}. Give a text, Markdown, HTML, PDF or DOCX file.") from None
+    text = "\n\n".join(sheet.text for sheet in sheets)
     if not text.strip():
         raise InputError(f"There is nothing to check: {name} is empty. Give the text as an argument, or with --file.")
     return text

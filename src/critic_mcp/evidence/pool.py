@@ -93,6 +93,7 @@ class Pool:
                 for term, weight in weights.items()
             )
             searched = 0.5 / (1 + rank[passage.source.id]) if passage.source.id in rank else 0
+            searched += 0.6 * (passage.source.kind != "snippet")  # A whole text beats a snippet of the same words.
             return total / (1 + len(passage.terms) / 200) + searched, -passage.number
 
         candidates = (self._passages[number] for number in numbers)

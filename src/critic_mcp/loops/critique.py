@@ -54,9 +54,9 @@ async def review(state: Round, runtime: Runtime[Run]) -> Command[Literal["resear
 graph = (
     StateGraph(Round, context_schema=Run)
     .add_node(split)
-    .add_node("research", gather.graph)
+    .add_node("research", gather.loop)
     .add_node(generate)
-    .add_node("verify", gather.graph)
+    .add_node("verify", gather.loop)
     .add_node(review)
     .add_edge(START, "split")
     .add_edge("research", "generate")

@@ -14,7 +14,7 @@ from critic_mcp.text.calculator import calculate
 from critic_mcp.text.dates import age_in_days
 from critic_mcp.text.figures import figures
 from critic_mcp.text.queries import as_query, reworded
-from critic_mcp.text.words import coverage, mentions, terms
+from critic_mcp.text.words import coverage, mentions, names, terms
 
 _CONSTANTS = {Fraction(number) for number in (1, 2, 7, 12, 24, 52, 60, 100, 365, 1000)}
 _RECENT_DAYS = 45
@@ -34,20 +34,16 @@ def follow_ups(run: Run, target: Target, case: Case, judgement: Judgement) -> li
 def check_for_newer(run: Run, target: Target) -> list[Move]:
     """Old pages go on calling an old release the latest, so their word is worth one search for a newer one."""
     finding = target.finding
-    if not (
-        run.may_search(target)
-        and finding
-        and finding.verdict == "verified"
-        and target.subject
-        and cues.NEWEST.search(target.text)
-    ):
+    if not (run.may_search(target) and finding and finding.verdict == "verified" and cues.NEWEST.search(target.text)):
         return []
     today = now().date()
     sources = [run.state.sources[quote.source] for quote in finding.quotes]
     if any(source.published and age_in_days(source.published, today) <= _RECENT_DAYS for source in sources):
         return []
     versioned = any(figure.kind == "version" for figure in figures(target.text, target.language))
-    topic = f"{target.subject} changelog release" if versioned else reworded(target.text, target.language)
+    topic = (
+        f"{' '.join(names(target.text)[:2])} changelog release" if versioned else reworded(target.text, target.language)
+    )
     return [Move(action="search", input=as_query(f"{topic} {today.year}"))]
 
 

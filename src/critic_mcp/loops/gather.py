@@ -4,6 +4,7 @@ The graph's state only routes. Findings are written to the run as each branch fi
 deadline or a cancellation loses none.
 """
 
+import asyncio
 from typing import Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -48,6 +49,7 @@ async def reason(state: Round, runtime: Runtime[Run]) -> Round:
             checkable = sum(not target.skipped for target in targets)
             run.call.progress(f"{max(0, checkable - left)} of {checkable} settled")
             return {"errands": errands}
+        await asyncio.sleep(0)  # What is left waits on extraction or on another part. The deadline must get its turn.
     return {"errands": []}
 
 
@@ -83,12 +85,15 @@ _branch = (
     StateGraph(Branch, context_schema=Run, output_schema=Nothing).add_sequence([act, observe]).add_edge(START, "act")
 )
 
-graph = (
+_builder = (
     StateGraph(Round, context_schema=Run)
     .add_node(reason)
-    .add_node("errand", _branch.compile(checkpointer=False))
+    .add_node("errand", _branch.compile())
     .add_edge(START, "reason")
     .add_conditional_edges("reason", fan_out, ["errand", END])
     .add_edge("errand", "reason")
-    .compile(name="gather", checkpointer=False)
 )
+loop = _builder.compile(name="gather")
+"""For use inside another graph."""
+# A run saves itself, so a host's checkpointer, such as that of `langgraph dev`, is not inherited.
+graph = _builder.compile(name="verify_claims", checkpointer=False)

@@ -20,7 +20,7 @@ async def compose(state: Round, runtime: Runtime[Run]) -> None:
 graph = (
     StateGraph(Round, context_schema=Run)
     .add_node(split)
-    .add_node("gather", gather.graph)
+    .add_node("gather", gather.loop)
     .add_node(compose)
     .add_edge(START, "split")
     .add_edge("split", "gather")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from critic_mcp.errors import UnreadableError
+from critic_mcp.sources import formats
 
-SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown", ".mdx", ".rst"})
+SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".html", ".htm", ".xhtml", ".pdf", ".docx"})
 MAX_BYTES = 50_000_000
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -28,8 +29,8 @@ class Sheet:
     """The file's line for each line of `text`, where a conversion made them differ."""
 
 
-def read_file(path: Path) -> list[Sheet]:
-    """Raises `UnreadableError` with the cause."""
+def read_file(path: Path, with_links: bool = False) -> list[Sheet]:
+    """Raises `UnreadableError` with the cause. `with_links` keeps the targets of links in HTML and DOCX."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -37,7 +38,21 @@ def read_file(path: Path) -> list[Sheet]:
         raise UnreadableError((error.strerror or "it cannot be opened").lower()) from None
     if len(data) > MAX_BYTES:
         raise UnreadableError(f"it is over {MAX_BYTES // 1_000_000} MB; split it")
-    return [Sheet(decode(data))]
+    return read_bytes(data, path.suffix.lower(), with_links)
+
+
+def read_bytes(data: bytes, suffix: str, with_links: bool) -> list[Sheet]:
+    """The content decides the format where it can, since a file may be misnamed or come through a pipe."""
+    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+        return [Sheet(text, number) for number, text in enumerate(formats.from_pdf(data), 1)]
+    if suffix == ".docx" or data.startswith(b"PK\x03\x04"):
+        converted = formats.from_docx(data, with_links)
+    else:
+        text = decode(data)
+        if "htm" not in suffix and not re.match(r"\s*<(?:!doctype html|html)\b", text, re.I):
+            return [Sheet(text)]
+        converted = formats.from_html(text, with_links)
+    return [Sheet("\n".join(converted.lines), lines=converted.places)]
 
 
 def decode(data: bytes) -> str:

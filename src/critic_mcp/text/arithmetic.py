@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from text_to_num import alpha2digit
 
@@ -64,6 +65,7 @@ def as_expression(question: str, language: str) -> str | None:
     return _expression(_ASKING.sub("", _in_digits(question, language)).rstrip(" =?"))
 
 
+@lru_cache(maxsize=4096)
 def as_equation(claim: str, language: str) -> Equation | None:
     text = _in_digits(claim, language)
     equals = _EQUALS.search(text)

@@ -241,7 +241,7 @@ def _ranges(text: str, found: list[Figure]) -> list[Figure]:
             and (PLAIN in (low.unit, figure.unit) or low.unit == figure.unit)
             and (not link["between"] or text[: low.start].lower().endswith(("between ", "entre ")))
             and not text[: low.start].lower().endswith(("from ", "de "))
-            and (figure.unit != PLAIN or low.unit != PLAIN or link[0].strip().isalpha())
+            and (figure.unit != PLAIN or low.unit != PLAIN or link[0].strip().isalpha() or low.value >= 100)
         ):
             written = read_number(figure.digits, ".") if figure.digits else None
             scale = figure.value / written if written and low.value < written and figure.step > 1 else 1

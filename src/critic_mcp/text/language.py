@@ -12,9 +12,9 @@ UNKNOWN = "und"
 _WORDS = {
     "en": """a about after all also am an and any are as at be because been before being between both but by can could
         did do does during each for from had has have he her here him his how however i if in into is it its just many
-        may me might more most much must my no nor not of on only or other our out over s shall she should since so some
-        such t than that the their them then there these they this those through to too under until up very was we were
-        what when where whether which while who whom whose why will with within would you your""",
+        may me might more most much must my no nor not of on only or other our out over per s shall she should
+        since so some such t than that the their them then there these they this those through to too under until up
+        very was we were what when where whether which while who whom whose why will with within would you your""",
     "es": """a al algo ante antes aunque cada como con contra cual cuando cuál cuáles cuándo cuánta cuántas cuánto
         cuántos cómo de del desde donde durante dónde e el ella ellas ellos en entre era eran es esa ese eso esta estaba
         estas este esto estos está están fue fueron ha había han hasta hay la las le les lo los muy más ni no o otra
@@ -72,6 +72,8 @@ def detect(text: str, default: str = "en") -> str:
     best, score = scores.most_common(1)[0]
     if score * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
         return UNKNOWN
+    if len(common) > 8 and len(FUNCTION_WORDS[best] & set(common)) < 2:
+        return default  # One word, however often a table repeats it, is no sign.
     return default if score == 0 or scores[default] == score else best
 
 

@@ -115,8 +115,9 @@ def _same_measure(found: Figure, stated: Figure) -> bool:
         return False
     if found.unit.dimension == stated.unit.dimension:
         return True
+    dimensions = found.unit.dimension, stated.unit.dimension
     # A bare number, as in a table whose header has the unit, can match only by being the same number.
-    return PLAIN in (found.unit, stated.unit) and found.value == stated.value and found.unit.dimension != "%"
+    return PLAIN in (found.unit, stated.unit) and found.value == stated.value and "%" not in dimensions
 
 
 def _convert(value: Decimal, found: Figure, stated: Figure) -> Decimal:

@@ -1,0 +1,86 @@
+"""Time and memory at usual and ten times usual size: `python -m benchmarks.scale`.
+
+Each case gets a fresh, warmed server with the local reasoner. Memory is the rise in its peak.
+"""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+from benchmarks.rigging import peak_megabytes, rigged, server_process
+from tests.harness import Rig, call
+from tests.world import opened, page
+
+_WORDS = ["market", "harbour", "school", "library", "railway", "orchard", "museum", "festival", "garden", "tower"]
+
+
+def _fact(number: int) -> str:
+    chance = random.Random(number)
+    name = "".join(chance.choice("bcdfgklmnprstv") + chance.choice("aeiou") for _ in range(4)).title()
+    return f"The {name} {chance.choice(_WORDS)} opened in {1900 + number % 120} beside the old {chance.choice(_WORDS)}."
+
+
+def _text(words: int) -> Callable[[Rig], dict[str, Any]]:
+    facts = [_fact(number) for number in range(words // 10)]
+    text = "\n\n".join(" ".join(facts[start : start + 5]) for start in range(0, len(facts), 5))
+    return lambda rig: {"text": text, "documents": facts}
+
+
+def _files(count: int) -> Callable[[Rig], dict[str, Any]]:
+    def prepare(rig: Rig) -> dict[str, Any]:
+        for number in range(count):
+            path = rig.home.parent / "docs" / str(number % 100) / f"{number}.md"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(" ".join(_fact(number * 20 + line) for line in range(20)))
+        return {"claims": [_fact(number * 997) for number in range(10)], "sources": "documents"}
+
+    return prepare
+
+
+def _page(content: str) -> Callable[[Rig], dict[str, Any]]:
+    def prepare(rig: Rig) -> dict[str, Any]:
+        rig.web.serve([page("big.example", "Big.", page=f"{content} {opened('Velmora')}")])
+        return {"text": f"{opened('Velmora')[:-1]} ([source](https://big.example/page)).", "sources": "web"}
+
+    return prepare
+
+
+def _one_line(size: int) -> str:
+    return " ".join(_fact(number) for number in range(size // 57))
+
+
+def _nested(depth: int) -> str:
+    return "".join(f"{'  ' * level}- {_fact(level)}\n" for level in range(depth))
+
+
+async def measure(name: str, prepare: Callable[[Rig], dict[str, Any]], again: bool = False) -> None:
+    with rigged(CRITIC_REASONER="local") as rig:
+        (rig.home.parent / "docs").mkdir()
+        rig.env["CRITIC_DOCS"] = str(rig.home.parent / "docs")
+        arguments = prepare(rig)
+        async with rig.client("stdio") as client:
+            await call(client, claims=[opened("Karsk")], documents=[opened("Karsk")], max_seconds=900)
+            before = peak_megabytes(server_process())
+            for label in (name, f"{name}, unchanged")[: 1 + again]:
+                started = time.perf_counter()
+                result = await call(client, **arguments, max_seconds=900)
+                seconds, rise = time.perf_counter() - started, peak_megabytes(server_process()) - before
+                print(f"| {label} | {seconds:.1f} s | {rise:.0f} MB | {result['counts']['verified']} |", flush=True)
+
+
+async def main() -> None:
+    print("| Input | Time | Memory | Verified |")
+    for words in (2_000, 20_000):
+        await measure(f"{words:,} words", _text(words))
+    for count in (1_000, 10_000):
+        await measure(f"{count:,} files", _files(count), again=True)
+    for size in (200_000, 2_000_000):
+        await measure(f"one-line page, {size // 1000:,} KB", _page(_one_line(size)))
+    await measure("one-line page, 2,000 KB, no full stops", _page(_one_line(2_000_000).replace(".", "") + "."))
+    await measure("list nested 1,000 deep", _page(_nested(1000) + "\n"))
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
