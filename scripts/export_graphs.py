@@ -29,6 +29,7 @@ class Shape:
 
 SHAPES = {
     "deberta-base": Shape(12, 768, 12, 3, 1e-7, relative=True),
+    "deberta-large": Shape(24, 1024, 16, 3, 1e-7, relative=True),
     "minilm-l6": Shape(6, 384, 12, 1, 1e-12, relative=False),
     "minilm-l12": Shape(12, 384, 12, 1, 1e-5, relative=False),
 }

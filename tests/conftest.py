@@ -28,9 +28,8 @@ def local_models():
     """Fetch the real models ahead, so that no test's deadline has to cover a download."""
     from critic_mcp.reasoners.local import models
 
-    for pair in (models.ENGLISH, models.MULTILINGUAL):
-        for model in (pair.judge, pair.ranker):
-            models.load(model).encoder.result()
+    for model in (*models.ENGLISH.models, *models.MULTILINGUAL.models):
+        models.load(model).encoder.result()
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ async def test_a_model_still_downloading_gives_a_partial_result_that_resumes(loc
         result = (await client.call_tool("verify_claims", arguments, progress_callback=on_progress)).structured_content
         assert (await call(client, claims=["6 * 7 = 42"]))["counts"]["verified"] == 1
     assert result["stop_reason"] == result["claims"][0]["reason"] == "model_loading"
-    assert any("of 369 MB" in message for message in messages)
+    assert any("of 870 MB" in message for message in messages)
     assert (await local_rig.call(resume=result["run_id"], max_seconds=60))["counts"]["verified"] == 1
 
 

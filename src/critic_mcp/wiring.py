@@ -32,11 +32,13 @@ class Wiring:
 
     @cached_property
     def reasoner(self) -> Reasoner:
+        return LocalReasoner() if self.settings.reasoner == "local" else ModelReasoner(self.chat)
+
+    @cached_property
+    def chat(self) -> Chat:
         settings = self.settings
-        if settings.reasoner == "local":
-            return LocalReasoner()
         vendor: Vendor = self.claude if settings.reasoner == "claude" else self._openai()
-        return ModelReasoner(Chat(vendor, price_of(vendor.model, settings.model_prices)))
+        return Chat(vendor, price_of(vendor.model, settings.model_prices))
 
     @cached_property
     def claude(self) -> Claude:

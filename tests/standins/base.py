@@ -15,6 +15,7 @@ class Seen:
     number: int
     started: float = field(default_factory=time.monotonic)
     ended: float | None = None
+    usd: float = 0
 
 
 @dataclass

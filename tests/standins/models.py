@@ -80,6 +80,7 @@ class Models(StandIn):
         written = limit if self.wasteful else min(limit, len(reply.text or "") // 3 + 50)
         self.input_tokens.append(read)
         self.usd += Decimal(read * 2 + written * 10) / 1_000_000
+        seen.usd = (read * 2 + written * 10) / 1e6
         return (_message if anthropic else _completion)(body, reply, read, written)
 
 

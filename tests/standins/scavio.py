@@ -83,6 +83,7 @@ class Scavio(StandIn):
         if seen.path == EXTRACT and seen.body["url"] not in self._pages:
             return Status(404, {"error": "Page not found"})
         self.credits -= 1
+        seen.usd = 0.01
         reply = {SEARCH: self._search, NEWS: self._news, EXTRACT: self._extract}[seen.path](seen.body)
         return reply | {"credits_used": 1, "credits_remaining": self.credits, "response_time": 812}
 

@@ -24,18 +24,34 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Pair:
+class Panel:
+    """The ranker picks passages, the judge reads a few, and the referee reads the one that would decide."""
+
+    referee: Model
     judge: Model
     ranker: Model
 
+    @property
+    def models(self) -> tuple[Model, Model, Model]:
+        """Largest first, because loading one briefly takes twice its memory."""
+        return self.referee, self.judge, self.ranker
 
-ENGLISH = Pair(
+
+REFEREE = Model(
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    "deberta-large",
+    870,
+)
+ENGLISH = Panel(
+    REFEREE,
     Model(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta-base", 369
     ),
     Model("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "minilm-l6", 91),
 )
-MULTILINGUAL = Pair(
+MULTILINGUAL = Panel(
+    REFEREE,
     Model(
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
@@ -46,7 +62,7 @@ MULTILINGUAL = Pair(
 )
 
 
-def pair_for(language: str) -> Pair:
+def panel_for(language: str) -> Panel:
     return ENGLISH if base(language) == "en" else MULTILINGUAL
 
 

@@ -9,7 +9,7 @@ from critic_mcp.evidence.findings import Judgement
 from critic_mcp.ports import Call, Case
 from critic_mcp.reasoners.local.explorer import explore
 from critic_mcp.reasoners.local.judge import judge
-from critic_mcp.reasoners.local.models import Pair, load, pair_for
+from critic_mcp.reasoners.local.models import Panel, load, panel_for
 from critic_mcp.reasoners.local.scorer import Scorer
 
 
@@ -21,21 +21,21 @@ class LocalReasoner:
     judging_cost = Decimal(0)
 
     def __init__(self) -> None:
-        self._scorers: dict[Pair, Scorer] = {}
+        self._scorers: dict[Panel, Scorer] = {}
         # One case at a time: the models already use every core.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="local-reasoner")
 
     async def prepare(self, call: Call, languages: Collection[str]) -> None:
-        for pair in {pair_for(language) for language in languages} - self._scorers.keys():
+        for panel in {panel_for(language) for language in languages} - self._scorers.keys():
             encoders = []
-            for model in (pair.judge, pair.ranker):
+            for model in panel.models:
                 loading, said = load(model), ""
                 while not loading.encoder.done():
                     if said != (said := loading.status):
                         call.progress(said)
                     await asyncio.sleep(0.05)
                 encoders.append(loading.encoder.result())
-            self._scorers.setdefault(pair, Scorer(*encoders))
+            self._scorers.setdefault(panel, Scorer(*encoders))
 
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         return [await self._run(judge, case, call) for case in cases]
@@ -48,5 +48,5 @@ class LocalReasoner:
 
     async def _run(self, work: Callable[[Case, Scorer], Judgement], case: Case, call: Call) -> Judgement:
         await self.prepare(call, [case.language])
-        scorer = self._scorers[pair_for(case.language)]
+        scorer = self._scorers[panel_for(case.language)]
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, case, scorer)

@@ -1,7 +1,7 @@
-"""The two questions the local reasoner can put to its models. Both block, and both remember their answers."""
+"""The questions the local reasoner can put to its models. Each blocks, and each remembers its answers."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -15,15 +15,17 @@ class Inference(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, judge: "CrossEncoder", ranker: "CrossEncoder") -> None:
-        self._judge, self._ranker = judge, ranker
-        self.infer = lru_cache(maxsize=512)(self._infer)
-        self.relevance = lru_cache(maxsize=2048)(self._relevance)
+    def __init__(self, referee: "CrossEncoder", judge: "CrossEncoder", ranker: "CrossEncoder") -> None:
+        self.infer = lru_cache(maxsize=512)(partial(_infer, judge))
+        self.second_opinion = lru_cache(maxsize=512)(partial(_infer, referee))
+        self.relevance = lru_cache(maxsize=2048)(partial(_relevance, ranker))
 
-    def _infer(self, premise: str, claim: str) -> Inference:
-        odds = [math.exp(logit) for logit in self._judge.logits(premise, claim)]
-        return Inference(*(value / sum(odds) for value in odds))
 
-    def _relevance(self, query: str, text: str) -> float:
-        """About -11 for an unrelated text, up to 11 for one that answers the query."""
-        return self._ranker.logits(query, text)[0]
+def _infer(model: "CrossEncoder", premise: str, claim: str) -> Inference:
+    odds = [math.exp(logit) for logit in model.logits(premise, claim)]
+    return Inference(*(value / sum(odds) for value in odds))
+
+
+def _relevance(model: "CrossEncoder", query: str, text: str) -> float:
+    """About -11 for an unrelated text, up to 11 for one that answers the query."""
+    return model.logits(query, text)[0]

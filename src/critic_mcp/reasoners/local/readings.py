@@ -1,0 +1,188 @@
+"""Read a claim against its most relevant passages, with as few model calls as will do."""
+
+import math
+from dataclasses import dataclass
+
+from critic_mcp.evidence import checks
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.ports import Case
+from critic_mcp.reasoners.local.premises import premise, titled, window
+from critic_mcp.reasoners.local.scorer import Inference, Scorer
+from critic_mcp.text import cues
+from critic_mcp.text.statements import clauses, subject_of
+from critic_mcp.text.words import coverage, mentions, proper_names, terms
+
+_IRRELEVANT = -7.0
+_NEARLY_AS_RELEVANT = 5.0
+_HOPELESS = -2.0
+_PLAIN = 0.9
+_ROOT = 5
+
+
+@dataclass
+class Reading:
+    passages: list[Passage]
+    """What the premise was made of, the most telling first."""
+    relevance: float
+    inference: Inference
+    coverage: float
+    """The share of the claim's terms that the premise has, with rare terms counting for more."""
+    weakest_clause: float
+    names: float
+    can_support: bool
+    can_refute: bool
+    figure_differs: bool
+    negates: bool
+    denies: bool
+    premise: str
+    only_figure_differs: float
+    """The entailment once the claim's figure is put in the place of the passage's."""
+    second_opinion: Inference | None = None
+
+
+def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, Passage]]]:
+    """The readings, and each passage that was ranked with its relevance, best first."""
+    windows: list[list[Passage]] = []
+    for passage in _on_subject(case):
+        if passage.text.endswith("?"):
+            continue
+        if not any(passage in earlier for earlier in windows):
+            windows.append(window(case, passage))
+    covered = [_coverage(case, case.text, passages) for passages in windows]
+    likely = [
+        w
+        for place, (w, share) in enumerate(zip(windows, covered, strict=True))
+        if place < 3 or share >= 0.6 * max(covered)
+    ]
+    ranked = sorted(((scorer.relevance(case.text, titled(w)), w) for w in likely[:6]), key=lambda item: -item[0])
+    close = [item for item in ranked if item[0] > max(_IRRELEVANT, ranked[0][0] - _NEARLY_AS_RELEVANT)]
+    readings: list[Reading] = []
+    for place, (relevance, passages) in enumerate(close):
+        if _worth_reading(case, passages, place, readings):
+            readings.append(_reading(case, scorer, passages, relevance))
+    if readings and not any(_plainly_supports(reading) for reading in readings):
+        joined = _join(case, [passages for _, passages in ranked])
+        if len(joined) > len(ranked[0][1]):
+            readings.append(_reading(case, scorer, joined, ranked[0][0]))
+    _ask_referee(case, scorer, readings)
+    return readings, [(relevance, _most_telling(case, passages)[0]) for relevance, passages in ranked]
+
+
+def _ask_referee(case: Case, scorer: Scorer, readings: list[Reading]) -> None:
+    """The large model takes four times as long, so it sees only the best passage, or the one that would decide."""
+    if not readings or all(r.inference.neutral > _PLAIN and r.relevance < _HOPELESS for r in readings):
+        return
+    leaning = [reading for reading in readings if reading.can_support and reading.inference.entailment > 0.5]
+    doubting = [reading for reading in readings if reading.can_refute and reading.inference.contradiction > 0.5]
+    chosen = max(leaning, key=lambda r: min(r.inference.entailment, _PLAIN) + r.relevance / 100, default=None)
+    chosen = chosen or next((r for r in doubting if r.relevance > readings[0].relevance - 2), readings[0])
+    page_to_come = any(p.source in case.unread and is_cut_short(p) for p in chosen.passages)
+    if not (page_to_come and chosen.inference.neutral > _PLAIN):
+        chosen.second_opinion = scorer.second_opinion(chosen.premise, case.text)
+
+
+def is_cut_short(passage: Passage) -> bool:
+    return passage.source.kind == "snippet" and passage.source.text.endswith(("...", "…"))
+
+
+def _on_subject(case: Case) -> list[Passage]:
+    """Table cells differ by one label, which models overlook, so only cells with the claim's labels are read."""
+    wanted = set(terms(case.text, case.language))
+    return [
+        passage
+        for passage in case.passages
+        if not passage.cell
+        or (
+            wanted & set(terms(f"{passage.cell.attribute} {passage.cell.value}", passage.language) or wanted)
+            and not checks.about_another_subject(case.text, case.language, passage)
+        )
+    ]
+
+
+def _plainly_supports(reading: Reading) -> bool:
+    return reading.can_support and reading.inference.entailment > _PLAIN
+
+
+def _worth_reading(case: Case, passages: list[Passage], place: int, so_far: list[Reading]) -> bool:
+    """The best three are always read, since doubt in any lowers the odds of a false pass. Then, only dissent."""
+    if place < 3 or len(so_far) > 3:
+        return place < 3
+    differs = any(checks.mismatch(case.text, case.language, passage) for passage in passages)
+    negated = _is_negative(case.text) != any(_is_negative(passage.text) for passage in passages)
+    return (differs or negated) and any(map(_plainly_supports, so_far)) and _coverage(case, case.text, passages) >= 0.6
+
+
+def _join(case: Case, windows: list[list[Passage]]) -> list[Passage]:
+    """The best window, with up to two more that add terms of the claim."""
+    joined = list(windows[0])
+    subject = subject_of(case.text)
+    # Sentences about different things, side by side, read to a model as one muddled statement.
+    windows = [
+        passages
+        for passages in windows
+        if passages[0].source.place == joined[0].source.place or (subject and mentions(titled(passages), subject))
+    ]
+    for _ in range(2):
+        best = max(windows, key=lambda passages: _coverage(case, case.text, joined + passages))
+        if _coverage(case, case.text, joined + best) <= _coverage(case, case.text, joined):
+            break
+        joined += [passage for passage in best if passage not in joined]
+    return joined
+
+
+def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: float) -> Reading:
+    claim, language = case.text, case.language
+    telling = _most_telling(case, passages)
+    absent = checks.missing_figures(claim, language, passages)
+    differing = [(p, pair) for p in telling if (pair := checks.mismatch(claim, language, p)) and pair[0] in absent]
+    inference = scorer.infer(premise(case, passages), claim)
+    swapped = 0.0
+    if differing:
+        telling = list(dict.fromkeys([differing[0][0], *telling]))
+        if len(absent) == 1 and relevance > 0:
+            swapped = scorer.infer(premise(case, passages, differing[0][1]), claim).entailment
+    said = " ".join(passage.surroundings for passage in passages)
+    named = [coverage(name, said) for name in proper_names(claim)]
+    return Reading(
+        passages=telling,
+        relevance=relevance,
+        inference=inference,
+        coverage=_coverage(case, claim, passages),
+        weakest_clause=_weakest_clause(case, passages),
+        names=sum(named) / len(named) if named else 1.0,
+        can_support=not absent and not checks.only_repeats(claim, telling[0]) and not _only_asked(case, passages),
+        can_refute=not (differing and checks.about_another_subject(claim, language, telling[0])),
+        figure_differs=bool(differing),
+        only_figure_differs=swapped,
+        negates=_is_negative(" ".join(passage.text for passage in passages)) and not _is_negative(claim),
+        denies=bool(cues.DENIAL.search(" ".join(p.text for p in passages))) and not _is_negative(claim),
+        premise=premise(case, passages),
+    )
+
+
+def _only_asked(case: Case, passages: list[Passage]) -> bool:
+    """A title that puts the claim as a question reads to a model like the claim itself, whatever follows it."""
+    asked, text = passages[0].setting, " ".join(passage.text for passage in passages)
+    in_title = asked.rstrip().endswith("?") and coverage(case.text, asked, case.language) >= 0.7
+    return in_title and coverage(case.text, text, case.language) < 0.4
+
+
+def _weakest_clause(case: Case, passages: list[Passage]) -> float:
+    parts, subject = clauses(case.text, case.language), subject_of(case.text)
+    return min(_coverage(case, part.replace(subject, ""), passages) for part in parts) if len(parts) > 1 else 1.0
+
+
+def _is_negative(text: str) -> bool:
+    return bool(cues.NEGATION.search(text) or cues.DENIAL.search(text))
+
+
+def _most_telling(case: Case, passages: list[Passage]) -> list[Passage]:
+    """First the passage that has the most of what the claim says about its subject."""
+    said = set(terms(case.text, case.language)) - set(terms(subject_of(case.text), case.language))
+    return sorted(passages, key=lambda passage: -len(said & passage.terms))
+
+
+def _coverage(case: Case, text: str, passages: list[Passage]) -> float:
+    found = {term[:_ROOT] for p in passages for term in (*p.terms, *terms(p.setting, p.language))}
+    weights = {term: math.sqrt(case.rarity(term)) for term in terms(text, case.language)}
+    return sum(weight for term, weight in weights.items() if term[:_ROOT] in found) / (sum(weights.values()) or 1)
