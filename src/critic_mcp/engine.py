@@ -5,6 +5,7 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -81,6 +82,13 @@ class Engine:
         except CriticError as error:
             pages[0] |= {"next_cursor": None, "warnings": [*result.warnings, f"Later pages were not kept. {error}"]}
         return type(result).model_validate(pages[0])
+
+    async def checked_text(self, request: Request, caller: Caller) -> str | None:
+        """The text that a result's spans point into, which a resumed call does not bring along."""
+        if request.resume:
+            with suppress(CriticError):
+                return (await self._saved_state(request, caller)).arguments.get("text")
+        return request.checked_text()
 
     async def warm_up(self) -> None:
         """Do the slow imports ahead of the first call. Nothing is downloaded."""

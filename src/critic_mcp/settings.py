@@ -101,7 +101,9 @@ class _Reader:
         self._environment = environment
 
     def text(self, name: str) -> str | None:
-        return self._environment.get(name, "").strip() or None
+        value = self._environment.get(name, "").strip()
+        # A bundle's host may leave the placeholder of a setting that the user skipped.
+        return value if value and not value.startswith("${user_config.") else None
 
     def secret(self, name: str) -> str | None:
         value = self.text(name)

@@ -30,6 +30,10 @@ class Wiring:
     def store(self) -> Store:
         return SqliteStore(self.settings.home)
 
+    @property
+    def store_name(self) -> str:
+        return str(self.settings.home)
+
     @cached_property
     def reasoner(self) -> Reasoner:
         return LocalReasoner() if self.settings.reasoner == "local" else ModelReasoner(self.chat)

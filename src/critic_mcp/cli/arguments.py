@@ -7,6 +7,14 @@ from typing import get_args
 from critic_mcp import __version__
 from critic_mcp.requests import Recency, SourceChoice
 
+CLIENTS = {
+    "claude-desktop": "{folder}claude_desktop_config.json",
+    "claude-code": ".mcp.json in your project, or ~/.claude.json",
+    "cursor": ".cursor/mcp.json in your project, or ~/.cursor/mcp.json",
+    "vscode": ".vscode/mcp.json in your project",
+}
+"""Each client, and where its configuration goes."""
+
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
@@ -45,6 +53,11 @@ def parser() -> argparse.ArgumentParser:
     answer.add_argument("--max-iterations", type=int, metavar="N")
     answer.add_argument("--strict", action="store_true", help="exit 1 unless the answer is accepted")
     _add_shared(answer)
+
+    doctor = command("doctor", "Check the set-up with free calls, and fetch the local model.")
+    doctor.add_argument("--language", action="append", metavar="CODE", help="fetch the model for this language too")
+    config = command("config", "Print a client's configuration.")
+    config.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
     return top
 
 
@@ -59,6 +72,7 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
         help="a file or folder of evidence; repeatable",
     )
     add("--json", action="store_true", help="print the result as JSON")
+    add("--html", type=Path, metavar="FILE", help="also write the report as a page to share")
     add("--context", metavar="TEXT", help="background, never evidence")
     add("--sources", choices=get_args(SourceChoice))
     add("--allowed-domains", action="extend", type=_listed, metavar="A,B")

@@ -34,6 +34,14 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 def _dispatch(options: argparse.Namespace) -> int:
     if options.command in (None, "serve"):
         return _serve(options)
+    if options.command == "config":
+        from critic_mcp.cli.clients import print_configuration
+
+        return print_configuration(options.client)
+    if options.command == "doctor":
+        from critic_mcp.cli.doctor import run_doctor
+
+        return run_doctor(["en", *(options.language or ())])
     from critic_mcp.cli.tools import run_tool
 
     return run_tool(options, Settings.from_environment())

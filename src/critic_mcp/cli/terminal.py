@@ -72,6 +72,11 @@ def show(result: Result, command: str) -> None:
     page.line("", spending(result), text_style="dim")
 
 
+def diagnosis(level: str, topic: str, message: str) -> None:
+    mark, style = _MARKS[{"ok": "verified", "note": "unchecked", "problem": "contradicted"}[level]]
+    _Page().line(f"{mark} {topic}: ", message, style)
+
+
 class _Page:
     def __init__(self) -> None:
         self._console = Console(highlight=False)

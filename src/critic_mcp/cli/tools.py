@@ -15,6 +15,7 @@ from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyReq
 from critic_mcp.results import AnswerResult, Result, VerifyResult
 from critic_mcp.settings import Settings
 from critic_mcp.sources.files import read_bytes, read_file
+from critic_mcp.view.page import page
 
 _REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest, "search": SearchRequest, "answer": AnswerRequest}
 
@@ -23,11 +24,19 @@ def run_tool(options: argparse.Namespace, settings: Settings) -> int:
     kind = _REQUESTS[options.command]
     arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in kind.model_fields}
     file = _fill_in_input(options, arguments)
-    result = asyncio.run(_call(parse(kind, arguments), options.docs, file, settings))
+    request = parse(kind, arguments)
+    if options.html:
+        _check_output(options.html, file)
+    result, text = asyncio.run(_call(request, options.docs, file, settings))
     if options.json:
         print(json.dumps(result.model_dump(mode="json"), indent=2))
     else:
         terminal.show(result, options.command)
+    if options.html:
+        try:
+            options.html.write_text(page(result, text), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"Cannot write {options.html}: {error.strerror}. Choose another --html file.") from None
     if result.status == "partial":
         return 2
     if isinstance(result, VerifyResult) and options.strict:
@@ -50,6 +59,14 @@ def _fill_in_input(options: argparse.Namespace, arguments: dict[str, Any]) -> Pa
     return file
 
 
+def _check_output(html: Path, checked: Path | None) -> None:
+    """Before anything is spent."""
+    if html.is_dir() or not html.parent.is_dir():
+        raise InputError(f"Cannot write {html}. Give --html a file name in a folder that exists.")
+    if checked and html.resolve() == checked.resolve():
+        raise InputError("--html would overwrite the file being checked. Choose another name.")
+
+
 def _read(file: Path) -> str:
     piped = file == Path("-")
     name = "standard input" if piped else str(file)
@@ -63,7 +80,9 @@ def _read(file: Path) -> str:
     return text
 
 
-async def _call(request: Request, folders: list[Path], file: Path | None, settings: Settings) -> Result:
+async def _call(
+    request: Request, folders: list[Path], file: Path | None, settings: Settings
+) -> tuple[Result, str | None]:
     engine, interrupt, loop = Engine(settings), asyncio.Event(), asyncio.get_running_loop()
 
     def on_signal(number: int, frame: object) -> None:
@@ -75,7 +94,7 @@ async def _call(request: Request, folders: list[Path], file: Path | None, settin
     try:
         with terminal.progress() as progress:
             caller = Caller(progress=progress, interrupt=interrupt, folders=folders, checked_file=file)
-            return await engine.call(request, caller)
+            return await engine.call(request, caller), await engine.checked_text(request, caller)
     finally:
         await engine.aclose()
         for number, handler in before.items():

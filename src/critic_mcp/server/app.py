@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 from mcp.server import MCPServer
+from mcp.server.apps import Apps, client_supports_apps
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import CallToolResult, TextContent, Tool
@@ -21,6 +22,7 @@ from critic_mcp.requests import TOOL_SECONDS, parse
 from critic_mcp.server.catalog import ENTRIES, INSTRUCTIONS
 from critic_mcp.server.prompts import add_prompts
 from critic_mcp.settings import Settings
+from critic_mcp.view.page import TEXT_KEY, URI, page
 
 if TYPE_CHECKING:
     from critic_mcp.engine import Engine
@@ -33,12 +35,15 @@ class CriticServer(MCPServer[None]):
     """Given a `SetupError` for settings, it still starts and answers each call with it: desktop clients hide stderr."""
 
     def __init__(self, settings: Settings | SetupError) -> None:
+        apps = Apps()
+        apps.add_html_resource(URI, page(), name="report", title="Critic report", prefers_border=True)
         super().__init__(
             "critic-mcp",
             title="Critic",
             instructions=INSTRUCTIONS,
             version=__version__,
             lifespan=lambda server: self._lifespan(),
+            extensions=[apps],
             log_level="WARNING",
             subscriptions=False,  # The lists never change.
         )
@@ -72,10 +77,13 @@ class CriticServer(MCPServer[None]):
             async with _progress(context) as progress:
                 caller = Caller("", TOOL_SECONDS, progress, self.interrupt, started=started)
                 result = await engine.first_page(await engine.call(request, caller), caller)
+            shows_page = context and request.resume and client_supports_apps(context)
+            checked = await engine.checked_text(request, caller) if shows_page else None
         except CriticError as error:
             raise ToolError(str(error)) from None
+        meta = {TEXT_KEY: checked} if checked else None
         text = TextContent(type="text", text=markdown(result))
-        return CallToolResult(content=[text], structured_content=result.model_dump(mode="json"))
+        return CallToolResult(content=[text], structured_content=result.model_dump(mode="json"), _meta=meta)
 
     async def _engine(self) -> "Engine":
         async def start(settings: Settings) -> "Engine":

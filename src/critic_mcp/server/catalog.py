@@ -7,6 +7,7 @@ from mcp_types import Tool, ToolAnnotations
 
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest
 from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
+from critic_mcp.view.page import URI
 
 INSTRUCTIONS = (
     "A critic that checks facts against the web or the user's documents, and quotes its evidence. "
@@ -34,6 +35,7 @@ class Entry:
             description=self.description + _GOING_ON,
             input_schema=_flat(self.request.model_json_schema(), optional_is_absent=True),
             output_schema=_flat(self.result.model_json_schema(mode="serialization"), optional_is_absent=False),
+            _meta={"ui": {"resourceUri": URI}},
             annotations=ToolAnnotations(
                 title=self.title,
                 read_only_hint=True,

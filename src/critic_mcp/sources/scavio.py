@@ -28,6 +28,7 @@ PATIENCE = 7.0
 LINGER = 4.0
 """An abandoned request may still count as in flight, so it keeps its slot until it ends or is this old."""
 LOW_CREDITS = 10
+_UNREACHABLE = "Cannot reach Scavio. Check the network and SCAVIO_BASE_URL."
 _MAX_REPLY = 20_000_000
 _SPACING = 1.1
 
@@ -100,6 +101,17 @@ class Scavio:
             "read", url, "/api/v1/extract", body, key, keep, lambda r: [replies.page(r, url, call.language, now())]
         )
         return (await self._fetch(job, call))[0]
+
+    async def account(self) -> tuple[str, int]:
+        """The plan and the credits left. This call is free."""
+        try:
+            response = await self._client.get("/api/v1/usage", timeout=10)
+            if response.status_code in (401, 403):
+                raise SetupError("Scavio rejected the key. Check SCAVIO_API_KEY.")
+            usage = response.raise_for_status().json()
+            return str(usage["plan"])[:40], int(usage["credit_balance"])
+        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            raise ProviderError(_UNREACHABLE) from None
 
     async def aclose(self) -> None:
         self._closing.set()
@@ -188,8 +200,7 @@ class Scavio:
         try:
             response = await self._client.post(job.path, json=job.body)
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            message = "Cannot reach Scavio. Check the network and SCAVIO_BASE_URL."
-            raise _UnbilledError(ProviderError(message, retry_in=0.5)) from None
+            raise _UnbilledError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except httpx.HTTPError as error:
             raise ProviderError(f"The connection to Scavio failed ({type(error).__name__}).", retry_in=0.5) from None
         try:

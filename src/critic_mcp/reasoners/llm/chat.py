@@ -48,6 +48,9 @@ class Vendor(Protocol):
 
     async def prepare(self) -> None: ...
 
+    async def check(self) -> None:
+        """Try the key and the model with a call that costs nothing."""
+
     async def complete(self, prompt: Prompt) -> Completion: ...
 
     async def aclose(self) -> None: ...

@@ -12,9 +12,10 @@ from critic_mcp.settings import Endpoint
 from critic_mcp.waiting import retry_after
 
 if TYPE_CHECKING:
-    from anthropic import AsyncAnthropic
+    from anthropic import APIStatusError, AsyncAnthropic
     from anthropic.types import Message
 
+_UNREACHABLE = "Cannot reach Anthropic. Check the network and ANTHROPIC_BASE_URL."
 _ENDINGS: dict[str | None, Ending] = {
     "end_turn": "finished",
     "stop_sequence": "finished",
@@ -34,6 +35,17 @@ class Claude:
 
     async def prepare(self) -> None:
         await self._client()
+
+    async def check(self) -> None:
+        client = await self._client()
+        import anthropic
+
+        try:
+            await client.models.retrieve(self.model, timeout=10)
+        except anthropic.APIStatusError as error:
+            raise self._rejection(error).error from None
+        except anthropic.AnthropicError:
+            raise ProviderError(_UNREACHABLE) from None
 
     async def complete(self, prompt: Prompt) -> Completion:
         await self.prepare()
@@ -56,12 +68,10 @@ class Claude:
                 model=self.model, system=system, messages=messages, max_tokens=max_tokens, **options
             )
         except anthropic.APIStatusError as error:
-            detail, wait = self._endpoint.redact(error.message), retry_after(error.response.headers)
-            raise rejection("Anthropic", "ANTHROPIC", self.model, error.status_code, detail, wait) from None
+            raise self._rejection(error) from None
         except (anthropic.AnthropicError, ValueError) as error:
             if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
-                unreachable = "Cannot reach Anthropic. Check the network and ANTHROPIC_BASE_URL."
-                raise RejectedError(ProviderError(unreachable, retry_in=0.5)) from None
+                raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
             message = None
         if not isinstance(message, anthropic.types.Message):
             raise ProviderError(f"The reply of the model {self.model} was lost on the way. Try again.", retry_in=0.5)
@@ -70,6 +80,10 @@ class Claude:
     async def aclose(self) -> None:
         if self._connecting:
             await (await self._connecting).close()
+
+    def _rejection(self, error: "APIStatusError") -> RejectedError:
+        detail, wait = self._endpoint.redact(error.message), retry_after(error.response.headers)
+        return rejection("Anthropic", "ANTHROPIC", self.model, error.status_code, detail, wait)
 
     async def _client(self) -> "AsyncAnthropic":
         self._connecting = self._connecting or asyncio.create_task(asyncio.to_thread(self._connect))

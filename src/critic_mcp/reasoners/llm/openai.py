@@ -4,7 +4,7 @@ from typing import Any
 
 import httpx
 
-from critic_mcp.errors import ProviderError
+from critic_mcp.errors import ProviderError, SetupError
 from critic_mcp.reasoners.llm.chat import TIMEOUT, Completion, Ending, Prompt, RejectedError, rejection, schema_of
 from critic_mcp.settings import OPENAI_URL, Endpoint
 from critic_mcp.waiting import retry_after
@@ -15,6 +15,7 @@ _ENDINGS: dict[str | None, Ending] = {
     "length": "cut off",
     "content_filter": "refused",
 }
+_UNREACHABLE = "Cannot reach the model's server. Start it, or check OPENAI_BASE_URL."
 _NEW_LIMIT = "max_completion_tokens"
 
 
@@ -33,6 +34,18 @@ class OpenAI:
     async def prepare(self) -> None:
         pass
 
+    async def check(self) -> None:
+        try:
+            response = await self._client.get("models", timeout=10)
+            if not response.is_success:
+                raise self._rejection(response, {}).error
+            served = [str(model["id"]) for model in response.json()["data"]]
+        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            raise ProviderError(_UNREACHABLE) from None
+        # A server with one model, such as llama.cpp, answers to any name.
+        if len(served) != 1 and not {self.model, f"{self.model}:latest"} & set(served):
+            raise SetupError(f"The server has no model {self.model}. Set CRITIC_MODEL to one such as {served[:3]}.")
+
     async def complete(self, prompt: Prompt) -> Completion:
         shape = {"name": prompt.shape.__name__, "strict": True, "schema": schema_of(prompt.shape)}
         body = {
@@ -47,8 +60,7 @@ class OpenAI:
                 raise self._rejection(response, body)
             return _completion(response.json())
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            message = "Cannot reach the model's server. Start it, or check OPENAI_BASE_URL."
-            raise RejectedError(ProviderError(message, retry_in=0.5)) from None
+            raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
             raise ProviderError(
                 f"The reply of the model {self.model} was lost on the way. Try again.", retry_in=0.5

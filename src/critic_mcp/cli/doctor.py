@@ -1,0 +1,102 @@
+"""`critic-mcp doctor`: what is active and why, checked with free calls only."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+
+from critic_mcp.budget import Budget
+from critic_mcp.cli import terminal
+from critic_mcp.errors import CriticError, SetupError
+from critic_mcp.ports import Call
+from critic_mcp.reasoners.local.models import panel_for
+from critic_mcp.requests import Caps
+from critic_mcp.settings import Settings
+from critic_mcp.sources.scavio import LOW_CREDITS, Scavio
+from critic_mcp.wiring import Wiring
+
+Note = tuple[str, str]
+"""A level (ok, note or problem) and a message."""
+_CONCURRENCY = {"free": 1, "payg": 1, "pay-as-you-go": 1, "project": 5, "bootstrap": 10, "startup": 15, "growth": 50}
+
+
+def run_doctor(languages: list[str]) -> int:
+    """Exit 1 if anything is broken. Having no key is not a problem."""
+    try:
+        settings = Settings.from_environment()
+    except SetupError as error:
+        terminal.diagnosis("problem", "Settings", str(error))
+        return 1
+    return asyncio.run(_examine(Wiring(settings), languages))
+
+
+async def _examine(wiring: Wiring, languages: list[str]) -> int:
+    checks: dict[str, Callable[[Call], AsyncIterator[Note]]] = {
+        "Store": lambda call: _store(wiring),
+        "Reasoner": lambda call: _reasoner(wiring, call, languages),
+        "Web search": lambda call: _web(wiring),
+        "Documents": lambda call: _documents(wiring, call),
+    }
+    broken = False
+    for topic, check in checks.items():
+        notes: list[Note] = []
+        with terminal.progress() as progress:
+            call = Call(Budget(Caps()), progress=progress)
+            try:
+                async for note in check(call):
+                    notes.append(note)
+            except CriticError as error:
+                notes.append(("problem", str(error)))
+        for level, message in notes + [("note", warning) for warning in call.warnings.values()]:
+            terminal.diagnosis(level, topic, message)
+            broken = broken or level == "problem"
+    await wiring.aclose()
+    return int(broken)
+
+
+async def _store(wiring: Wiring) -> AsyncIterator[Note]:
+    await wiring.store.put("doctor", b"", 1)
+    yield "ok", f"Searches and runs are kept for 24 hours in {wiring.store_name}."
+
+
+async def _reasoner(wiring: Wiring, call: Call, languages: list[str]) -> AsyncIterator[Note]:
+    settings = wiring.settings
+    why = "ANTHROPIC_API_KEY is " + ("set" if settings.anthropic.key else "not set")
+    why = (
+        "CRITIC_REASONER says so" if os.environ.get("CRITIC_REASONER", "").strip().lower() == settings.reasoner else why
+    )
+    yield "ok", f"{wiring.reasoner.name}, because {why}."
+    await wiring.reasoner.prepare(call, languages)
+    if settings.reasoner != "local":
+        await wiring.chat.vendor.check()
+        yield "ok", "The key is accepted and the model exists."
+        return
+    models = dict.fromkeys(model.repository for language in languages for model in panel_for(language).models)
+    yield "ok", f"These models are downloaded, and load: {', '.join(models)}."
+
+
+async def _web(wiring: Wiring) -> AsyncIterator[Note]:
+    settings, web = wiring.settings, wiring.web
+    if web is None:
+        why = "CRITIC_SEARCH is none" if settings.scavio.key else "SCAVIO_API_KEY is not set"
+        yield "note", f"Off, because {why}. A key from scavio.dev turns it on; documents work without one."
+    elif isinstance(web, Scavio):
+        plan, credits = await web.account()
+        allowed, chosen = _CONCURRENCY.get(plan.lower().replace("_", "-")), settings.search_concurrency
+        limit = f"allows {allowed} at once" if allowed else "has a limit on requests at once that we do not know"
+        yield "ok", f"Scavio, because SCAVIO_API_KEY is set. The {plan} plan {limit}; {credits} credits are left."
+        if credits <= LOW_CREDITS:
+            yield "note" if credits else "problem", "Credits are low or gone. Top up at scavio.dev."
+        if allowed and chosen != allowed:
+            effect = "Requests will be refused" if chosen > allowed else "Searches could be faster"
+            yield "problem" if chosen > allowed else "note", f"{effect}. Set CRITIC_SEARCH_CONCURRENCY={allowed}."
+    else:
+        await wiring.claude.check()
+        yield "ok", "Claude's own search, because CRITIC_SEARCH says so. The key is accepted."
+
+
+async def _documents(wiring: Wiring, call: Call) -> AsyncIterator[Note]:
+    if library := wiring.library(wiring.settings.docs):
+        await library.refresh(call)
+        yield "ok", f"Indexed {', '.join(map(str, wiring.settings.docs))}, because CRITIC_DOCS says so."
+    else:
+        yield "note", "None, because CRITIC_DOCS is not set. A call can still bring its own."

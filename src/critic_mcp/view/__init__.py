@@ -1,0 +1,1 @@
+"""The report page: an MCP App, and the file that `--html` writes."""
