@@ -1,6 +1,7 @@
 """Time and memory at usual and ten times usual size: `python -m benchmarks.scale`.
 
-Each case gets a fresh, warmed server with the local reasoner. Memory is the rise in its peak.
+Each case gets a fresh, warmed server, and memory is the rise in its peak. The model is scripted and
+instant, so what is timed is our own work; the local judge would add a fixed time for each claim.
 """
 
 import asyncio
@@ -56,7 +57,7 @@ def _nested(depth: int) -> str:
 
 
 async def measure(name: str, prepare: Callable[[Rig], dict[str, Any]], again: bool = False) -> None:
-    with rigged(CRITIC_REASONER="local") as rig:
+    with rigged() as rig:
         (rig.home.parent / "docs").mkdir()
         rig.env["CRITIC_DOCS"] = str(rig.home.parent / "docs")
         arguments = prepare(rig)
@@ -65,7 +66,7 @@ async def measure(name: str, prepare: Callable[[Rig], dict[str, Any]], again: bo
             before = peak_megabytes(server_process())
             for label in (name, f"{name}, unchanged")[: 1 + again]:
                 started = time.perf_counter()
-                result = await call(client, **arguments, max_seconds=900)
+                result = await call(client, **arguments, max_seconds=900, max_cost_usd=100)
                 seconds, rise = time.perf_counter() - started, peak_megabytes(server_process()) - before
                 print(f"| {label} | {seconds:.1f} s | {rise:.0f} MB | {result['counts']['verified']} |", flush=True)
 

@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 
 from critic_mcp.errors import ProviderError, StoppedError
 from critic_mcp.requests import Caps
+from critic_mcp.telemetry import request_span
 
 T = TypeVar("T")
 LONGEST_WAIT = 90.0
@@ -60,6 +61,7 @@ class Budget:
         self.started = time.monotonic() if started is None else started
         self.closed: str | None = None
         self._held = Spend()
+        self._sent = 0
         self._ledger = ledger
         self._settled = asyncio.Event()
 
@@ -86,26 +88,41 @@ class Budget:
     @asynccontextmanager
     async def reserve(self, worst: Spend, keep: Decimal = Decimal(0)) -> AsyncIterator[Hold]:
         """Hold `worst` around one request. `keep` is money that must remain after it, to judge what it finds."""
-        needed = worst + Spend(usd=keep)
-        self.check(needed)
-        while self._exceeded(self.spent + self._held, needed):
-            await self._settled.wait()
-            self.check(needed)
-        self._held += worst
-        hold, charged = Hold(Spend()), False
+        await self._admit(worst, worst + Spend(usd=keep))
+        hold = Hold(Spend())
+        self._sent += 1
         try:
-            if self._ledger:
-                await self._ledger.charge(worst)
-                charged = True
-                self.check(Spend())
+            self.check(Spend())
             hold.actual = worst
-            yield hold
+            with request_span(worst.searches, worst.reads):
+                yield hold
         finally:
-            self._held -= worst
             self.spent += hold.actual
-            self._wake()
-            if self._ledger and charged and hold.actual != worst:
-                await asyncio.shield(self._ledger.adjust(hold.actual - worst))
+            try:
+                if self._ledger and hold.actual != worst:
+                    await asyncio.shield(self._ledger.adjust(hold.actual - worst))
+            finally:
+                self._sent -= 1
+                self._release(worst)
+
+    async def _admit(self, worst: Spend, needed: Spend) -> None:
+        """Wait until `worst` fits both this call's caps and the ledger's, while a settlement could still make room."""
+        while True:
+            self.check(needed)
+            if not self._exceeded(self.spent + self._held, needed):
+                self._held += worst
+                try:
+                    return await self._ledger.charge(worst) if self._ledger else None
+                except BaseException as error:
+                    self._held -= worst
+                    if not (isinstance(error, StoppedError) and error.reason == "max_cost" and self._sent):
+                        self._wake()
+                        raise
+            await self._settled.wait()
+
+    def _release(self, worst: Spend) -> None:
+        self._held -= worst
+        self._wake()
 
     async def retry(self, attempt: Callable[[int], Awaitable[T]], tries: int) -> T:
         """Run `attempt` again after a passing failure, if the wait fits. Each attempt makes its own reservation."""

@@ -25,7 +25,7 @@ from critic_mcp.ports import Call
 from critic_mcp.records import KEPT_SECONDS, pack, unpack
 from critic_mcp.requests import Request, parse
 from critic_mcp.results import Result
-from critic_mcp.settings import Settings
+from critic_mcp.settings import Allowance, Settings
 from critic_mcp.text.language import detect
 from critic_mcp.wiring import Wiring
 
@@ -41,6 +41,10 @@ class Caller:
     progress: Callable[[str], None] = lambda message: None
     interrupt: asyncio.Event = field(default_factory=asyncio.Event)
     """Once set, the call returns what it has."""
+    allowance: Allowance | None = None
+    """The caller's own daily limits, if not the settings'."""
+    spent: Callable[[Spend], None] = lambda spend: None
+    """Told what the call cost, however it ends."""
     folders: Sequence[Path] = ()
     checked_file: Path | None = None
     started: float = field(default_factory=time.monotonic)
@@ -103,8 +107,9 @@ class Engine:
     async def _run(self, state: RunState, request: Request, caller: Caller, resumed: bool) -> Result:
         tool, store, key = TOOLS[request.tool], self.wiring.store, self._key(caller, state.run_id)
         caps, lowered = self.wiring.settings.caps_for(request, caller.default_seconds)
+        allowance = caller.allowance or self.wiring.settings.allowance
         earlier = state.first_spend + await balance(store, key) if resumed else Spend()
-        budget = Budget(caps, StoreLedger(store, [key]) if resumed else None, caller.started)
+        budget = Budget(caps, StoreLedger(store, caller.name, allowance, key if resumed else None), caller.started)
         call = Call(budget, caller.name, state.language, request.context or "", caller.progress)
         for warning in lowered:
             call.warn(warning)
@@ -128,6 +133,7 @@ class Engine:
             await supervise(run, tool, caller.interrupt, save if resumed else None)
             result = tool.report(run, earlier + budget.spent)
         finally:
+            caller.spent(budget.spent)
             state.first_spend = state.first_spend if resumed else budget.spent
             state.seconds += time.monotonic() - budget.started
             with anyio.CancelScope(shield=True):

@@ -37,6 +37,6 @@ class UnreadableError(CriticError):
 class StoppedError(CriticError):
     """A request was not sent, because of a cap or because the call is over."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
+    def __init__(self, reason: str, advice: str = "") -> None:
+        super().__init__(advice)
         self.reason = reason

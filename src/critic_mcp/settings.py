@@ -30,6 +30,14 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """What one caller may spend in a day."""
+
+    searches: int | None = None
+    usd: Decimal | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     scavio: Endpoint
     anthropic: Endpoint
@@ -44,6 +52,11 @@ class Settings:
     home: Path
     ceilings: Mapping[str, Decimal]
     token: str | None = field(repr=False)
+    tokens_file: Path | None
+    allowed_hosts: tuple[str, ...]
+    allowance: Allowance
+    running_calls: int
+    redis_url: str | None = field(repr=False)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] | None = None) -> Self:
@@ -58,6 +71,7 @@ class Settings:
             for name in CAP_NAMES
         }
         price = read.number("CRITIC_SEARCH_PRICE")
+        tokens, daily = read.text("CRITIC_TOKENS_FILE"), read.number("CRITIC_DAILY_SEARCHES", whole=True)
         return cls(
             scavio=scavio,
             anthropic=anthropic,
@@ -72,6 +86,11 @@ class Settings:
             home=Path(read.text("CRITIC_HOME") or platformdirs.user_cache_dir("critic-mcp", False)).expanduser(),
             ceilings={name: value for name, value in ceilings.items() if value is not None},
             token=read.secret("CRITIC_TOKEN"),
+            tokens_file=Path(tokens).expanduser() if tokens else None,
+            allowed_hosts=tuple((read.text("CRITIC_ALLOWED_HOSTS") or "").replace(",", " ").split()),
+            allowance=Allowance(None if daily is None else int(daily), read.number("CRITIC_DAILY_USD")),
+            running_calls=int(read.number("CRITIC_RUNNING_CALLS", whole=True, least=1) or 128),
+            redis_url=read.text("CRITIC_REDIS_URL"),
         )
 
     def caps_for(self, request: Request, default_seconds: float | None) -> tuple[Caps, list[str]]:

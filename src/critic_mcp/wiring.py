@@ -28,11 +28,19 @@ class Wiring:
 
     @cached_property
     def store(self) -> Store:
-        return SqliteStore(self.settings.home)
+        if not self.settings.redis_url:
+            return SqliteStore(self.settings.home)
+        try:
+            from critic_mcp.store.redis import RedisStore
+        except ImportError:
+            raise SetupError(
+                "CRITIC_REDIS_URL needs the redis extra. In the clone, run: pip install '.[redis]'"
+            ) from None
+        return RedisStore(self.settings.redis_url)
 
     @property
     def store_name(self) -> str:
-        return str(self.settings.home)
+        return "Redis" if self.settings.redis_url else str(self.settings.home)
 
     @cached_property
     def reasoner(self) -> Reasoner:

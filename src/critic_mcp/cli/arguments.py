@@ -58,6 +58,15 @@ def parser() -> argparse.ArgumentParser:
     doctor.add_argument("--language", action="append", metavar="CODE", help="fetch the model for this language too")
     config = command("config", "Print a client's configuration.")
     config.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
+
+    token = command("token", "Manage the named tokens in CRITIC_TOKENS_FILE.")
+    actions = token.add_subparsers(dest="action", required=True)
+    add = actions.add_parser("add", help="make a token and print it, once")
+    add.add_argument("name")
+    add.add_argument("--daily-searches", type=int, metavar="N")
+    add.add_argument("--daily-usd", metavar="USD")
+    actions.add_parser("remove", help="revoke a token").add_argument("name")
+    actions.add_parser("list", help="show names, limits and today's spend")
     return top
 
 

@@ -1,7 +1,9 @@
 """The `critic-mcp` command. Each command imports only what it needs, so that the server starts quickly."""
 
 import argparse
+import asyncio
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -38,6 +40,10 @@ def _dispatch(options: argparse.Namespace) -> int:
         from critic_mcp.cli.clients import print_configuration
 
         return print_configuration(options.client)
+    if options.command == "token":
+        from critic_mcp.cli.tokens import run_token
+
+        return run_token(options, Settings.from_environment())
     if options.command == "doctor":
         from critic_mcp.cli.doctor import run_doctor
 
@@ -48,6 +54,10 @@ def _dispatch(options: argparse.Namespace) -> int:
 
 
 def _serve(options: argparse.Namespace) -> int:
+    calls = logging.getLogger("critic_mcp.calls")
+    calls.addHandler(logging.StreamHandler())
+    calls.setLevel(logging.INFO)
+    calls.propagate = False
     if options.http:
         from critic_mcp.server.http import serve_http
 
@@ -58,6 +68,7 @@ def _serve(options: argparse.Namespace) -> int:
     if options.host or options.port is not None:
         raise InputError("--host and --port are for HTTP. Add --http, or leave them out.")
     from critic_mcp.server.app import CriticServer
+    from critic_mcp.server.stdio import serve_stdio
 
     settings: Settings | SetupError
     try:
@@ -65,5 +76,5 @@ def _serve(options: argparse.Namespace) -> int:
     except SetupError as error:
         print(f"critic-mcp: {one_line(str(error))}", file=sys.stderr)
         settings = error
-    CriticServer(settings).run()
+    asyncio.run(serve_stdio(CriticServer(settings)))
     return 0

@@ -68,7 +68,8 @@ def show(result: Result, command: str) -> None:
     for warning in result.warnings:
         page.line("Warning: ", warning, "yellow")
     resume = f"run: critic-mcp {command} --resume {result.run_id}"
-    page.line("", re.sub(r'(?:call|llame a) \w+ (?:with|con) resume="\w+"', resume, result.summary), text_style="bold")
+    summary = re.sub(r'(?:call|llame a) \w+ (?:with|con) resume="\w+"', resume, result.summary)
+    page.line("", re.sub(r" [\w ]+: #\d+ “.*", "", summary), text_style="bold")  # The claims it names are just above.
     page.line("", spending(result), text_style="dim")
 
 

@@ -73,7 +73,7 @@ class Run:
     def note(self, error: CriticError) -> str:
         """Record a failure, and give the stop reason that it stands for."""
         reason = error.reason if isinstance(error, StoppedError) else "provider_error"
-        if not isinstance(error, StoppedError):
+        if str(error):
             # Warnings that differ only in a number of seconds are one warning.
             self.call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
         if isinstance(error, SetupError) or (isinstance(error, BadReplyError) and not self.fatal):
@@ -85,7 +85,7 @@ class Run:
     def block(self, target: Target, error: CriticError) -> None:
         reason = self.note(error)
         if not target.blocked:
-            target.blocked, target.cause = reason, "" if isinstance(error, StoppedError) else str(error)
+            target.blocked, target.cause = reason, str(error)
 
     def reasoner_failed(self, error: CriticError) -> None:
         """With the model's key rejected, further searches would be money spent on nothing."""

@@ -16,17 +16,24 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import CallToolResult, TextContent, Tool
 
 from critic_mcp import __version__
+from critic_mcp.budget import Spend
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.render import markdown
-from critic_mcp.requests import TOOL_SECONDS, parse
+from critic_mcp.requests import TOOL_SECONDS, Request, parse
+from critic_mcp.results import Result
+from critic_mcp.server.admission import Admission
 from critic_mcp.server.catalog import ENTRIES, INSTRUCTIONS
 from critic_mcp.server.prompts import add_prompts
+from critic_mcp.server.tokens import SHARED_NAME, Member
 from critic_mcp.settings import Settings
+from critic_mcp.telemetry import record_call, span
 from critic_mcp.view.page import TEXT_KEY, URI, page
 
 if TYPE_CHECKING:
     from critic_mcp.engine import Engine
 
+MEMBER = "critic.member"
+"""The key under which an HTTP request's scope names its caller."""
 _WARM_UP_DELAY = 0.3
 _PROGRESS_INTERVAL = 0.25
 
@@ -52,8 +59,7 @@ class CriticServer(MCPServer[None]):
         self._starting: asyncio.Task[Engine] | None = None
         self._warming: asyncio.Task[None] | None = None
         self._sessions = 0
-        self.interrupt = asyncio.Event()
-        """Once set, running calls return what they have."""
+        self.admission = Admission(settings.running_calls if isinstance(settings, Settings) else 1)
 
     @cached_property
     def _tools(self) -> list[Tool]:
@@ -66,24 +72,54 @@ class CriticServer(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult:
-        started = time.monotonic()
         if name not in ENTRIES:
             raise ToolError(f"Unknown tool {name[:60]!r}. The tools are: {', '.join(ENTRIES)}.")
-        try:
-            request = parse(ENTRIES[name].request, arguments)
-            engine = await self._engine()
-            from critic_mcp.engine import Caller
+        started, member = time.monotonic(), _member(context)
+        who, spend = member.name if member else "", dict.fromkeys(("searches", "reads", "model_calls", "cost_usd"), 0.0)
+        with span("critic.call"):
+            try:
+                with self.admission.admit(who, one_of_many=who not in ("", SHARED_NAME)):
+                    result, text = await self._call(parse(ENTRIES[name].request, arguments), context, started, spend)
+            except BaseException as error:
+                record_call(name, who, time.monotonic() - started, error, spend)
+                if isinstance(error, CriticError):
+                    raise ToolError(str(error)) from None
+                raise
+            record_call(name, who, time.monotonic() - started, result, spend)
+        return CallToolResult(
+            content=[TextContent(type="text", text=markdown(result))],
+            structured_content=result.model_dump(mode="json"),
+            _meta={TEXT_KEY: text} if text else None,
+        )
 
-            async with _progress(context) as progress:
-                caller = Caller("", TOOL_SECONDS, progress, self.interrupt, started=started)
-                result = await engine.first_page(await engine.call(request, caller), caller)
-            shows_page = context and request.resume and client_supports_apps(context)
-            checked = await engine.checked_text(request, caller) if shows_page else None
-        except CriticError as error:
-            raise ToolError(str(error)) from None
-        meta = {TEXT_KEY: checked} if checked else None
-        text = TextContent(type="text", text=markdown(result))
-        return CallToolResult(content=[text], structured_content=result.model_dump(mode="json"), _meta=meta)
+    async def problem(self) -> str | None:
+        """Why this server should get no calls just now."""
+        try:
+            await (await self._engine()).wiring.store.get("")
+        except CriticError:
+            return "store unavailable"
+        return "shutting down" if self.admission.interrupt.is_set() else None
+
+    async def _call(
+        self, request: Request, context: Context[None, Any] | None, started: float, spend: dict[str, float]
+    ) -> tuple[Result, str | None]:
+        """The result's first page, and the checked text if the report page would otherwise lack it."""
+        engine, member = await self._engine(), _member(context)
+        from critic_mcp.engine import Caller
+
+        def spent(total: Spend) -> None:
+            spend.update(
+                searches=total.searches, reads=total.reads, model_calls=total.model_calls, cost_usd=float(total.usd)
+            )
+
+        async with _progress(context) as progress:
+            name, allowance = (
+                (member.name, member.allowance(engine.wiring.settings.allowance)) if member else ("", None)
+            )
+            caller = Caller(name, TOOL_SECONDS, progress, self.admission.interrupt, allowance, spent, started=started)
+            result = await engine.first_page(await engine.call(request, caller), caller)
+        shows_page = context and request.resume and client_supports_apps(context)
+        return result, await engine.checked_text(request, caller) if shows_page else None
 
     async def _engine(self) -> "Engine":
         async def start(settings: Settings) -> "Engine":
@@ -110,15 +146,21 @@ class CriticServer(MCPServer[None]):
             self._sessions -= 1
             if not self._sessions:
                 with anyio.CancelScope(shield=True):
-                    await self._close()
+                    await self.close()
 
-    async def _close(self) -> None:
+    async def close(self) -> None:
         warming, starting, self._warming, self._starting = self._warming, self._starting, None, None
         if warming:
             warming.cancel()
             await asyncio.gather(warming, return_exceptions=True)
         if starting:
             await (await starting).aclose()
+
+
+def _member(context: Context[None, Any] | None) -> Member | None:
+    request = context.request_context.request if context else None
+    member: Member | None = request.scope.get(MEMBER) if request is not None else None
+    return member
 
 
 @asynccontextmanager

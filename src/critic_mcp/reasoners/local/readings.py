@@ -22,7 +22,7 @@ _ROOT = 5
 @dataclass
 class Reading:
     passages: list[Passage]
-    """What the premise was made of, the most telling first."""
+    """The passages of the premise that are worth quoting, the most telling first."""
     relevance: float
     inference: Inference
     coverage: float
@@ -144,7 +144,7 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
     said = " ".join(passage.surroundings for passage in passages)
     named = [coverage(name, said) for name in proper_names(claim)]
     return Reading(
-        passages=telling,
+        passages=_worth_quoting(case, telling),
         relevance=relevance,
         inference=inference,
         coverage=_coverage(case, claim, passages),
@@ -174,6 +174,18 @@ def _weakest_clause(case: Case, passages: list[Passage]) -> float:
 
 def _is_negative(text: str) -> bool:
     return bool(cues.NEGATION.search(text) or cues.DENIAL.search(text))
+
+
+def _worth_quoting(case: Case, passages: list[Passage]) -> list[Passage]:
+    """Without the neighbours that add no word, figure or denial to the first passage and its title."""
+    kept = passages[:1]
+    for passage in passages[1:]:
+        more = [*kept, passage]
+        absent = [len(checks.missing_figures(case.text, case.language, found)) for found in (kept, more)]
+        adds_words = _coverage(case, case.text, more) > _coverage(case, case.text, kept)
+        if adds_words or absent[1] < absent[0] or cues.DENIAL.search(passage.text):
+            kept = more
+    return kept
 
 
 def _most_telling(case: Case, passages: list[Passage]) -> list[Passage]:

@@ -66,11 +66,12 @@ def graph_tensors(checkpoint: Checkpoint, config: dict[str, Any]) -> dict[str, T
             tensors[f"{ours}.{part}"] = checkpoint[f"{theirs}.{part}"]
 
     def linear(ours: str, theirs: str, factor: float = 1.0, table: str | None = None) -> None:
-        matrix, bias = checkpoint[f"{theirs}.weight"] * factor, checkpoint[f"{theirs}.bias"] * factor
-        tensors[f"{ours}.codes"], tensors[f"{ours}.scales"] = _quantise(matrix)
-        tensors[f"{ours}.bias"] = bias
+        matrix, bias = checkpoint[f"{theirs}.weight"], checkpoint[f"{theirs}.bias"] * factor
+        matrix *= factor
         if table and distances is not None:
             tensors[table] = (matrix @ distances.T + bias[:, None]).reshape(heads, -1, len(distances))
+        tensors[f"{ours}.codes"], tensors[f"{ours}.scales"] = _quantise(matrix)
+        tensors[f"{ours}.bias"] = bias
 
     for number in range(config["num_hidden_layers"]):
         ours, theirs = f"layer.{number}", f"encoder.layer.{number}"
@@ -97,6 +98,13 @@ def _distance_embeddings(checkpoint: Checkpoint, epsilon: float) -> Tensor:
 
 
 def _quantise(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """Codes and scales. The matrix is overwritten, since copies of it would double the time a model takes to load."""
     blocks = matrix.reshape(len(matrix), -1, BLOCK)
-    scales = np.maximum(np.abs(blocks).max(-1), 1e-12) / 127
-    return (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8), scales.astype(np.float32)
+    largest = np.abs(blocks).ravel()
+    for _ in range(BLOCK.bit_length() - 1):  # Far faster than a maximum along a short axis.
+        largest = np.maximum(largest[::2], largest[1::2])
+    scales = np.maximum(largest, 1e-12).reshape(len(matrix), -1) / 127
+    blocks /= scales[..., None]
+    np.rint(blocks, out=blocks)
+    blocks += 128
+    return blocks.astype(np.uint8), scales
