@@ -19,7 +19,8 @@ def rigged(**settings: str) -> Iterator[Rig]:
     with Scavio() as web, Models() as models, tempfile.TemporaryDirectory() as folder:
         rig = Rig(web, models, Path(folder) / "home")
         rig.env |= settings
-        yield rig
+        with (Path(folder) / "server.log").open("w") as rig.log:
+            yield rig
 
 
 def server_process() -> psutil.Process:

@@ -2,7 +2,7 @@
 
 Run `uv run --with onnx scripts/export_graphs.py` after changing a graph. A graph scores one token
 sequence, so it needs no padding mask. The caller looks up word embeddings, which keeps the largest
-table out of memory. `critic_mcp.reasoners.local.weights` supplies every tensor named here.
+table out of memory. `critic_mcp.reasoners.local.weights` writes every tensor named here to a file of that name.
 """
 
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class Builder:
 
     def weight(self, name: str, *dims: int, kind: int = TensorProto.FLOAT) -> str:
         tensor = TensorProto(name=name, data_type=kind, dims=dims, data_location=TensorProto.EXTERNAL)
-        tensor.external_data.add(key="location", value="bound-at-load")
+        tensor.external_data.add(key="location", value=name)
         self.tensors.append(tensor)
         return name
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from critic_mcp.server.app import CriticServer
 from critic_mcp.settings import Settings
@@ -17,7 +17,7 @@ from tests.standins import models as model_stand_in
 from tests.standins import scavio as scavio_stand_in
 
 ROOT = Path(__file__).parent.parent
-COMMAND = [sys.executable, "-m", "critic_mcp"]
+COMMAND = [os.environ.get("TEST_PYTHON", sys.executable), "-m", "critic_mcp"]
 
 
 class ToolFailed(Exception):
@@ -61,6 +61,7 @@ class Rig:
 
     def __init__(self, web, models, home):
         self.web, self.models, self.home = web, models, home
+        self.log = sys.stderr
         self.env = {
             "CRITIC_HOME": str(home),
             "SCAVIO_API_KEY": scavio_stand_in.KEY,
@@ -83,7 +84,9 @@ class Rig:
                     yield client
             return
         if transport == "stdio":
-            server = StdioServerParameters(command=COMMAND[0], args=COMMAND[1:], env=os.environ | self.env)
+            server = stdio_client(
+                StdioServerParameters(command=COMMAND[0], args=COMMAND[1:], env=os.environ | self.env), errlog=self.log
+            )
         else:
             server = CriticServer(Settings.from_environment(self.env))
         async with Client(server, mode=mode, **options) as client:

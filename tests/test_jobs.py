@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from tests.harness import call, pages
 from tests.standins.scripts import compare, judging, scripted
-from tests.world import PLACES, evidence_in, page, verdicts
+from tests.world import PLACES, bridges, claims, evidence_in, page, verdicts
 
 LAST_MONTH = (datetime.now(UTC) - timedelta(days=30)).date()
 
@@ -83,17 +83,17 @@ async def test_an_analyst_checks_a_pricing_table(any_rig):
 
     any_rig.models.script = judging(rule)
     result = await any_rig.call(text=text)
-    claims = result["claims"]
-    assert len(claims) == 20 and len(any_rig.web.queries) <= 4 and len(any_rig.web.reads) <= 4
-    assert (claims[0]["text"], text[slice(*claims[0]["span"])]) == (
+    cells = result["claims"]
+    assert len(cells) == 20 and len(any_rig.web.queries) <= 4 and len(any_rig.web.reads) <= 4
+    assert (cells[0]["text"], text[slice(*cells[0]["span"])]) == (
         "Acme: Price is $20 per month (billed annually).",
         "$20 per month*",
     )
-    assert {claim["id"]: claim["verdict"] for claim in claims if claim["verdict"] != "verified"} == dict.fromkeys(
+    assert {claim["id"]: claim["verdict"] for claim in cells if claim["verdict"] != "verified"} == dict.fromkeys(
         [2, 4, 15], "contradicted"
     )
-    assert "Stated $30 per month; found $35 per month." in claims[1]["correction"]
-    assert claims[1]["evidence"][0]["quote"] == "| Price | $35 per month |"
+    assert "Stated $30 per month; found $35 per month." in cells[1]["correction"]
+    assert cells[1]["evidence"][0]["quote"] == "| Price | $35 per month |"
 
 
 async def test_an_editor_checks_a_long_spanish_article_with_links(any_rig):
@@ -211,6 +211,13 @@ async def test_one_matching_sentence_is_only_agreement(any_rig):
     assert verdicts(result) == ["verified"]
 
 
+async def test_sentences_that_each_match_another_page_need_no_reads_and_one_judgement_each(rig):
+    rig.web.serve(bridges())
+    result = await rig.call(text=" ".join(claims(8)), max_reads=2)
+    assert (result["counts"]["verified"], result["status"]) == (8, "complete")
+    assert sum(len(asked.data["claims"]) for asked in rig.models.tasks("Rulings")) == 8
+
+
 async def test_scenario_11_a_quote_keeps_the_sources_own_wording(any_rig):
     source = "The **Pro** plan doesn’t include SSO."
     any_rig.models.script = judging(
@@ -246,21 +253,21 @@ async def test_scenario_15_the_allow_list_admits_only_a_domain_and_its_subdomain
 
 async def test_a_figure_the_evidence_lacks_is_not_verified_whatever_the_model_says(rig):
     rig.models.script = judging(lambda claim, shown: {"supports": list(shown), "explanation": "All true."})
-    claims = [
+    given = [
         "The Senn dam cost $2 billion.",
         "The Senn dam cost $2 million and opened in 1999.",
         "The Senn dam cost $2,000,000.",
     ]
-    result = await rig.call(claims=claims, documents=["The Senn dam cost $2 million."])
+    result = await rig.call(claims=given, documents=["The Senn dam cost $2 million."])
     assert verdicts(result) == ["unverifiable", "unverifiable", "verified"]
     assert result["claims"][1]["explanation"] == "The evidence does not give 1999."
 
 
 async def test_a_different_figure_about_a_different_subject_contradicts_nothing(any_rig):
     any_rig.models.script = judging(lambda claim, shown: {"refutes": list(shown)})
-    claims = ["The Velmora footbridge opened in 2019.", "Marie Tolland was born in 1910."]
+    given = ["The Velmora footbridge opened in 2019.", "Marie Tolland was born in 1910."]
     documents = ["The Karsk footbridge opened in 2021.", "Pierre Tolland was born in 1908."]
-    assert verdicts(await any_rig.call(claims=claims, documents=documents)) == ["unverifiable"] * 2
+    assert verdicts(await any_rig.call(claims=given, documents=documents)) == ["unverifiable"] * 2
 
 
 async def test_a_compound_claim_is_verified_only_if_all_of_it_is(local_rig):

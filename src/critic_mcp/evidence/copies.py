@@ -32,12 +32,12 @@ class Original:
         words = tokens(text)
         matched = self._matched(words)
         size = sum(matched)
-        most_of_either = size >= 0.6 * min(self._words, len(words))
-        return len(matched) >= 2 and ((size >= 16 and most_of_either) or (len(matched) >= 5 and size >= 100))
+        most_of_text, most_of_page = size >= max(16, 0.6 * self._words), size >= max(40, 0.6 * len(words))
+        return len(matched) >= 2 and (most_of_text or most_of_page or (len(matched) >= 5 and size >= 100))
 
-    def may_be_copied_by(self, snippet: str) -> bool:
-        """A snippet is too short to tell, but one that has a sentence word for word is worth a look at its page."""
-        return len(self._sentences) > 1 and bool(self._matched(tokens(snippet)))
+    def echoed_words(self, snippet: str) -> int:
+        """A snippet is too short to tell by, but one that has a sentence word for word is worth a look at its page."""
+        return sum(self._matched(tokens(snippet))) if len(self._sentences) > 1 else 0
 
     def _matched(self, words: list[str]) -> list[int]:
         shared = Counter(number for run in _runs(words) for number in self._holders.get(run, ()))

@@ -142,7 +142,6 @@ def _quotes(passages: Sequence[Passage], stance: Stance) -> list[Quote]:
 
 def settle_question(question: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
     """`verified` if the passages answer the question; `contradicted` if they only refute what it assumes."""
-    shown = [near for passage in shown for near in (passage, passage.before, passage.after) if near]
     refutes = _cited(judgement.refutes, shown)[:_MOST_QUOTES]
     supports = [passage for passage in _cited(judgement.supports, shown) if not checks.only_repeats(question, passage)]
     supports = [passage for passage in supports if passage not in refutes][:_MOST_ANSWERING]

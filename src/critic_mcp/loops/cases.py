@@ -80,3 +80,8 @@ def within_size(passages: list[Passage], limit: int = _CASE_BYTES) -> list[Passa
             break
         kept.append(passage)
     return kept
+
+
+def shown(case: Case) -> list[Passage]:
+    """The case's passages and their neighbours, which a reasoner can reach through them."""
+    return list(dict.fromkeys(near for p in case.passages for near in (p, p.before, p.after) if near))

@@ -12,7 +12,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Send
 
 from critic_mcp.errors import StoppedError
-from critic_mcp.loops import acting, claims, observing, parts, planning
+from critic_mcp.loops import acting, claims, independence, observing, parts, planning
 from critic_mcp.loops.planning import Errand
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
@@ -36,7 +36,7 @@ class Nothing(TypedDict):
 async def reason(state: Round, runtime: Runtime[Run]) -> Round:
     run = runtime.context
     while not run.call.budget.closed:
-        observing.forget_copies(run)
+        independence.forget_copies(run)
         if state.get("about") == "parts":
             parts.release_waiting(run)
             targets = run.state.parts

@@ -3,18 +3,16 @@
 import asyncio
 
 from critic_mcp.errors import CriticError
-from critic_mcp.evidence.findings import Finding, Judgement, Move
-from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.verdicts import settle
-from critic_mcp.loops.cases import case_for, unread_hits
+from critic_mcp.loops.cases import case_for, shown
 from critic_mcp.loops.follow_ups import check_for_newer, follow_ups
+from critic_mcp.loops.independence import confirm_pending, forget_copies, independent_finding, only_copies
 from critic_mcp.loops.parts import observe_part
 from critic_mcp.loops.planning import Errand, key_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.loops.sums import settle_sum
-from critic_mcp.ports import Case
-from critic_mcp.text.phrases import say
 
 _LINK_STATUS = {"verified": "backs", "contradicted": "contradicts"}
 
@@ -25,14 +23,6 @@ async def observe(run: Run, errand: Errand) -> None:
     forget_copies(run)
     borrowed = [_observe(run, errand, target, own=False) for target in errand.borrowers]
     await asyncio.gather(*(_observe(run, errand, target, own=True) for target in errand.targets), *borrowed)
-
-
-def forget_copies(run: Run) -> None:
-    """Reopen whatever rests on a page that has turned out to be a copy of the checked text."""
-    for target in run.state.targets if run.pool.copies else ():
-        if target.finding and any(run.pool.is_copy(run.state.sources[q.source]) for q in target.finding.quotes):
-            target.finding = _only_copies(target)
-            target.settled, target.looked, target.ended, target.seen = False, False, None, []
 
 
 async def _observe(run: Run, errand: Errand, target: Target, own: bool) -> None:
@@ -65,6 +55,9 @@ async def _observe(run: Run, errand: Errand, target: Target, own: bool) -> None:
 
 async def _judge(run: Run, target: Target, move: Move, conclusive: bool) -> None:
     """An undecided claim becomes `unverifiable` only if the look was `conclusive`: one made for this claim."""
+    if move.action == "read" and confirm_pending(run, target):
+        _go_on(target, move, check_for_newer(run, target))
+        return
     case = case_for(run, target)
     seen = [(passage.source.id, passage.start) for passage in case.passages]
     if target.finding and set(seen) <= set(target.seen) and (target.searched or move.action != "search"):
@@ -76,48 +69,22 @@ async def _judge(run: Run, target: Target, move: Move, conclusive: bool) -> None
             target.moves += [Move(action="read", input=hit.url or "") for hit in case.unread[:1]]
         return
     judgement = await run.claims_desk.submit(case) if case.passages else Judgement()
-    finding, to_read = _independent_finding(run, target, case, judgement)
+    finding, to_read = independent_finding(run, target, case, judgement)
     if finding.decided or conclusive or target.finding:
         if not finding.decided and any(run.pool.is_copy(run.state.sources[hit]) for hit in target.hits):
-            finding = _only_copies(target)
-        target.finding, target.seen = finding, [] if to_read else seen
-    newer = check_for_newer(run, target)
-    target.moves = to_read or (
-        newer if finding.decided and not judgement.tentative else follow_ups(run, target, case, judgement)
-    )
-    untried = any(key_of(later) not in target.tried and later != move for later in target.moves)
-    unsearched = judgement.tentative and run.may_search(target) and not (target.searched or conclusive)
-    target.settled = finding.decided and not (untried or unsearched)
+            finding = only_copies(target)
+        target.finding, target.seen = finding, seen
+    decisive = finding.decided and not judgement.tentative
+    moves = to_read or (check_for_newer(run, target) if decisive else follow_ups(run, target, case, judgement))
+    _go_on(target, move, moves)
+    if judgement.tentative and run.may_search(target) and not (target.searched or conclusive):
+        target.settled = False  # A doubtful verdict from another claim's results still gets a search of its own.
 
 
-def _independent_finding(run: Run, target: Target, case: Case, judgement: Judgement) -> tuple[Finding, list[Move]]:
-    """The finding without copies of the checked text, and any page that must be read to tell if it is one."""
-
-    def without(passages: list[Passage]) -> Finding:
-        shown = _shown(case)
-        kept = [passage for passage in shown if passage not in passages and not run.pool.is_copy(passage.source)]
-        return settle(target.text, target.language, judgement, kept)
-
-    original = run.pool.original
-    echoes = [
-        passage
-        for passage in judgement.supports
-        if original and passage.source.kind == "snippet" and original.may_be_copied_by(passage.source.text)
-    ]
-    finding = without(echoes)
-    if finding.decided or not echoes:
-        return finding, []
-    if run.pool.copies:  # The text is known to be published, so a page with its very words is one more reprint.
-        run.pool.copies.update(passage.source.place for passage in echoes)
-        return _only_copies(target), []
-    if unread := unread_hits(run, [passage.source.id for passage in echoes]):
-        return finding, [Move(action="read", input=hit.url or "") for hit in unread[:1]]
-    return without([]), []
-
-
-def _shown(case: Case) -> list[Passage]:
-    """The case's passages and their neighbours, which a reasoner can reach through them."""
-    return list(dict.fromkeys(near for p in case.passages for near in (p, p.before, p.after) if near))
+def _go_on(target: Target, last: Move, moves: list[Move]) -> None:
+    target.moves = moves
+    untried = any(key_of(move) not in target.tried and move != last for move in moves)
+    target.settled = target.has_verdict and not untried
 
 
 async def _check_link(run: Run, target: Target, url: str, hits: list[int]) -> None:
@@ -127,7 +94,7 @@ async def _check_link(run: Run, target: Target, url: str, hits: list[int]) -> No
         return
     case = case_for(run, target, page=hits[0])
     judgement = await run.claims_desk.submit(case) if case.passages else Judgement()
-    finding = settle(target.text, target.language, judgement, _shown(case))
+    finding = settle(target.text, target.language, judgement, shown(case))
     target.links[url] = _LINK_STATUS.get(finding.verdict, "silent")
     if finding.decided and target.has_verdict and target.finding and target.finding.verdict != finding.verdict:
         target.settled, target.looked, target.seen = False, False, []  # The pages disagree: judge them together.
@@ -135,8 +102,3 @@ async def _check_link(run: Run, target: Target, url: str, hits: list[int]) -> No
         target.finding = finding
         target.moves = check_for_newer(run, target)
         target.settled = not target.moves
-
-
-def _only_copies(target: Target) -> Finding:
-    reason = "no_independent_source"
-    return Finding(verdict="unverifiable", reason=reason, explanation=say(target.language, reason))

@@ -6,7 +6,7 @@ from critic_mcp.errors import ProviderError, StoppedError
 from critic_mcp.evidence.findings import Finding, Judgement, Move
 from critic_mcp.evidence.verdicts import settle_question
 from critic_mcp.evidence.wording import own_words, without_foreign_links
-from critic_mcp.loops.cases import case_for
+from critic_mcp.loops.cases import case_for, shown
 from critic_mcp.loops.follow_ups import follow_ups, operands_are_known
 from critic_mcp.loops.planning import is_open, key_of
 from critic_mcp.loops.run import Run
@@ -116,7 +116,7 @@ async def observe_part(run: Run, part: Target, done: list[Move], conclusive: boo
     if part.finding and part.searched and set(seen) <= set(part.seen):
         return
     judgement = await run.parts_desk.submit(case) if case.passages else Judgement()
-    finding = settle_question(part.text, judgement, case.passages)
+    finding = settle_question(part.text, judgement, shown(case))
     if finding.decided or (conclusive or part.finding):
         keep_earlier = part.has_verdict and not finding.decided and run.writer
         part.finding, part.seen = part.finding if keep_earlier else finding, seen

@@ -42,6 +42,8 @@ class Target(BaseModel):
 
     finding: Finding | None = None
     """None until a search or look-up has been completed and judged."""
+    pending: Finding | None = None
+    """A finding that stands once the page behind its snippet proves not to be a copy of the checked text."""
     settled: bool = False
     looked: bool = False
     borrowed: bool = False

@@ -13,7 +13,7 @@ import anyio
 from critic_mcp.errors import CriticError, ProviderError
 from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.passages import Source
-from critic_mcp.loops.observing import forget_copies
+from critic_mcp.loops.independence import forget_copies
 from critic_mcp.loops.planning import needs_source
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.tools import Tool

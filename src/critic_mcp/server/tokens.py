@@ -22,7 +22,7 @@ SHARED_NAME = "(shared)"
 _NAME = r"^[A-Za-z0-9][\w.@-]{0,63}$"
 
 
-class Member(BaseModel):
+class Member(BaseModel, defer_build=True):
     name: str = Field(pattern=_NAME)
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
     daily_searches: int | None = Field(default=None, ge=0)
@@ -33,7 +33,7 @@ class Member(BaseModel):
         return Allowance(searches, default.usd if self.daily_usd is None else self.daily_usd)
 
 
-class TokenFile(BaseModel):
+class TokenFile(BaseModel, defer_build=True):
     version: Literal[1] = 1
     tokens: list[Member] = []
 

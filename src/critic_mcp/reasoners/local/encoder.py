@@ -1,26 +1,28 @@
 """Score pairs of texts with a cross-encoder under ONNX Runtime."""
 
+import ctypes
+import hashlib
 import json
 import math
+import sys
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
 
-from critic_mcp.reasoners.local.weights import Checkpoint, Tensor, graph_tensors
-
-MAX_TOKENS = 320
+from critic_mcp.reasoners.local.vocabulary import MAX_TOKENS, pair_encoder
+from critic_mcp.reasoners.local.weights import Checkpoint, Tensor, bound_graph
 
 
 class CrossEncoder:
     """One model from the hub, bound to one of the graphs in `graphs/`. Its calls block."""
 
-    def __init__(self, folder: Path, graph: str) -> None:
+    def __init__(self, folder: Path, graph: str, vocabulary: str, converted: Path) -> None:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self._checkpoint = Checkpoint(folder / "model.safetensors")
-        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self._encode = pair_encoder(folder / vocabulary)
+        _return_freed_memory()
         self._heads = config["num_attention_heads"]
         self._buckets = _distance_buckets(config) if config.get("relative_attention") else None
         if self._buckets is None:
@@ -28,24 +30,20 @@ class CrossEncoder:
             self._positions = self._checkpoint["embeddings.position_embeddings.weight"][first:]
             self._segments = self._checkpoint["embeddings.token_type_embeddings.weight"]
 
-        tensors = graph_tensors(self._checkpoint, config)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        options.enable_cpu_mem_arena = False  # The arena would keep the unpacked weights' memory for good.
         # Idle threads would otherwise spin, taking the cores that the other model needs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in tensors.values()]
-        options.add_external_initializers(list(tensors), values)
         model = (files(__package__) / "graphs" / f"{graph}.onnx").read_bytes()
-        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        path = bound_graph(self._checkpoint, config, model, converted / hashlib.sha256(model).hexdigest()[:16])
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        _return_freed_memory()
 
     def logits(self, first: str, second: str) -> list[float]:
-        # With encode_special_tokens, a "[SEP]" in a page is text and cannot start a pair of its own.
-        encoding = self._tokenizer.encode(
-            (first, second), padding=None, truncation=Truncation(MAX_TOKENS), encode_special_tokens=True
-        )
-        embeddings = self._checkpoint.rows("embeddings.word_embeddings.weight", encoding.ids)
+        ids, segments = self._encode(first, second)
+        embeddings = self._checkpoint.rows("embeddings.word_embeddings.weight", ids)
         if self._buckets is None:
-            segments = np.minimum(encoding.type_ids, len(self._segments) - 1)
             feed = {"embeddings": embeddings + self._positions[: len(embeddings)] + self._segments[segments]}
         else:
             feed = {"embeddings": embeddings, **self._distances(self._buckets, len(embeddings))}
@@ -72,3 +70,9 @@ def _distance_buckets(config: dict[str, int]) -> Tensor:
     far = np.ceil(np.log(size / near) / math.log((config["max_position_embeddings"] - 1) / near) * (near - 1)) + near
     buckets: Tensor = (np.where(size > near, far * np.sign(distance), distance) + span).astype(np.int32)
     return buckets
+
+
+def _return_freed_memory() -> None:
+    """Loading frees hundreds of megabytes in small pieces, which glibc would otherwise keep."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

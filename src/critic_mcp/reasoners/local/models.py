@@ -1,5 +1,9 @@
 """Which models serve which language, and fetching them from the Hugging Face hub."""
 
+import atexit
+import os
+import shutil
+import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -8,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from critic_mcp.errors import SetupError
+from critic_mcp.reasoners.local.vocabulary import SENTENCEPIECE_FILE
 from critic_mcp.text.language import base
 
 if TYPE_CHECKING:
@@ -21,6 +26,7 @@ class Model:
     """Pinned, since the graph and the calibration fit these weights."""
     graph: str
     megabytes: int
+    vocabulary: str = "tokenizer.json"
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,6 @@ class Panel:
 
     @property
     def models(self) -> tuple[Model, Model, Model]:
-        """Largest first, because loading one briefly takes twice its memory."""
         return self.referee, self.judge, self.ranker
 
 
@@ -58,7 +63,13 @@ MULTILINGUAL = Panel(
         "deberta-base",
         558,
     ),
-    Model("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "minilm-l12", 471),
+    Model(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        "1427fd652930e4ba29e8149678df786c240d8825",
+        "minilm-l12",
+        471,
+        SENTENCEPIECE_FILE,
+    ),
 )
 
 
@@ -82,13 +93,14 @@ class Loading:
             self.status = f"Loading {model.repository}"
             from critic_mcp.reasoners.local.encoder import CrossEncoder
 
-            self.encoder.set_result(CrossEncoder(folder, model.graph))
+            self.encoder.set_result(CrossEncoder(folder, model.graph, model.vocabulary, _conversions(model)))
         except SetupError as error:
             self.encoder.set_exception(error)
         except Exception as error:
             message = (
                 f"The local model {model.repository} could not be loaded ({type(error).__name__}). "
-                "Delete its folder from the Hugging Face cache, and it is downloaded again."
+                "Check that the disk has room. Then delete its folders from the Hugging Face cache, under hub and "
+                "assets/critic-mcp, and it is fetched again."
             )
             self.encoder.set_exception(SetupError(message))
 
@@ -107,6 +119,21 @@ def load(model: Model) -> Loading:
     return loading
 
 
+def _conversions(model: Model) -> Path:
+    """Where the model's 8-bit weights are kept: the hub's folder for derived files, or else a temporary one."""
+    from huggingface_hub import cached_assets_path
+
+    try:
+        folder = cached_assets_path("critic-mcp", model.repository, model.revision)
+        if os.access(folder, os.W_OK):
+            return folder
+    except (OSError, ValueError):
+        pass
+    scratch = tempfile.mkdtemp(prefix="critic-mcp-")
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    return Path(scratch)
+
+
 def fetch(model: Model, downloaded: Callable[[int], None]) -> Path:
     """The model's folder in the hub's cache. A model that is already there costs no request."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -121,7 +148,7 @@ def fetch(model: Model, downloaded: Callable[[int], None]) -> Path:
             self._bytes += n or 0
             downloaded(int(self._bytes // 1_000_000))
 
-    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+    for name in ("config.json", model.vocabulary, "model.safetensors"):
         path = try_to_load_from_cache(model.repository, name, revision=model.revision)
         if not isinstance(path, str):
             downloaded(0)

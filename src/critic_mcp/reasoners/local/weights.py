@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +54,29 @@ class Checkpoint:
         return rows.astype(np.float32, copy=False)
 
 
-def graph_tensors(checkpoint: Checkpoint, config: dict[str, Any]) -> dict[str, Tensor]:
+class _Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __setitem__(self, name: str, tensor: Tensor) -> None:
+        tensor.tofile(self._path / name)
+
+
+def bound_graph(checkpoint: Checkpoint, config: dict[str, Any], graph: bytes, folder: Path) -> Path:
+    """The graph, in `folder` beside its weights. They are converted once; the rename makes that safe in a race."""
+    if not folder.exists():
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch) / "draft"
+            draft.mkdir()
+            (draft / "graph.onnx").write_bytes(graph)
+            _write_tensors(checkpoint, config, _Folder(draft))
+            with suppress(OSError):  # Another process got there first.
+                draft.rename(folder)
+    return folder / "graph.onnx"
+
+
+def _write_tensors(checkpoint: Checkpoint, config: dict[str, Any], tensors: _Folder) -> None:
     """Every weight of the encoder and its classifier, with the large matrices in 8-bit blocks."""
-    tensors: dict[str, Tensor] = {}
     heads = config["num_attention_heads"]
     relative = config.get("relative_attention", False)
     distances = _distance_embeddings(checkpoint, config["layer_norm_eps"]) if relative else None
@@ -87,7 +109,6 @@ def graph_tensors(checkpoint: Checkpoint, config: dict[str, Any]) -> dict[str, T
     two_part_head = "classifier.out_proj.weight" in checkpoint
     copy("pooler", "classifier.dense" if two_part_head else "pooler.dense")
     copy("classifier", "classifier.out_proj" if two_part_head else "classifier")
-    return tensors
 
 
 def _distance_embeddings(checkpoint: Checkpoint, epsilon: float) -> Tensor:
