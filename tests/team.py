@@ -7,7 +7,6 @@ import time
 from contextlib import contextmanager
 
 from critic_mcp.server.tokens import add_token
-
 from tests.harness import ToolFailed, outside_tool
 
 

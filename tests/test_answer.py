@@ -95,6 +95,18 @@ async def test_a_failed_revision_keeps_the_critique_and_resumes(rig):
     assert (second["accepted"], second["iterations"], second["usage"]["searches"]) == (True, 2, 0)
 
 
+async def test_writing_with_no_facts_needs_no_source_but_a_question_of_fact_does(rig):
+    rig.models.script = scripted(Extraction={"sentences": [{"id": 1, "claims": []}]})
+    note = {
+        "question": "Write a thank-you note",
+        "draft": "Your help made the week much easier.",
+        "criteria": ["Is warm"],
+    }
+    assert (await rig.call("critic_answer", **note, sources="none"))["accepted"]
+    with pytest.raises(ToolFailed, match="no source"):
+        await rig.call(**ASK, sources="none")
+
+
 async def test_nothing_is_written_from_memory_when_nothing_is_found(rig):
     result = await rig.call(**ASK)
     assert (result["accepted"], rig.models.tasks("Draft")) == (False, []) and "No answer was found" in result["answer"]

@@ -8,6 +8,7 @@ import pytest
 
 from critic_mcp import Critic
 from critic_mcp.sources import documents
+from tests.harness import ToolFailed
 from tests.world import PLACES, claims, opened, verdicts
 
 
@@ -120,3 +121,9 @@ async def test_documents_given_in_a_call_stand_alone_under_auto(rig, folder):
     assert (
         verdicts(await rig.call(claims=claims(2), documents=[opened("Karsk")], sources="documents")) == ["verified"] * 2
     )
+
+
+async def test_a_folder_with_nothing_readable_is_an_error_not_a_finding(rig, folder):
+    (folder / "old.doc").write_bytes(b"x")
+    with pytest.raises(ToolFailed, match=r"No readable document .* docs/old.doc: this format is not supported"):
+        await rig.call(claims=claims(1))

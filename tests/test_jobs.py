@@ -229,6 +229,17 @@ async def test_scenario_11_a_quote_keeps_the_sources_own_wording(any_rig):
     assert verdicts(result) == ["verified", "contradicted"] and {e["quote"] for e in evidence_in(result)} == {source}
 
 
+async def test_scenario_13_a_document_in_another_language_is_read_and_quoted_as_it_is(local_rig):
+    documents = ["The bridge is 1,250 metres long.", "The lighthouse is painted white."]
+    result = await local_rig.call(
+        claims=["El puente mide 1.250 metros.", "El faro no está pintado de blanco."], documents=documents
+    )
+    assert [claim["evidence"][0]["quote"] for claim in result["claims"]] == documents
+    assert verdicts(result) == ["verified", "contradicted"] and result["claims"][0]["explanation"].startswith(
+        "La evidencia"
+    )
+
+
 async def test_scenario_14_every_kind_of_sentence_has_a_span_and_opinion_is_nothing_to_check(rig):
     text = "- Founded in 1998\n\n| Firm | Staff |\n|--|--|\n| Acme | 40 |\n\n该桥于2019年开通。"
     result = await rig.call(text=text)

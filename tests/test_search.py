@@ -66,6 +66,15 @@ async def test_the_local_reasoner_follows_a_name_it_found(local_rig):
     assert "Mira Tolland" in local_rig.web.queries[1] and "born in Quenby" in result["answer"]
 
 
+async def test_the_local_reasoner_follows_a_name_through_the_users_files(local_rig, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/a.md").write_text("Harbour Lights is a 1951 film directed by Mira Tolland.")
+    (tmp_path / "docs/b.md").write_text("Mira Tolland grew up in Quenby.")
+    local_rig.env |= {"CRITIC_DOCS": str(tmp_path / "docs"), "SCAVIO_API_KEY": ""}
+    result = await local_rig.call("bounded_search", question="What is the home town of the director of Harbour Lights?")
+    assert "Mira Tolland grew up in Quenby." in [evidence["quote"] for evidence in result["evidence"]]
+
+
 async def test_what_is_missing_is_searched_for_in_other_words_up_to_the_cap(rig):
     rig.web.serve([page(f"s{n}.example", f"Velmora footbridge note{n}.", only_for=f"note{n}") for n in range(9)])
     numbers = iter(range(1, 9))

@@ -7,9 +7,9 @@ import sqlite3
 from contextlib import AsyncExitStack, closing
 
 import pytest
-from critic_mcp.store.redis import RedisStore
 
 from critic_mcp.sources.slots import Slots
+from critic_mcp.store.redis import RedisStore
 from critic_mcp.store.sqlite import SqliteStore
 from tests.harness import ROOT
 from tests.team import redis_server

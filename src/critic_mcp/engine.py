@@ -23,7 +23,7 @@ from critic_mcp.loops.tools import TOOLS
 from critic_mcp.paging import paginate
 from critic_mcp.ports import Call
 from critic_mcp.records import KEPT_SECONDS, pack, unpack
-from critic_mcp.requests import Request, parse
+from critic_mcp.requests import Request, VerifyRequest, parse
 from critic_mcp.results import Result
 from critic_mcp.settings import Allowance, Settings
 from critic_mcp.text.language import detect
@@ -118,9 +118,9 @@ class Engine:
         if not resumed:
             small = len(request.subject_text()) < _SMALL_TEXT
             tool.begin(run) if small else await asyncio.to_thread(tool.begin, run)
-        # A language model may yet find that a question needs no source.
-        claims = [target for target in state.targets + ([] if run.writer else state.parts) if not target.skipped]
-        if claims and all(map(needs_source, claims)) and not (run.web or run.has_documents):
+        claims = [target for target in state.targets + state.parts if not target.skipped]
+        may_need_none = run.writer and not isinstance(request, VerifyRequest)  # A model may find it has no facts.
+        if claims and not may_need_none and all(map(needs_source, claims)) and not (run.web or run.has_documents):
             raise SetupError(NO_SOURCE)
 
         async def save() -> None:

@@ -73,7 +73,8 @@ class Web(Protocol):
 class Library(Protocol):
     """The user's files."""
 
-    async def refresh(self, call: Call) -> None: ...
+    async def refresh(self, call: Call, *, only_source: bool) -> None:
+        """Warns of unreadable files. As the call's `only_source`, it raises `SetupError` if none can be read."""
 
     async def lookup(self, query: str, language: str, without: Path | None) -> list[Source]: ...
 

@@ -7,6 +7,7 @@ from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResu
 
 PROBLEMS_FIRST = ("contradicted", "unverifiable", "unchecked", "verified")
 CRITERION_STATES = {True: "Met", False: "Not met", None: "Not judged"}
+_LONGEST = 58_000
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
 
@@ -69,6 +70,8 @@ def markdown(result: Result) -> str:
         lines += (*(_evidence(evidence) for evidence in result.evidence if evidence.id not in shown), "")
     if isinstance(result, VerifyResult | AnswerResult):
         lines += _claims(result.claims)
+    if len(body := "\n".join(lines).encode()) > _LONGEST:  # Only escaping can make the text longer than its JSON.
+        lines = [body[:_LONGEST].decode(errors="ignore"), "\nThe text is cut here; the structured result is whole.\n"]
     if result.next_cursor:
         lines.append(f'More follows: call again with cursor="{result.next_cursor}".\n')
     lines.append(f"Status: {result.status} ({result.stop_reason}). Run {result.run_id}. {spending(result)}")

@@ -80,9 +80,12 @@ class Wiring:
         return Scavio(settings.scavio, self.store, settings.search_concurrency, settings.search_price)
 
     def library(self, roots: Sequence[Path]) -> Documents | None:
-        if roots and tuple(roots) not in self._libraries:
+        if not roots:
+            return None
+        if tuple(roots) not in self._libraries:
             self._libraries[tuple(roots)] = Documents(roots, self.settings.home)
-        return self._libraries.get(tuple(roots))
+        self._libraries[tuple(roots)].check()  # Now, and not after a model has been downloaded.
+        return self._libraries[tuple(roots)]
 
     def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Parts:
         """The sources that `sources` selects. `folders` are the call's own documents, like `documents`."""

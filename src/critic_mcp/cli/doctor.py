@@ -96,7 +96,7 @@ async def _web(wiring: Wiring) -> AsyncIterator[Note]:
 
 async def _documents(wiring: Wiring, call: Call) -> AsyncIterator[Note]:
     if library := wiring.library(wiring.settings.docs):
-        await library.refresh(call)
+        await library.refresh(call, only_source=True)
         yield "ok", f"Indexed {', '.join(map(str, wiring.settings.docs))}, because CRITIC_DOCS says so."
     else:
         yield "note", "None, because CRITIC_DOCS is not set. A call can still bring its own."

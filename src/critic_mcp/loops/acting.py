@@ -12,6 +12,8 @@ from critic_mcp.ports import Query, now
 from critic_mcp.text import cues, urls
 from critic_mcp.text.calculator import calculate
 
+_MOST_FOREIGN = 10
+
 
 async def act(run: Run, errand: Errand) -> None:
     for move in errand.moves:
@@ -100,7 +102,10 @@ async def _lookup(run: Run, query: str, target: Target) -> list[Source]:
     checked = run.state.checked_file
     found = await run.library.lookup(query, target.language, Path(checked) if checked else None) if run.library else []
     run.call.record("lookup", query[:200])
-    return found
+    # A call's own documents are found in the pool by their words, which one in another language does not share.
+    inline = (source for source in run.state.sources[: len(run.inline)] if source.kind == "document")
+    foreign = [s for s in inline if any(p.language != target.language for p in run.pool.passages_of(s.id)[:1])]
+    return found + foreign[:_MOST_FOREIGN]
 
 
 def _calculate(run: Run, expression: str) -> list[Source]:

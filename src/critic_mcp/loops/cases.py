@@ -30,7 +30,7 @@ def case_for(run: Run, target: Target, page: int | None = None) -> Case:
         passages = list(dict.fromkeys(passages + _leads(run, target)))
     if run.writer:
         passages = within_size(passages + [near for p in passages for near in (p.before, p.after) if near])
-    tried = [key.partition(" ")[2] for key in target.tried if key.startswith("search")]
+    tried = [key.partition(" ")[2] for key in target.tried if key.startswith("search" if run.web else "lookup")]
     unread = unread_hits(run, [passage.source.id for passage in passages] + hits)
     return Case(
         target.text, target.language, passages, run.pool.rarity, unread[: _MOST_UNREAD if run.writer else None], tried

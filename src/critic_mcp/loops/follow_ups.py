@@ -73,7 +73,10 @@ def _vet(run: Run, target: Target, case: Case, judgement: Judgement, move: Move)
         return None
     if run.may_search(target) and not judgement.saw_documents:
         return Move(action="search", input=query)
-    return Move(action="lookup", input=query) if run.library and run.writer and not run.may_search(target) else None
+    brings_new_words = run.writer or target.is_part
+    return (
+        Move(action="lookup", input=query) if run.library and brings_new_words and not run.may_search(target) else None
+    )
 
 
 def _texts(case: Case, target: Target) -> list[tuple[str, str]]:

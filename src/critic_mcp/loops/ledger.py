@@ -44,7 +44,7 @@ class StoreLedger:
         if refused := await self._store.add(self._entries(worst), self._limits, _KEPT):
             searches = refused.endswith(":searches")
             limit = f"{self._allowance.searches} searches" if searches else f"${self._allowance.usd}"
-            advice = f"Your daily limit of {limit} is reached. It starts afresh at 00:00 UTC; resume then."
+            advice = f"Your daily limit of {limit} leaves no room for this. It starts afresh at 00:00 UTC; resume then."
             raise StoppedError("max_searches" if searches else "max_cost", advice)
 
     async def adjust(self, difference: Spend) -> None:

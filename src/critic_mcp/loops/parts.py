@@ -112,7 +112,9 @@ def _fill_in(run: Run, part: Target, earlier: Target) -> None:
 async def observe_part(run: Run, part: Target, done: list[Move], conclusive: bool) -> None:
     case = case_for(run, part)
     seen = [(passage.source.id, passage.start) for passage in case.passages]
-    case.tried += [key_of(move).partition(" ")[2] for move in done if move.action == "search"]
+    case.tried += [
+        key_of(move).partition(" ")[2] for move in done if move.action == ("search" if run.web else "lookup")
+    ]
     if part.finding and part.searched and set(seen) <= set(part.seen):
         return
     judgement = await run.parts_desk.submit(case) if case.passages else Judgement()

@@ -132,7 +132,8 @@ def _promising(target: Target, passage: Passage) -> bool:
 def _later_moves(run: Run, target: Target) -> tuple[Move, ...]:
     if not target.finding:
         return ()  # Its first search failed, and no other move can stand in for that.
-    possible = [move for move in target.moves if key_of(move) not in target.tried and move.action not in target.barred]
+    barred = target.barred if run.may_search(target) else {*target.barred, "search"}
+    possible = [move for move in target.moves if key_of(move) not in target.tried and move.action not in barred]
     if possible and target.rounds >= run.call.budget.caps.max_steps:
         target.ended = "max_steps"
         return ()

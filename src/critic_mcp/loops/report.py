@@ -48,15 +48,11 @@ class Exhibits:
 
 def held_back_by(run: Run, target: Target) -> str | None:
     """What kept this target from being finished, if anything did."""
-    if target.skipped or (target.has_verdict and (target.settled or target.ended) and not target.unread_links):
+    # A verdict stands even if a move that would only have double-checked it was refused.
+    concluded = target.settled or (target.ended and target.finding and (target.has_verdict or not target.blocked))
+    if target.skipped or (concluded and not target.unread_links):
         return None
-    if target.ended and not target.blocked and target.finding:
-        return None
-    return (
-        None
-        if target.settled and not target.unread_links
-        else target.blocked or run.call.budget.closed or "provider_error"
-    )
+    return target.blocked or run.call.budget.closed or "provider_error"
 
 
 def stop_reason(run: Run, targets: Iterable[Target], also: str | None = None) -> str:

@@ -61,7 +61,8 @@ class Run:
 
     def achieved_something(self) -> bool:
         state = self.state
-        return bool(state.earlier or state.criteria) or any(target.finding for target in state.targets + state.parts)
+        judged = any(criterion.met is not None for criterion in state.criteria or ())
+        return bool(state.earlier) or judged or any(target.finding for target in state.targets + state.parts)
 
     def may_search(self, target: Target) -> bool:
         return bool(self.web) and not target.private and not (target.first_search_only and target.searched)

@@ -84,7 +84,7 @@ async def _prepare(run: Run, tool: Tool) -> None:
         title = document.title or f"Document {number}"
         await run.pool.add(Source(kind="document", text=document.text, title=title, retrieved_at=now().isoformat()))
     if run.library:
-        await run.library.refresh(run.call)
+        await run.library.refresh(run.call, only_source=bool(targets) and not (run.web or run.inline))
 
 
 async def _checkpoints(run: Run, save: Callable[[], Awaitable[None]]) -> None:

@@ -89,6 +89,8 @@ def report_answer(run: Run, total: Spend) -> AnswerResult:
     if reason in COMPLETE_REASONS:
         reason = "done" if accepted else run.ending or "no_progress"
     summary = _summary(best, claims, language) if versions else f"{say(language, 'not_accepted')} {answer}"
+    if versions and not all(part.has_verdict for part in state.parts):
+        summary += f" {parts_summary(state.parts, language)}"
     return AnswerResult(
         **report.common_fields(run, reason, summary, total),
         answer=answer,

@@ -38,15 +38,25 @@ class Documents:
     def __init__(self, roots: Sequence[Path], home: Path) -> None:
         self._roots = list(dict.fromkeys(root.resolve() for root in roots))
         self._database = Database(home / "index.sqlite3", FORMAT, _SCHEMA)
-        self._refreshing: asyncio.Task[list[str]] | None = None
+        self._refreshing: asyncio.Task[tuple[int, list[str]]] | None = None
         self._closing = threading.Event()
 
-    async def refresh(self, call: Call) -> None:
+    def check(self) -> None:
+        for root in self._roots:
+            if not os.path.exists(root):  # noqa: PTH110  `Path.exists` raises for a folder that we may not enter.
+                raise SetupError(f"The documents path {_shown(root)} does not exist. Correct --docs or CRITIC_DOCS.")
+
+    async def refresh(self, call: Call, *, only_source: bool) -> None:
         """Calls share one pass, which outlives any of them: a large first index is ready for the next call."""
         if self._refreshing is None or self._refreshing.done():
             self._refreshing = asyncio.create_task(self._database.run(self._refresh))
         call.progress("Indexing documents")
-        problems = await asyncio.shield(self._refreshing)
+        readable, problems = await asyncio.shield(self._refreshing)
+        if not readable:
+            empty = f"No readable document was found in {', '.join(map(_shown, self._roots))}."
+            if only_source:
+                raise SetupError(" ".join([empty, *problems[:3], "Correct --docs or CRITIC_DOCS."]))
+            call.warn(empty)
         for problem in problems[:_MOST_NAMED]:
             call.warn(problem)
         if len(problems) > _MOST_NAMED:
@@ -75,17 +85,9 @@ class Documents:
             await asyncio.gather(self._refreshing, return_exceptions=True)
         await self._database.aclose()
 
-    def _refresh(self, db: sqlite3.Connection) -> list[str]:
+    def _refresh(self, db: sqlite3.Connection) -> tuple[int, list[str]]:
         problems: list[str] = []
-        readable = 0
-        for root in self._roots:
-            if not root.exists():
-                raise SetupError(f"The documents path {_shown(root)} does not exist. Correct --docs or CRITIC_DOCS.")
-            readable += self._refresh_root(db, root, problems)
-        if not readable:
-            where = ", ".join(map(_shown, self._roots))
-            problems.insert(0, f"No readable document was found in {where}. Check --docs or CRITIC_DOCS.")
-        return problems
+        return sum(self._refresh_root(db, root, problems) for root in self._roots), problems
 
     def _refresh_root(self, db: sqlite3.Connection, root: Path, problems: list[str]) -> int:
         def unreadable(path: Path, cause: str) -> None:
