@@ -58,17 +58,18 @@ def about_another_subject(claim: str, language: str, passage: Passage) -> bool:
         return not mentions(f"{passage.text} {passage.source.site or ''}", name)
     if passage.language != language and len(terms(name)) > 1:
         return False  # Names of several words are often translated.
-    own = subject_of(passage.text)
-    if own and not mentions(passage.text, name) and _same_sort(subject, own):
+    if about_a_sibling(claim, passage):
         return True
-    named_elsewhere = bool(proper_names(claim) or own or proper_names(passage.surroundings))
+    named_elsewhere = bool(proper_names(claim) or subject_of(passage.text) or proper_names(passage.surroundings))
     return named_elsewhere and not mentions(f"{passage.surroundings}. {passage.source.site or ''}", name)
 
 
-def _same_sort(subject: str, other: str) -> bool:
+def about_a_sibling(claim: str, passage: Passage) -> bool:
     """As "the Karsk footbridge" is to "the Velmora footbridge": the same last word, with another name before it."""
-    mine, theirs = terms(subject), terms(other)
-    return len(mine) > 1 and len(theirs) > 1 and mine[-1] == theirs[-1] and not set(mine[:-1]) & set(theirs[:-1])
+    subject = subject_of(claim)
+    mine, theirs = terms(subject), terms(subject_of(passage.text))
+    alike = len(mine) > 1 and len(theirs) > 1 and mine[-1] == theirs[-1] and not set(mine[:-1]) & set(theirs[:-1])
+    return alike and not mentions(passage.text, next(iter(proper_names(subject)), subject))
 
 
 def only_repeats(claim: str, passage: Passage) -> bool:

@@ -32,6 +32,8 @@ _NAME_THEN_VERB = re.compile(
     rf"['’]s|[,:]| v?\d| \(|$| (?:\w+ly |also |now )?(?:{_VERB.pattern}|es|fue|era|tiene|mide|se)\b"
     r"(?! (?:are|were|have|include)\b)"
 )
+_OPENS_WITH_A_PLURAL = re.compile(r"[A-Z][a-z]+s (?:are|were|have)\b")
+"""As in "Cars are banned": no name, so later sentences are not about it."""
 _CLAUSE = re.compile(r"; |,? (?:and|but|y|pero) (?=(?:also |later |then )?(\w+))|, (?=which |where |while )")
 
 
@@ -59,7 +61,7 @@ def statements(text: str, language: str) -> list[Statement]:
             if heading and found and found[-1].segment.block != segment.block and not _PRONOUN.match(words):
                 topic = heading
             words, subject = _standing_alone(words, segment, topic, heading, language)
-            topic = subject or topic
+            topic = topic if _OPENS_WITH_A_PLURAL.match(words) else subject or topic
         else:
             subject = subject_of(words)
             if segment.kind == "heading" and (proper_names(words) or not heading):

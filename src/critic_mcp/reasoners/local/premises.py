@@ -30,11 +30,13 @@ def window(case: Case, passage: Passage) -> list[Passage]:
 
 
 def titled(passages: Sequence[Passage], texts: Sequence[str] | None = None) -> str:
-    """The passages as one text, each source led by its title unless that is only a host or file name."""
+    """The passages as one text, each source led by its title unless that is only a host, a file name or a number."""
     pieces: list[str] = []
     for passage, text in zip(passages, texts or [passage.text for passage in passages], strict=True):
         title = passage.source.title
-        names_a_place = bool(re.fullmatch(r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}", title)) or bool(passage.source.file)
+        names_a_place = bool(re.fullmatch(r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|Document \d+", title)) or bool(
+            passage.source.file
+        )
         setting = (passage.heading if names_a_place else passage.setting)[:160]
         lead = setting if setting.endswith(("?", ":", ".")) else f"{setting}:"
         pieces += [lead, text] if setting and lead not in pieces and setting != text else [text]

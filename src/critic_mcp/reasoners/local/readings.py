@@ -9,6 +9,7 @@ from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.premises import premise, titled, window
 from critic_mcp.reasoners.local.scorer import Inference, Scorer
 from critic_mcp.text import cues
+from critic_mcp.text.language import base
 from critic_mcp.text.statements import clauses, subject_of
 from critic_mcp.text.words import coverage, mentions, proper_names, terms
 
@@ -17,6 +18,7 @@ _NEARLY_AS_RELEVANT = 5.0
 _HOPELESS = -2.0
 _PLAIN = 0.9
 _ROOT = 5
+_TRANSLATED = 0.9
 
 
 @dataclass
@@ -143,15 +145,18 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
             swapped = scorer.infer(premise(case, passages, differing[0][1]), claim).entailment
     said = " ".join(passage.surroundings for passage in passages)
     named = [coverage(name, said) for name in proper_names(claim)]
+    elsewhere = differing and checks.about_another_subject(claim, language, telling[0])
+    # English evidence for a claim in another language shares few of its words, which says nothing against it.
+    least = _TRANSLATED if telling[0].language == "en" != base(language) else 0.0
     return Reading(
         passages=_worth_quoting(case, telling),
         relevance=relevance,
         inference=inference,
-        coverage=_coverage(case, claim, passages),
-        weakest_clause=_weakest_clause(case, passages),
+        coverage=max(least, _coverage(case, claim, passages)),
+        weakest_clause=max(least, _weakest_clause(case, passages)),
         names=sum(named) / len(named) if named else 1.0,
         can_support=not absent and not checks.only_repeats(claim, telling[0]) and not _only_asked(case, passages),
-        can_refute=not (differing and checks.about_another_subject(claim, language, telling[0])),
+        can_refute=not (elsewhere or checks.about_a_sibling(claim, telling[0])),
         figure_differs=bool(differing),
         only_figure_differs=swapped,
         negates=_is_negative(" ".join(passage.text for passage in passages)) and not _is_negative(claim),
