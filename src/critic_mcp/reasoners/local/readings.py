@@ -56,7 +56,7 @@ def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, P
         for place, (w, share) in enumerate(zip(windows, covered, strict=True))
         if place < 3 or share >= 0.6 * max(covered)
     ]
-    ranked = sorted(((scorer.relevance(case.text, titled(w)), w) for w in likely[:6]), key=lambda item: -item[0])
+    ranked = sorted(((_relevance(case, scorer, w), w) for w in likely[:6]), key=lambda item: -item[0])
     close = [item for item in ranked if item[0] > max(_IRRELEVANT, ranked[0][0] - _NEARLY_AS_RELEVANT)]
     readings: list[Reading] = []
     for place, (relevance, passages) in enumerate(close):
@@ -68,6 +68,15 @@ def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, P
             readings.append(_reading(case, scorer, joined, ranked[0][0]))
     _ask_referee(case, scorer, readings)
     return readings, [(relevance, _most_telling(case, passages)[0]) for relevance, passages in ranked]
+
+
+def _relevance(case: Case, scorer: Scorer, passages: list[Passage]) -> float:
+    """Across languages a shared figure is the ranker's best clue, so it is respelled as the claim has it."""
+    return scorer.relevance(case.text, premise(case, passages) if _translated(case, passages[0]) else titled(passages))
+
+
+def _translated(case: Case, passage: Passage) -> bool:
+    return passage.language == "en" != base(case.language)
 
 
 def _ask_referee(case: Case, scorer: Scorer, readings: list[Reading]) -> None:
@@ -147,7 +156,7 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
     named = [coverage(name, said) for name in proper_names(claim)]
     elsewhere = differing and checks.about_another_subject(claim, language, telling[0])
     # English evidence for a claim in another language shares few of its words, which says nothing against it.
-    least = _TRANSLATED if telling[0].language == "en" != base(language) else 0.0
+    least = _TRANSLATED if _translated(case, telling[0]) else 0.0
     return Reading(
         passages=_worth_quoting(case, telling),
         relevance=relevance,
