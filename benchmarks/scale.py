@@ -43,7 +43,7 @@ def _files(count: int) -> Callable[[Rig], dict[str, Any]]:
 def _page(content: str) -> Callable[[Rig], dict[str, Any]]:
     def prepare(rig: Rig) -> dict[str, Any]:
         rig.web.serve([page("big.example", "Big.", page=f"{content} {opened('Velmora')}")])
-        return {"text": f"{opened('Velmora')[:-1]} ([source](https://big.example/page)).", "sources": "web"}
+        return {"text": opened("Velmora", "[2019](https://big.example/page)"), "sources": "web"}
 
     return prepare
 

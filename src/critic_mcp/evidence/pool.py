@@ -5,6 +5,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 
 from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Quote
@@ -16,7 +17,7 @@ from critic_mcp.text.words import terms
 _INLINE_SIZE = 5_000
 _NEARBY_WEIGHT = 0.5
 _COMMON = 300
-"""A term in more passages than this only adds to passages that rarer terms have found."""
+"""Of the passages that have only terms more common than this, just those with the most are scored."""
 
 
 class Pool:
@@ -80,10 +81,14 @@ class Pool:
         """
         weights = {term: self.rarity(term) for term in terms(query, self._language)}
         numbers = {passage.number for source_id in hits for passage in self.passages_of(source_id)[:40]}
-        for term in sorted(weights, key=lambda term: -weights[term]):
+        common: Counter[int] = Counter()
+        for term in weights:
             posting = self._postings.get(term, [])
-            if len(posting) <= _COMMON or len(numbers) < _COMMON:
-                numbers.update(posting[: 20 * _COMMON])
+            (numbers if len(posting) <= _COMMON else common).update(posting)
+        if common:
+            numbers.update([after.number for number in numbers if (after := self._passages[number].after)])
+            eligible = (number for number, _ in common.most_common() if allowed(self._passages[number].source))
+            numbers.update(islice(eligible, _COMMON // 3))
         rank = {source_id: place for place, source_id in enumerate(hits)}
 
         def score(passage: Passage) -> tuple[float, int]:
