@@ -13,7 +13,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 OUT = Path(__file__).parent.parent / "src/critic_mcp/reasoners/local/graphs"
-BLOCK = 32  # Must equal weights.BLOCK. One scale for a whole tensor breaks DeBERTa; one for each block does not.
+BLOCK = 64  # Must equal weights.BLOCK.
 RELATIVE_POSITIONS = 512
 
 
@@ -40,6 +40,7 @@ class Builder:
         self.shape = shape
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: list[TensorProto] = []
+        self.rotation = self.weight("rotation", BLOCK, BLOCK)
 
     def op(self, kind: str, *inputs: str, **attributes: object) -> str:
         name = f"t{len(self.nodes)}"
@@ -57,21 +58,23 @@ class Builder:
         self.tensors.append(tensor)
         return name
 
-    def linear(self, x: str, name: str, inputs: int, outputs: int) -> str:
-        blocks = inputs // BLOCK
-        product = self.op(
-            "MatMulNBits",
-            x,
-            self.weight(f"{name}.codes", outputs, blocks, BLOCK, kind=TensorProto.UINT8),
-            self.weight(f"{name}.scales", outputs, blocks),
-            domain="com.microsoft",
-            K=inputs,
-            N=outputs,
-            bits=8,
-            block_size=BLOCK,
-            accuracy_level=4,
-        )
-        return self.op("Add", product, self.weight(f"{name}.bias", outputs))
+    def evened(self, x: str, width: int) -> tuple[str, str]:
+        """Each token's vector rotated and brought to length one, and the length it had.
+
+        A few huge activations would otherwise take the whole 8-bit range, which breaks DeBERTa. The
+        rotation spreads them over their block, and the weights are stored with the same rotation.
+        """
+        rotated = self.op("MatMul", self.op("Reshape", x, self.integers(-1, BLOCK)), self.rotation)
+        rotated = self.op("Reshape", rotated, self.integers(-1, width))
+        size = self.op("ReduceL2", rotated, self.integers(1))
+        return self.op("Div", rotated, size), size
+
+    def linear(self, x: tuple[str, str], name: str, inputs: int, outputs: int) -> str:
+        even, size = x
+        codes = self.weight(f"{name}.codes", inputs, outputs, kind=TensorProto.INT8)
+        scales = self.weight(f"{name}.scales", outputs)
+        product = self.op("DynamicQuantizeMatMul", even, codes, scales, domain="com.microsoft")
+        return self.op("Add", self.op("Mul", product, size), self.weight(f"{name}.bias", outputs))
 
     def exact_linear(self, x: str, name: str, inputs: int, outputs: int) -> str:
         matrix = self.weight(f"{name}.weight", outputs, inputs)
@@ -90,11 +93,11 @@ class Builder:
 
     def attention(self, x: str, layer: str) -> str:
         hidden, heads = self.shape.hidden, self.shape.heads
-        split = self.integers(-1, heads, hidden // heads)
+        split, even = self.integers(-1, heads, hidden // heads), self.evened(x, hidden)
         query, key, value = (
             self.op(
                 "Transpose",
-                self.op("Reshape", self.linear(x, f"{layer}.{part}", hidden, hidden), split),
+                self.op("Reshape", self.linear(even, f"{layer}.{part}", hidden, hidden), split),
                 perm=[1, 0, 2],
             )
             for part in ("query", "key", "value")
@@ -115,9 +118,11 @@ class Builder:
         mixed = self.attention(x, name)
         if number == self.shape.layers - 1:  # The classifier reads the first token alone.
             x, mixed = self.first_token(x), self.first_token(mixed)
-        x = self.norm(self.op("Add", x, self.linear(mixed, f"{name}.mix", hidden, hidden)), f"{name}.mix_norm")
-        wide = self.op("Gelu", self.linear(x, f"{name}.up", hidden, 4 * hidden))
-        return self.norm(self.op("Add", x, self.linear(wide, f"{name}.down", 4 * hidden, hidden)), f"{name}.norm")
+        mixed = self.linear(self.evened(mixed, hidden), f"{name}.mix", hidden, hidden)
+        x = self.norm(self.op("Add", x, mixed), f"{name}.mix_norm")
+        wide = self.op("Gelu", self.linear(self.evened(x, hidden), f"{name}.up", hidden, 4 * hidden))
+        narrow = self.linear(self.evened(wide, 4 * hidden), f"{name}.down", 4 * hidden, hidden)
+        return self.norm(self.op("Add", x, narrow), f"{name}.norm")
 
     def model(self) -> onnx.ModelProto:
         shape = self.shape

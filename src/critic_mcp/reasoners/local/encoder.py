@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from critic_mcp.reasoners.local.cores import THREADS
 from critic_mcp.reasoners.local.vocabulary import MAX_TOKENS, pair_encoder
 from critic_mcp.reasoners.local.weights import Checkpoint, Tensor, bound_graph
 
@@ -32,6 +33,7 @@ class CrossEncoder:
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        options.intra_op_num_threads = THREADS
         options.enable_cpu_mem_arena = False  # The arena would keep the unpacked weights' memory for good.
         # Idle threads would otherwise spin, taking the cores that the other model needs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")

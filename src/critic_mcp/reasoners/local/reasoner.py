@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.ports import Call, Case
+from critic_mcp.reasoners.local.cores import CASES_AT_ONCE
 from critic_mcp.reasoners.local.explorer import explore
 from critic_mcp.reasoners.local.judge import judge
 from critic_mcp.reasoners.local.models import Panel, load, panel_for
@@ -22,8 +23,7 @@ class LocalReasoner:
 
     def __init__(self) -> None:
         self._scorers: dict[Panel, Scorer] = {}
-        # One case at a time: the models already use every core.
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="local-reasoner")
+        self._threads = ThreadPoolExecutor(CASES_AT_ONCE, thread_name_prefix="local-reasoner")
 
     async def prepare(self, call: Call, languages: Collection[str]) -> None:
         for panel in {panel_for(language) for language in languages} - self._scorers.keys():
@@ -44,9 +44,9 @@ class LocalReasoner:
         return [await self._run(explore, case, call) for case in cases]
 
     async def aclose(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
 
     async def _run(self, work: Callable[[Case, Scorer], Judgement], case: Case, call: Call) -> Judgement:
         await self.prepare(call, [case.language])
         scorer = self._scorers[panel_for(case.language)]
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, case, scorer)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, case, scorer)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-BLOCK = 32
+BLOCK = 64
 Tensor = NDArray[Any]
 
 _DTYPES = {"F32": np.float32, "F16": np.float16}
@@ -76,7 +76,7 @@ def bound_graph(checkpoint: Checkpoint, config: dict[str, Any], graph: bytes, fo
 
 
 def _write_tensors(checkpoint: Checkpoint, config: dict[str, Any], tensors: _Folder) -> None:
-    """Every weight of the encoder and its classifier, with the large matrices in 8-bit blocks."""
+    """Every weight of the encoder and its classifier, with the large matrices in 8 bits."""
     heads = config["num_attention_heads"]
     relative = config.get("relative_attention", False)
     distances = _distance_embeddings(checkpoint, config["layer_norm_eps"]) if relative else None
@@ -105,6 +105,7 @@ def _write_tensors(checkpoint: Checkpoint, config: dict[str, Any], tensors: _Fol
             linear(f"{ours}.{name}", f"{theirs}.{source}")
         for name, source in _NORMS.items():
             copy(f"{ours}.{name}", f"{theirs}.{source}")
+    tensors["rotation"] = _rotation()
     copy("embedding_norm", "embeddings.LayerNorm")
     two_part_head = "classifier.out_proj.weight" in checkpoint
     copy("pooler", "classifier.dense" if two_part_head else "pooler.dense")
@@ -118,14 +119,17 @@ def _distance_embeddings(checkpoint: Checkpoint, epsilon: float) -> Tensor:
     return scaled
 
 
+def _rotation() -> Tensor:
+    """A Hadamard matrix: orthogonal, and every output takes an equal share of every input."""
+    signs: Tensor = np.ones((1, 1), np.float32)
+    while len(signs) < BLOCK:
+        signs = np.block([[signs, signs], [signs, -signs]])
+    return signs / math.sqrt(BLOCK)
+
+
 def _quantise(matrix: Tensor) -> tuple[Tensor, Tensor]:
-    """Codes and scales. The matrix is overwritten, since copies of it would double the time a model takes to load."""
-    blocks = matrix.reshape(len(matrix), -1, BLOCK)
-    largest = np.abs(blocks).ravel()
-    for _ in range(BLOCK.bit_length() - 1):  # Far faster than a maximum along a short axis.
-        largest = np.maximum(largest[::2], largest[1::2])
-    scales = np.maximum(largest, 1e-12).reshape(len(matrix), -1) / 127
-    blocks /= scales[..., None]
-    np.rint(blocks, out=blocks)
-    blocks += 128
-    return blocks.astype(np.uint8), scales
+    """Codes with a column for each output, and each column's scale. The graph rotates its inputs to match."""
+    rotated = (matrix.reshape(-1, BLOCK) @ _rotation()).reshape(matrix.shape)
+    scales = np.maximum(np.abs(rotated).max(axis=1), 1e-12) / 127
+    rotated /= scales[:, None]
+    return np.ascontiguousarray(np.rint(rotated, out=rotated).astype(np.int8).T), scales
