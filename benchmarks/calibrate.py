@@ -20,12 +20,12 @@ from benchmarks.accuracy import DataSet
 from benchmarks.metrics import LABELS, false_passes, macro_f1
 from benchmarks.rigging import rigged
 from critic_mcp import Critic
-from critic_mcp.reasoners.local import calibration, judge
+from critic_mcp.reasoners.local import calibration, judge, opinions
 from critic_mcp.reasoners.local.calibration import Calibration
 from critic_mcp.reasoners.local.readings import Reading
 
 FALSE_PASS_RATE = 0.03
-_PENALTY = 2.0
+_PENALTY = 20.0
 Example = tuple[str, list[Reading], str]
 """The gold label, the judge's last readings, and the product's verdict."""
 
@@ -53,15 +53,16 @@ def fit(sets: list[list[Example]]) -> Calibration:
     for examples in sets:
         sizes = Counter(label for label, _, _ in examples)
         for label, readings, _ in examples:
-            if chosen := calibration.refereed(readings):
+            if chosen := opinions.refereed(readings):
                 rows.append(calibration.features(readings, chosen))
                 labels.append(LABELS.index(label))
                 shares.append((len(examples) / 3 / sizes[label]) ** 0.5)  # Halfway to balanced classes.
     x, y, share = np.array([list(row.values()) for row in rows]), np.eye(3)[labels], np.array(shares)[:, None]
     weights = velocity = np.zeros((x.shape[1], 3))
+    penalty = np.array([[_PENALTY * (name != "bias")] for name in rows[0]])
     for _ in range(2000):
         odds = np.exp(x @ weights)
-        gradient = x.T @ (share * (y - odds / odds.sum(1, keepdims=True))) - _PENALTY * weights
+        gradient = x.T @ (share * (y - odds / odds.sum(1, keepdims=True))) - penalty * weights
         velocity = 0.9 * velocity + gradient / share.sum()
         weights = weights + 0.15 * velocity
     named = dict(zip(rows[0], weights.round(3).tolist(), strict=True))

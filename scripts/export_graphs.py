@@ -52,6 +52,12 @@ class Builder:
         self.tensors.append(numpy_helper.from_array(np.array(values, np.int64), name))
         return name
 
+    def ones(self, count: int) -> str:
+        name = f"ones{count}"
+        if all(tensor.name != name for tensor in self.tensors):
+            self.tensors.append(numpy_helper.from_array(np.ones(count, np.float32), name))
+        return name
+
     def weight(self, name: str, *dims: int, kind: int = TensorProto.FLOAT) -> str:
         tensor = TensorProto(name=name, data_type=kind, dims=dims, data_location=TensorProto.EXTERNAL)
         tensor.external_data.add(key="location", value=name)
@@ -59,22 +65,23 @@ class Builder:
         return name
 
     def evened(self, x: str, width: int) -> tuple[str, str]:
-        """Each token's vector rotated and brought to length one, and the length it had.
+        """Each token's vector rotated and brought to a standard length, and the factor that took.
 
         A few huge activations would otherwise take the whole 8-bit range, which breaks DeBERTa. The
         rotation spreads them over their block, and the weights are stored with the same rotation.
         """
         rotated = self.op("MatMul", self.op("Reshape", x, self.integers(-1, BLOCK)), self.rotation)
         rotated = self.op("Reshape", rotated, self.integers(-1, width))
-        size = self.op("ReduceL2", rotated, self.integers(1))
-        return self.op("Div", rotated, size), size
+        even = self.op("SimplifiedLayerNormalization", rotated, self.ones(width), axis=-1, epsilon=1e-12)
+        self.nodes[-1].output.append(f"{even}.factor")
+        return even, f"{even}.factor"
 
     def linear(self, x: tuple[str, str], name: str, inputs: int, outputs: int) -> str:
-        even, size = x
+        even, factor = x
         codes = self.weight(f"{name}.codes", inputs, outputs, kind=TensorProto.INT8)
         scales = self.weight(f"{name}.scales", outputs)
         product = self.op("DynamicQuantizeMatMul", even, codes, scales, domain="com.microsoft")
-        return self.op("Add", self.op("Mul", product, size), self.weight(f"{name}.bias", outputs))
+        return self.op("Add", self.op("Div", product, factor), self.weight(f"{name}.bias", outputs))
 
     def exact_linear(self, x: str, name: str, inputs: int, outputs: int) -> str:
         matrix = self.weight(f"{name}.weight", outputs, inputs)

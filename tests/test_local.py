@@ -8,7 +8,7 @@ import pytest
 from critic_mcp.reasoners.local import models
 from tests.harness import call
 from tests.standins.base import Stall
-from tests.world import claims, opened
+from tests.world import claims, opened, page, verdicts
 
 PREMISE = (
     "Georgia is known as the Peach State and is the largest producer of peaches in the United States. According to "
@@ -65,3 +65,26 @@ def test_the_bundled_draft_has_its_planted_errors_found_with_no_key_and_no_netwo
     assert (code, result["reasoner"]) == (0, "local")
     found = [claim["verdict"][0] for claim in result["claims"]]
     assert found == ["c", "v", "v", "c", "c", "v", "u"]
+
+
+async def test_a_bound_is_judged_by_the_figure_that_it_is_about(local_rig):
+    said = "Brigade 2506 marched for 300 days, and 40 of its men died on the way."
+    result = await local_rig.call(claims=["Over 100 men of the brigade died."], documents=[said])
+    assert verdicts(result) != ["verified"]
+
+
+async def test_a_namesake_contradicts_nothing_but_a_rival_for_the_same_deed_does(local_rig):
+    said = "Ilse Varga is a chemist at Karsk University. Ilse Varga designed the Velmora footbridge."
+    result = await local_rig.call(
+        claims=["Ilse Brandt is a social anthropologist.", "Ilse Brandt designed the Velmora footbridge."],
+        documents=[said],
+    )
+    assert verdicts(result) == ["unverifiable", "contradicted"]
+
+
+async def test_a_sentence_that_a_snippet_breaks_off_is_read_to_its_end(local_rig):
+    opening = "The Velmora footbridge is open to cyclists"
+    whole = f"{opening} only in the brochure: in fact the bridge has never been open to cyclists."
+    local_rig.web.serve([page("a.example", whole, snippet=f"{opening} ...")])
+    result = await local_rig.call(claims=[f"{opening}."])
+    assert local_rig.web.reads and verdicts(result) == ["contradicted"]

@@ -140,6 +140,13 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(text, la
         ("March 3, 2021", "2021", "neither"),
         ("March 3, 2021", "4 March 2021", "rivals"),
         ("the 1990s", "1994", "holds"),
+        ("the '90s", "1994", "holds"),
+        ("es:los años 80", "1994", "rivals"),
+        ("es:la década de 1940", "1947", "holds"),
+        ("30 years", "three decades", "holds"),
+        ("a third of them", "34%", "holds"),
+        ("nearly two-thirds of them", "40%", "rivals"),
+        ("es:la mitad de ellos", "50%", "holds"),
         ("the nineteenth century", "1867", "holds"),
         ("Python 3.1", "Python 3.10", "rivals"),
         ("version 5.0", "v5.0.0", "holds"),
@@ -154,8 +161,30 @@ def test_comparisons(stated, found, relation):
 
 
 @pytest.mark.parametrize(
+    "text", ["a third party", "a quarter of a century", "the first half of the match", "half of 2020", "in his 30s"]
+)
+def test_words_that_only_look_like_a_share_or_a_decade(text):
+    assert not any(figure.unit.dimension == "%" or figure.bound == "range" for figure in figures(text))
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence", "held"),
+    [
+        ("She was mayor for 19 years.", "She was mayor from 1939 to 1958.", True),
+        ("She was mayor for 20 years.", "She was mayor from 1939 to 1958.", False),
+        ("She was mayor for 19 years.", "Born in 1939, she was elected mayor in 1958.", False),
+        ("The club did not exist before 1965.", "The club was founded in 1965.", True),
+        ("The club existed before 1965.", "The club was founded in 1965.", False),
+    ],
+)
+def test_periods(claim, evidence, held):
+    assert (not missing(stated_figures(claim, "en"), [(evidence, "en")])) == held
+
+
+@pytest.mark.parametrize(
     ("text", "language"),
     [
+        ("Los vecinos decidieron no ir a Karsk.", "es"),
         ("Leonardo da Vinci painted La Gioconda.", "en"),
         ("Los Angeles hosts games.", "en"),
         ("El puente mide 1.250 metros.", "es"),

@@ -35,6 +35,13 @@ async def test_documents_alone_are_used_when_given(any_rig):
     assert verdicts(result) == ["verified"] and not any_rig.web.requests
 
 
+async def test_a_passage_is_found_by_a_figure_that_it_spells_another_way(any_rig):
+    others = [f"The Velmora footbridge opened to {who} without a ceremony." for who in PLACES[:30]]
+    document = "\n\n".join([*others, "The Velmora footbridge opened in 1994."])
+    result = await any_rig.call(claims=["The Velmora footbridge opened in the 1990s."], documents=[document])
+    assert "The Velmora footbridge opened in 1994." in [quote["quote"] for quote in result["claims"][0]["evidence"]]
+
+
 async def test_an_undecided_claim_gets_a_page_read(any_rig):
     any_rig.web.serve(
         [

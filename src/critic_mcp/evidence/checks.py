@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.text import cues
-from critic_mcp.text.figures import Figure
+from critic_mcp.text.figure import Figure
 from critic_mcp.text.quantities import missing, rivals, stated_figures
 from critic_mcp.text.statements import subject_of
 from critic_mcp.text.words import coverage, mentions, names, proper_names, terms
@@ -39,9 +39,14 @@ def mismatch(claim: str, language: str, passage: Passage) -> tuple[Figure, Figur
     """A figure of the claim, and the different one that the passage has in its place."""
     for stated in missing_figures(claim, language, [passage]):
         if found := rival_figures(stated, passage, claim, language):
-            around = _around(claim, stated)
-            return stated, max(found, key=lambda figure: coverage(around, _around(passage.text, figure)))
+            return stated, counterpart(claim, stated, passage.text, found)
     return None
+
+
+def counterpart(claim: str, stated: Figure, text: str, found: Sequence[Figure]) -> Figure:
+    """Of some figures of `text`, the one whose neighbouring words are most like those of the claim's figure."""
+    around = _around(claim, stated)
+    return max(found, key=lambda figure: coverage(around, _around(text, figure)))
 
 
 def _around(text: str, figure: Figure) -> str:

@@ -9,7 +9,7 @@ _RUN = 4
 
 
 def _runs(words: list[str]) -> set[int]:
-    return {hash(tuple(words[place : place + _RUN])) for place in range(len(words) - _RUN + 1)}
+    return set(map(hash, zip(*(words[place:] for place in range(_RUN)), strict=False)))
 
 
 class Original:
@@ -40,5 +40,5 @@ class Original:
         return sum(self._matched(tokens(snippet))) if len(self._sentences) > 1 else 0
 
     def _matched(self, words: list[str]) -> list[int]:
-        shared = Counter(number for run in _runs(words) for number in self._holders.get(run, ()))
+        shared = Counter(number for run in _runs(words) & self._holders.keys() for number in self._holders[run])
         return [len(self._sentences[number]) for number, count in shared.items() if count >= 0.8 * self._sizes[number]]

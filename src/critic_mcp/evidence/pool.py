@@ -11,11 +11,16 @@ from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source, cut
 from critic_mcp.text import cues
+from critic_mcp.text.figure import Figure
 from critic_mcp.text.figures import figures
+from critic_mcp.text.quantities import holds, rivals, stated_figures
 from critic_mcp.text.words import terms
 
 _INLINE_SIZE = 5_000
 _NEARBY_WEIGHT = 0.5
+_TITLE_WEIGHT = 0.85
+"""A page need not repeat its title's words in every sentence that is about them."""
+_FIGURE_WEIGHT = 2.0
 _COMMON = 300
 """Of the passages that have only terms more common than this, just those with the most are scored."""
 
@@ -92,9 +97,10 @@ class Pool:
         rank = {source_id: place for place, source_id in enumerate(hits)}
 
         def score(passage: Passage) -> tuple[float, int]:
-            nearby = self._nearby[passage.number]
+            setting, before = self._nearby[passage.number]
             total = sum(
-                weight if term in passage.terms else weight * _NEARBY_WEIGHT * any(term in group for group in nearby)
+                weight
+                * max(term in passage.terms, _TITLE_WEIGHT * (term in setting), _NEARBY_WEIGHT * (term in before))
                 for term, weight in weights.items()
             )
             searched = 0.5 / (1 + rank[passage.source.id]) if passage.source.id in rank else 0
@@ -103,7 +109,19 @@ class Pool:
 
         candidates = (self._passages[number] for number in numbers)
         usable = (passage for passage in candidates if allowed(passage.source) and not self.is_copy(passage.source))
-        return self._varied(heapq.nlargest(limit * 8, usable, key=score), limit)
+        best = heapq.nlargest(limit * 8, usable, key=score)
+        if stated := stated_figures(query, self._language):
+            best.sort(key=lambda passage: -score(passage)[0] - self._figure_score(stated, passage))
+        return self._varied(best, limit)
+
+    def _figure_score(self, stated: list[Figure], passage: Passage) -> float:
+        """A figure may be borne out, or disputed, by one that shares no term with it: "the 1990s" and "1993"."""
+        found, total = figures(passage.text, passage.language), 0.0
+        for figure in stated:
+            if not passage.terms.issuperset(terms(figure.digits or figure.text, self._language)):
+                held, disputed = (any(test(other, figure) for other in found) for test in (holds, rivals))
+                total += _FIGURE_WEIGHT * max(held, disputed / 2)
+        return total
 
     def _varied(self, ranked: list[Passage], limit: int) -> list[Passage]:
         """Keep one telling of each statement, and let no one publisher or one repeated figure fill the list."""

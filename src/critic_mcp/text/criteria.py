@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from critic_mcp.text import cues
-from critic_mcp.text.figures import Figure, figures
+from critic_mcp.text.figure import Figure
+from critic_mcp.text.figures import figures
 from critic_mcp.text.phrases import say
 from critic_mcp.text.quantities import holds
 from critic_mcp.text.segments import segments

@@ -2,41 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
+from itertools import chain
 
-from text_to_num import text2num
-
-from critic_mcp.text.dates import Day, find_dates
+from critic_mcp.text import cues
+from critic_mcp.text.dates import find_dates
+from critic_mcp.text.figure import Bound, Figure
 from critic_mcp.text.language import FUNCTION_WORDS, base
-from critic_mcp.text.notation import PLAIN, Unit, alternatives, notation
-
-Kind = Literal["amount", "year", "ordinal", "date", "version", "identifier"]
-Bound = Literal["exact", "about", "above", "at_least", "below", "at_most", "range"]
-
-
-@dataclass(frozen=True, slots=True)
-class Figure:
-    kind: Kind
-    start: int
-    end: int
-    text: str
-    digits: str = ""
-    """The number or identifier alone, as written."""
-    value: Decimal = Decimal(0)
-    upper: Decimal = Decimal(0)
-    """The far end of a range, a decade or a century."""
-    step: Decimal = Decimal(1)
-    """The place of the last written digit: 100,000 for "1.2 million"."""
-    bound: Bound = "exact"
-    unit: Unit = PLAIN
-    per_year: int = 0
-    """For a rate, how many of its periods make a year."""
-    days: tuple[Day, ...] = ()
-    spelled: bool = False
-
+from critic_mcp.text.notation import PLAIN, WORD_END, alternatives, notation, unit_pattern
+from critic_mcp.text.spelled import decades, fractions, ordinal, spelled_numbers
 
 _BOUNDS: dict[Bound, str] = {
     "at_least": r"at least|no (?:less|fewer) than|a minimum of|al menos|por lo menos|como mínimo|≥|>=",
@@ -78,24 +54,32 @@ _NUMERAL = (
     r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+(?:[.,]\d{1,12})?|\d{1,30}(?:[.,]\d{1,12}){0,8}|(?<![\w.])\.\d{1,9}"
 )
 _RANGE = re.compile(r"\s?[-–—]\s?|\s(?:to|a)\s|\s(?P<between>and|y)\s")
-_CENTURY = re.compile(r"[\s-]century", re.I)
-_WORD = re.compile(r"[^\W\d_]+")
-_SPELLING_LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl")
 
 
 @lru_cache(maxsize=4096)
 def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
     found: list[Figure] = []
     taken: set[int] = set()
-    dates = (Figure("date", start, end, text[start:end], days=days) for start, end, days in find_dates(text, language))
-    amounts = list(_amounts(text, language))
-    for source in (_identifiers(text), dates, _versions(text, language, amounts), amounts, _spelled(text, language)):
-        for figure in source:
-            if taken.isdisjoint(range(figure.start, figure.end)):
-                taken.update(range(figure.start, figure.end))
-                found.append(figure)
+    for figure in chain(
+        _identifiers(text), _numerals(text, language), fractions(text), spelled_numbers(text, language)
+    ):
+        if taken.isdisjoint(range(figure.start, figure.end)):
+            taken.update(range(figure.start, figure.end))
+            found.append(figure)
     found = _ranges(text, sorted(found, key=lambda figure: figure.start))
     return tuple(_with_period(text, _with_bound(text, figure), found) for figure in found)
+
+
+def _numerals(text: str, language: str) -> Iterator[Figure]:
+    """Every reading of the text's digits. Where two overlap, the earlier one is right."""
+    if re.search(r"\d", text):
+        amounts = list(_amounts(text, language))
+        yield from (
+            Figure("date", start, end, text[start:end], days=days) for start, end, days in find_dates(text, language)
+        )
+        yield from decades(text)
+        yield from _versions(text, language, amounts)
+        yield from amounts
 
 
 def _identifiers(text: str) -> Iterator[Figure]:
@@ -125,21 +109,20 @@ def _versions(text: str, language: str, amounts: list[Figure]) -> Iterator[Figur
 
 
 @lru_cache(maxsize=32)
-def _amount_patterns(language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _amount_pattern(language: str) -> re.Pattern[str]:
     written = notation(language)
-    ends = r"(?![A-Za-zÀ-ÿ\d²])"
-    unit = rf"(?:(?:\sde\s|[\s-]?)(?P<unit>{alternatives(written.units)})(?:(?<=%)|{ends}))?"
+    ends, unit = WORD_END, unit_pattern(language).pattern
     amount = (
         rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})\s?)?(?P<digits>{_NUMERAL})"
         rf"(?:(?P<ordinal>st|nd|rd|th|\.?[ºª](?![CF])){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
         rf"(?:[\s-]?(?P<scale>{alternatives(written.scales)}|(?(sign)[mb]|(?<=\d)(?-i:M))){ends})?(?P<plus>\+)?{unit})"
     )
-    return re.compile(amount, re.I), re.compile(unit, re.I)
+    return re.compile(amount, re.I)
 
 
 def _amounts(text: str, language: str) -> Iterator[Figure]:
     written = notation(language)
-    for match in _amount_patterns(language)[0].finditer(text):
+    for match in _amount_pattern(language).finditer(text):
         sign, scale, unit = (" ".join((match[part] or "").lower().split()) for part in ("sign", "scale", "unit"))
         number = read_number(match["digits"], written.decimal_mark)
         if number is None:
@@ -152,7 +135,7 @@ def _amounts(text: str, language: str) -> Iterator[Figure]:
         figure = Figure("amount", match.start(), end, text[match.start() : end], match["digits"], value, value)
         figure = replace(figure, step=size.scaleb(int(number.as_tuple().exponent)), unit=measure)
         if match["ordinal"]:
-            yield _ordinal(text, figure)
+            yield ordinal(text, figure)
         elif match["decade"]:
             yield replace(figure, kind="year", bound="range", upper=value + (9 if value % 100 else 99))
         elif re.fullmatch(r"1\d{3}|20\d\d|2100", match[0]) or re.fullmatch(r"\d{4}\s?[年년]", match[0]):
@@ -176,52 +159,6 @@ def read_number(digits: str, decimal_mark: str) -> Decimal | None:
     if not re.fullmatch(r"\d*|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}", grouped):
         return None
     return Decimal(re.sub("[.,]", "", grouped) + (f".{last}" if fraction else ""))
-
-
-def _ordinal(text: str, figure: Figure) -> Figure:
-    if century := _CENTURY.match(text, figure.end):
-        first = (figure.value - 1) * 100
-        whole = replace(figure, end=century.end(), text=text[figure.start : century.end()])
-        return replace(whole, kind="year", bound="range", value=first, upper=first + 100)
-    return replace(figure, kind="ordinal")
-
-
-@lru_cache(maxsize=20_000)
-def _spelled_value(words: str, language: str) -> int | None:
-    try:
-        return int(text2num(words, language))
-    except ValueError:
-        return None
-
-
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
-_ORDINAL_VALUES = (
-    {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
-    | {word: number for number, word in enumerate(["fifteenth", "sixteenth", "seventeenth", "eighteenth"], 15)}
-    | {"nineteenth": 19, "twentieth": 20}
-)
-
-
-def _spelled(text: str, language: str) -> Iterator[Figure]:
-    code = base(language)
-    words = list(_WORD.finditer(text)) if code in _SPELLING_LANGUAGES else []
-    for place, first in enumerate(words):
-        if rank := _ORDINAL_VALUES.get(first[0].lower()):
-            yield _ordinal(
-                text, Figure("amount", *first.span(), first[0], "", Decimal(rank), Decimal(rank), spelled=True)
-            )
-        elif _spelled_value(first[0].lower(), code) is not None:
-            for last in reversed(words[place : place + 8]):
-                value = _spelled_value(text[first.start() : last.end()].lower(), code)
-                if value is not None and last[0] not in ("and", "y"):
-                    tail = _amount_patterns(language)[1].match(text, last.end())
-                    end = tail.end() if tail else last.end()
-                    unit = notation(language).units.get(((tail and tail["unit"]) or "").lower(), PLAIN)
-                    size = Decimal(value)
-                    yield Figure(
-                        "amount", first.start(), end, text[first.start() : end], "", size, size, unit=unit, spelled=True
-                    )
-                    break
 
 
 def _ranges(text: str, found: list[Figure]) -> list[Figure]:
@@ -255,7 +192,8 @@ def _ranges(text: str, found: list[Figure]) -> list[Figure]:
 def _with_bound(text: str, figure: Figure) -> Figure:
     pattern = {"amount": _BOUND, "year": _YEAR_BOUND}.get(figure.kind)
     match = pattern and figure.bound == "exact" and pattern.search(text, max(0, figure.start - 24), figure.start)
-    if not match:
+    # "It did not exist before 1965" is about 1965 itself.
+    if not match or (figure.kind == "year" and cues.NEGATION.search(text)):
         return figure
     bound = next(name for name in _BOUNDS if name == match.lastgroup)
     return replace(figure, start=match.start(), text=text[match.start() : figure.end], bound=bound)

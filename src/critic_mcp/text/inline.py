@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 _PARSER = MarkdownIt("commonmark").enable("strikethrough")
 _MARKUP = re.compile(r"[*_`\[<&\\~]")
+_NOT_PLAIN = re.compile(r"[*_`\[<&\\~]|[^\S ]|  ")
 _FOOTNOTE = re.compile(r"\[(?:\^[\w-]{1,30}|\d{1,3})\](?![(:])")
 _TAG = re.compile(r"</?(?:a|b|br|code|div|em|i|img|li|p|span|strong|sub|sup|u|td|tr|th|ul|ol|h\d)\b|<!--", re.I)
 URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}\)){1,2000}(?<![.,;:!?'*])", re.I)
@@ -14,6 +15,8 @@ URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}\)){1,2000}(?<![
 
 def read_inline(raw: str, env: dict[str, Any] | None = None) -> tuple[str, tuple[str, ...]]:
     """The words of `raw` without markup, and the addresses it links to. Code spans keep their backticks."""
+    if not (_NOT_PLAIN.search(raw) or "://" in raw or any(gap in raw for gap in (" .", " ,", " ;", "()", "( "))):
+        return raw.strip(), ()
     raw = re.sub(r"[\r\n]+[ \t>]*", " ", raw)
     raw = re.sub(r"(?<=[\w.,;)])(?<!`)(?:\[\d{1,3}\](?![(:]))+(?=\s|[.,;]|$)", "", raw) if "`" not in raw else raw
     pieces: list[str] = []

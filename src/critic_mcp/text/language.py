@@ -66,6 +66,7 @@ def detect(text: str, default: str = "en") -> str:
     common = [word.lower() for place, word in enumerate(words) if word.islower() or not (place or opens_a_name)]
     scores = Counter({code: sum(word in known for word in common) for code, known in FUNCTION_WORDS.items()})
     scores["en"] += sum(len(word) > 4 and word.endswith(("ed", "ing")) for word in common)
+    scores["es"] += sum(len(word) > 4 and word.endswith(("aron", "ieron", "aba", "aban", "ncia")) for word in common)
     letters = "".join(common) + ("¿" if "¿" in sample else "")
     for code, marks in _LETTERS.items():
         scores[code] += any(mark in letters for mark in marks)

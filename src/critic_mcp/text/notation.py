@@ -19,12 +19,15 @@ class Unit:
 
 
 PLAIN = Unit("")
+PERCENT = Unit("%")
+WORD_END = r"(?![A-Za-zÀ-ÿ\d²])"
 _FACTORS = {
     "length": "millimeter .001 centimeter .01 meter 1 kilometer 1000 inch .0254 foot .3048 yard .9144 mile 1609.344",
     "mass": "milligram .001 gram 1 kilogram 1000 tonne 1e6 ounce 28.349523 pound 453.59237",
     "area": "square-meter 1 square-kilometer 1e6 hectare 1e4 acre 4046.8564 square-foot .092903 square-mile 2589988.1",
     "volume": "milliliter .001 liter 1 cubic-meter 1000 gallon 3.7854118",
-    "duration": "millisecond .001 second 1 minute 60 hour 3600 day 86400 week 604800 month 2629800 year 31557600",
+    "duration": "millisecond .001 second 1 minute 60 hour 3600 day 86400 week 604800 month 2629800 year 31557600"
+    " decade 315576000 century 3155760000",
     "digital": "byte 1 kilobyte 1e3 megabyte 1e6 gigabyte 1e9 terabyte 1e12",
     "speed": "kilometer-per-hour 1 mile-per-hour 1.609344 meter-per-second 3.6",
     "power": "watt 1 kilowatt 1e3 megawatt 1e6 gigawatt 1e9",
@@ -38,8 +41,9 @@ _CLDR_UNITS = {
 } | {
     "temperature-celsius": Unit("temperature"),
     "temperature-fahrenheit": Unit("temperature", Decimal(5) / 9, Decimal(-160) / 9),
-    "concentr-percent": Unit("%"),
+    "concentr-percent": PERCENT,
 }
+YEAR = _CLDR_UNITS["duration-year"]
 _MORE_UNITS = {
     "concentr-percent": ("per cent", "pct", "por ciento"),
     "mass-tonne": ("tonne", "tonnes"),
@@ -92,6 +96,14 @@ def notation(tag: str) -> Notation:
     del known["in"]  # Far more often the preposition than the inch.
     day_first = own.date_formats["short"].pattern.startswith("d")
     return Notation(numbers.get_decimal_symbol(own), day_first, scales, known, signs, months)
+
+
+@lru_cache(maxsize=32)
+def unit_pattern(tag: str) -> re.Pattern[str]:
+    """Matches the unit that follows a number, or nothing."""
+    return re.compile(
+        rf"(?:(?:\sde\s|[\s-]?)(?P<unit>{alternatives(notation(tag).units)})(?:(?<=%)|{WORD_END}))?", re.I
+    )
 
 
 def _locale(tag: str) -> Locale:

@@ -1,11 +1,14 @@
 """Compare figures in code, because models slip on them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 
-from critic_mcp.text.figures import Figure, figures
-from critic_mcp.text.notation import PLAIN
+from critic_mcp.text.figure import Figure
+from critic_mcp.text.figures import figures
+from critic_mcp.text.notation import PLAIN, YEAR
 
 ABOUT = Decimal("0.10")
 """How far a figure stated with "about" may be from the one found."""
@@ -99,13 +102,24 @@ def _release(figure: Figure) -> list[str]:
 
 
 def _held_in_parts(stated: Figure, found: list[Figure]) -> bool:
-    """A date whose year stands apart from its day, or a range whose ends are given one by one."""
+    """A date whose year stands apart from its day, or a range or period whose ends are given one by one."""
     if stated.kind == "date":
         day = stated.days[0]
         years = {other.value for other in found if other.kind == "year"} | {d.year for f in found for d in f.days}
         return day.year in years and any(other.days == (day._replace(year=0),) for other in found)
+    if stated.unit.dimension == "duration" and any(holds(span, stated) for span in _spans_of_years(found)):
+        return True
     values = {end for other in found for end in (other.value, other.upper) if _same_measure(other, stated)}
     return stated.kind == "amount" and stated.bound == "range" and {stated.value, stated.upper} <= values
+
+
+def _spans_of_years(found: list[Figure]) -> Iterator[Figure]:
+    """The 19 years in "from 1939 to 1958"."""
+    for first, last in pairwise(found):
+        if first.kind == last.kind == "year" and first.bound == last.bound == "exact":
+            years = last.value - first.value
+            if years > 0 and 0 < last.start - first.end <= len(" until "):
+                yield replace(last, kind="amount", value=years, upper=years, unit=YEAR)
 
 
 def _same_measure(found: Figure, stated: Figure) -> bool:

@@ -47,7 +47,7 @@ def _sentences(masked: str, start: int, end: int, language: str) -> Iterator[tup
     """Feed the splitter a window at a time, so that one huge line takes linear time."""
     while start < end:
         stop = min(start + _WINDOW, end)
-        window = re.sub(r"\s", " ", masked[start:stop])
+        window = re.sub(r"[^\S ]", " ", masked[start:stop])
         ends = {item["end_index"] for item in sentencex.get_sentence_boundaries(language, window)}
         ends |= {match.end() for match in _BROKEN_OFF.finditer(window)}
         cuts = [start, *sorted(start + cut for cut in ends if 0 < cut < len(window))]

@@ -33,6 +33,7 @@ def within(host: str, domains: Iterable[str]) -> bool:
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
 
+@lru_cache(maxsize=4096)
 def page_key(url: str) -> str:
     return urldefrag(url).url.rstrip("/")
 

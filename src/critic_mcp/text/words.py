@@ -10,7 +10,8 @@ import Stemmer
 from critic_mcp.text.language import FUNCTION_WORDS, base
 
 _UNSPACED = "぀-ヿ一-鿿฀-๿"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:(?![{_UNSPACED}])[^\W_]|[ऀ-ॣ])+")
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]++|[ऀ-ॣ])+")
+_ASCII_TOKEN = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 _NAME_TOKEN = re.compile(r"`[^`\n]{1,80}`|(?:[A-Z]\.){1,4}(?!\w)|[^\W_]+(?:(?:[-&]|['’](?!s\b))[^\W_]+)*|\S")
 _JOINERS = frozenset({"of", "the", "de", "del", "la", "van", "von", "der", "da", "di", "du", "le", "bin", "&"})
@@ -21,6 +22,8 @@ _stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
 
 def tokens(text: str) -> list[str]:
     """Lower-case words and numbers. Scripts written without spaces give overlapping pairs of characters."""
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text.lower())
     found: list[str] = []
     for token in _TOKEN.findall(unicodedata.normalize("NFKC", text).lower()):
         if len(token) > 2 and token[0] >= "฀" and re.match(f"[{_UNSPACED}]", token):

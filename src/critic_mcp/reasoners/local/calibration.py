@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from critic_mcp.reasoners.local.opinions import log_odds, strongest_against
 from critic_mcp.reasoners.local.readings import Reading
-
-_NEVER = 0.002
 
 
 @dataclass(frozen=True)
@@ -32,38 +31,20 @@ def shipped() -> Calibration:
     return Calibration(**json.loads((files(__package__) / "calibration.json").read_text(encoding="utf-8")))
 
 
-def refereed(readings: list[Reading]) -> Reading | None:
-    return next((reading for reading in readings if reading.second_opinion), None)
-
-
-def strongest_against(readings: list[Reading]) -> Reading | None:
-    def strength(reading: Reading) -> float:
-        return _log_odds(contradiction(reading)) + reading.relevance / 5 + reading.only_figure_differs
-
-    return max((reading for reading in readings if reading.can_refute), key=strength, default=None)
-
-
-def contradiction(reading: Reading) -> float:
-    return max(reading.inference.contradiction, reading.second_opinion.contradiction if reading.second_opinion else 0)
-
-
 def features(readings: list[Reading], chosen: Reading) -> dict[str, float]:
     opinion, against = chosen.second_opinion or chosen.inference, strongest_against(readings)
+    converse = chosen.converse or chosen.inference
     return {
         "bias": 1.0,
-        "relevance": min(chosen.relevance, 8) / 5,
         "coverage": max(reading.coverage for reading in readings),
         "names": max(reading.names for reading in readings),
         "negates": float(readings[0].negates),
-        "judge_entails": _log_odds(chosen.inference.entailment if chosen.can_support else 0),
-        "referee_entails": _log_odds(opinion.entailment if chosen.can_support else 0),
-        "referee_contradicts": _log_odds(opinion.contradiction),
-        "judge_contradicts": _log_odds(against.inference.contradiction if against else 0),
+        "judge_entails": log_odds(chosen.inference.entailment if chosen.can_support else 0),
+        "referee_entails": log_odds(opinion.entailment if chosen.can_support else 0),
+        "referee_contradicts": log_odds(opinion.contradiction),
+        "judge_contradicts": log_odds(against.inference.contradiction if against else 0),
         "contradiction_relevance": min(against.relevance, 8) / 5 if against else 0.0,
-        "mean_contradiction": sum(_log_odds(reading.inference.contradiction) for reading in readings) / len(readings),
+        "converse_entails": log_odds(converse.entailment),
+        "converse_contradicts": log_odds(converse.contradiction),
+        "mean_contradiction": sum(log_odds(reading.inference.contradiction) for reading in readings) / len(readings),
     }
-
-
-def _log_odds(chance: float) -> float:
-    chance = min(max(chance, _NEVER), 1 - _NEVER)
-    return math.log(chance / (1 - chance)) / 3

@@ -34,7 +34,9 @@ class CrossEncoder:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.intra_op_num_threads = THREADS
-        options.enable_cpu_mem_arena = False  # The arena would keep the unpacked weights' memory for good.
+        options.enable_mem_pattern = False  # A pattern serves one length of input, and ours all differ.
+        # The arena would otherwise keep the unpacked weights' memory for good.
+        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
         # Idle threads would otherwise spin, taking the cores that the other model needs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         model = (files(__package__) / "graphs" / f"{graph}.onnx").read_bytes()

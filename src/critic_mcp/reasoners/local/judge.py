@@ -3,24 +3,20 @@
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.ports import Case
-from critic_mcp.reasoners.local import calibration
+from critic_mcp.reasoners.local import calibration, opinions
 from critic_mcp.reasoners.local.calibration import Calibration
-from critic_mcp.reasoners.local.readings import Reading, is_cut_short, read
+from critic_mcp.reasoners.local.opinions import LEANING, SURE
+from critic_mcp.reasoners.local.readings import Reading, read
 from critic_mcp.reasoners.local.scorer import Scorer
 from critic_mcp.text.queries import reworded
 
 _RELATED = 0.0
 _WORTH_A_READ = -6.0
-_SURE = 0.85
-_LEANING = 0.5
-_NOT_AGAINST = 0.25
-_DOUBTING = 0.2
-_EVERY_CLAUSE = 0.25
-"""A clause of a compound claim whose words the evidence all but lacks has not been shown."""
 
 
 def judge(case: Case, scorer: Scorer) -> Judgement:
     readings, ranked = read(case, scorer)
+    opinions.consult(case, scorer, readings)
     judgement = decide(readings, calibration.shipped())
     judgement.related = [passage for relevance, passage in ranked if relevance > _RELATED]
     judgement.moves = _moves(case, ranked, decided=bool(judgement.supports or judgement.refutes))
@@ -28,38 +24,29 @@ def judge(case: Case, scorer: Scorer) -> Judgement:
 
 
 def decide(readings: list[Reading], scale: Calibration) -> Judgement:
-    """Whatever the weights say, a verdict needs a passage that a model, or a plain denial, puts on that side."""
-    chosen, against = calibration.refereed(readings), calibration.strongest_against(readings)
+    chosen, against = opinions.refereed(readings), opinions.strongest_against(readings)
     if not (chosen and chosen.second_opinion):
         return Judgement()
-    entailments = chosen.inference.entailment, chosen.second_opinion.entailment
-    agreed = max(entailments) > _LEANING and min(entailments) > _NOT_AGAINST
-    supports = agreed and chosen.can_support and chosen.weakest_clause >= _EVERY_CLAUSE
-    if supports and min(entailments) > _LEANING and (dissent := _dissent(readings, chosen)):
+    supports, referee_leans = opinions.backs(chosen), chosen.second_opinion.entailment > LEANING
+    if supports and referee_leans and chosen.inference.entailment > LEANING and (dissent := _dissent(readings, chosen)):
         return Judgement(supports=chosen.passages, refutes=dissent.passages[:1])
     verified, contradicted, neither = scale.chances(calibration.features(readings, chosen))
     if supports and verified > scale.verified_above:
-        return Judgement(
-            supports=chosen.passages, tentative=verified < _SURE and any(map(is_cut_short, chosen.passages))
-        )
-    if supports and entailments[1] > _SURE:
-        return Judgement()
-    denied = against and against.denies and against.coverage > _LEANING
-    if (
-        against
-        and (denied or calibration.contradiction(against) > _DOUBTING)
-        and contradicted > max(neither, 0.7 * verified)
-    ):
+        # The rest of a sentence that a snippet breaks off may reverse it.
+        broken_off = any(passage.quote.endswith(("...", "…")) for passage in chosen.passages)
+        unsure = verified < SURE and any(map(opinions.is_cut_short, chosen.passages))
+        return Judgement(supports=chosen.passages, tentative=broken_off or unsure)
+    if against and opinions.disputes(against) and not referee_leans and contradicted > max(neither, verified):
         refutes = against.passages[: 1 if against.figure_differs else 2]
-        return Judgement(refutes=refutes, tentative=contradicted < _SURE and any(map(is_cut_short, refutes)))
+        return Judgement(refutes=refutes, tentative=contradicted < SURE and refutes[0].source.kind == "snippet")
     return Judgement()
 
 
 def _dissent(readings: list[Reading], support: Reading) -> Reading | None:
     """Another source that makes the very same statement with another figure, or denies it."""
     for other in readings:
-        denial = other.inference.contradiction > _SURE and other.negates != support.negates and other.coverage > _SURE
-        figure = other.only_figure_differs > _SURE and other.inference.contradiction > _LEANING
+        denial = other.inference.contradiction > SURE and other.negates != support.negates and other.coverage > SURE
+        figure = other.only_figure_differs > SURE and other.inference.contradiction > LEANING
         if (
             other.can_refute
             and (denial or figure)

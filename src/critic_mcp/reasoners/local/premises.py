@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from critic_mcp.evidence import checks
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.ports import Case
 from critic_mcp.text import cues
-from critic_mcp.text.figures import Figure, figures
-from critic_mcp.text.quantities import holds, stated_figures
+from critic_mcp.text.figure import Figure
+from critic_mcp.text.figures import figures
+from critic_mcp.text.notation import PLAIN
+from critic_mcp.text.quantities import holds, rivals, stated_figures
 from critic_mcp.text.statements import subject_of
 from critic_mcp.text.words import mentions, terms
 
@@ -48,19 +51,38 @@ def premise(case: Case, passages: Sequence[Passage], swap: tuple[Figure, Figure]
 
     `swap` also puts the claim's figure in the place of a different one, to ask whether the figure is all that differs.
     """
-    stated = [figure for figure in stated_figures(case.text, case.language) if figure.kind != "identifier"]
     texts = []
     for passage in passages:
-        text = passage.text
-        given = figures(text, passage.language)
-        # A passage that gives a bound's own number is about that number, and is left for the model to read.
-        spellable = [f for f in stated if f.bound == "exact" or all(g.value != f.value or holds(g, f) for g in given)]
-        for found in reversed(given):
-            same = [
-                figure for figure in spellable if holds(found, figure) and (found.kind, figure.kind) != ("date", "year")
-            ]
-            same = [swap[0]] if swap and swap[1] == found else same
-            if same and all(figure.text != found.text for figure in stated):
-                text = text[: found.start] + same[0].text + text[found.end :]
+        text, spellings = passage.text, _spellings(case, passage) | ({swap[1]: swap[0]} if swap else {})
+        for found in reversed(figures(passage.text, passage.language)):
+            if found in spellings:
+                text = text[: found.start] + _worded(spellings[found], text[: found.start]) + text[found.end :]
         texts.append(text)
     return titled(passages, texts)
+
+
+def _worded(figure: Figure, before: str) -> str:
+    """A decade or century takes an article where a year has none."""
+    needs_article = (
+        figure.kind == "year" and figure.bound == "range" and re.search(r"\b(?:[Ii]n|of|since|by) $", before)
+    )
+    return f"the {figure.text}" if needs_article else figure.text
+
+
+def _spellings(case: Case, passage: Passage) -> dict[Figure, Figure]:
+    """For each figure of the claim, the passage's one figure that stands in its place, if that bears it out."""
+    stated = [figure for figure in stated_figures(case.text, case.language) if figure.kind != "identifier"]
+    written = {figure.text for figure in stated}
+    given = [found for found in figures(passage.text, passage.language) if found.text not in written]
+    spellings = {}
+    for figure in stated:
+        # A passage that gives a bound's own number is about that number, and is left for the model to read.
+        if figure.bound != "exact" and any(f.value == figure.value and not holds(f, figure) for f in given):
+            continue
+        alike = [f for f in given if f.kind == figure.kind and (holds(f, figure) or rivals(f, figure))]
+        alike.sort(key=lambda found: not holds(found, figure))
+        found = checks.counterpart(case.text, figure, passage.text, alike) if alike else None
+        loses_its_unit = found and figure.unit == PLAIN != found.unit
+        if found and holds(found, figure) and figure.text not in passage.text and not loses_its_unit:
+            spellings[found] = figure
+    return spellings

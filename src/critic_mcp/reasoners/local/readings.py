@@ -1,7 +1,7 @@
 """Read a claim against its most relevant passages, with as few model calls as will do."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from critic_mcp.evidence import checks
 from critic_mcp.evidence.passages import Passage
@@ -15,8 +15,8 @@ from critic_mcp.text.words import coverage, mentions, proper_names, terms
 
 _IRRELEVANT = -7.0
 _NEARLY_AS_RELEVANT = 5.0
-_HOPELESS = -2.0
 _PLAIN = 0.9
+_SAME = 0.6
 _ROOT = 5
 _TRANSLATED = 0.9
 
@@ -39,7 +39,11 @@ class Reading:
     premise: str
     only_figure_differs: float
     """The entailment once the claim's figure is put in the place of the passage's."""
+    joined: bool = False
+    """Whether the premise joins several windows, since no one of them had all of the claim."""
     second_opinion: Inference | None = None
+    converse: Inference | None = None
+    """What the claim says of the premise that tells most against it."""
 
 
 def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, Passage]]]:
@@ -54,9 +58,9 @@ def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, P
     likely = [
         w
         for place, (w, share) in enumerate(zip(windows, covered, strict=True))
-        if place < 3 or share >= 0.6 * max(covered)
+        if place < 4 or share >= 0.45 * max(covered)
     ]
-    ranked = sorted(((_relevance(case, scorer, w), w) for w in likely[:6]), key=lambda item: -item[0])
+    ranked = sorted(((_relevance(case, scorer, w), w) for w in likely[:12]), key=lambda item: -item[0])
     close = [item for item in ranked if item[0] > max(_IRRELEVANT, ranked[0][0] - _NEARLY_AS_RELEVANT)]
     readings: list[Reading] = []
     for place, (relevance, passages) in enumerate(close):
@@ -65,8 +69,7 @@ def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, P
     if readings and not any(_plainly_supports(reading) for reading in readings):
         joined = _join(case, [passages for _, passages in ranked])
         if len(joined) > len(ranked[0][1]):
-            readings.append(_reading(case, scorer, joined, ranked[0][0]))
-    _ask_referee(case, scorer, readings)
+            readings.append(replace(_reading(case, scorer, joined, ranked[0][0]), joined=True))
     return readings, [(relevance, _most_telling(case, passages)[0]) for relevance, passages in ranked]
 
 
@@ -77,23 +80,6 @@ def _relevance(case: Case, scorer: Scorer, passages: list[Passage]) -> float:
 
 def _translated(case: Case, passage: Passage) -> bool:
     return passage.language == "en" != base(case.language)
-
-
-def _ask_referee(case: Case, scorer: Scorer, readings: list[Reading]) -> None:
-    """The large model takes four times as long, so it sees only the best passage, or the one that would decide."""
-    if not readings or all(r.inference.neutral > _PLAIN and r.relevance < _HOPELESS for r in readings):
-        return
-    leaning = [reading for reading in readings if reading.can_support and reading.inference.entailment > 0.5]
-    doubting = [reading for reading in readings if reading.can_refute and reading.inference.contradiction > 0.5]
-    chosen = max(leaning, key=lambda r: min(r.inference.entailment, _PLAIN) + r.relevance / 100, default=None)
-    chosen = chosen or next((r for r in doubting if r.relevance > readings[0].relevance - 2), readings[0])
-    page_to_come = any(p.source in case.unread and is_cut_short(p) for p in chosen.passages)
-    if not (page_to_come and chosen.inference.neutral > _PLAIN):
-        chosen.second_opinion = scorer.second_opinion(chosen.premise, case.text)
-
-
-def is_cut_short(passage: Passage) -> bool:
-    return passage.source.kind == "snippet" and passage.source.text.endswith(("...", "…"))
 
 
 def _on_subject(case: Case) -> list[Passage]:
@@ -134,11 +120,15 @@ def _join(case: Case, windows: list[list[Passage]]) -> list[Passage]:
         if passages[0].source.place == joined[0].source.place or (subject and mentions(titled(passages), subject))
     ]
     for _ in range(2):
-        best = max(windows, key=lambda passages: _coverage(case, case.text, joined + passages))
-        if _coverage(case, case.text, joined + best) <= _coverage(case, case.text, joined):
+        best = max(windows, key=lambda passages: _fullness(case, joined + passages))
+        if _fullness(case, joined + best) <= _fullness(case, joined):
             break
         joined += [passage for passage in best if passage not in joined]
     return joined
+
+
+def _fullness(case: Case, passages: list[Passage]) -> float:
+    return _coverage(case, case.text, passages) - len(checks.missing_figures(case.text, case.language, passages)) / 4
 
 
 def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: float) -> Reading:
@@ -165,13 +155,21 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
         weakest_clause=max(least, _weakest_clause(case, passages)),
         names=sum(named) / len(named) if named else 1.0,
         can_support=not absent and not checks.only_repeats(claim, telling[0]) and not _only_asked(case, passages),
-        can_refute=not (elsewhere or checks.about_a_sibling(claim, telling[0])),
+        can_refute=not (elsewhere or checks.about_a_sibling(claim, telling[0]) or _of_another(case, telling[0])),
         figure_differs=bool(differing),
         only_figure_differs=swapped,
         negates=_is_negative(" ".join(passage.text for passage in passages)) and not _is_negative(claim),
         denies=bool(cues.DENIAL.search(" ".join(p.text for p in passages))) and not _is_negative(claim),
         premise=premise(case, passages),
     )
+
+
+def _of_another(case: Case, passage: Passage) -> bool:
+    """A sentence about someone else refutes a claim only by saying the same of them, which a model forgets."""
+    subject, theirs = subject_of(case.text), subject_of(passage.text)
+    if not (subject and proper_names(theirs)) or mentions(f"{passage.setting}. {passage.text}", subject):
+        return False
+    return passage.language == case.language and _coverage(case, case.text.replace(subject, ""), [passage]) < _SAME
 
 
 def _only_asked(case: Case, passages: list[Passage]) -> bool:

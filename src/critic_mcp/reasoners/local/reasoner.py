@@ -16,7 +16,7 @@ from critic_mcp.reasoners.local.scorer import Scorer
 
 class LocalReasoner:
     name = "local"
-    appetite = 8
+    appetite = 16
     batch_size = 1
     parallel = 2
     judging_cost = Decimal(0)
