@@ -34,6 +34,9 @@ _NAME_THEN_VERB = re.compile(
 )
 _OPENS_WITH_A_PLURAL = re.compile(r"[A-Z][a-z]+s (?:are|were|have)\b")
 """As in "Cars are banned": no name, so later sentences are not about it."""
+_OPENING = re.compile(
+    r"(?:In|On|At|By|As|Since|After|Before|During|Until|From|According to|En|Desde|Hasta|Durante|Según) [^,]{1,50}, "
+)
 _CLAUSE = re.compile(r"; |,? (?:and|but|y|pero) (?=(?:also |later |then )?(\w+))|, (?=which |where |while )")
 
 
@@ -72,7 +75,7 @@ def statements(text: str, language: str) -> list[Statement]:
 
 def subject_of(sentence: str) -> str:
     """The first name in a sentence, with the noun after it when it has an article: "the Velmora footbridge"."""
-    opening = re.match(r"(?:In|On|At|By|Since|After|According to|En|Desde|Según) [^,]{1,50}, ", sentence)
+    opening = _OPENING.match(sentence)
     rest = sentence[opening.end() :] if opening else sentence
     for start, end in name_spans(rest)[:2]:
         before = rest[:start].lower().split()

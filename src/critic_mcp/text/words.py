@@ -16,6 +16,8 @@ _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 _NAME_TOKEN = re.compile(r"`[^`\n]{1,80}`|(?:[A-Z]\.){1,4}(?!\w)|[^\W_]+(?:(?:[-&]|['’](?!s\b))[^\W_]+)*|\S")
 _JOINERS = frozenset({"of", "the", "de", "del", "la", "van", "von", "der", "da", "di", "du", "le", "bin", "&"})
 _ANY_FUNCTION_WORD = FUNCTION_WORDS["en"] | FUNCTION_WORDS["es"] | {"le", "il", "der", "das", "het", "according"}
+_BEFORE_A_NAME = re.compile(r"(?:Dra?|Mrs?|Ms|Prof|Sra?)\. (?=[A-Z])|(?:Half|One|None|Part|Several|Two|Three) of ")
+"""Capitalised, but no part of the name that follows."""
 _STEM_LENGTH = 7
 _stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
 
@@ -67,6 +69,7 @@ def name_spans(text: str) -> list[tuple[int, int]]:
     for match in _NAME_TOKEN.finditer(text):
         word = match[0]
         capital = word[0].isupper() or (word[0].isalpha() and word[1:2].isupper())
+        capital = capital and not _BEFORE_A_NAME.match(text, match.start())
         if word[0] == "`" and len(word) > 2:
             spans.append((match.start() + 1, match.end() - 1))
             joinable = False

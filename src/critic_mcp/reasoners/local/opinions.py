@@ -14,6 +14,7 @@ _EVERY_CLAUSE = 0.25
 """A clause of a compound claim whose words the evidence all but lacks has not been shown."""
 _HOPELESS = -2.0
 _PLAIN = 0.9
+_BLANK = 0.99
 _NEVER = 0.002
 
 
@@ -23,7 +24,8 @@ def consult(case: Case, scorer: Scorer, readings: list[Reading]) -> None:
         return
     chosen = _deciding(readings)
     page_to_come = any(p.source in case.unread and is_cut_short(p) for p in chosen.passages)
-    if page_to_come and chosen.inference.neutral > _PLAIN:
+    lacks_the_point = not (chosen.can_support or chosen.figure_differs or chosen.denies)
+    if (page_to_come and chosen.inference.neutral > _PLAIN) or (lacks_the_point and chosen.inference.neutral > _BLANK):
         return
     chosen.second_opinion = scorer.second_opinion(chosen.premise, case.text)
     against = strongest_against(readings)

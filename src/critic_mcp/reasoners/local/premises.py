@@ -14,13 +14,13 @@ from critic_mcp.text.quantities import holds, rivals, stated_figures
 from critic_mcp.text.statements import subject_of
 from critic_mcp.text.words import mentions, terms
 
-_LEANS_BACK = re.compile(r"(?:It|Its|He|She|They|His|Her|Their|This|These|Su|Sus|Él|Ella|Est[eao]s?)\b")
+LEANS_BACK = re.compile(r"(?:It|Its|He|She|They|His|Her|Their|This|These|Su|Sus|Él|Ella|Est[eao]s?)\b")
 
 
 def window(case: Case, passage: Passage) -> list[Passage]:
     """The passage with whichever neighbour it needs: one that has more of the claim, or that denies it."""
     lacking = set(terms(case.text, case.language)) - passage.terms - set(terms(passage.setting, passage.language))
-    if not _LEANS_BACK.match(passage.text) and mentions(passage.surroundings, subject := subject_of(case.text)):
+    if not LEANS_BACK.match(passage.text) and mentions(passage.surroundings, subject := subject_of(case.text)):
         lacking -= set(terms(subject)) if len(lacking) < len(passage.terms) / 2 else set()
     chosen = [passage]
     if passage.before and lacking & passage.before.terms:

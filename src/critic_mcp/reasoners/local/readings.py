@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from critic_mcp.evidence import checks
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.ports import Case
-from critic_mcp.reasoners.local.premises import premise, titled, window
+from critic_mcp.reasoners.local.premises import LEANS_BACK, premise, titled, window
 from critic_mcp.reasoners.local.scorer import Inference, Scorer
 from critic_mcp.text import cues
 from critic_mcp.text.language import base
@@ -16,6 +16,7 @@ from critic_mcp.text.words import coverage, mentions, proper_names, terms
 _IRRELEVANT = -7.0
 _NEARLY_AS_RELEVANT = 5.0
 _PLAIN = 0.9
+_MOST_RANKED = 12
 _SAME = 0.6
 _ROOT = 5
 _TRANSLATED = 0.9
@@ -60,7 +61,7 @@ def read(case: Case, scorer: Scorer) -> tuple[list[Reading], list[tuple[float, P
         for place, (w, share) in enumerate(zip(windows, covered, strict=True))
         if place < 4 or share >= 0.45 * max(covered)
     ]
-    ranked = sorted(((_relevance(case, scorer, w), w) for w in likely[:12]), key=lambda item: -item[0])
+    ranked = sorted(((_relevance(case, scorer, w), w) for w in likely[:_MOST_RANKED]), key=lambda item: -item[0])
     close = [item for item in ranked if item[0] > max(_IRRELEVANT, ranked[0][0] - _NEARLY_AS_RELEVANT)]
     readings: list[Reading] = []
     for place, (relevance, passages) in enumerate(close):
@@ -101,9 +102,12 @@ def _plainly_supports(reading: Reading) -> bool:
 
 
 def _worth_reading(case: Case, passages: list[Passage], place: int, so_far: list[Reading]) -> bool:
-    """The best three are always read, since doubt in any lowers the odds of a false pass. Then, only dissent."""
-    if place < 3 or len(so_far) > 3:
-        return place < 3
+    """The best three are read unless two agree, since doubt in any lowers the odds of a false pass. Then, dissent."""
+    if len(so_far) > 3:
+        return False
+    agreed = all(map(_plainly_supports, so_far)) or all(r.inference.contradiction > _PLAIN for r in so_far)
+    if place < (2 if agreed else 3):
+        return True
     differs = any(checks.mismatch(case.text, case.language, passage) for passage in passages)
     negated = _is_negative(case.text) != any(_is_negative(passage.text) for passage in passages)
     return (differs or negated) and any(map(_plainly_supports, so_far)) and _coverage(case, case.text, passages) >= 0.6
@@ -140,7 +144,7 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
     swapped = 0.0
     if differing:
         telling = list(dict.fromkeys([differing[0][0], *telling]))
-        if len(absent) == 1 and relevance > 0:
+        if len(absent) == 1 and relevance > 0 and inference.contradiction > 0.5:
             swapped = scorer.infer(premise(case, passages, differing[0][1]), claim).entailment
     said = " ".join(passage.surroundings for passage in passages)
     named = [coverage(name, said) for name in proper_names(claim)]
@@ -167,7 +171,10 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
 def _of_another(case: Case, passage: Passage) -> bool:
     """A sentence about someone else refutes a claim only by saying the same of them, which a model forgets."""
     subject, theirs = subject_of(case.text), subject_of(passage.text)
-    if not (subject and proper_names(theirs)) or mentions(f"{passage.setting}. {passage.text}", subject):
+    said = f"{passage.setting}. {passage.text}"
+    if passage.before and LEANS_BACK.match(passage.text):
+        theirs, said = subject_of(passage.before.text), passage.surroundings
+    if not (subject and proper_names(theirs)) or mentions(said, subject):
         return False
     return passage.language == case.language and _coverage(case, case.text.replace(subject, ""), [passage]) < _SAME
 
