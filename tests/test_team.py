@@ -21,7 +21,7 @@ from critic_mcp.settings import Settings
 from tests.harness import ToolFailed, call, http_server
 from tests.standins.base import Stall, until
 from tests.storm import storm
-from tests.team import enrol, post, redis_server
+from tests.team import enrol, nginx, post, redis_server
 from tests.world import bridges, claims, opened, verdicts
 
 
@@ -179,7 +179,6 @@ async def test_a_stdio_server_that_is_stopped_in_mid_run_leaves_a_run_that_resum
 
 
 async def test_an_older_clients_session_belongs_to_one_replica_and_one_caller(rig, session, stack):
-    """So such clients are routed by token. That they keep cancellation on one replica is in `test_server`."""
     ada, bo = enrol(rig, "ada"), enrol(rig, "bo")
     one, other = (stack.enter_context(http_server(rig.env))[1] for _ in range(2))
     ids = []
@@ -204,6 +203,25 @@ async def test_an_older_clients_session_belongs_to_one_replica_and_one_caller(ri
             async with session.post(url, json={"jsonrpc": "2.0", "id": 99, "method": "ping"}, headers=headers) as reply:
                 statuses.append(reply.status)
     assert statuses == [200, 404, 404]
+
+
+async def test_behind_the_documented_proxy_an_older_client_keeps_its_session_and_can_cancel(rig, stack, tmp_path):
+    ada = enrol(rig, "ada")
+    logs = [tmp_path / "one.log", tmp_path / "other.log"]
+    url = stack.enter_context(nginx(tmp_path, *(stack.enter_context(http_server(rig.env, log=log))[1] for log in logs)))
+    rig.web.serve(bridges())
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {ada}"}, timeout=30) as http,
+        Client(streamable_http_client(url, http_client=http), mode="legacy") as client,
+    ):
+        for _ in range(3):
+            assert verdicts(await call(client, claims=claims(1))) == ["verified"]
+        rig.web.fault = lambda seen: Stall()
+        running = asyncio.create_task(call(client, claims=claims(4)))
+        await until(lambda: len(rig.web.requests) > 1)
+        running.cancel()
+        await until(lambda: any('"cancelled"' in log.read_text() for log in logs))
+    assert len(rig.web.requests) == 2 and sorted(log.read_text().count("verify_claims") for log in logs) == [0, 4]
 
 
 def test_spans_carry_usage_and_no_text(rig):
