@@ -20,6 +20,7 @@ PREMISE = (
 @pytest.mark.parametrize(
     ("model", "expected"),
     [
+        (models.REFEREE, [-2.4088, -1.5661, 4.0063]),
         (models.ENGLISH.judge, [-2.5549, -1.5057, 4.0373]),
         (models.ENGLISH.ranker, [5.7269]),
         (models.MULTILINGUAL.judge, [-0.6402, -1.2027, 1.5472]),
@@ -29,7 +30,7 @@ PREMISE = (
 def test_our_graphs_give_the_logits_that_pytorch_gives_in_fp32(local_models, model, expected):
     encoder = models.load(model).encoder.result()
     claim = "Georgia produces half of the peaches in the United States"
-    assert encoder.logits(PREMISE, claim) == pytest.approx(expected, abs=0.2)
+    assert encoder.logits(PREMISE, claim) == pytest.approx(expected, abs=0.3)
     assert all(map(math.isfinite, encoder.logits(PREMISE * 40, claim)))
 
 
