@@ -102,10 +102,16 @@ async def _lookup(run: Run, query: str, target: Target) -> list[Source]:
     checked = run.state.checked_file
     found = await run.library.lookup(query, target.language, Path(checked) if checked else None) if run.library else []
     run.call.record("lookup", query[:200])
-    # A call's own documents are found in the pool by their words, which one in another language does not share.
-    inline = (source for source in run.state.sources[: len(run.inline)] if source.kind == "document")
-    foreign = [s for s in inline if any(p.language != target.language for p in run.pool.passages_of(s.id)[:1])]
-    return found + foreign[:_MOST_FOREIGN]
+    return found + _foreign_documents(run, target.language)
+
+
+def _foreign_documents(run: Run, language: str) -> list[Source]:
+    """A call's own documents are found in the pool by their words, which one in another language does not share."""
+    if language not in run.foreign:
+        inline = (source for source in run.state.sources[: len(run.inline)] if source.kind == "document")
+        foreign = [s for s in inline if any(p.language != language for p in run.pool.passages_of(s.id)[:1])]
+        run.foreign[language] = foreign[:_MOST_FOREIGN]
+    return run.foreign[language]
 
 
 def _calculate(run: Run, expression: str) -> list[Source]:

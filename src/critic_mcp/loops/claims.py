@@ -115,7 +115,8 @@ def _claims_of(target: Target, claims: list[Extracted] | None, text: str, run: R
     said = " ".join(claim.text for claim in claims)
     around = f"{run.call.context} {target.text} {text[max(0, start - 3000) : end + 300]}"
     dropped = missing(stated_figures(sentence, language), [(said, language)])
-    added = missing(stated_figures(said, language), [(read_inline(around)[0], language)])
+    added = missing(stated_figures(said, language), [(sentence, language)])
+    added = added and missing(added, [(read_inline(around)[0], language)])
     faithful = all(
         claim.text.strip() and len(claim.text) < 1000 and coverage(claim.text, around, language) >= 0.5
         for claim in claims

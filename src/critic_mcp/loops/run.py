@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from critic_mcp.errors import BadReplyError, CriticError, SetupError, StoppedError
+from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
 from critic_mcp.loops.desk import Desk
 from critic_mcp.loops.state import RunState, Target
@@ -38,6 +39,8 @@ class Run:
         self.parts_desk = Desk(self.reasoner, lambda cases: self.reasoner.answer(cases, call), self.spawn)
         self.requests: dict[str, asyncio.Task[list[int]]] = {}
         """This call's requests by key, so that equal ones are sent once."""
+        self.foreign: dict[str, list[Source]] = {}
+        """For each language, the call's documents that are in another."""
         self.causes: list[str] = []
         """What held work back, in the order it happened."""
         self.fatal: CriticError | None = None
