@@ -136,9 +136,9 @@ async def test_replicas_share_runs_and_outlive_a_killed_one_and_refuse_paid_work
     ada = enrol(rig, "ada")
     redis, rig.env["CRITIC_REDIS_URL"] = stack.enter_context(redis_server())
     (doomed, one), (_, other) = (stack.enter_context(http_server(rig.env)) for _ in range(2))
-    first, _ = await asyncio.gather(
-        post(session, one, ada, claims=claims(4), max_searches=1), post(session, other, ada, claims=claims(1))
-    )
+    running = asyncio.create_task(post(session, one, ada, claims=claims(4), max_searches=1))
+    await until(lambda: rig.web.queries)
+    first, _ = await asyncio.gather(running, post(session, other, ada, claims=claims(1)))
     assert len(rig.web.queries) == 1 and (await session.get(other.replace("mcp", "healthz"))).status == 200
 
     rig.web.fault = lambda seen: Stall() if seen.number == 3 else None
