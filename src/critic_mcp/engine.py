@@ -59,7 +59,7 @@ class Engine:
             return await self._page(request, caller)
         if not request.resume:
             await self.wiring.store.get("")  # A store that cannot be used is reported before anything is spent.
-            return await self._run(self._new_state(request, caller), request, caller, resumed=False)
+            return await self._run(await self._new_state(request, caller), request, caller, resumed=False)
         lease = Lease(self.wiring.store, self._key(caller, request.resume))
         try:
             if not await lease.try_acquire():
@@ -113,7 +113,8 @@ class Engine:
         call = Call(budget, caller.name, state.language, request.context or "", caller.progress)
         for warning in lowered:
             call.warn(warning)
-        run = Run(state, request, call, self.wiring.parts(request, [Path(path) for path in state.folders], call))
+        parts = await self.wiring.parts(request, [Path(path) for path in state.folders], call)
+        run = Run(state, request, call, parts)
         state.arguments = request.model_dump(exclude_unset=True)
         if not resumed:
             small = len(request.subject_text()) < _SMALL_TEXT
@@ -144,13 +145,13 @@ class Engine:
             result.warnings.append(call.warnings["saving"])
         return result
 
-    def _new_state(self, request: Request, caller: Caller) -> RunState:
+    async def _new_state(self, request: Request, caller: Caller) -> RunState:
         return RunState(
             run_id=secrets.token_hex(8),
             tool=request.tool,
             arguments={},
             language=request.language or detect(request.subject_text()),
-            folders=[str(path.resolve()) for path in caller.folders],
+            folders=await _resolved(caller.folders),
             checked_file=str(caller.checked_file.resolve()) if caller.checked_file else None,
         )
 
@@ -161,7 +162,7 @@ class Engine:
         state = RunState.model_validate(unpack(record))
         if state.tool != request.tool:
             raise InputError(f"That run belongs to {state.tool}. Resume it with that tool.")
-        if caller.folders and [str(path.resolve()) for path in caller.folders] != state.folders:
+        if caller.folders and await _resolved(caller.folders) != state.folders:
             raise InputError("`docs` differs from the run being resumed. Pass `resume` alone, or start a new run.")
         return state
 
@@ -178,3 +179,7 @@ class Engine:
     def _key(caller: Caller, run_id: str) -> str:
         """Under the caller's name, which has no colon, so that nobody can reach another's run."""
         return f"run:{caller.name}:{run_id.strip()}"
+
+
+async def _resolved(paths: Sequence[Path]) -> list[str]:
+    return [str(await asyncio.to_thread(path.resolve)) for path in paths]

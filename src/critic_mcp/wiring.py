@@ -1,5 +1,6 @@
 """The only place that turns settings into parts. Each part is imported and built at its first use."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -83,17 +84,18 @@ class Wiring:
         if not roots:
             return None
         if tuple(roots) not in self._libraries:
-            self._libraries[tuple(roots)] = Documents(roots, self.settings.home)
+            self._libraries.setdefault(tuple(roots), Documents(roots, self.settings.home))
         self._libraries[tuple(roots)].check()  # Now, and not after a model has been downloaded.
         return self._libraries[tuple(roots)]
 
-    def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Parts:
+    async def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Parts:
         """The sources that `sources` selects. `folders` are the call's own documents, like `documents`."""
         inline, choice = bool(request.inline_documents()), request.sources
         own_only = choice == "auto" and (inline or bool(folders))
         documents = choice in ("auto", "documents", "both")
         web = self.web if choice in ("auto", "web", "both") and not own_only else None
-        library = self.library(folders or (() if own_only else self.settings.docs)) if documents else None
+        roots = folders or (() if own_only else self.settings.docs)
+        library = await asyncio.to_thread(self.library, roots) if documents and roots else None
         if choice == "web" and not web:
             raise SetupError("`sources` is web, but web search is off. Set SCAVIO_API_KEY, or use documents.")
         if choice == "both" and not web:
