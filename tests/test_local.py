@@ -30,7 +30,7 @@ PREMISE = (
 def test_our_graphs_give_the_logits_that_pytorch_gives_in_fp32(local_models, model, expected):
     encoder = models.load(model).encoder.result()
     claim = "Georgia produces half of the peaches in the United States"
-    assert encoder.logits(PREMISE, claim) == pytest.approx(expected, abs=0.3)
+    assert encoder.logits(PREMISE, claim) == pytest.approx(expected, abs=0.2)
     assert all(map(math.isfinite, encoder.logits(PREMISE * 40, claim)))
 
 

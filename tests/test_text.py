@@ -167,6 +167,11 @@ def test_words_that_only_look_like_a_share_or_a_decade(text):
     assert not any(figure.unit.dimension == "%" or figure.bound == "range" for figure in figures(text))
 
 
+@pytest.mark.parametrize("text", ["a fıfth of them", "a thİrd of them", "doſ tercios de ellos"])
+def test_a_letter_that_only_folds_to_a_fractions_is_no_fraction(text):
+    assert not any(figure.unit.dimension == "%" for figure in figures(text))
+
+
 @pytest.mark.parametrize(
     ("claim", "evidence", "held"),
     [

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 _PARSER = MarkdownIt("commonmark").enable("strikethrough")
 _MARKUP = re.compile(r"[*_`\[<&\\~]")
-_NOT_PLAIN = re.compile(r"[*_`\[<&\\~]|[^\S ]|  ")
+_NOT_PLAIN = re.compile(rf"{_MARKUP.pattern}|[^\S ]|  ")
 _FOOTNOTE = re.compile(r"\[(?:\^[\w-]{1,30}|\d{1,3})\](?![(:])")
 _TAG = re.compile(r"</?(?:a|b|br|code|div|em|i|img|li|p|span|strong|sub|sup|u|td|tr|th|ul|ol|h\d)\b|<!--", re.I)
 URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}\)){1,2000}(?<![.,;:!?'*])", re.I)

@@ -19,7 +19,7 @@ _NUMERATORS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "un": 1, "una"
 _DENOMINATORS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10, "tercio": 3, "cuarto": 4}
 # Only a share of something: not "a third party", "a quarter of a century" or "the first half of 2020".
 _FRACTION = re.compile(
-    rf"\b(?:(?P<over>{'|'.join(_NUMERATORS)})[\s-](?P<under>{'|'.join(_DENOMINATORS)})s?"
+    rf"\b(?:(?P<over>(?a:{'|'.join(_NUMERATORS)}))[\s-](?P<under>(?a:{'|'.join(_DENOMINATORS)}))s?"
     r"|(?<!first )(?<!second )(?<!the )(?<!ter )(?<!her )(?<!ern )(?<!-)half|la mitad)"
     r"(?= (?:of|del?) (?!an? |un |una |siglo|hora|\d{4}))",
     re.I,
