@@ -12,8 +12,8 @@ from benchmarks import accuracy, extraction, multihop
 from benchmarks.accuracy import DataSet, Score
 from benchmarks.metrics import false_passes, macro_f1
 from benchmarks.rigging import peak_megabytes, rigged, server_process
+from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Settings
-from critic_mcp.wiring import Wiring
 from tests.harness import call
 
 _MODEL_SETTINGS = (

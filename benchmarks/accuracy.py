@@ -16,8 +16,8 @@ from benchmarks.metrics import LABELS, f1, false_passes, macro_f1
 from benchmarks.multihop import covers
 from critic_mcp.errors import CriticError
 from critic_mcp.reasoners.llm.chat import Prompt, RejectedError, Vendor
-from critic_mcp.reasoners.llm.prices import Price
 from critic_mcp.reasoners.llm.replies import Reply, read_reply
+from critic_mcp.spending.prices import Price
 from tests.harness import ROOT, call
 from tests.standins.bm25 import Bm25
 from tests.standins.scavio import read_jsonl

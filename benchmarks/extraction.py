@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mcp import Client
 
-from critic_mcp.text.language import FUNCTION_WORDS
+from critic_mcp.languages.detection import FUNCTION_WORDS
 from tests.harness import call, pages
 from tests.standins.scavio import read_jsonl
 

@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from critic_mcp.budget import Budget, Spend
 from critic_mcp.errors import StoppedError
 from critic_mcp.requests import Caps
-from critic_mcp.sources import scavio
+from critic_mcp.sources.web import scavio
+from critic_mcp.spending.budget import Budget, Spend
 from tests.harness import ToolFailed
 from tests.standins.base import GARBAGE, RESET, Stall, Status
 from tests.standins.scripts import unruly

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from critic_mcp.sources import scavio
+from critic_mcp.sources.web import scavio
 from tests.harness import ToolFailed
 from tests.standins.base import GARBAGE, RESET, Stall, Status
 from tests.standins.scavio import KEY, NEWS, SEARCH

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, closing
 
 import pytest
 
-from critic_mcp.sources.slots import Slots
+from critic_mcp.sources.web.slots import Slots
 from critic_mcp.store.redis import RedisStore
 from critic_mcp.store.sqlite import SqliteStore
 from tests.harness import ROOT

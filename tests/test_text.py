@@ -6,10 +6,10 @@ from babel.numbers import format_decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from critic_mcp.text.figures import figures
-from critic_mcp.text.language import detect
-from critic_mcp.text.quantities import holds, missing, rivals, stated_figures
-from critic_mcp.text.statements import statements
+from critic_mcp.documents.statements import statements
+from critic_mcp.languages.detection import detect
+from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
+from critic_mcp.quantities.figures import figures
 
 PIECES = [
     "Word ",
@@ -54,8 +54,8 @@ LANGUAGES = st.sampled_from(["en", "es", "de", "fr"])
 def test_spans_are_in_order_and_never_overlap(text, language):
     end = 0
     for statement in statements(text, language):
-        assert end <= statement.segment.start < statement.segment.end <= len(text)
-        end = statement.segment.end
+        assert end <= statement.block.start < statement.block.end <= len(text)
+        end = statement.block.end
 
 
 @given(
@@ -69,14 +69,14 @@ def test_every_sentence_is_found_exactly(layout):
     text = ""
     for sentence, (opener, gap) in zip(sentences, layout, strict=True):
         text += ("" if text.endswith(" ") else opener) + sentence + gap
-    assert [text[s.segment.start : s.segment.end] for s in statements(text, "en")] == sentences
+    assert [text[s.block.start : s.block.end] for s in statements(text, "en")] == sentences
 
 
 def test_a_deeply_nested_list_and_one_huge_line_lose_nothing():
     nested = "".join(f"{'  ' * depth}- Item {depth} weighs 3 kg.\n" for depth in range(200))
     assert len(statements(nested, "en")) == 200
     line = "word " * 20_000
-    assert sum(len(line[s.segment.start : s.segment.end].split()) for s in statements(line, "en")) == 20_000
+    assert sum(len(line[s.block.start : s.block.end].split()) for s in statements(line, "en")) == 20_000
 
 
 @given(st.decimals(0, 10**9, places=2), st.decimals(0, 10**9, places=2), LANGUAGES, LANGUAGES)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict, TypeVar, Unpack
 
-from critic_mcp.engine import Caller, Engine
 from critic_mcp.requests import AnswerRequest, Recency, Request, SearchRequest, SourceChoice, VerifyRequest, parse
 from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
+from critic_mcp.runtime.engine import Caller, Engine
 from critic_mcp.settings import Settings
 
 AnyResult = TypeVar("AnyResult", bound=Result)

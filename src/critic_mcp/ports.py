@@ -7,10 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from critic_mcp.budget import Budget
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.results import Step
+from critic_mcp.spending.budget import Budget
 
 
 def now() -> datetime:
@@ -86,10 +86,15 @@ class Case:
     text: str
     language: str
     passages: list[Passage]
+    """In reading order for a claim; the best first for a question."""
     rarity: Callable[[str], float]
     unread: list[Source] = field(default_factory=list)
     """Search hits whose pages may be read."""
     tried: list[str] = field(default_factory=list)
+    subject: str = ""
+    """What a claim is about, when it does not say so itself."""
+    best: list[Passage] = field(default_factory=list)
+    """Those of `passages` that bear most on the text, the best first."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,9 @@ class Evidence(_Model):
     file: str | None = None
     line: int | None = None
     page: int | None = None
+    sheet: str | None = None
+    cell: str | None = None
+    slide: int | None = None
 
 
 class Citation(_Model):
@@ -47,6 +50,9 @@ class Claim(_Model):
     correction: str | None
     evidence: list[Evidence]
     citations: list[Citation] = []
+    subject: str | None = Field(default=None, description="What the sentence is about, if it does not say so itself.")
+    score: float | None = Field(default=None, description="The local judge's probability that the evidence backs it.")
+    disputed: list[Span] = Field(default=[], description="The words, within `span`, that are wrong or lack support.")
 
 
 class Skipped(_Model):
@@ -102,10 +108,20 @@ class Result(_Model):
     steps: list[Step]
 
 
+class Edit(_Model):
+    """The least change that makes a contradicted claim agree with its quote."""
+
+    claim: int
+    span: Span
+    replacement: str
+
+
 class VerifyResult(Result):
     counts: Counts
     claims: list[Claim]
     skipped: list[Skipped] = []
+    edits: list[Edit] = []
+    corrected_text: str | None = Field(default=None, description="`text` with the edits made; null for `claims`.")
 
 
 class Part(_Model):
@@ -123,6 +139,7 @@ class Iteration(_Model):
     iteration: int
     accepted: bool
     feedback: str
+    text: str = ""
 
 
 class Criterion(_Model):

@@ -4,15 +4,15 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable
 
-from critic_mcp.budget import Budget
 from critic_mcp.cli import terminal
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.ports import Call
 from critic_mcp.reasoners.local.models import panel_for
 from critic_mcp.requests import Caps
+from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Settings
-from critic_mcp.sources.scavio import LOW_CREDITS, Scavio
-from critic_mcp.wiring import Wiring
+from critic_mcp.sources.web.scavio import LOW_CREDITS, Scavio
+from critic_mcp.spending.budget import Budget
 
 Note = tuple[str, str]
 """A level (ok, note or problem) and a message."""

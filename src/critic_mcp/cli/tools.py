@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from critic_mcp.cli import terminal
-from critic_mcp.engine import Caller, Engine
+from critic_mcp.documents.formats.files import read_bytes, read_file
 from critic_mcp.errors import InputError, UnreadableError
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest, parse
 from critic_mcp.results import AnswerResult, Result, VerifyResult
+from critic_mcp.runtime.engine import Caller, Engine
 from critic_mcp.settings import Settings
-from critic_mcp.sources.files import read_bytes, read_file
 from critic_mcp.view.page import page
 
 _REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest, "search": SearchRequest, "answer": AnswerRequest}

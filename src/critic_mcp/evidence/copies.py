@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from critic_mcp.text.segments import segments
-from critic_mcp.text.words import tokens
+from critic_mcp.documents.reading import blocks
+from critic_mcp.languages.words import tokens
 
 _RUN = 4
 
@@ -16,7 +16,7 @@ class Original:
     """The checked text, indexed by runs of words so that a light edit does not hide a reprint."""
 
     def __init__(self, text: str, language: str) -> None:
-        sentences = [tokens(segment.text) for segment in segments(text, language) if segment.kind == "sentence"]
+        sentences = [tokens(block.text) for block in blocks(text, language) if block.kind == "sentence"]
         self._sentences = [words for words in dict.fromkeys(map(tuple, sentences)) if len(words) >= _RUN]
         self._words = sum(map(len, self._sentences))
         self._sizes = []

@@ -25,6 +25,10 @@ class Judgement:
     related: list[Passage] = field(default_factory=list)
     explanation: str = ""
     correction: str = ""
+    """The claim, rewritten with the least change that makes it agree with `refutes`."""
+    score: float | None = None
+    unsupported: list[str] = field(default_factory=list)
+    """Stretches of the claim that the passages do not back."""
     answer: str = ""
     """For a question, a few words that a later question can be built on."""
     moves: list[Move] = field(default_factory=list)
@@ -54,6 +58,11 @@ class Finding(BaseModel):
     explanation: str = ""
     correction: str | None = None
     quotes: list[Quote] = []
+    score: float | None = None
+    disputed: list[str] = []
+    """Stretches of the claim's text that are wrong or have no support."""
+    mended: str | None = None
+    """The claim's text with the least change that makes it agree with its quotes, if there is a safe one."""
 
     @property
     def decided(self) -> bool:

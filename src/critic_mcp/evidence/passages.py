@@ -6,11 +6,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from critic_mcp.text import cues, urls
-from critic_mcp.text.language import detect
-from critic_mcp.text.segments import segments
-from critic_mcp.text.tables import Cell
-from critic_mcp.text.words import terms
+from critic_mcp.documents import urls
+from critic_mcp.documents.model import Cell
+from critic_mcp.documents.reading import blocks
+from critic_mcp.documents.sentences import LONGEST
+from critic_mcp.languages import cues
+from critic_mcp.languages.detection import detect
+from critic_mcp.languages.words import terms
 
 SourceKind = Literal["page", "snippet", "document", "calculation"]
 
@@ -25,6 +27,10 @@ class Source(BaseModel):
     published: str | None = None
     file: str | None = None
     page: int | None = None
+    sheet: str | None = None
+    slide: int | None = None
+    cells: list[str] = []
+    """For a piece of a spreadsheet, the cells that each line of `text` holds, such as "A7:D7"."""
     lines: list[int] = []
     """For a piece of a file, the file's line for each line of `text`."""
     heading: str = ""
@@ -84,18 +90,20 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
         return [Passage(source, 0, len(source.text), source.text, "en")], False
     passages: list[Passage] = []
     planted, previous_block = False, -1
-    for segment in segments(source.text, language):
-        start, end = segment.cell.row_span if segment.cell else (segment.start, segment.end)
+    for block in blocks(source.text, language):
+        start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
+        if end - start > LONGEST:
+            start, end = block.start, block.end
         if cues.gives_orders(source.text[start:end]):
             planted = True
             continue
-        heading = segment.lead or segment.heading or source.heading
+        heading = block.nearest("lead") or block.nearest("heading") or source.heading
         heading = "" if cues.gives_orders(heading) else heading[:150]
-        passage = Passage(source, start, end, segment.text, language, heading, segment.cell)
+        passage = Passage(source, start, end, block.text, language, heading, block.cell)
         if not passage.terms:
             continue
-        if segment.kind == "sentence" and segment.block == previous_block:
+        if block.kind == "sentence" and block.group == previous_block:
             passage.before, passages[-1].after = passages[-1], passage
-        previous_block = segment.block if segment.kind == "sentence" else -1
+        previous_block = block.group if block.kind == "sentence" else -1
         passages.append(passage)
     return passages, planted

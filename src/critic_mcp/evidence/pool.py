@@ -10,11 +10,11 @@ from itertools import islice
 from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source, cut
-from critic_mcp.text import cues
-from critic_mcp.text.figure import Figure
-from critic_mcp.text.figures import figures
-from critic_mcp.text.quantities import holds, rivals, stated_figures
-from critic_mcp.text.words import terms
+from critic_mcp.languages import cues
+from critic_mcp.languages.words import terms
+from critic_mcp.quantities.compare import holds, rivals, stated_figures
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
 
 _INLINE_SIZE = 5_000
 _NEARBY_WEIGHT = 0.5
@@ -175,7 +175,7 @@ class Pool:
 
     @staticmethod
     def _identity(source: Source) -> tuple[object, ...]:
-        return source.kind, source.url, source.file, source.title, source.page, source.text
+        return source.kind, source.url, source.file, source.title, source.page, source.sheet, source.slide, source.text
 
 
 def is_reprint(passage: Passage, other: Passage) -> bool:

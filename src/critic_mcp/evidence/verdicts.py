@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from critic_mcp.evidence import checks
+from critic_mcp.evidence import matching
 from critic_mcp.evidence.findings import Finding, Judgement, Quote
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.pool import one_per_origin
 from critic_mcp.evidence.wording import own_words
+from critic_mcp.languages import cues
+from critic_mcp.languages.phrases import say
+from critic_mcp.quantities.compare import missing, newer_version, stated_figures
+from critic_mcp.quantities.figures import figures
 from critic_mcp.results import Stance
-from critic_mcp.text import cues
-from critic_mcp.text.figures import figures
-from critic_mcp.text.phrases import say
-from critic_mcp.text.quantities import missing, newer_version, stated_figures
 
 _MOST_QUOTES = 3
 _MOST_ANSWERING = 6
@@ -23,8 +23,8 @@ def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Pass
         passage for passage in _cited(judgement.refutes, shown) if not _beside_the_point(claim, language, passage)
     ]
     offered = [passage for passage in _cited(judgement.supports, shown) if passage not in judgement.refutes]
-    supports = [passage for passage in offered if not checks.only_repeats(claim, passage)]
-    absent = checks.missing_figures(claim, language, supports) if supports else []
+    supports = [passage for passage in offered if not matching.only_repeats(claim, passage)]
+    absent = matching.missing_figures(claim, language, supports) if supports else []
     supports = [] if absent else _enough(claim, language, supports)
     newer = _newer_releases(claim, language, shown, supports)
     refutes = list(dict.fromkeys(newer + refutes))
@@ -40,7 +40,7 @@ def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Pass
         explanation += f" {say(language, 'as_of', date=dated)}" if dated else ""
         return Finding(verdict="verified", explanation=explanation, quotes=_quotes(supports, "supports"))
     if refutes:
-        older = [passage for passage in shown if newer and not checks.missing_figures(claim, language, [passage])]
+        older = [passage for passage in shown if newer and not matching.missing_figures(claim, language, [passage])]
         if older := [passage for passage in older if _newest([passage]) < _newest(newer)][:1]:
             return _weigh(claim, language, older, refutes, superseded=True)
         offered_correction = own_words(judgement.correction, claim, shown, refutes)
@@ -64,15 +64,17 @@ def _cited(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passag
 
 def _beside_the_point(claim: str, language: str, passage: Passage) -> bool:
     """A different figure about a different subject contradicts nothing."""
-    return bool(checks.mismatch(claim, language, passage)) and checks.about_another_subject(claim, language, passage)
+    return bool(matching.mismatch(claim, language, passage)) and matching.about_another_subject(
+        claim, language, passage
+    )
 
 
 def _enough(claim: str, language: str, supports: list[Passage]) -> list[Passage]:
     """The first few passages, and any later one that a figure depends on."""
     kept = supports[:_MOST_QUOTES]
     for passage in supports[_MOST_QUOTES:]:
-        if len(checks.missing_figures(claim, language, [*kept, passage])) < len(
-            checks.missing_figures(claim, language, kept)
+        if len(matching.missing_figures(claim, language, [*kept, passage])) < len(
+            matching.missing_figures(claim, language, kept)
         ):
             kept.append(passage)
     return kept
@@ -87,9 +89,12 @@ def _newer_releases(claim: str, language: str, shown: Sequence[Passage], support
     def later(passage: Passage) -> bool:
         found = [figure for figure in figures(passage.text, passage.language) if figure.kind == "version"]
         return (
-            any(newer_version(figure, versions[0]) and checks.is_release_of(claim, passage, figure) for figure in found)
+            any(
+                newer_version(figure, versions[0]) and matching.is_release_of(claim, passage, figure)
+                for figure in found
+            )
             and not cues.PLANNED.search(passage.text)
-            and not checks.only_repeats(claim, passage)
+            and not matching.only_repeats(claim, passage)
             and (passage.source.published or "9999") >= _newest(supports)
         )
 
@@ -125,7 +130,7 @@ def _correction(claim: str, language: str, refutes: list[Passage], offered: str)
     invented = missing(stated_figures(offered, language), [*texts, (claim, language)])
     offered = "" if invented else offered
     for passage in refutes:
-        if pair := checks.mismatch(claim, language, passage):
+        if pair := matching.mismatch(claim, language, passage):
             sentence = offered or say(language, "source_says", quote=passage.text)
             return f"{say(language, 'stated_found', stated=pair[0].text, found=pair[1].text)} {sentence}"
     return offered or say(language, "source_says", quote=refutes[0].text)
@@ -143,7 +148,9 @@ def _quotes(passages: Sequence[Passage], stance: Stance) -> list[Quote]:
 def settle_question(question: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
     """`verified` if the passages answer the question; `contradicted` if they only refute what it assumes."""
     refutes = _cited(judgement.refutes, shown)[:_MOST_QUOTES]
-    supports = [passage for passage in _cited(judgement.supports, shown) if not checks.only_repeats(question, passage)]
+    supports = [
+        passage for passage in _cited(judgement.supports, shown) if not matching.only_repeats(question, passage)
+    ]
     supports = [passage for passage in supports if passage not in refutes][:_MOST_ANSWERING]
     related = [passage for passage in _cited(judgement.related[:20], shown) if passage not in supports + refutes]
     quotes = _quotes(refutes, "refutes") + _quotes(supports, "supports") + [Quote.of(p, "context") for p in related]

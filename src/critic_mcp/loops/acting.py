@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from critic_mcp.documents import urls
 from critic_mcp.errors import CriticError, InputError, ProviderError, UnreadableError
 from critic_mcp.evidence.findings import Move
 from critic_mcp.evidence.passages import Source
+from critic_mcp.languages import cues
 from critic_mcp.loops.planning import Errand, key_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Query, now
-from critic_mcp.text import cues, urls
-from critic_mcp.text.calculator import calculate
+from critic_mcp.quantities.calculator import calculate
 
 _MOST_FOREIGN = 10
 

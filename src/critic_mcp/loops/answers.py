@@ -3,20 +3,21 @@
 import re
 from itertools import zip_longest
 
-from critic_mcp.budget import Spend
+from critic_mcp.documents.inline import read_inline
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.wording import without_foreign_links
+from critic_mcp.languages import cues
+from critic_mcp.languages.phrases import say
 from critic_mcp.loops import report
 from critic_mcp.loops.parts import question_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
+from critic_mcp.quantities.compare import missing, stated_figures
+from critic_mcp.quantities.figures import figures
+from critic_mcp.questions import reading as questions
 from critic_mcp.render import escaped, inert
 from critic_mcp.results import Part, SearchResult
-from critic_mcp.text import cues, questions
-from critic_mcp.text.figures import figures
-from critic_mcp.text.inline import read_inline
-from critic_mcp.text.phrases import say
-from critic_mcp.text.quantities import missing, stated_figures
+from critic_mcp.spending.budget import Spend
 
 MARKER = re.compile(r" ?\[(\d+(?:, ?\d+)*)\](?!\()")
 _MOST_EVIDENCE = 12

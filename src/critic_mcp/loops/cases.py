@@ -4,11 +4,11 @@ import heapq
 from collections.abc import Callable
 
 from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.languages import cues
+from critic_mcp.languages.words import terms
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Case
-from critic_mcp.text import cues
-from critic_mcp.text.words import terms
 
 _CASE_BYTES = 3_000
 _MOST_UNREAD = 4

@@ -5,18 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from critic_mcp.documents.inline import read_inline
+from critic_mcp.documents.statements import Statement, statements, subject_of
 from critic_mcp.errors import CriticError, ProviderError
+from critic_mcp.evidence.queries import as_query
+from critic_mcp.languages.detection import UNKNOWN, detect
+from critic_mcp.languages.words import content_words, coverage, fingerprint, proper_names, tokens
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Extracted, Sentence, Writer
+from critic_mcp.quantities.arithmetic import as_equation
+from critic_mcp.quantities.compare import missing, stated_figures
 from critic_mcp.requests import ClaimInput
-from critic_mcp.text.arithmetic import as_equation
-from critic_mcp.text.inline import read_inline
-from critic_mcp.text.language import UNKNOWN, detect
-from critic_mcp.text.quantities import missing, stated_figures
-from critic_mcp.text.queries import as_query
-from critic_mcp.text.statements import Statement, statements, subject_of
-from critic_mcp.text.words import content_words, coverage, fingerprint, proper_names, tokens
 
 SENTENCES_A_CALL = 12
 _MOST_LINKS = 3
@@ -40,25 +40,29 @@ def from_text(text: str, language: str, for_writer: bool) -> list[Target]:
     targets: list[Target] = []
     before = ""
     for statement in found:
-        segment = statement.segment
+        block = statement.block
         if statement.skipped == "code" and targets and targets[-1].skipped == "code" and targets[-1].span:
-            targets[-1].span = (targets[-1].span[0], segment.end)
+            targets[-1].span = (targets[-1].span[0], block.end)
             continue
         target = Target(
             text=statement.text,
             language=language,
-            span=(segment.start, segment.end),
+            span=(block.start, block.end),
             subject=statement.subject,
             skipped=statement.skipped,
-            origin=(f"{statement.text}\n{text[segment.start : segment.end]}", segment.start),
-            priority=bool(stated_figures(segment.text, language)) * 2 + bool(proper_names(segment.text)),
-            links=dict.fromkeys(segment.links[:_MOST_LINKS]) | dict.fromkeys(segment.links[_MOST_LINKS:10], "unread"),
+            origin=(f"{statement.text}\n{text[block.start : block.end]}", block.start),
+            priority=bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text)),
+            links=dict.fromkeys(block.links[:_MOST_LINKS]) | dict.fromkeys(block.links[_MOST_LINKS:10], "unread"),
         )
-        if segment.cell:
-            target.in_table, target.priority, target.query = True, 3, queries[segment.heading, statement.subject]
-        elif for_writer and segment.kind == "sentence" and not as_equation(segment.text, language):
-            target.sentence = (segment.text, segment.lead or segment.heading, before)
-        before = segment.text
+        if block.cell:
+            target.in_table, target.priority, target.query = (
+                True,
+                3,
+                queries[block.nearest("heading"), statement.subject],
+            )
+        elif for_writer and block.kind == "sentence" and not as_equation(block.text, language):
+            target.sentence = (block.text, block.nearest("lead") or block.nearest("heading"), before)
+        before = block.text
         targets.append(target)
     return targets
 
@@ -67,8 +71,8 @@ def _table_queries(found: list[Statement], language: str) -> dict[tuple[str, str
     """One query for each subject of a table: its name, the table's topic and a few of its attributes."""
     attributes: dict[tuple[str, str], list[str]] = defaultdict(list)
     for statement in found:
-        if cell := statement.segment.cell:
-            attributes[statement.segment.heading, statement.subject].append(cell.attribute)
+        if cell := statement.block.cell:
+            attributes[statement.block.nearest("heading"), statement.subject].append(cell.attribute)
     subjects = {word for _, subject in attributes for word in tokens(subject)}
     queries = {}
     for (heading, subject), listed in attributes.items():

@@ -9,7 +9,7 @@ from langgraph.types import Command
 from critic_mcp.loops import drafts, gather, parts, versions
 from critic_mcp.loops.gather import Round
 from critic_mcp.loops.run import Run
-from critic_mcp.text import questions
+from critic_mcp.questions import reading as questions
 
 
 async def split(state: Round, runtime: Runtime[Run]) -> Command[Literal["research", "verify"]]:

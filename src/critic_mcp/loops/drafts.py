@@ -4,19 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
+from critic_mcp.documents.inline import URL
 from critic_mcp.errors import SetupError
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.wording import without_foreign_links
+from critic_mcp.languages import cues
 from critic_mcp.loops import claims, parts
 from critic_mcp.loops.answers import MARKER, ordered_evidence, quotes_of
 from critic_mcp.loops.cases import within_size
 from critic_mcp.loops.planning import sum_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target, Version
+from critic_mcp.questions import reading as questions
 from critic_mcp.render import escaped
 from critic_mcp.requests import AnswerRequest
-from critic_mcp.text import cues, questions
-from critic_mcp.text.inline import URL
 
 LONGEST_REVISABLE = 24_000
 _EVIDENCE_BYTES = 9_000

@@ -5,16 +5,16 @@ from fractions import Fraction
 
 from critic_mcp.errors import InputError
 from critic_mcp.evidence.findings import Judgement, Move
+from critic_mcp.evidence.queries import as_query, reworded
+from critic_mcp.languages import cues
+from critic_mcp.languages.words import coverage, mentions, names, terms
 from critic_mcp.loops.cases import unread_hits
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Case, now
-from critic_mcp.text import cues
-from critic_mcp.text.calculator import calculate
-from critic_mcp.text.dates import age_in_days
-from critic_mcp.text.figures import figures
-from critic_mcp.text.queries import as_query, reworded
-from critic_mcp.text.words import coverage, mentions, names, terms
+from critic_mcp.quantities.calculator import calculate
+from critic_mcp.quantities.dates import age_in_days
+from critic_mcp.quantities.figures import figures
 
 _CONSTANTS = {Fraction(number) for number in (1, 2, 7, 12, 24, 52, 60, 100, 365, 1000)}
 _RECENT_DAYS = 45

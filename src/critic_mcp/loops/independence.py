@@ -3,11 +3,11 @@
 from critic_mcp.evidence.findings import Finding, Judgement, Move
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.verdicts import settle
+from critic_mcp.languages.phrases import say
 from critic_mcp.loops.cases import shown, unread_hits
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Case
-from critic_mcp.text.phrases import say
 
 _COINCIDENCE = 14
 """Two writers may well agree on a sentence of fewer words than this."""

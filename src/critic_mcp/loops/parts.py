@@ -4,19 +4,19 @@ import re
 
 from critic_mcp.errors import ProviderError, StoppedError
 from critic_mcp.evidence.findings import Finding, Judgement, Move
+from critic_mcp.evidence.queries import as_query
 from critic_mcp.evidence.verdicts import settle_question
 from critic_mcp.evidence.wording import own_words, without_foreign_links
+from critic_mcp.languages.words import coverage, proper_names
 from critic_mcp.loops.cases import case_for, shown
 from critic_mcp.loops.follow_ups import follow_ups, operands_are_known
 from critic_mcp.loops.planning import is_open, key_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import PlannedPart
+from critic_mcp.quantities.arithmetic import as_expression
+from critic_mcp.questions import reading as questions
 from critic_mcp.requests import SearchRequest
-from critic_mcp.text import questions
-from critic_mcp.text.arithmetic import as_expression
-from critic_mcp.text.queries import as_query
-from critic_mcp.text.words import coverage, proper_names
 
 _MOST_PARTS = 8
 _BLANK = re.compile(r"\{(\d)\}")

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from critic_mcp.documents import urls
 from critic_mcp.errors import SetupError
-from critic_mcp.evidence.checks import about_another_subject
 from critic_mcp.evidence.findings import Move
+from critic_mcp.evidence.matching import about_another_subject
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.queries import as_query
+from critic_mcp.languages import cues
+from critic_mcp.languages.words import coverage, fingerprint
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
-from critic_mcp.text import cues, urls
-from critic_mcp.text.arithmetic import as_equation
-from critic_mcp.text.queries import as_query
-from critic_mcp.text.words import coverage, fingerprint
+from critic_mcp.quantities.arithmetic import as_equation
 
 NO_SOURCE = (
     "There is no source to check facts against. Pass `documents`, or set SCAVIO_API_KEY for web search "

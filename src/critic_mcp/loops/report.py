@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from critic_mcp.budget import Spend
 from critic_mcp.evidence.findings import Quote
+from critic_mcp.languages.phrases import say
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import now
 from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Evidence, Limits, Skipped, Usage
-from critic_mcp.text.phrases import say
+from critic_mcp.spending.budget import Spend
 
 _MOST_WARNINGS = 25
 _CLAIMS_NAMED = 5
@@ -27,9 +27,7 @@ class Exhibits:
 
     def evidence(self, quote: Quote) -> Evidence:
         source = self._sources[quote.source]
-        line = None
-        if source.lines:
-            line = source.lines[min(len(re.findall(r"\r\n|\r|\n", source.text[: quote.start])), len(source.lines) - 1)]
+        below = len(re.findall(r"\r\n|\r|\n", source.text[: quote.start])) if source.lines or source.cells else 0
         return Evidence(
             id=self._ids.setdefault((quote.source, quote.start, quote.end), len(self._ids) + 1),
             quote=source.text[quote.start : quote.end],
@@ -41,8 +39,11 @@ class Exhibits:
             retrieved_at=source.retrieved_at,
             site=source.site,
             file=source.file,
-            line=line,
+            line=source.lines[min(below, len(source.lines) - 1)] if source.lines else None,
             page=source.page,
+            sheet=source.sheet,
+            cell=(source.cells[min(below, len(source.cells) - 1)] or None) if source.cells else None,
+            slide=source.slide,
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from critic_mcp.documents import urls
 from critic_mcp.errors import BadReplyError, CriticError, SetupError, StoppedError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
@@ -13,7 +14,6 @@ from critic_mcp.loops.desk import Desk
 from critic_mcp.loops.state import RunState, Target
 from critic_mcp.ports import Call, Library, Reasoner, Web, Writer
 from critic_mcp.requests import Request
-from critic_mcp.text import urls
 
 T = TypeVar("T")
 

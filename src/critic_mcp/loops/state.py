@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from critic_mcp.budget import Spend
 from critic_mcp.evidence.findings import Finding, Move, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.results import Criterion, Span
+from critic_mcp.spending.budget import Spend
 
 
 class Target(BaseModel):

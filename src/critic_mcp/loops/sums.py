@@ -1,12 +1,12 @@
 """Settle pure arithmetic with the calculator alone."""
 
 from critic_mcp.evidence.findings import Finding, Quote
+from critic_mcp.languages.phrases import say
 from critic_mcp.loops.planning import Errand, sum_of
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
-from critic_mcp.text.arithmetic import as_equation
-from critic_mcp.text.calculator import calculate, show
-from critic_mcp.text.phrases import say
+from critic_mcp.quantities.arithmetic import as_equation
+from critic_mcp.quantities.calculator import calculate, show
 
 
 def settle_sum(run: Run, target: Target, errand: Errand) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from critic_mcp.budget import Spend
 from critic_mcp.loops import answers, claims, drafts, parts, report, versions
 from critic_mcp.loops.run import Run
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest
 from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
+from critic_mcp.spending.budget import Spend
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from critic_mcp.budget import Spend
+from critic_mcp.checks.criteria import measure
 from critic_mcp.evidence.wording import own_words
+from critic_mcp.languages.phrases import say
 from critic_mcp.loops import drafts, parts, report
 from critic_mcp.loops.answers import ordered_evidence, parts_summary
 from critic_mcp.loops.run import Run
@@ -12,8 +13,7 @@ from critic_mcp.loops.state import Version
 from critic_mcp.ports import PlannedPart
 from critic_mcp.render import escaped
 from critic_mcp.results import COMPLETE_REASONS, AnswerResult, Claim, Criterion, Iteration
-from critic_mcp.text.criteria import measure
-from critic_mcp.text.phrases import say
+from critic_mcp.spending.budget import Spend
 
 _MOST_GAPS = 2
 

@@ -16,7 +16,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import CallToolResult, TextContent, Tool
 
 from critic_mcp import __version__
-from critic_mcp.budget import Spend
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.render import markdown
 from critic_mcp.requests import TOOL_SECONDS, Request, parse
@@ -26,11 +25,12 @@ from critic_mcp.server.catalog import ENTRIES, INSTRUCTIONS
 from critic_mcp.server.prompts import add_prompts
 from critic_mcp.server.tokens import SHARED_NAME, Member
 from critic_mcp.settings import Settings
+from critic_mcp.spending.budget import Spend
 from critic_mcp.telemetry import record_call, span
 from critic_mcp.view.page import TEXT_KEY, URI, page
 
 if TYPE_CHECKING:
-    from critic_mcp.engine import Engine
+    from critic_mcp.runtime.engine import Engine
 
 MEMBER = "critic.member"
 """The key under which an HTTP request's scope names its caller."""
@@ -105,7 +105,7 @@ class CriticServer(MCPServer[None]):
     ) -> tuple[Result, str | None]:
         """The result's first page, and the checked text if the report page would otherwise lack it."""
         engine, member = await self._engine(), _member(context)
-        from critic_mcp.engine import Caller
+        from critic_mcp.runtime.engine import Caller
 
         def spent(total: Spend) -> None:
             spend.update(
@@ -117,13 +117,14 @@ class CriticServer(MCPServer[None]):
                 (member.name, member.allowance(engine.wiring.settings.allowance)) if member else ("", None)
             )
             caller = Caller(name, TOOL_SECONDS, progress, self.admission.interrupt, allowance, spent, started=started)
-            result = await engine.first_page(await engine.call(request, caller), caller)
+            result = await engine.call(request, caller)
+            result = result if request.cursor else await engine.first_page(result, caller)
         shows_page = context and request.resume and client_supports_apps(context)
         return result, await engine.checked_text(request, caller) if shows_page else None
 
     async def _engine(self) -> "Engine":
         async def start(settings: Settings) -> "Engine":
-            module = await asyncio.to_thread(importlib.import_module, "critic_mcp.engine")
+            module = await asyncio.to_thread(importlib.import_module, "critic_mcp.runtime.engine")
             engine: Engine = module.Engine(settings)
             return engine
 

@@ -7,11 +7,11 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal, Protocol
 
-from critic_mcp.budget import Spend
 from critic_mcp.errors import BadReplyError, CriticError, ProviderError, SetupError
 from critic_mcp.ports import Call, now
-from critic_mcp.reasoners.llm.prices import Price
 from critic_mcp.reasoners.llm.replies import AnyReply, Reply, read_reply
+from critic_mcp.spending.budget import Spend
+from critic_mcp.spending.prices import Price
 
 Ending = Literal["finished", "cut off", "refused", "invalid"]
 TIMEOUT = 120.0

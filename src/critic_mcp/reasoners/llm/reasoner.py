@@ -7,11 +7,11 @@ from typing import Any
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
+from critic_mcp.quantities.compare import holds, stated_figures
+from critic_mcp.quantities.figures import figures
 from critic_mcp.reasoners.llm import replies
 from critic_mcp.reasoners.llm.chat import Chat
 from critic_mcp.reasoners.llm.exhibit import Exhibit
-from critic_mcp.text.figures import figures
-from critic_mcp.text.quantities import holds, stated_figures
 
 _THINKING_TOKENS = 1000
 """Room for thinking, which counts against `max_tokens`."""

@@ -2,13 +2,13 @@
 
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.queries import reworded
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local import calibration, opinions
 from critic_mcp.reasoners.local.calibration import Calibration
 from critic_mcp.reasoners.local.opinions import LEANING, SURE
 from critic_mcp.reasoners.local.readings import Reading, read
 from critic_mcp.reasoners.local.scorer import Scorer
-from critic_mcp.text.queries import reworded
 
 _RELATED = 0.0
 _WORTH_A_READ = -6.0

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from critic_mcp.errors import SetupError
+from critic_mcp.languages.detection import base
 from critic_mcp.reasoners.local.vocabulary import SENTENCEPIECE_FILE
-from critic_mcp.text.language import base
 
 if TYPE_CHECKING:
     from critic_mcp.reasoners.local.encoder import CrossEncoder

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from critic_mcp.evidence import checks
+from critic_mcp.documents.statements import subject_of
+from critic_mcp.evidence import matching
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages import cues
+from critic_mcp.languages.words import mentions, terms
 from critic_mcp.ports import Case
-from critic_mcp.text import cues
-from critic_mcp.text.figure import Figure
-from critic_mcp.text.figures import figures
-from critic_mcp.text.notation import PLAIN
-from critic_mcp.text.quantities import holds, rivals, stated_figures
-from critic_mcp.text.statements import subject_of
-from critic_mcp.text.words import mentions, terms
+from critic_mcp.quantities.compare import holds, rivals, stated_figures
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.notation import PLAIN
 
 LEANS_BACK = re.compile(r"(?:It|Its|He|She|They|His|Her|Their|This|These|Su|Sus|Él|Ella|Est[eao]s?)\b")
 
@@ -81,7 +81,7 @@ def _spellings(case: Case, passage: Passage) -> dict[Figure, Figure]:
             continue
         alike = [f for f in given if f.kind == figure.kind and (holds(f, figure) or rivals(f, figure))]
         alike.sort(key=lambda found: not holds(found, figure))
-        found = checks.counterpart(case.text, figure, passage.text, alike) if alike else None
+        found = matching.counterpart(case.text, figure, passage.text, alike) if alike else None
         loses_its_unit = found and figure.unit == PLAIN != found.unit
         if found and holds(found, figure) and figure.text not in passage.text and not loses_its_unit:
             spellings[found] = figure

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
-from critic_mcp.evidence import checks
+from critic_mcp.documents.statements import clauses, subject_of
+from critic_mcp.evidence import matching
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages import cues
+from critic_mcp.languages.detection import base
+from critic_mcp.languages.words import coverage, mentions, proper_names, terms
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.premises import LEANS_BACK, premise, titled, window
 from critic_mcp.reasoners.local.scorer import Inference, Scorer
-from critic_mcp.text import cues
-from critic_mcp.text.language import base
-from critic_mcp.text.statements import clauses, subject_of
-from critic_mcp.text.words import coverage, mentions, proper_names, terms
 
 _IRRELEVANT = -7.0
 _NEARLY_AS_RELEVANT = 5.0
@@ -92,7 +92,7 @@ def _on_subject(case: Case) -> list[Passage]:
         if not passage.cell
         or (
             wanted & set(terms(f"{passage.cell.attribute} {passage.cell.value}", passage.language) or wanted)
-            and not checks.about_another_subject(case.text, case.language, passage)
+            and not matching.about_another_subject(case.text, case.language, passage)
         )
     ]
 
@@ -108,7 +108,7 @@ def _worth_reading(case: Case, passages: list[Passage], place: int, so_far: list
     agreed = all(map(_plainly_supports, so_far)) or all(r.inference.contradiction > _PLAIN for r in so_far)
     if place < (2 if agreed else 3):
         return True
-    differs = any(checks.mismatch(case.text, case.language, passage) for passage in passages)
+    differs = any(matching.mismatch(case.text, case.language, passage) for passage in passages)
     negated = _is_negative(case.text) != any(_is_negative(passage.text) for passage in passages)
     return (differs or negated) and any(map(_plainly_supports, so_far)) and _coverage(case, case.text, passages) >= 0.6
 
@@ -132,14 +132,14 @@ def _join(case: Case, windows: list[list[Passage]]) -> list[Passage]:
 
 
 def _fullness(case: Case, passages: list[Passage]) -> float:
-    return _coverage(case, case.text, passages) - len(checks.missing_figures(case.text, case.language, passages)) / 4
+    return _coverage(case, case.text, passages) - len(matching.missing_figures(case.text, case.language, passages)) / 4
 
 
 def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: float) -> Reading:
     claim, language = case.text, case.language
     telling = _most_telling(case, passages)
-    absent = checks.missing_figures(claim, language, passages)
-    differing = [(p, pair) for p in telling if (pair := checks.mismatch(claim, language, p)) and pair[0] in absent]
+    absent = matching.missing_figures(claim, language, passages)
+    differing = [(p, pair) for p in telling if (pair := matching.mismatch(claim, language, p)) and pair[0] in absent]
     inference = scorer.infer(premise(case, passages), claim)
     swapped = 0.0
     if differing:
@@ -148,7 +148,7 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
             swapped = scorer.infer(premise(case, passages, differing[0][1]), claim).entailment
     said = " ".join(passage.surroundings for passage in passages)
     named = [coverage(name, said) for name in proper_names(claim)]
-    elsewhere = differing and checks.about_another_subject(claim, language, telling[0])
+    elsewhere = differing and matching.about_another_subject(claim, language, telling[0])
     # English evidence for a claim in another language shares few of its words, which says nothing against it.
     least = _TRANSLATED if _translated(case, telling[0]) else 0.0
     return Reading(
@@ -158,8 +158,8 @@ def _reading(case: Case, scorer: Scorer, passages: list[Passage], relevance: flo
         coverage=max(least, _coverage(case, claim, passages)),
         weakest_clause=max(least, _weakest_clause(case, passages)),
         names=sum(named) / len(named) if named else 1.0,
-        can_support=not absent and not checks.only_repeats(claim, telling[0]) and not _only_asked(case, passages),
-        can_refute=not (elsewhere or checks.about_a_sibling(claim, telling[0]) or _of_another(case, telling[0])),
+        can_support=not absent and not matching.only_repeats(claim, telling[0]) and not _only_asked(case, passages),
+        can_refute=not (elsewhere or matching.about_a_sibling(claim, telling[0]) or _of_another(case, telling[0])),
         figure_differs=bool(differing),
         only_figure_differs=swapped,
         negates=_is_negative(" ".join(passage.text for passage in passages)) and not _is_negative(claim),
@@ -200,7 +200,7 @@ def _worth_quoting(case: Case, passages: list[Passage]) -> list[Passage]:
     kept = passages[:1]
     for passage in passages[1:]:
         more = [*kept, passage]
-        absent = [len(checks.missing_figures(case.text, case.language, found)) for found in (kept, more)]
+        absent = [len(matching.missing_figures(case.text, case.language, found)) for found in (kept, more)]
         adds_words = _coverage(case, case.text, more) > _coverage(case, case.text, kept)
         if adds_words or absent[1] < absent[0] or cues.DENIAL.search(passage.text):
             kept = more

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.ports import Call, Case
+from critic_mcp.reasoners.local.answers.explorer import explore
 from critic_mcp.reasoners.local.cores import CASES_AT_ONCE
-from critic_mcp.reasoners.local.explorer import explore
 from critic_mcp.reasoners.local.judge import judge
 from critic_mcp.reasoners.local.models import Panel, load, panel_for
 from critic_mcp.reasoners.local.scorer import Scorer

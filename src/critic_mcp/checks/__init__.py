@@ -1,0 +1,1 @@
+"""What code can settle exactly, whoever judges."""

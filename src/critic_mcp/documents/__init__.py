@@ -1,0 +1,1 @@
+"""The document model, which every draft, page and file becomes."""

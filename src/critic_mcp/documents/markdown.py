@@ -1,0 +1,172 @@
+"""Cut prose or Markdown into sentences, headings, table cells and lines of code, each with its exact span."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from critic_mcp.documents.inline import URL, read_inline
+from critic_mcp.documents.model import Ancestor, Block
+from critic_mcp.documents.sentences import LONGEST, sentence_spans
+from critic_mcp.documents.tables import NOTE, read_table
+
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_BULLETS = re.compile(r"(?:[\s>]|[-*+•] |\d{1,9}[.)] |\[[ xX]\] )*+")
+_FOOTNOTE = re.compile(r"\[(\^[\w-]{1,30}|\d{1,3})\]")
+_DEFINITION = re.compile(r"^ {0,3}\[(\^[\w-]{1,30}|\d{1,3}(?=\]:? [^\r\n]{0,300}http))\]:? ([^\r\n]*)", re.M)
+_FRONT_MATTER = re.compile(r"---\r?\n(?:\w[\w-]*:[^\r\n]*\r?\n(?:[ \t-][^\r\n]*\r?\n)*?){1,40}---\r?\n")
+_PROSE = re.compile(r"[A-ZÁ-Ú][^=;{}<>]*\w \w+ \w[^=;{}<>]*[.!?]\s*$")
+_ONLY_A_LINK = re.compile(r"[(\[]?(?:\w+: ?)?(?:\[[^\]]{0,40}\]\([^\s]+\)|<?https?://\S+)[)\].]*")
+
+
+def read_markdown(text: str, language: str) -> list[Block]:
+    return _Reader(text, language).read()
+
+
+class _Reader:
+    def __init__(self, text: str, language: str) -> None:
+        self._text, self._language = text, language
+        breaks = list(_LINE_END.finditer(text))
+        self._starts = [int(text.startswith("\ufeff")), *(match.end() for match in breaks)]
+        self._ends = [*(match.start() for match in breaks), len(text)]
+        self._env: dict[str, Any] = {}
+        self._footnotes = {match[1]: match[2] for match in _DEFINITION.finditer(text)}
+        self._found: list[Block] = []
+        self._taken: set[int] = set()
+        self._headings: dict[int, Ancestor] = {}
+        """The heading in force at each level."""
+        self._leads: list[Ancestor | None] = []
+
+    def read(self) -> list[Block]:
+        tokens = _BLOCKS.parse(self._text[self._starts[0] :], self._env)
+        references = self._env.get("references", {})
+        for reference in references.values():
+            self._taken.update(range(*reference["map"]))
+        # Footnotes are read apart from links, so that their marks do not become words of the sentence.
+        self._env["references"] = {label: link for label, link in references.items() if label[0] != "^"}
+        if front := _FRONT_MATTER.match(self._text, self._starts[0], 5000):
+            self._code(range(front[0].count("\n")))
+        for place, token in enumerate(tokens):
+            if token.type in ("bullet_list_open", "ordered_list_open"):
+                last = self._found[-1] if self._found else None
+                leads = last and last.kind == "sentence" and (last.text.endswith(":") or self._leads)
+                self._leads.append(Ancestor("lead", last.start, last.end, last.text) if last and leads else None)
+            elif token.type in ("bullet_list_close", "ordered_list_close"):
+                self._leads.pop()
+            elif token.map and token.map[0] not in self._taken:
+                self._block(token, tokens, place, range(*token.map))
+        # The parser gives up on very deep nesting. What it dropped is still text.
+        for line in range(len(self._starts)):
+            if line not in self._taken:
+                self._prose(range(line, line + 1))
+        return sorted(self._found, key=lambda block: block.start)
+
+    def _block(self, token: Token, tokens: list[Token], place: int, lines: range) -> None:
+        if token.type == "heading_open":
+            self._taken.update(lines)
+            content = tokens[place + 1].content
+            if len(content) > LONGEST or "\n" in content:
+                self._prose(lines)
+            elif span := self._find(content, self._starts[lines[0]], self._ends[lines[0]]):
+                words, links = read_inline(content, self._env)
+                level = int(token.tag[1])
+                self._headings = {above: line for above, line in self._headings.items() if above < level}
+                self._found.append(Block("heading", *span, words, lines[0], self._ancestry(), links))
+                self._headings[level] = Ancestor("heading", *span, words)
+        elif token.type == "table_open":
+            self._table(tokens, place, lines)
+        elif token.type == "paragraph_open" or (token.type == "code_block" and _PROSE.match(token.content[:LONGEST])):
+            self._prose(lines)
+        elif token.type in ("fence", "code_block"):
+            self._code(lines)
+
+    def _prose(self, lines: range) -> None:
+        self._taken.update(lines)
+        start, end = self._starts[lines[0]], self._ends[lines[-1]]
+        if _DEFINITION.match(self._text[start : start + 400]):
+            return
+        bullets = _BULLETS.match(self._text, start, end)
+        start = bullets.end() if bullets else start
+        block = self._text[start:end]
+        for first, last in sentence_spans(block, self._language):
+            raw = block[first:last]
+            words, links = read_inline(raw, self._env)
+            for label in _FOOTNOTE.findall(raw):
+                links = tuple(dict.fromkeys((*links, *URL.findall(self._footnotes.get(label, "")))))
+            if links and first and self._found and _ONLY_A_LINK.fullmatch(raw):
+                self._found[-1] = replace(self._found[-1], links=self._found[-1].links + links)
+            else:
+                span = start + first, start + last
+                self._found.append(Block("sentence", *span, words, lines[0], self._ancestry(), links))
+
+    def _code(self, lines: range) -> None:
+        self._taken.update(lines)
+        for line in lines:
+            for start in range(self._starts[line], self._ends[line], LONGEST):
+                raw = self._text[start : min(start + LONGEST, self._ends[line])]
+                words = raw.strip()
+                if re.search(r"\w", words) and not words.startswith(("```", "~~~")):
+                    first = start + raw.index(words)
+                    self._found.append(Block("code", first, first + len(words), words, lines[0], self._ancestry()))
+
+    def _table(self, tokens: list[Token], place: int, lines: range) -> None:
+        rows = [(line, cells) for line, cells in self._rows(tokens, place) if any(cells[1:]) or line == lines[0]]
+        if len(rows) < 2 or len(rows[0][1]) < 2:
+            return
+        body = self._text[self._starts[lines[0]] : self._ends[rows[-1][0]]]
+        notes = {f"[{label}]": note for label, note in self._footnotes.items() if label[0] == "^"}
+        for line in range(rows[-1][0] + 1, min(rows[-1][0] + 14, len(self._starts))):
+            written = self._text[self._starts[line] : self._ends[line]]
+            note = NOTE.match(written)
+            if note and note[1].replace("\\", "") in body:
+                notes[note[1].replace("\\", "")] = note[2]
+                self._taken.add(line)
+            elif written.strip():
+                break
+        self._taken.update({lines[0] + 1, *(line for line, _ in rows)})
+        grid = [[self._text[slice(*span)] if span else "" for span in cells] for _, cells in rows]
+        row_spans = tuple((self._starts[line], self._ends[line]) for line, _ in rows)
+        header = Ancestor("header", *row_spans[0], self._text[slice(*row_spans[0])])
+        ancestry = (*self._ancestry(), *self._captions(lines[0]), header)
+        for cell, sentence in read_table(grid, row_spans, notes, self._language):
+            row, column = cell.row, cell.column
+            line, spans = rows[row]
+            if span := spans[column]:
+                links = read_inline(" ".join((grid[row][column], grid[row][0], grid[0][column]))[:2000], self._env)[1]
+                self._found.append(Block("cell", *span, sentence, line, ancestry, links, cell))
+
+    def _ancestry(self) -> tuple[Ancestor, ...]:
+        return (*self._headings.values(), *filter(None, self._leads[-3:]))
+
+    def _captions(self, table_line: int) -> list[Ancestor]:
+        """Up to two paragraphs of one short sentence each, just above a table: its title and its note on units."""
+        found: list[Ancestor] = []
+        for place in range(len(self._found) - 1, max(-1, len(self._found) - 3), -1):
+            block = self._found[place]
+            alone = place == 0 or self._found[place - 1].group != block.group or len(found) == 0
+            if block.kind != "sentence" or not alone or len(block.text) > 160 or table_line - block.group > 5:
+                break
+            if block.text.endswith(".") and len(block.text.split()) > 10:
+                break
+            found.insert(0, Ancestor("caption", block.start, block.end, block.text))
+        return found
+
+    def _rows(self, tokens: list[Token], place: int) -> Iterator[tuple[int, list[tuple[int, int] | None]]]:
+        line = cursor = 0
+        cells: list[tuple[int, int] | None] = []
+        while (token := tokens[place := place + 1]).type != "table_close":
+            if token.type == "tr_open" and token.map:
+                line, cursor, cells = token.map[0], self._starts[token.map[0]], []
+            elif token.type == "inline":
+                cells.append(self._find(token.content.replace("|", "\\|")[:LONGEST], cursor, self._ends[line]))
+                cursor = cells[-1][1] if cells[-1] else cursor
+            elif token.type == "tr_close":
+                yield line, cells
+
+    def _find(self, content: str, start: int, end: int) -> tuple[int, int] | None:
+        place = self._text.find(content, start, end) if content else -1
+        return None if place < 0 else (place, place + len(content))

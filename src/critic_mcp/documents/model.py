@@ -1,0 +1,55 @@
+"""Blocks in reading order, each with its offsets and the lines that give it its meaning."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Ancestor:
+    """A line above a block that the block cannot be understood without."""
+
+    kind: Literal["heading", "lead", "caption", "header", "key"]
+    """A `lead` introduces a list. A `caption` stands just above a table, and may give its units."""
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """A table's words without markup. Row 0 is the header, and every row is as wide as it."""
+
+    rows: tuple[tuple[str, ...], ...]
+    row_spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    table: Table
+    row: int
+    column: int
+    subject: str
+    """The label of the thing that the cell describes; empty if the whole table is about one thing."""
+    attribute: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Literal["sentence", "heading", "cell", "field", "code"]
+    """A `field` is one value of a JSON record. A `code` block is one line."""
+    start: int
+    end: int
+    text: str
+    """The words without markup. For a cell or a field, a sentence made of its labels and its value."""
+    group: int
+    """Equal for the sentences of one paragraph, the cells of one row and the lines of one piece of code."""
+    ancestry: tuple[Ancestor, ...] = ()
+    """Outermost first."""
+    links: tuple[str, ...] = ()
+    cell: Cell | None = None
+
+    def nearest(self, kind: str) -> str:
+        return next((line.text for line in reversed(self.ancestry) if line.kind == kind), "")

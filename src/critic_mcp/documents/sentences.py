@@ -1,0 +1,70 @@
+"""Split a run of prose into sentences, as offsets."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from critic_mcp.languages.detection import FUNCTION_WORDS, base
+
+LONGEST = 600
+_WINDOW = 4_000
+# Nothing in a code span, a link's target or an address ends a sentence.
+_OPAQUE = re.compile(r"`[^`\n]{1,200}`|(?<=\])\([^()\s]{1,2000}\)|https?://[^\s<>]{1,2000}[^\s<>.,;:!?)]")
+_CITATION = re.compile(r"(?<=[.!?])(?:[*_]{1,3}|\[\^?\d{1,3}\])+(?=\s)")
+_LINE = re.compile(r"[^\r\n]+")
+_BROKEN_OFF = re.compile(r"(?<=\s)(?:\.\.\.|…)(?=\s)")
+
+
+def sentence_spans(text: str, language: str = "en") -> Iterator[tuple[int, int]]:
+    masked = _OPAQUE.sub(lambda match: "x" * len(match[0]), text)
+    # Closing emphasis and footnote marks belong to the sentence whose full stop they follow.
+    for match in reversed(list(_CITATION.finditer(masked, 0, _WINDOW))):
+        masked = f"{masked[: match.start() - 1]}{'x' * len(match[0])}.{masked[match.end() :]}"
+    for start, end in _unwrapped(text):
+        for first, last in _sentences(masked, start, end, base(language)):
+            yield from _bounded(text, first, last)
+
+
+def _unwrapped(text: str) -> Iterator[tuple[int, int]]:
+    """Join lines that were wrapped to a width, and keep apart those that were broken on purpose."""
+    lines = list(_LINE.finditer(text))
+    width = max((len(line[0]) for line in lines), default=0)
+    unpunctuated = not re.search(r"[.!?。](?:\s|$)", text)
+    start = 0
+    for line, following in pairwise(lines):
+        words, opening = line[0].split(), following[0].lstrip(" \t>")[:1]
+        runs_on = not words or words[-1][-1] in ",;-" or words[-1] in FUNCTION_WORDS["en"] | FUNCTION_WORDS["es"]
+        short = unpunctuated or len(line[0]) < 0.6 * width or width > 130
+        if short and not runs_on and not opening.islower():
+            yield start, line.end()
+            start = following.start()
+    yield start, len(text)
+
+
+def _sentences(masked: str, start: int, end: int, language: str) -> Iterator[tuple[int, int]]:
+    """Feed the splitter a window at a time, so that one huge line takes linear time."""
+    while start < end:
+        stop = min(start + _WINDOW, end)
+        window = re.sub(r"[^\S ]", " ", masked[start:stop])
+        ends = {item["end_index"] for item in sentencex.get_sentence_boundaries(language, window)}
+        ends |= {match.end() for match in _BROKEN_OFF.finditer(window)}
+        cuts = [start, *sorted(start + cut for cut in ends if 0 < cut < len(window))]
+        if stop == end or len(cuts) == 1:
+            cuts.append(stop)
+        yield from pairwise(cuts)
+        start = cuts[-1]
+
+
+def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while start < end:
+        stop = end
+        if end - start > LONGEST:
+            breaks = (text.rfind(mark, start + LONGEST // 2, start + LONGEST) for mark in ("; ", ", ", " "))
+            stop = next((place + 1 for place in breaks if place > 0), start + LONGEST)
+        piece = text[start:stop]
+        if re.search(r"\w", piece):
+            first = start + len(piece) - len(piece.lstrip().lstrip(">\ufeff").lstrip())
+            yield first, start + len(piece.rstrip())
+        start = stop

@@ -1,0 +1,74 @@
+"""Read a table's cells as sentences, each with its row, column and footnote."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from critic_mcp.documents.inline import read_inline
+from critic_mcp.documents.model import Cell, Span, Table
+from critic_mcp.languages.phrases import say
+
+_MARK = r"(?:\\?\*){1,3}|[†‡§]+|[¹²³⁴⁵⁶⁷⁸⁹]+|<sup>\w{1,2}</sup>|\[\^[\w-]{1,30}\]"
+NOTE = re.compile(rf"\s{{0,3}}({_MARK}|\(\d\)):?\s*(\S.*)")
+_TRAILING_MARK = re.compile(rf"\s?({_MARK}|\(\d\))(?=\s|/|$)")
+_YES = re.compile(r"(?:yes|sí|si|oui|ja|sim|true|included|incluido|✓|✔\ufe0f?|✅)\.?", re.I)
+_NO = re.compile(r"(?:no|non|nein|não|false|not included|no incluido|✗|✘|✖\ufe0f?|❌)\.?", re.I)
+_BLANK = re.compile(r"[-–—?\s]*|n/?a", re.I)
+_NAMES_ATTRIBUTES = re.compile(r"|(?:feature|attribute|spec|metric|criteri|propert|caracter[ií]stic|aspect)\w*", re.I)
+_NAMES_NOTHING = re.compile(r"|values?|details?|valor|descripti?on|included\??|amount", re.I)
+
+
+def read_table(
+    grid: list[list[str]], row_spans: tuple[Span, ...], notes: Mapping[str, str], language: str
+) -> Iterator[tuple[Cell, str]]:
+    """Each filled cell of a grid of raw Markdown, whose first row and first column are labels."""
+    read = [[_without_marks(raw, notes) for raw in row] for row in grid]
+    words = [[text for text, _ in row] for row in read]
+    table = Table(tuple(map(tuple, words)), row_spans)
+    by_column = _subjects_head_columns(words)
+    for row in range(1, len(grid)):
+        for column in range(1, len(grid[row])):
+            value = words[row][column]
+            if _BLANK.fullmatch(value):
+                continue
+            labels = words[row][0][:120], words[0][column][:120]
+            subject, attribute = reversed(labels) if by_column else labels
+            if _NAMES_NOTHING.fullmatch(labels[1]):
+                subject, attribute = "", labels[0]
+            form = "cell_yes" if _YES.fullmatch(value) else "cell_no" if _NO.fullmatch(value) else "cell"
+            sentence = say(language, form, subject=subject, attribute=attribute, value=value).lstrip(" :")
+            footnotes = dict.fromkeys(read[row][column][1] + read[row][0][1] + read[0][column][1])
+            if footnotes:
+                sentence += f" ({'; '.join(footnotes)})"
+            yield Cell(table, row, column, subject, attribute, value), f"{sentence}."
+
+
+def _without_marks(raw: str, notes: Mapping[str, str]) -> tuple[str, list[str]]:
+    found = []
+
+    def take(match: re.Match[str]) -> str:
+        mark = match[1].replace("\\", "")
+        if mark not in notes or (mark[0] == "*" and raw.startswith(mark)):
+            return match[0]
+        found.append(read_inline(notes[mark][:300])[0].rstrip(".*"))
+        return ""
+
+    return read_inline(_TRAILING_MARK.sub(take, raw) if notes else raw)[0], found
+
+
+def _subjects_head_columns(words: list[list[str]]) -> bool:
+    """One attribute's values look alike (all prices, or all yes and no); one subject's values do not."""
+    shapes = [[_shape(value) for value in row[1:]] for row in words[1:]]
+    across, down = _variety(shapes), _variety([list(column) for column in zip(*shapes, strict=False)])
+    if len(shapes) > 1 and len(shapes[0]) > 1 and across != down:
+        return across < down
+    return bool(_NAMES_ATTRIBUTES.fullmatch(words[0][0]))
+
+
+def _shape(value: str) -> str:
+    if _YES.fullmatch(value) or _NO.fullmatch(value):
+        return "yes or no"
+    return re.sub(r"[\d.,\s]+", "0", value.lower())[:4] if re.search(r"\d", value) else "words"
+
+
+def _variety(lines: list[list[str]]) -> float:
+    return sum((len(set(line)) - 1) / max(1, len(line) - 1) for line in lines) / len(lines)

@@ -1,0 +1,27 @@
+"""Search queries made by rule."""
+
+import re
+
+from critic_mcp.languages.words import content_words, names, tokens
+from critic_mcp.quantities.compare import stated_figures
+
+_LONGEST = 300
+
+
+def as_query(text: str) -> str:
+    """`text` with nothing that a search engine would take for an operator."""
+    plain = re.sub(r"[\x00-\x1f\x7f\"“”`*|]|(?<!\S)[-+~]+(?=\D)|(?<=\w):(?=[^\s\d])", " ", text)
+    words = " ".join(word.lower() if word in ("OR", "AND") else word for word in plain.split()).rstrip(".")
+    return words if len(words) <= _LONGEST else words[:_LONGEST].rsplit(" ", 1)[0]
+
+
+def reworded(claim: str, language: str) -> str:
+    """The claim's names and key words without its figures, which finds the pages that give other figures."""
+    for figure in reversed(stated_figures(claim, language)):
+        if figure.kind not in ("identifier", "version"):
+            claim = f"{claim[: figure.start]} {claim[figure.end :]}"
+    named = names(claim)[:4]
+    taken = set(tokens(" ".join(named)))
+    others = [word for word in dict.fromkeys(content_words(claim, language)) if word not in taken]
+    telling = sorted(sorted(others, key=len, reverse=True)[:5], key=others.index)
+    return as_query(" ".join(named + telling))

@@ -1,0 +1,115 @@
+"""Search terms and names."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+from critic_mcp.languages.detection import FUNCTION_WORDS, base
+
+_UNSPACED = "぀-ヿ一-鿿฀-๿"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]++|[ऀ-ॣ])+")
+_ASCII_TOKEN = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
+_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
+_NAME_TOKEN = re.compile(r"`[^`\n]{1,80}`|(?:[A-Z]\.){1,4}(?!\w)|[^\W_]+(?:(?:[-&]|['’](?!s\b))[^\W_]+)*|\S")
+_JOINERS = frozenset({"of", "the", "de", "del", "la", "van", "von", "der", "da", "di", "du", "le", "bin", "&"})
+_ANY_FUNCTION_WORD = FUNCTION_WORDS["en"] | FUNCTION_WORDS["es"] | {"le", "il", "der", "das", "het", "according"}
+_BEFORE_A_NAME = re.compile(r"(?:Dra?|Mrs?|Ms|Prof|Sra?)\. (?=[A-Z])|(?:Half|One|None|Part|Several|Two|Three) of ")
+"""Capitalised, but no part of the name that follows."""
+_STEM_LENGTH = 7
+_stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words and numbers. Scripts written without spaces give overlapping pairs of characters."""
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text.lower())
+    found: list[str] = []
+    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text).lower()):
+        if len(token) > 2 and token[0] >= "฀" and re.match(f"[{_UNSPACED}]", token):
+            found += (token[place : place + 2] for place in range(len(token) - 1))
+        else:
+            found.append(token)
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def stem(token: str) -> str:
+    """One stem for every language, so that one index serves them all. The cut also joins cognates."""
+    if token[0].isdigit():
+        return re.sub("[.,]", "", token) if _GROUPED.fullmatch(token) else token
+    plain = "".join(char for char in unicodedata.normalize("NFD", token) if not "\u0300" <= char <= "\u036f")
+    if not plain.isalpha():
+        return plain
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(plain))[:_STEM_LENGTH]
+
+
+def content_words(text: str, language: str = "en") -> list[str]:
+    skipped = FUNCTION_WORDS.get(base(language), FUNCTION_WORDS["en"])
+    return [token[:60] for token in tokens(text) if token not in skipped]
+
+
+def terms(text: str, language: str = "en") -> list[str]:
+    return [stem(word) for word in content_words(text, language)]
+
+
+def coverage(wanted: str, text: str, language: str = "en") -> float:
+    """The share of `wanted`'s terms that `text` has."""
+    needed = set(terms(wanted, language))
+    return len(needed & set(terms(text, language))) / len(needed) if needed else 1.0
+
+
+def name_spans(text: str) -> list[tuple[int, int]]:
+    """Runs of capitalised words, and code spans. A sentence's first word counts unless it is a function word."""
+    spans: list[tuple[int, int]] = []
+    joinable = False
+    for match in _NAME_TOKEN.finditer(text):
+        word = match[0]
+        capital = word[0].isupper() or (word[0].isalpha() and word[1:2].isupper())
+        capital = capital and not _BEFORE_A_NAME.match(text, match.start())
+        if word[0] == "`" and len(word) > 2:
+            spans.append((match.start() + 1, match.end() - 1))
+            joinable = False
+        elif capital and joinable:
+            spans[-1] = (spans[-1][0], match.end())
+        elif capital and (word.lower() not in _ANY_FUNCTION_WORD or (word.isupper() and len(word) > 1)):
+            spans.append(match.span())
+            joinable = True
+        elif word not in _JOINERS:
+            joinable = False
+    return spans
+
+
+def names(text: str) -> list[str]:
+    return list(dict.fromkeys(text[start:end] for start, end in name_spans(text)))
+
+
+def proper_names(text: str) -> list[str]:
+    """Like `names`, without a lone first word, whose capital may only mark the start of the sentence."""
+    spans = name_spans(text)
+    if spans and spans[0][0] == 0 and text[: spans[0][1]].istitle() and " " not in text[: spans[0][1]]:
+        spans = spans[1:]
+    return list(dict.fromkeys(text[start:end] for start, end in spans))
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether `text` speaks of `name`. "Curie" stands for "Marie Curie"; "Pierre Curie" does not."""
+    parts = set(terms(name))
+    present = parts & set(terms(text))
+    if present == parts or len(present) > max(1, len(parts) / 2):
+        return True
+    initials = "".join(word[0] for word in name.split() if word[0].isupper())
+    for other in names(text):
+        own = set(terms(other))
+        other_initials = "".join(word[0] for word in other.split() if word[0].isupper())
+        if (own and own <= parts) or other.replace(".", "") == initials or name.replace(".", "") == other_initials:
+            return True
+    return False
+
+
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or punctuation. `C++` and `C#` stay apart."""
+    return " ".join(tokens(text)) + "".join(re.findall(r"(?<=\w)[+#]+", text))

@@ -1,0 +1,169 @@
+"""Compare figures in code, because models slip on them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import pairwise
+
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.notation import PLAIN, YEAR
+
+ABOUT = Decimal("0.10")
+"""How far a figure stated with "about" may be from the one found."""
+ROUNDING = Decimal("0.05")
+"""How far any rounding may move a figure, so that 2.4 million does not pass for 2 million."""
+_INFINITY = Decimal("Infinity")
+_NUDGE = Decimal("1e-9")
+
+
+def stated_figures(claim: str, language: str) -> list[Figure]:
+    """The figures that evidence must hold. "One", "first" and "second" are too often not counts."""
+    return [
+        figure
+        for figure in figures(claim, language)
+        if not (figure.spelled and figure.unit == PLAIN and figure.value <= (2 if figure.kind == "ordinal" else 1))
+    ]
+
+
+def missing(stated: Iterable[Figure], texts: Sequence[tuple[str, str]]) -> list[Figure]:
+    """The stated figures that none of the texts, each given with its language, holds."""
+    found = [figure for text, language in texts for figure in figures(text, language)]
+
+    def held(figure: Figure) -> bool:
+        if figure.kind == "identifier":
+            return any(re.search(rf"(?<![\w-]){re.escape(figure.digits)}(?![\w-])", text) for text, _ in texts)
+        return any(holds(other, figure) for other in found) or _held_in_parts(figure, found)
+
+    return [figure for figure in stated if not held(figure)]
+
+
+def holds(found: Figure, stated: Figure) -> bool:
+    """Whether `stated` is true if `found` is."""
+    kinds = {found.kind, stated.kind}
+    if kinds & {"version", "identifier"}:
+        return bool(found.digits) and _release(found) == _release(stated) and found.unit == stated.unit
+    if stated.kind == "date":
+        pairs = ((mine, theirs) for mine in stated.days for theirs in found.days)
+        return any(all(not part or part == other for part, other in zip(*pair, strict=True)) for pair in pairs)
+    if found.kind == "date" and stated.kind != "year":
+        return False
+    if not _same_measure(found, stated):
+        return False
+    low, high = _interval(found, stated)
+    if stated.bound == "exact" and found.bound in ("about", "above", "at_least") and stated.kind == "amount":
+        low = high = _convert(found.value, found, stated)  # "More than 500 came" backs "500 came".
+    least, most = _allowed(stated, converted=found.unit != stated.unit or found.per_year != stated.per_year)
+    if stated.bound == "about" and found.bound != "range":
+        low = high = _convert(found.value, found, stated)
+    return least <= low and high <= most
+
+
+def rivals(found: Figure, stated: Figure) -> bool:
+    """Whether the two are the same sort of figure and cannot both be true of one thing."""
+    if holds(found, stated) or "identifier" in (found.kind, stated.kind):
+        return False
+    if "version" in (found.kind, stated.kind):
+        mine, theirs = _release(stated), _release(found)
+        alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
+        return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
+    if stated.kind == "date":
+        if found.kind == "year":
+            return all(day.year and not found.value <= day.year <= found.upper for day in stated.days)
+        pairs = [(mine, theirs) for mine in stated.days for theirs in found.days]
+        return bool(pairs) and all(any(a and b and a != b for a, b in zip(*pair, strict=True)) for pair in pairs)
+    if ("year" if found.kind == "date" and found.days[0].year else found.kind) != stated.kind:
+        return False
+    if found.unit.dimension != stated.unit.dimension:
+        # Exchange rates are unknown, so only the same amount in another currency is a clear mistake.
+        return found.unit.dimension.isupper() and stated.unit.dimension.isupper() and found.value == stated.value
+    low, high = _interval(found, stated)
+    if found.bound == "about" or found.step > 1:
+        slack = abs(low) * ABOUT if found.bound == "about" else _convert(found.step, found, stated) / 2
+        low, high = low - slack, high + slack
+    least, most = _allowed(stated, converted=found.unit != stated.unit)
+    return high < least or low > most
+
+
+def newer_version(found: Figure, stated: Figure) -> bool:
+    mine, theirs = _release(stated), _release(found)
+    if found.kind != "version" or not all(part.isdigit() for part in mine + theirs) or not rivals(found, stated):
+        return False
+    return [*map(int, theirs)] > [*map(int, mine)]
+
+
+def _release(figure: Figure) -> list[str]:
+    """3.10 is not 3.1, but 5.0.0 is 5.0."""
+    parts = figure.digits.split(".")
+    while len(parts) > 1 and parts[-1] == "0":
+        parts.pop()
+    return parts if len(parts) > 1 else [*parts, "0"]
+
+
+def _held_in_parts(stated: Figure, found: list[Figure]) -> bool:
+    """A date whose year stands apart from its day, or a range or period whose ends are given one by one."""
+    if stated.kind == "date":
+        day = stated.days[0]
+        years = {other.value for other in found if other.kind == "year"} | {d.year for f in found for d in f.days}
+        return day.year in years and any(other.days == (day._replace(year=0),) for other in found)
+    if stated.unit.dimension == "duration" and any(holds(span, stated) for span in _spans_of_years(found)):
+        return True
+    values = {end for other in found for end in (other.value, other.upper) if _same_measure(other, stated)}
+    return stated.kind == "amount" and stated.bound == "range" and {stated.value, stated.upper} <= values
+
+
+def _spans_of_years(found: list[Figure]) -> Iterator[Figure]:
+    """The 19 years in "from 1939 to 1958"."""
+    for first, last in pairwise(found):
+        if first.kind == last.kind == "year" and first.bound == last.bound == "exact":
+            years = last.value - first.value
+            if years > 0 and 0 < last.start - first.end <= len(" until "):
+                yield replace(last, kind="amount", value=years, upper=years, unit=YEAR)
+
+
+def _same_measure(found: Figure, stated: Figure) -> bool:
+    if stated.kind == "year":
+        return found.kind in ("year", "date") or (found.unit == PLAIN and found.value == stated.value)
+    if found.kind != stated.kind and found.value != stated.value:
+        return False
+    if found.unit.dimension == stated.unit.dimension:
+        return True
+    dimensions = found.unit.dimension, stated.unit.dimension
+    # A bare number, as in a table whose header has the unit, can match only by being the same number.
+    return PLAIN in (found.unit, stated.unit) and found.value == stated.value and "%" not in dimensions
+
+
+def _convert(value: Decimal, found: Figure, stated: Figure) -> Decimal:
+    if found.unit != stated.unit and found.unit.dimension == stated.unit.dimension:
+        value = (value * found.unit.factor + found.unit.offset - stated.unit.offset) / stated.unit.factor
+    return value * found.per_year / stated.per_year if found.per_year and stated.per_year else value
+
+
+def _interval(found: Figure, stated: Figure) -> tuple[Decimal, Decimal]:
+    if found.kind == "date":
+        return Decimal(found.days[0].year), Decimal(found.days[0].year)
+    return _bounded(found, _convert(found.value, found, stated), _convert(found.upper, found, stated))
+
+
+def _bounded(figure: Figure, low: Decimal, high: Decimal) -> tuple[Decimal, Decimal]:
+    return {
+        "above": (low + _NUDGE, _INFINITY),
+        "at_least": (low, _INFINITY),
+        "below": (-_INFINITY, high - _NUDGE),
+        "at_most": (-_INFINITY, high),
+    }.get(figure.bound, (low, high))
+
+
+def _allowed(stated: Figure, converted: bool) -> tuple[Decimal, Decimal]:
+    """The values that make the stated figure true, given how it was rounded."""
+    slack = Decimal(0)
+    if stated.bound == "about":
+        slack = abs(stated.value) * ABOUT
+    elif stated.bound in ("exact", "range") and stated.kind == "amount":
+        money = stated.unit.dimension.isupper()
+        if stated.step > 1 or (stated.step < 1 and not money) or (converted and not money):
+            slack = min(stated.step / 2, abs(stated.value) * ROUNDING)
+        elif converted:
+            slack = Decimal("0.005")
+    return _bounded(stated, stated.value - slack, stated.upper + slack)

@@ -1,0 +1,140 @@
+"""How a language writes numbers, units, money and months. The words come from the Unicode CLDR, through Babel."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+from babel import Locale, UnknownLocaleError, dates, numbers, units
+
+from critic_mcp.languages.detection import base
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    dimension: str
+    factor: Decimal = Decimal(1)
+    offset: Decimal = Decimal(0)
+
+
+PLAIN = Unit("")
+PERCENT = Unit("%")
+WORD_END = r"(?![A-Za-zÀ-ÿ\d²])"
+_FACTORS = {
+    "length": "millimeter .001 centimeter .01 meter 1 kilometer 1000 inch .0254 foot .3048 yard .9144 mile 1609.344",
+    "mass": "milligram .001 gram 1 kilogram 1000 tonne 1e6 ounce 28.349523 pound 453.59237",
+    "area": "square-meter 1 square-kilometer 1e6 hectare 1e4 acre 4046.8564 square-foot .092903 square-mile 2589988.1",
+    "volume": "milliliter .001 liter 1 cubic-meter 1000 gallon 3.7854118",
+    "duration": "millisecond .001 second 1 minute 60 hour 3600 day 86400 week 604800 month 2629800 year 31557600"
+    " decade 315576000 century 3155760000",
+    "digital": "byte 1 kilobyte 1e3 megabyte 1e6 gigabyte 1e9 terabyte 1e12",
+    "speed": "kilometer-per-hour 1 mile-per-hour 1.609344 meter-per-second 3.6",
+    "power": "watt 1 kilowatt 1e3 megawatt 1e6 gigawatt 1e9",
+    "energy": "kilowatt-hour 1",
+    "frequency": "hertz 1 kilohertz 1e3 megahertz 1e6 gigahertz 1e9",
+}
+_CLDR_UNITS = {
+    f"{dimension}-{name}": Unit(dimension, Decimal(factor))
+    for dimension, listed in _FACTORS.items()
+    for name, factor in zip(listed.split()[::2], listed.split()[1::2], strict=True)
+} | {
+    "temperature-celsius": Unit("temperature"),
+    "temperature-fahrenheit": Unit("temperature", Decimal(5) / 9, Decimal(-160) / 9),
+    "concentr-percent": PERCENT,
+}
+YEAR = _CLDR_UNITS["duration-year"]
+_MORE_UNITS = {
+    "concentr-percent": ("per cent", "pct", "por ciento"),
+    "mass-tonne": ("tonne", "tonnes"),
+    "mass-kilogram": ("kilo", "kilos"),
+    "mass-pound": ("lbs",),
+    "duration-second": ("s", "secs"),
+    "duration-hour": ("h", "hrs"),
+    "duration-minute": ("mins",),
+}
+_CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR", "CNY", "CAD", "AUD", "CHF", "MXN", "BRL", "KRW", "NGN", "ARS")
+_SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR"}
+_SIGNS |= {"c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "r$": "BRL", "mx$": "MXN", "₩": "KRW", "₦": "NGN"}
+_MONEY_WORDS = {"dollar": "USD", "dollars": "USD", "dólar": "USD", "dólares": "USD", "yen": "JPY", "rupees": "INR"}
+_MORE_SCALES = {"k": 3, "mn": 6, "bn": 9, "tn": 12, "lakh": 5, "lakhs": 5, "crore": 7, "crores": 7, "hundred": 2}
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Every table has lower-case keys, and holds English too, since other languages borrow its spellings."""
+
+    decimal_mark: str
+    day_first: bool
+    scales: dict[str, Decimal]
+    units: dict[str, Unit]
+    signs: dict[str, Unit]
+    months: dict[str, int]
+
+
+def alternatives(words: Iterable[str]) -> str:
+    """A pattern for any key of a table, longest first."""
+    return "|".join(re.escape(word).replace(r"\ ", r"\s") for word in sorted(words, key=len, reverse=True))
+
+
+@lru_cache(maxsize=32)
+def notation(tag: str) -> Notation:
+    own = _locale(tag)
+    scales = {word: Decimal(10) ** power for word, power in _MORE_SCALES.items()}
+    signs = {sign: Unit(code) for sign, code in _SIGNS.items()} | {code.lower(): Unit(code) for code in _CURRENCIES}
+    known = signs | {word: Unit(code) for word, code in _MONEY_WORDS.items()}
+    known |= {word: _CLDR_UNITS[name] for name, words in _MORE_UNITS.items() for word in words}
+    months = {"sept": 9}
+    for locale in (Locale("en"), own):
+        scales |= _scales(locale)
+        known |= _units(locale)
+        for width in ("wide", "abbreviated"):
+            named = dates.get_month_names(width, locale=locale)
+            months |= {name.lower().rstrip("."): number for number, name in named.items() if not name[0].isdigit()}
+    known |= {word.replace("meter", "metre").replace("liter", "litre"): unit for word, unit in known.items()}
+    known |= {word.replace("²", "2"): unit for word, unit in known.items()}
+    del known["in"]  # Far more often the preposition than the inch.
+    day_first = own.date_formats["short"].pattern.startswith("d")
+    return Notation(numbers.get_decimal_symbol(own), day_first, scales, known, signs, months)
+
+
+@lru_cache(maxsize=32)
+def unit_pattern(tag: str) -> re.Pattern[str]:
+    """Matches the unit that follows a number, or nothing."""
+    return re.compile(
+        rf"(?:(?:\sde\s|[\s-]?)(?P<unit>{alternatives(notation(tag).units)})(?:(?<=%)|{WORD_END}))?", re.I
+    )
+
+
+def _locale(tag: str) -> Locale:
+    for candidate in (tag, base(tag)):
+        try:
+            return Locale.parse(candidate, sep="-") if candidate != "und" else Locale("en")
+        except (UnknownLocaleError, ValueError):
+            continue
+    return Locale("en")
+
+
+def _scales(locale: Locale) -> dict[str, Decimal]:
+    formats = locale.compact_decimal_formats
+    return {
+        " ".join(word.lower().split()): Decimal(size) / 10 ** (form.pattern.count("0") - 1)
+        for plural in formats.get("long", formats["short"]).values()
+        for size, form in plural.items()
+        if "0" in form.pattern and (word := form.pattern.replace("0", "").replace("'", "").strip())
+    }
+
+
+def _units(locale: Locale) -> dict[str, Unit]:
+    found = {}
+    for amount in (1, 5):
+        for name, unit in _CLDR_UNITS.items():
+            for length in ("long", "short"):
+                written = units.format_unit(amount, name, length=length, locale=locale)
+                word = " ".join(written.replace(str(amount), "").lower().split())
+                # A lone letter is a unit only in the few cases where it is rarely anything else.
+                if len(word) > 1 or word in ("m", "g", "l", "w", "%") or word > "⿿":
+                    found[word] = unit
+        for code in _CURRENCIES:
+            found[numbers.get_currency_name(code, amount, locale).lower()] = Unit(code)
+    return found

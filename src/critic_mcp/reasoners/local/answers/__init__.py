@@ -1,0 +1,1 @@
+"""How the local reasoner answers a question."""

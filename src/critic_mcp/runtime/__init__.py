@@ -1,0 +1,1 @@
+"""The life of a call: wiring, the deadline, saving and paging."""

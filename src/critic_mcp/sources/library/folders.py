@@ -1,0 +1,70 @@
+"""Walk a folder of documents the way its owner would expect."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from critic_mcp.documents.formats.files import SUFFIXES, read_file
+from critic_mcp.errors import UnreadableError
+
+_Rules = tuple[tuple[str, GitIgnoreSpec], ...]
+_OTHER_DOCUMENTS = frozenset({".doc", ".odt", ".rtf", ".pages", ".epub", ".xls", ".xlsx", ".ppt", ".pptx", ".csv"})
+
+
+def walk(root: Path, unreadable: Callable[[Path, str], None]) -> Iterator[tuple[Path, os.stat_result]]:
+    """The documents under `root`, without hidden or ignored files, or links that lead out of it."""
+    if not root.is_dir():
+        yield root, root.stat()
+        return
+    pending: list[tuple[Path, _Rules]] = [(root, _inherited_rules(root))]
+    while pending:
+        folder, rules = pending.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            unreadable(folder, (error.strerror or "").lower())
+            continue
+        rules += _rules_of(folder)
+        for entry in entries:
+            path = Path(entry.path)
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if entry.name.startswith((".", "~$")) or _ignored(entry.path + "/" * is_folder, rules):
+                continue
+            if is_folder:
+                pending.append((path, rules))
+            elif path.suffix.lower() in _OTHER_DOCUMENTS:
+                unreadable(path, "this format is not supported; save it as PDF, DOCX or text")
+            # A link inside the folder leads to a file that the walk reaches, or skips, by itself.
+            elif entry.is_file(follow_symlinks=False) and path.suffix.lower() in SUFFIXES | {""}:
+                try:
+                    yield path, entry.stat(follow_symlinks=False)
+                except OSError as error:
+                    unreadable(path, (error.strerror or "").lower())
+
+
+def _inherited_rules(root: Path) -> _Rules:
+    """The enclosing repository's rules, unless they ignore the very folder that the user named."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    rules = tuple(rule for folder in reversed(root.parents) if folder.is_relative_to(top) for rule in _rules_of(folder))
+    return () if _ignored(f"{root}/", rules) else rules
+
+
+def _rules_of(folder: Path) -> _Rules:
+    path = folder / ".gitignore"
+    try:
+        return (
+            ((str(folder), GitIgnoreSpec.from_lines(read_file(path)[0].text.splitlines())),) if path.is_file() else ()
+        )
+    except (UnreadableError, ValueError, OSError):
+        return ()
+
+
+def _ignored(path: str, rules: _Rules) -> bool:
+    for folder, spec in reversed(rules):
+        verdict = spec.check_file(path[len(folder) :].lstrip(os.sep)).include
+        if verdict is not None:
+            return verdict
+    return False

@@ -1,0 +1,263 @@
+"""Scavio's search, news and extract endpoints, through our own client so that every request is counted."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import httpx
+
+from critic_mcp.errors import ProviderError, SetupError, UnreadableError
+from critic_mcp.evidence.passages import Source
+from critic_mcp.languages.detection import UNKNOWN, base
+from critic_mcp.leases import Lease
+from critic_mcp.ports import Call, Query, Store, now
+from critic_mcp.settings import Endpoint
+from critic_mcp.sources.web import scavio_replies as replies
+from critic_mcp.sources.web.cache import ReplyCache
+from critic_mcp.sources.web.slots import Slots
+from critic_mcp.spending.budget import Spend
+from critic_mcp.waiting import retry_after
+
+TIMEOUT = 30.0
+PATIENCE = 7.0
+"""How long a first try at a search may hold a slot that others are waiting for."""
+LINGER = 4.0
+"""An abandoned request may still count as in flight, so it keeps its slot until it ends or is this old."""
+LOW_CREDITS = 10
+_UNREACHABLE = "Cannot reach Scavio. Check the network and SCAVIO_BASE_URL."
+_MAX_REPLY = 20_000_000
+_SPACING = 1.1
+
+
+@dataclass(frozen=True)
+class _Job:
+    action: str
+    input: str
+    path: str
+    body: dict[str, Any]
+    cache_key: str | None
+    keep: Decimal
+    parse: Callable[[dict[str, Any]], list[Source]]
+
+
+class _Lane:
+    """One call's requests. Only as many as there are slots join the shared queue at once."""
+
+    def __init__(self, limit: int) -> None:
+        self.entry = asyncio.Semaphore(limit)
+        self.pending = 0
+        self.not_before = 0.0
+        self.spacing = 0.0
+        self.refusal: SetupError | None = None
+
+
+class Scavio:
+    can_read = True
+    has_news = True
+
+    def __init__(self, endpoint: Endpoint, store: Store, concurrency: int, price: Decimal) -> None:
+        self._endpoint, self._price = endpoint, price
+        self._client = httpx.AsyncClient(
+            base_url=endpoint.base_url,
+            headers={"Authorization": f"Bearer {endpoint.key}"},
+            timeout=httpx.Timeout(TIMEOUT, connect=5),
+        )
+        account = hashlib.sha256(f"{endpoint.base_url} {endpoint.key}".encode()).hexdigest()[:16]
+        self._slots = Slots(store, f"scavio:{account}", concurrency)
+        self._cache = ReplyCache(store, endpoint.base_url)
+        self._lingering: set[asyncio.Task[None]] = set()
+        self._closing = asyncio.Event()
+
+    async def search(self, query: Query, call: Call) -> list[Source]:
+        language = query.language or call.language
+        body: dict[str, Any] = {"query": query.text}
+        if language != UNKNOWN:
+            body["hl"] = base(language)
+        if query.country:
+            body["gl"] = query.country
+        if query.recency and not query.news:
+            body["time_period"] = f"last_{query.recency}"
+        sites = " OR ".join(f"site:{domain}" for domain in query.allowed_domains)
+        if sites and len(sites) < 150:  # Only a hint: results are filtered by the caller.
+            body["query"] = f"{query.text[:340]} {sites}"
+        path = "/api/v2/google/news" if query.news else "/api/v2/google"
+
+        def parse(reply: dict[str, Any]) -> list[Source]:
+            if query.news:
+                return replies.news_results(reply, language, query.recency, now())
+            return replies.web_results(reply, language, now())
+
+        key = None if query.fresh else self._cache.key(path, body | {"query": body["query"].casefold()})
+        return await self._fetch(_Job("search", query.text, path, body, key, query.keep, parse), call)
+
+    async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
+        body = {"url": url, "format": "markdown"}
+        key = None if fresh else self._cache.key("extract", url)
+        job = _Job(
+            "read", url, "/api/v1/extract", body, key, keep, lambda r: [replies.page(r, url, call.language, now())]
+        )
+        return (await self._fetch(job, call))[0]
+
+    async def account(self) -> tuple[str, int]:
+        """The plan and the credits left. This call is free."""
+        try:
+            response = await self._client.get("/api/v1/usage", timeout=10)
+            if response.status_code in (401, 403):
+                raise SetupError("Scavio rejected the key. Check SCAVIO_API_KEY.")
+            usage = response.raise_for_status().json()
+            return str(usage["plan"])[:40], int(usage["credit_balance"])
+        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            raise ProviderError(_UNREACHABLE) from None
+
+    async def aclose(self) -> None:
+        self._closing.set()
+        await asyncio.gather(*self._lingering)
+        await self._client.aclose()
+
+    async def _fetch(self, job: _Job, call: Call) -> list[Source]:
+        lane: _Lane = call.adapters.setdefault(self, _Lane(self._slots.limit))
+        lane.pending += 1
+        try:
+            # The cache is asked again with the slot in hand, so the first look only spares a wait.
+            cached = await self._cached(job, call)
+            return (
+                cached
+                if cached is not None
+                else await call.budget.retry(lambda n: self._attempt(job, call, lane, n), 4)
+            )
+        finally:
+            lane.pending -= 1
+
+    async def _cached(self, job: _Job, call: Call) -> list[Source] | None:
+        sources = await self._cache.get(job.cache_key)
+        if sources is not None:
+            call.record(job.action, job.input, cached=True)
+        return sources
+
+    async def _attempt(self, job: _Job, call: Call, lane: _Lane, number: int) -> list[Source]:
+        searching = job.action == "search"
+        worst = Spend(searches=int(searching), reads=int(not searching), usd=self._price)
+        async with lane.entry:
+            call.budget.check(worst)
+            await self._pace(call, lane)
+            lease = await self._slots.acquire(call.owner)
+            exchange, started = None, time.monotonic()
+            try:
+                if (cached := await self._cached(job, call)) is not None:
+                    return cached
+                async with call.budget.reserve(worst, job.keep) as hold:
+                    call.record(job.action, job.input)
+                    exchange, started = asyncio.create_task(self._exchange(job, call, lane)), time.monotonic()
+                    await asyncio.wait([exchange], timeout=PATIENCE)
+                    if not exchange.done():
+                        impatient = searching and number == 0 and (lane.pending > 1 or self._slots.wanted)
+                        await asyncio.wait([exchange], timeout=0 if impatient else TIMEOUT - PATIENCE)
+                    if not exchange.done():
+                        raise ProviderError("Scavio did not answer in time.", retry_in=0 if number == 0 else None)
+                    try:
+                        return exchange.result()
+                    except _UnbilledError as unbilled:
+                        hold.actual = worst - Spend(usd=self._price)
+                        raise unbilled.error from None
+            except ProviderError as error:
+                if number >= 1 and not isinstance(error, _RateLimitError):
+                    error.retry_in = None
+                raise
+            finally:
+                task = asyncio.create_task(self._release(lease, exchange, started))
+                self._lingering.add(task)
+                task.add_done_callback(self._lingering.discard)
+
+    async def _pace(self, call: Call, lane: _Lane) -> None:
+        while True:
+            if lane.refusal:
+                raise lane.refusal
+            wait = lane.not_before - time.monotonic()
+            if wait <= 0:
+                lane.not_before = time.monotonic() + lane.spacing
+                return
+            if not call.budget.can_wait(wait):
+                raise ProviderError(_rate_limited(wait))
+            await asyncio.sleep(wait)
+
+    async def _release(self, lease: Lease, exchange: asyncio.Task[list[Source]] | None, started: float) -> None:
+        if exchange and not exchange.done():
+            closing = asyncio.create_task(self._closing.wait())
+            left = max(0, started + LINGER - time.monotonic())
+            await asyncio.wait([exchange, closing], timeout=left, return_when=asyncio.FIRST_COMPLETED)
+            closing.cancel()
+            exchange.cancel()
+        if exchange:
+            await asyncio.gather(exchange, return_exceptions=True)
+        await self._slots.release(lease)
+
+    async def _exchange(self, job: _Job, call: Call, lane: _Lane) -> list[Source]:
+        """One request, in a task of its own: a reply that comes after the call has ended is still cached."""
+        try:
+            response = await self._client.post(job.path, json=job.body)
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            raise _UnbilledError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
+        except httpx.HTTPError as error:
+            raise ProviderError(f"The connection to Scavio failed ({type(error).__name__}).", retry_in=0.5) from None
+        try:
+            reply = response.json() if len(response.content) <= _MAX_REPLY else None
+        except (ValueError, RecursionError):
+            reply = None
+        reply = reply if isinstance(reply, dict) else {}
+        if not response.is_success:
+            raise _UnbilledError(self._failure(job, response, reply, call, lane))
+        credits = reply.get("credits_remaining")
+        if isinstance(credits, int) and credits <= LOW_CREDITS:
+            call.warn(f"Scavio credits are low: {credits} left. Top up at scavio.dev.", "credits")
+        sources = job.parse(reply)
+        await self._cache.put(job.cache_key, sources)
+        return sources
+
+    def _failure(
+        self, job: _Job, response: httpx.Response, reply: dict[str, Any], call: Call, lane: _Lane
+    ) -> Exception:
+        status, detail = response.status_code, self._endpoint.redact(replies.error_message(reply))
+        wait = retry_after(response.headers)
+        if status == 402:
+            advice = self._endpoint.redact(f"{reply.get('message', '')} {reply.get('billing_url', '')}")
+            lane.refusal = SetupError(f"The Scavio account is out of credits. Top it up, then resume. {advice}".strip())
+        elif status == 401 or (status == 403 and job.action == "search"):
+            lane.refusal = SetupError(f"Scavio rejected the key ({detail or status}). Check SCAVIO_API_KEY.")
+        elif status in (404, 410) and job.action == "search":
+            lane.refusal = SetupError(f"Scavio has no search at this address (HTTP {status}). Check SCAVIO_BASE_URL.")
+        if lane.refusal:
+            return lane.refusal
+        if status == 429:
+            allowed = reply.get("concurrency")
+            if isinstance(allowed, int) and 0 < allowed < self._slots.limit:
+                call.warn(f"This Scavio plan allows {allowed} at once. Set CRITIC_SEARCH_CONCURRENCY={allowed}.")
+                self._slots.limit = allowed
+            wait = _SPACING if wait is None else wait
+            lane.not_before, lane.spacing = time.monotonic() + wait, _SPACING
+            return _RateLimitError(_rate_limited(wait), retry_in=wait)
+        if status >= 500:
+            return ProviderError(
+                f"Scavio failed with HTTP {status}. Try again later.", retry_in=3 if wait is None else wait
+            )
+        if job.action == "read":
+            return UnreadableError(f"HTTP {status}")
+        return ProviderError(f"Scavio refused the query (HTTP {status}: {detail}). Reword it.")
+
+
+def _rate_limited(wait: float) -> str:
+    return f"Scavio rate limited this key. Retry in {wait + 0.5:.0f} seconds."
+
+
+class _RateLimitError(ProviderError):
+    """Worth more tries than other failures, since waiting cures it."""
+
+
+class _UnbilledError(Exception):
+    """Carries the error of a request that cost no credit. It still counts against the search or read cap."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error

@@ -1,0 +1,127 @@
+"""Read Scavio's replies. Any section may be missing, empty or null."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from critic_mcp.documents import urls
+from critic_mcp.errors import ProviderError, UnreadableError
+from critic_mcp.evidence.passages import Source
+from critic_mcp.languages.words import coverage, tokens
+from critic_mcp.quantities.dates import age_in_days, dateline, read_date
+
+MAX_PAGE = 2_500_000
+_DATED = re.compile(r"(.{4,32}?) [—·–-] ")
+_OPAQUE = re.compile(r"https?://(?:www\.)?google\.[a-z.]+/(?:goto|url)\?")
+_RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+_WALL = re.compile(
+    r"checking (?:your browser|if the site)|(?:enable|turn on) javascript|javascript is (?:required|disabled)"
+    r"|are you a (?:robot|human)|verify(?:ing)? (?:that )?you are (?:a )?human|just a moment|captcha|access denied"
+    r"|unusual traffic|attention required|403 forbidden|page not found|404 not found|(?:for|to) subscribers only"
+    r"|subscribers? only|(?:subscribe|sign in|log in|register)(?: \w+){0,3} to (?:continue|read|keep|view|unlock)"
+    r"|already a subscriber|suscr[ií]b\w+(?: \w+){0,3} para|(?:exclusivo|solo) para suscriptores|inicia sesión para"
+    r"|comprobando (?:su|tu) navegador|página no encontrada",
+    re.I,
+)
+
+
+def is_opaque(url: str) -> bool:
+    return bool(_OPAQUE.match(url))
+
+
+def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Source]:
+    if not reply.keys() & {"organic_results", "credits_used", "search_parameters", "search_information"}:
+        raise _garbled()
+    overview = reply.get("ai_overview")
+    # The overview is never evidence. Its references only tell us the real address behind a redirect.
+    references = _items(overview, "references") if isinstance(overview, dict) else []
+    found = []
+    for item in _items(reply, "organic_results"):
+        url, title = _text(item, "link"), _text(item, "title", 200)
+        site = urls.host_of(url)
+        if is_opaque(url):
+            shown = _text(item, "displayed_link").split(" ")[0]
+            site = urls.host_of(shown if "//" in shown else f"https://{shown}")
+            url = _real_address(site, title, references) or url
+        snippet = _text(item, "snippet", 2000).removesuffix("Read more").strip()
+        dated = _DATED.match(snippet)
+        published = read_date(dated[1], language, now) if dated else None
+        if dated and published:
+            snippet = snippet[dated.end() :]
+        if site and "." in site and urls.host_of(url):
+            published = published or read_date(_text(item, "date"), language, now)
+            found.append(_snippet(snippet, title, url, site, published, now))
+    return found
+
+
+def news_results(reply: dict[str, Any], language: str, recency: str | None, now: datetime) -> list[Source]:
+    """News has no time filter and, as documented, no snippet: the headline is all there is to quote."""
+    if not reply.keys() & {"news_results", "credits_used"}:
+        raise _garbled()
+    found = []
+    for item in _items(reply, "news_results")[:20]:
+        url, title = _text(item, "link"), _text(item, "title", 300)
+        published = read_date(_text(item, "date"), language, now)
+        stale = recency and published and age_in_days(published, now.date()) > _RECENCY_DAYS[recency]
+        if (site := urls.host_of(url)) and not stale and not is_opaque(url):
+            found.append(_snippet(_text(item, "snippet", 2000) or title, title, url, site, published, now))
+    return found
+
+
+def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Source:
+    data = reply.get("data")
+    if not isinstance(data, dict):
+        raise _garbled()
+    text = _text(data, "content", MAX_PAGE)
+    words = len(tokens(text[:5000]))
+    if words < 3 or (words < 150 and _WALL.search(text[:5000])):
+        raise UnreadableError("it is empty, or behind a bot check or a paywall")
+    if is_opaque(url) and urls.host_of(_text(data, "url")):
+        url = _text(data, "url")
+    heading = re.match(r"\s*# +(.{1,200})", text)
+    return Source(
+        kind="page",
+        text=text,
+        title=heading[1].strip() if heading else "",
+        url=url,
+        site=None if is_opaque(url) else urls.host_of(url),
+        published=dateline(text, language),
+        retrieved_at=now.isoformat(),
+    )
+
+
+def error_message(reply: object) -> str:
+    error = reply.get("error") if isinstance(reply, dict) else None
+    return str(error.get("message", "") if isinstance(error, dict) else error or "")
+
+
+def _garbled() -> ProviderError:
+    return ProviderError("Scavio sent a reply that could not be read. Try again in a moment.", retry_in=0.5)
+
+
+def _snippet(text: str, title: str, url: str, site: str, published: str | None, now: datetime) -> Source:
+    return Source(
+        kind="snippet", text=text, title=title, url=url, site=site, published=published, retrieved_at=now.isoformat()
+    )
+
+
+def _real_address(site: str | None, title: str, references: list[dict[str, Any]]) -> str | None:
+    for reference in references:
+        link, other = _text(reference, "link"), _text(reference, "title", 200)
+        host = urls.host_of(link)
+        same_site = site and host and host.removeprefix("www.") == site.removeprefix("www.")
+        if same_site and title and other and min(coverage(title, other), coverage(other, title)) >= 0.7:
+            return link
+    return None
+
+
+def _items(section: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    items = section.get(name) or []
+    if not isinstance(items, list):
+        raise _garbled()
+    return [item for item in items[:100] if isinstance(item, dict)]
+
+
+def _text(item: dict[str, Any], name: str, longest: int = 4096) -> str:
+    value = item.get(name)
+    return value[:longest].encode(errors="replace").decode() if isinstance(value, str) else ""

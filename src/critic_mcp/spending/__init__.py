@@ -1,0 +1,1 @@
+"""Caps, daily limits and prices."""
