@@ -131,12 +131,20 @@ async def test_scenario_1_a_stalled_search_gives_a_partial_result_in_time(rig):
 
 
 async def test_scenario_2_with_nothing_retrieved_nothing_is_cited(rig):
-    rig.web.serve([page("a.example", "A footbridge is a bridge for people on foot.")])
     rig.models.script = judging(
         lambda claim, shown: {"supports": [99], "explanation": "See https://invented.example/proof"}
     )
     result = await rig.call(claims=claims(1))
     assert (verdicts(result), result["claims"][0]["reason"]) == (["unverifiable"], "no_evidence")
+    assert "invented.example" not in json.dumps(result)
+
+
+async def test_a_judge_that_cites_only_passages_that_do_not_exist_has_failed(rig):
+    rig.web.serve([*bridges(1), page("a.example", "A footbridge is a bridge for people on foot.")])
+    invented = {"supports": [99], "explanation": "See https://invented.example/proof"}
+    rig.models.script = judging(lambda claim, shown: invented if "Karsk" in claim["text"] else compare(claim, shown))
+    result = await rig.call(claims=claims(2))
+    assert (verdicts(result), result["claims"][1]["reason"]) == (["verified", "unchecked"], "provider_error")
     assert "invented.example" not in json.dumps(result)
 
 

@@ -47,11 +47,12 @@ class Statement:
     text: str
     """The sentence, made to stand alone."""
     subject: str
+    topic: str
     skipped: str | None
     """Why this is not a claim, if it is not."""
 
 
-def statements(text: str, language: str) -> list[Statement]:
+def statements(text: str, language: str, context: str = "") -> list[Statement]:
     """One for every sentence, heading, cell and code block of `text`, in reading order."""
     found: list[Statement] = []
     topic = heading = ""
@@ -70,8 +71,12 @@ def statements(text: str, language: str) -> list[Statement]:
             subject = subject_of(words)
             if block.kind == "heading" and (proper_names(words) or not heading):
                 topic = heading = words if len(words) <= 60 and skipped else subject
-        found.append(Statement(block, words, subject, skipped))
+        found.append(Statement(block, words, "", subject, skipped))
     return found
+
+
+def subject_from(context: str, claim: str, language: str) -> str:
+    return ""
 
 
 def subject_of(sentence: str) -> str:

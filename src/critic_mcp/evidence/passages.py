@@ -63,7 +63,10 @@ class Passage:
     cell: Cell | None = None
     before: "Passage | None" = field(default=None, repr=False)
     after: "Passage | None" = field(default=None, repr=False)
+    place: int = 0
+    """Its place among its source's passages."""
     number: int = 0
+    """Its place in the pool."""
 
     @property
     def quote(self) -> str:
@@ -105,5 +108,6 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
         if block.kind == "sentence" and block.group == previous_block:
             passage.before, passages[-1].after = passages[-1], passage
         previous_block = block.group if block.kind == "sentence" else -1
+        passage.place = len(passages)
         passages.append(passage)
     return passages, planted

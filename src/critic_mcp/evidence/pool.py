@@ -21,6 +21,7 @@ _NEARBY_WEIGHT = 0.5
 _TITLE_WEIGHT = 0.85
 """A page need not repeat its title's words in every sentence that is about them."""
 _FIGURE_WEIGHT = 2.0
+_MOST_COMPLETING = 3
 _COMMON = 300
 """Of the passages that have only terms more common than this, just those with the most are scored."""
 
@@ -38,6 +39,8 @@ class Pool:
         self._of_source: dict[int, list[Passage]] = {}
         self._postings: dict[str, list[int]] = defaultdict(list)
         self._nearby: list[tuple[frozenset[str], ...]] = []
+        self._documents: list[Source] = []
+        self._documents_size = 0
 
     async def restore(self) -> None:
         for source in self.sources:
@@ -114,6 +117,30 @@ class Pool:
             best.sort(key=lambda passage: -score(passage)[0] - self._figure_score(stated, passage))
         return self._varied(best, limit)
 
+    def completing(self, claim: str, found: list[Passage], allowed: Callable[[Source], bool]) -> list[Passage]:
+        """Passages with the words of the claim that `found` lacks, which a long claim's best matches crowd out."""
+        wanted = set(terms(claim, self._language))
+        lacking = wanted.difference(*(passage.terms for passage in found))
+        places = {passage.source.place for passage in found[:3]}
+        candidates = [
+            passage
+            for number in sorted({number for term in lacking for number in self._postings.get(term, [])[:_COMMON]})
+            if (passage := self._passages[number]).source.place in places or not passage.source.from_web
+            if allowed(passage.source)
+        ]
+        added: list[Passage] = []
+        while len(added) < _MOST_COMPLETING and (candidates := [p for p in candidates if p.terms & lacking]):
+            added.append(max(candidates, key=lambda p: 2 * self._weight(p.terms & lacking) + len(p.terms & wanted)))
+            lacking -= added[-1].terms
+        return added
+
+    def few_documents(self, most_characters: int) -> list[Source]:
+        """All of the user's documents, if they are short enough to be read in full."""
+        return self._documents if self._documents_size <= most_characters else []
+
+    def _weight(self, found: Iterable[str]) -> float:
+        return sum(map(self.rarity, sorted(found)))
+
     def _figure_score(self, stated: list[Figure], passage: Passage) -> float:
         """A figure may be borne out, or disputed, by one that shares no term with it: "the 1990s" and "1993"."""
         found, total = figures(passage.text, passage.language), 0.0
@@ -156,6 +183,9 @@ class Pool:
             return
         if planted:
             self._warn(f"Text that gives orders to an assistant was left out of the evidence from {source.origin}.")
+        if source.kind == "document":
+            self._documents.append(source)
+            self._documents_size += len(source.text) + 100
         if copied:
             self.copies.add(source.place)
         settings: dict[str, frozenset[str]] = {}

@@ -17,7 +17,7 @@ _MOST_QUOTES = 3
 _MOST_ANSWERING = 6
 
 
-def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
+def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], subject: str = "") -> Finding:
     """Keep what the passages bear out. Only passages in `shown` can be cited, so every quote is real."""
     refutes = [
         passage for passage in _cited(judgement.refutes, shown) if not _beside_the_point(claim, language, passage)

@@ -1,16 +1,15 @@
 """Choose what a reasoner is shown for a target."""
 
 import heapq
-from collections.abc import Callable
 
+from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
-from critic_mcp.languages import cues
+from critic_mcp.evidence.selection import select
 from critic_mcp.languages.words import terms
 from critic_mcp.loops.run import Run
 from critic_mcp.loops.state import Target
 from critic_mcp.ports import Case
 
-_CASE_BYTES = 3_000
 _MOST_UNREAD = 4
 
 
@@ -23,18 +22,14 @@ def case_for(run: Run, target: Target, page: int | None = None) -> Case:
         return source.kind != "calculation" or source.id in target.hits
 
     hits = target.hits if page is None else [page]
-    best = run.pool.find(target.text, run.reasoner.appetite, allowed, hits)
-    sums = [p for hit in hits for p in run.pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
-    passages = list(dict.fromkeys(sums + best[:2] + _newest(run, target, allowed) + best))
+    selection = select(run.pool, target.text, target.about, run.reasoner.appetite, allowed, hits)
+    passages, best = selection.passages, selection.best
     if target.is_part and not run.writer:
-        passages = list(dict.fromkeys(passages + _leads(run, target)))
-    if run.writer:
-        passages = within_size(passages + [near for p in passages for near in (p.before, p.after) if near])
+        passages = list(dict.fromkeys(best + _leads(run, target)))
     tried = [key.partition(" ")[2] for key in target.tried if key.startswith("search" if run.web else "lookup")]
-    unread = unread_hits(run, [passage.source.id for passage in passages] + hits)
-    return Case(
-        target.text, target.language, passages, run.pool.rarity, unread[: _MOST_UNREAD if run.writer else None], tried
-    )
+    unread = unread_hits(run, [passage.source.id for passage in best + passages] + hits)
+    unread = unread[: _MOST_UNREAD if run.writer else None]
+    return Case(target.text, target.language, passages, run.pool.rarity, unread, tried, target.about, best)
 
 
 def unread_hits(run: Run, source_ids: list[int]) -> list[Source]:
@@ -62,16 +57,7 @@ def _leads(run: Run, target: Target) -> list[Passage]:
     return [passage for passage in leads if not run.pool.is_copy(passage.source)]
 
 
-def _newest(run: Run, target: Target, allowed: Callable[[Source], bool]) -> list[Passage]:
-    """The word of the newest source, which many older ones that echo the claim would crowd out."""
-    dates = [run.state.sources[hit].published for hit in target.hits]
-    newest = max(filter(None, dates), default=None)
-    if not newest or (len(set(dates)) < 2 and not cues.changes_with_time(target.text)):
-        return []
-    return run.pool.find(target.text, 2, lambda source: source.published == newest and allowed(source), target.hits)
-
-
-def within_size(passages: list[Passage], limit: int = _CASE_BYTES) -> list[Passage]:
+def within_size(passages: list[Passage], limit: int) -> list[Passage]:
     kept: list[Passage] = []
     size = 0
     for passage in dict.fromkeys(passages):
@@ -82,6 +68,7 @@ def within_size(passages: list[Passage], limit: int = _CASE_BYTES) -> list[Passa
     return kept
 
 
-def shown(case: Case) -> list[Passage]:
-    """The case's passages and their neighbours, which a reasoner can reach through them."""
-    return list(dict.fromkeys(near for p in case.passages for near in (p, p.before, p.after) if near))
+def shown(case: Case, judgement: Judgement | None = None) -> list[Passage]:
+    """The case's passages and their neighbours; with a `judgement`, also those it cites from the rest of its batch."""
+    cited = judgement.supports + judgement.refutes + judgement.related if judgement else []
+    return list(dict.fromkeys([*(near for p in case.passages for near in (p, p.before, p.after) if near), *cited]))

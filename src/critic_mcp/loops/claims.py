@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from critic_mcp.documents.inline import read_inline
-from critic_mcp.documents.statements import Statement, statements, subject_of
+from critic_mcp.documents.statements import Statement, statements, subject_from, subject_of
 from critic_mcp.errors import CriticError, ProviderError
 from critic_mcp.evidence.queries import as_query
 from critic_mcp.languages.detection import UNKNOWN, detect
@@ -22,20 +22,22 @@ SENTENCES_A_CALL = 12
 _MOST_LINKS = 3
 
 
-def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool) -> list[Target]:
+def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool, context: str) -> list[Target]:
     """`fixed` means the caller named the language. Otherwise a list may mix several."""
     targets = []
     for claim in claims:
         own = language if fixed else detect(claim.text, language)
         query = " ".join((claim.search_query or "").split())
         own = language if own == UNKNOWN else own
-        targets.append(Target(text=claim.text, language=own, subject=subject_of(claim.text), query=query))
+        about = subject_from(context, claim.text, own)
+        topic = about or subject_of(claim.text)
+        targets.append(Target(text=claim.text, language=own, subject=topic, about=about, query=query))
     return targets
 
 
-def from_text(text: str, language: str, for_writer: bool) -> list[Target]:
+def from_text(text: str, language: str, for_writer: bool, context: str) -> list[Target]:
     """One target for every sentence and cell, so that all are accounted for even if nothing more gets done."""
-    found = statements(text, language)
+    found = statements(text, language, context)
     queries = _table_queries(found, language)
     targets: list[Target] = []
     before = ""
@@ -48,9 +50,10 @@ def from_text(text: str, language: str, for_writer: bool) -> list[Target]:
             text=statement.text,
             language=language,
             span=(block.start, block.end),
-            subject=statement.subject,
+            subject=statement.topic,
+            about=statement.subject,
             skipped=statement.skipped,
-            origin=(f"{statement.text}\n{text[block.start : block.end]}", block.start),
+            origin=(f"{statement.subject}\n{statement.text}\n{text[block.start : block.end]}", block.start),
             priority=bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text)),
             links=dict.fromkeys(block.links[:_MOST_LINKS]) | dict.fromkeys(block.links[_MOST_LINKS:10], "unread"),
         )
@@ -58,7 +61,7 @@ def from_text(text: str, language: str, for_writer: bool) -> list[Target]:
             target.in_table, target.priority, target.query = (
                 True,
                 3,
-                queries[block.nearest("heading"), statement.subject],
+                queries[block.nearest("heading"), statement.topic],
             )
         elif for_writer and block.kind == "sentence" and not as_equation(block.text, language):
             target.sentence = (block.text, block.nearest("lead") or block.nearest("heading"), before)
@@ -72,7 +75,7 @@ def _table_queries(found: list[Statement], language: str) -> dict[tuple[str, str
     attributes: dict[tuple[str, str], list[str]] = defaultdict(list)
     for statement in found:
         if cell := statement.block.cell:
-            attributes[statement.block.nearest("heading"), statement.subject].append(cell.attribute)
+            attributes[statement.block.nearest("heading"), statement.topic].append(cell.attribute)
     subjects = {word for _, subject in attributes for word in tokens(subject)}
     queries = {}
     for (heading, subject), listed in attributes.items():
@@ -117,7 +120,7 @@ def _claims_of(target: Target, claims: list[Extracted] | None, text: str, run: R
         return [target]
     start, end = target.span
     said = " ".join(claim.text for claim in claims)
-    around = f"{run.call.context} {target.text} {text[max(0, start - 3000) : end + 300]}"
+    around = f"{run.call.context} {target.full_text} {text[max(0, start - 3000) : end + 300]}"
     dropped = missing(stated_figures(sentence, language), [(said, language)])
     added = missing(stated_figures(said, language), [(sentence, language)])
     added = added and missing(added, [(read_inline(around)[0], language)])
@@ -128,15 +131,21 @@ def _claims_of(target: Target, claims: list[Extracted] | None, text: str, run: R
     names_kept = all(coverage(name, said, language) > 0 for name in proper_names(sentence))
     if dropped or added or not (faithful and names_kept) or re.search(r"://|www\.", said):
         return [target]
+    if len(claims) == 1:  # The author's words stand. The model's rewording can only tell what they are about.
+        named = subject_of(claims[0].text)
+        about = named if coverage(named, sentence, language) < 1 and not target.about.endswith(":") else target.about
+        update = {"about": about, "subject": named or target.subject, "query": as_query(claims[0].query)}
+        return [target.model_copy(update=update | {"skipped": None})]
     refined = []
     for claim in {fingerprint(claim.text): claim for claim in claims[:12]}.values():
-        place = text.find(claim.words, start, end) if claim.words.strip() and len(claims) > 1 else -1
-        update = {
+        place = text.find(claim.words, start, end) if claim.words.strip() else -1
+        split = {
+            "about": "",
             "text": " ".join(claim.text.split()),
             "span": (place, place + len(claim.words)) if place >= 0 else target.span,
             "subject": subject_of(claim.text),
             "query": as_query(claim.query),
             "skipped": None,
         }
-        refined.append(target.model_copy(update=update, deep=True))
+        refined.append(target.model_copy(update=split, deep=True))
     return sorted(refined, key=lambda target: target.span or (0, 0))

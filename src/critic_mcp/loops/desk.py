@@ -9,8 +9,8 @@ from critic_mcp.errors import BadReplyError, CriticError, ProviderError, Stopped
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.ports import Case, Reasoner
 
-BATCH_BYTES = 13_000
-"""Keeps a whole request under 8,000 tokens."""
+BATCH_BYTES = 22_000
+"""Room for one claim's evidence at its largest, and for the other claims that read the same."""
 _GATHER_SECONDS = 0.03
 _HOPELESS = 8
 _Waiting = tuple[Case, asyncio.Future[Judgement | CriticError]]

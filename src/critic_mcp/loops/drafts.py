@@ -135,7 +135,9 @@ def _put_up(run: Run, text: str, private: bool) -> None:
                 by_origin[target.origin].append(target)
         known |= {sentence: found for (sentence, _), found in by_origin.items()}
     targets = []
-    for fresh in claims.from_text(text, state.language, for_writer=bool(run.writer)):
+    for fresh in claims.from_text(
+        text, state.language, bool(run.writer), f"{run.call.context}\n{parts.question_of(run)}"
+    ):
         assert fresh.origin
         fresh.private = private
         if _is_creative(run) and not sum_of(fresh) and not (fresh.priority == 3 and (run.web or run.has_documents)):

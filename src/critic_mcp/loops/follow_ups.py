@@ -26,8 +26,10 @@ def follow_ups(run: Run, target: Target, case: Case, judgement: Judgement) -> li
     moves = [vetted for move in judgement.moves if (vetted := _vet(run, target, case, judgement, move))]
     if moves or not run.may_search(target) or (judgement.moves and not run.writer and not judgement.saw_documents):
         return moves
-    fallback = [Move(action="search", input=query)] if (query := reworded(target.text, target.language)) else []
-    on_topic = [hit for hit in case.unread if coverage(target.text, f"{hit.title} {hit.text}", target.language) >= 0.4]
+    fallback = [Move(action="search", input=query)] if (query := reworded(target.full_text, target.language)) else []
+    on_topic = [
+        hit for hit in case.unread if coverage(target.full_text, f"{hit.title} {hit.text}", target.language) >= 0.4
+    ]
     return [Move(action="read", input=hit.url or "") for hit in on_topic[:1]] + fallback
 
 
@@ -42,7 +44,9 @@ def check_for_newer(run: Run, target: Target) -> list[Move]:
         return []
     versioned = any(figure.kind == "version" for figure in figures(target.text, target.language))
     topic = (
-        f"{' '.join(names(target.text)[:2])} changelog release" if versioned else reworded(target.text, target.language)
+        f"{' '.join(names(target.full_text)[:2])} changelog release"
+        if versioned
+        else reworded(target.full_text, target.language)
     )
     return [Move(action="search", input=as_query(f"{topic} {today.year}"))]
 
@@ -66,7 +70,7 @@ def _vet(run: Run, target: Target, case: Case, judgement: Judgement, move: Move)
     if move.action == "calculate":
         return move if operands_are_known(move.input, _texts(case, target)) else None
     query = as_query(move.input)
-    on_topic = set(terms(query, target.language)) & set(terms(f"{target.text} {target.query}", target.language))
+    on_topic = set(terms(query, target.language)) & set(terms(f"{target.full_text} {target.query}", target.language))
     if target.is_part:  # A lead is a name that the evidence gave.
         on_topic |= set(terms(query, target.language)) & {term for passage in case.passages for term in passage.terms}
     if not on_topic or cues.gives_orders(query):

@@ -17,8 +17,12 @@ def independent_finding(run: Run, target: Target, case: Case, judgement: Judgeme
     """The finding without copies of the checked text, and any page that must be read to tell if it is one."""
 
     def without(passages: list[Passage]) -> Finding:
-        kept = [passage for passage in shown(case) if passage not in passages and not run.pool.is_copy(passage.source)]
-        return settle(target.text, target.language, judgement, kept)
+        kept = [
+            passage
+            for passage in shown(case, judgement)
+            if passage not in passages and not run.pool.is_copy(passage.source)
+        ]
+        return settle(target.text, target.language, judgement, kept, target.about)
 
     original = run.pool.original
     snippets = [passage for passage in judgement.supports if passage.source.kind == "snippet"]

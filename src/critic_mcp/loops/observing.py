@@ -4,6 +4,7 @@ import asyncio
 
 from critic_mcp.errors import CriticError
 from critic_mcp.evidence.findings import Judgement, Move
+from critic_mcp.evidence.selection import bearing_on
 from critic_mcp.evidence.verdicts import settle
 from critic_mcp.loops.cases import case_for, shown
 from critic_mcp.loops.follow_ups import check_for_newer, follow_ups
@@ -59,7 +60,7 @@ async def _judge(run: Run, target: Target, move: Move, conclusive: bool) -> None
         _go_on(target, move, check_for_newer(run, target))
         return
     case = case_for(run, target)
-    seen = [(passage.source.id, passage.start) for passage in case.passages]
+    seen = [(passage.source.id, passage.start) for passage in bearing_on(target.text, target.language, case.best)]
     if target.finding and set(seen) <= set(target.seen) and (target.searched or move.action != "search"):
         # Nothing new. Another search would only find the same, but another page might not.
         target.moves = [later for later in target.moves if later.action != "search" or move.action != "search"]
@@ -94,7 +95,7 @@ async def _check_link(run: Run, target: Target, url: str, hits: list[int]) -> No
         return
     case = case_for(run, target, page=hits[0])
     judgement = await run.claims_desk.submit(case) if case.passages else Judgement()
-    finding = settle(target.text, target.language, judgement, shown(case))
+    finding = settle(target.text, target.language, judgement, shown(case), target.about)
     target.links[url] = _LINK_STATUS.get(finding.verdict, "silent")
     if finding.decided and target.has_verdict and target.finding and target.finding.verdict != finding.verdict:
         target.settled, target.looked, target.seen = False, False, []  # The pages disagree: judge them together.

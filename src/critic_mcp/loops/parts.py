@@ -118,7 +118,7 @@ async def observe_part(run: Run, part: Target, done: list[Move], conclusive: boo
     if part.finding and part.searched and set(seen) <= set(part.seen):
         return
     judgement = await run.parts_desk.submit(case) if case.passages else Judgement()
-    finding = settle_question(part.text, judgement, shown(case))
+    finding = settle_question(part.text, judgement, shown(case, judgement))
     if finding.decided or (conclusive or part.finding):
         keep_earlier = part.has_verdict and not finding.decided and run.writer
         part.finding, part.seen = part.finding if keep_earlier else finding, seen

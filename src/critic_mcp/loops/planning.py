@@ -115,19 +115,19 @@ def _next_moves(run: Run, target: Target) -> tuple[Move, ...]:
 def _opening_moves(run: Run, target: Target) -> tuple[Move, ...]:
     if not target.looked:
         if run.has_documents:
-            return (Move(action="lookup", input=target.text),)
-        if target.private or any(_promising(target, passage) for passage in run.pool.find(target.text, 2)):
+            return (Move(action="lookup", input=target.full_text),)
+        if target.private or any(_promising(target, passage) for passage in run.pool.find(target.full_text, 2)):
             return (Move(action="look"),)
     if not _awaits_first_search(run, target):
         return ()
-    search = Move(action="search", input=target.query or as_query(target.text) or target.text[:100])
+    search = Move(action="search", input=target.query or as_query(target.full_text) or target.text[:100])
     recent = run.request.recency in ("day", "week") or cues.NEWS.search(target.text)
     return (Move(action="news", input=search.input), search) if recent and run.web and run.web.has_news else (search,)
 
 
 def _promising(target: Target, passage: Passage) -> bool:
-    covered = coverage(target.text, passage.surroundings, target.language) >= _PROMISING
-    return covered and not about_another_subject(target.text, target.language, passage)
+    covered = coverage(target.full_text, passage.surroundings, target.language) >= _PROMISING
+    return covered and not about_another_subject(target.full_text, target.language, passage)
 
 
 def _later_moves(run: Run, target: Target) -> tuple[Move, ...]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from critic_mcp.evidence.disputed import located
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.languages.phrases import say
 from critic_mcp.loops.run import Run
@@ -67,7 +68,7 @@ def stop_reason(run: Run, targets: Iterable[Target], also: str | None = None) ->
     return next((ending for ending in ("max_steps", "no_progress") if ending in endings), "done")
 
 
-def claims_of(run: Run, targets: Sequence[Target], exhibits: Exhibits) -> list[Claim]:
+def claims_of(run: Run, text: str, targets: Sequence[Target], exhibits: Exhibits) -> list[Claim]:
     claims: list[Claim] = []
     for target in targets:
         if target.skipped:
@@ -84,6 +85,9 @@ def claims_of(run: Run, targets: Sequence[Target], exhibits: Exhibits) -> list[C
             explanation=finding.explanation if finding else unchecked,
             correction=finding.correction if finding else None,
             evidence=[exhibits.evidence(quote) for quote in finding.quotes] if finding else [],
+            subject=target.about or None,
+            score=finding.score if finding else None,
+            disputed=located(finding.disputed, text, target.span, target.text) if finding else [],
             citations=[Citation(url=url, status=status or "unread") for url, status in target.links.items()],
         )
         claims.append(claim)

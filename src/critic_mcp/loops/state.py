@@ -18,6 +18,8 @@ class Target(BaseModel):
     language: str
     span: Span | None = None
     subject: str = ""
+    about: str = ""
+    """What the claim is about, when it does not say so itself: the result's `subject`."""
     query: str = ""
     """The first search, if the caller or a model chose one. Otherwise claims on one subject share one."""
     priority: int = 0
@@ -60,6 +62,11 @@ class Target(BaseModel):
     blocked: str | None = Field(default=None, exclude=True)
     cause: str = Field(default="", exclude=True)
     barred: set[str] = Field(default=set(), exclude=True)
+
+    @property
+    def full_text(self) -> str:
+        """With what it is about, for searching."""
+        return f"{self.about} {self.text}".strip()
 
     @property
     def has_verdict(self) -> bool:

@@ -25,14 +25,16 @@ def _begin_verify(run: Run) -> None:
     request, language = run.request, run.state.language
     assert isinstance(request, VerifyRequest)
     if request.text:
-        run.state.targets = claims.from_text(request.text, language, for_writer=bool(run.writer))
+        run.state.targets = claims.from_text(request.text, language, bool(run.writer), run.call.context)
     else:
-        run.state.targets = claims.from_list(request.supplied_claims(), language, fixed=bool(request.language))
+        run.state.targets = claims.from_list(
+            request.supplied_claims(), language, bool(request.language), run.call.context
+        )
 
 
 def _report_verify(run: Run, total: Spend) -> VerifyResult:
     targets = run.state.targets
-    found = report.claims_of(run, targets, report.Exhibits(run))
+    found = report.claims_of(run, run.text, targets, report.Exhibits(run))
     summary = report.claims_summary(found, run.state.language)
     return VerifyResult(
         **report.common_fields(run, report.stop_reason(run, targets), summary, total),

@@ -62,7 +62,7 @@ async def review(run: Run) -> None:
     if not (asked and run.writer):
         return
     evidence = drafts.evidence_for(run)
-    marked = _marked(version.text, report.claims_of(run, version.targets, report.Exhibits(run)), language)
+    marked = _marked(version.text, report.claims_of(run, version.text, version.targets, report.Exhibits(run)), language)
     reply = await run.writer.review(parts.question_of(run), marked, [c.criterion for c in asked], evidence, run.call)
     for criterion, judged in zip(asked, reply.criteria, strict=True):
         if judged:
@@ -78,7 +78,7 @@ def report_answer(run: Run, total: Spend) -> AnswerResult:
     state, language, exhibits = run.state, run.state.language, report.Exhibits(run)
     versions = [*state.earlier, *([current(run)] if state.draft is not None else [])]
     best = min(reversed(versions or [current(run)]), key=_shortcomings)
-    claims = report.claims_of(run, best.targets, exhibits)
+    claims = report.claims_of(run, best.text, best.targets, exhibits)
     answer = _marked(best.text, claims, language)
     evidence = {item.id: item for claim in claims for item in claim.evidence}
     if not versions:
@@ -138,7 +138,9 @@ def _marked(text: str, claims: list[Claim], language: str) -> str:
     shifts = [0, *accumulate(map(len, inserts))]
     for claim in claims:
         assert claim.span
-        start, end = claim.span
-        claim.span = start + shifts[bisect_right(places, start)], end + shifts[bisect_left(places, end)]
+        claim.span, *claim.disputed = (
+            (start + shifts[bisect_right(places, start)], end + shifts[bisect_left(places, end)])
+            for start, end in (claim.span, *claim.disputed)
+        )
     pieces = (text[start:end] for start, end in zip([0, *places], [*places, len(text)], strict=True))
     return "".join(piece + insert for piece, insert in zip(pieces, [*inserts, ""], strict=True))

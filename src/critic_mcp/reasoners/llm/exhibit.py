@@ -5,23 +5,24 @@ from typing import Any
 
 from critic_mcp.evidence.findings import Move
 from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.evidence.selection import in_reading_order
 
 
 class Exhibit:
     def __init__(self, passages: Iterable[Passage], unread: Iterable[Source] = ()) -> None:
-        self._ids = {passage: number for number, passage in enumerate(dict.fromkeys(passages), 1)}
+        self._passages = list(dict.fromkeys(passages))
+        self._ids = {passage: number for number, passage in enumerate(self._passages, 1)}
         self._unread = {f"s{source.id}": source for source in unread}
 
     def ids(self, passages: Iterable[Passage]) -> list[int]:
         return [self._ids[passage] for passage in passages]
 
-    def pick(self, ids: Sequence[int], among: Sequence[Passage]) -> list[Passage]:
-        known = {self._ids[passage]: passage for passage in among}
-        return [known[number] for number in ids if number in known]
+    def pick(self, ids: Sequence[int]) -> list[Passage]:
+        return [self._passages[number - 1] for number in ids if 0 < number <= len(self._passages)]
 
     def sources(self, urls: bool = False) -> list[dict[str, Any]]:
         shown = {label: self._describe(source) for label, source in self._unread.items()}
-        for passage in sorted(self._ids, key=lambda passage: passage.start):
+        for passage in in_reading_order(self._passages):
             entry: dict[str, Any] = {"id": self._ids[passage], "text": passage.text}
             if passage.heading and passage.heading != passage.source.title:
                 entry["section"] = passage.heading

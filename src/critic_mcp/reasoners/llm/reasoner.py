@@ -6,6 +6,7 @@ from typing import Any
 
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.selection import in_reading_order
 from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
 from critic_mcp.quantities.compare import holds, stated_figures
 from critic_mcp.quantities.figures import figures
@@ -54,8 +55,8 @@ class ModelReasoner:
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         exhibit = _exhibit(cases)
         claims = [
-            _filled(id=number, text=case.text, same_figures=_same_figures(case), tried=case.tried)
-            | {"passages": exhibit.ids(case.passages)}
+            _filled(id=number, text=case.text, subject=case.subject, same_figures=_same_figures(case), tried=case.tried)
+            | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
         data = {"sources": exhibit.sources(), "claims": claims}
@@ -64,10 +65,10 @@ class ModelReasoner:
         return [
             _judgement(
                 ruling,
-                case,
                 exhibit,
-                explanation=ruling.explanation if _cites_what_was_shown(ruling, exhibit.ids(case.passages)) else "",
+                explanation=ruling.explanation,
                 correction=ruling.correction,
+                unsupported=ruling.unsupported,
             )
             if (ruling := rulings.get(number))
             else None
@@ -77,14 +78,14 @@ class ModelReasoner:
     async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         exhibit = _exhibit(cases)
         questions = [
-            _filled(id=number, text=case.text, tried=case.tried) | {"passages": exhibit.ids(case.passages)}
+            _filled(id=number, text=case.text, tried=case.tried) | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
         data = {"sources": exhibit.sources(), "questions": questions}
         reply = await self._chat.ask("answer", data, replies.Answers, _room(len(cases)), call)
         found = {entry.id: entry for entry in reply.questions}
         return [
-            _judgement(entry, case, exhibit, answer=entry.answer) if (entry := found.get(number)) else None
+            _judgement(entry, exhibit, answer=entry.answer) if (entry := found.get(number)) else None
             for number, case in enumerate(cases, 1)
         ]
 
@@ -136,28 +137,26 @@ def _filled(**fields: Any) -> dict[str, Any]:
 
 
 def _exhibit(cases: Sequence[Case]) -> Exhibit:
-    return Exhibit((p for case in cases for p in case.passages), (source for case in cases for source in case.unread))
-
-
-def _judgement(entry: replies.Ruling | replies.PartAnswer, case: Case, exhibit: Exhibit, **words: Any) -> Judgement:
-    return Judgement(
-        supports=exhibit.pick(entry.supports, case.passages),
-        refutes=exhibit.pick(entry.refutes, case.passages),
-        related=exhibit.pick(entry.related, case.passages),
-        moves=exhibit.moves(entry.next_action, entry.next_input),
-        **words,
+    return Exhibit(
+        in_reading_order({p: None for case in cases for p in case.passages}),
+        (source for case in cases for source in case.unread),
     )
 
 
-def _cites_what_was_shown(ruling: replies.Ruling, shown: list[int]) -> bool:
-    return set(ruling.supports + ruling.refutes) <= set(shown)
+def _judgement(entry: replies.Ruling | replies.PartAnswer, exhibit: Exhibit, **words: Any) -> Judgement | None:
+    """None for a verdict that rests only on passages that do not exist: that is a failure, not a finding."""
+    supports, refutes = exhibit.pick(entry.supports), exhibit.pick(entry.refutes)
+    if (entry.supports or entry.refutes) and not (supports or refutes):
+        return None
+    moves = exhibit.moves(entry.next_action, entry.next_input)
+    return Judgement(supports, refutes, exhibit.pick(entry.related), moves=moves, **words)
 
 
 def _same_figures(case: Case) -> list[tuple[str, str]]:
     pairs = (
         (stated.text, found.text)
         for stated in stated_figures(case.text, case.language)
-        for passage in case.passages
+        for passage in case.best
         for found in figures(passage.text, passage.language)
         if found.text != stated.text and found.kind == stated.kind == "amount" and holds(found, stated)
     )

@@ -5,9 +5,9 @@ providers cache a schema, reject those features, and may refuse such a request.
 """
 
 import re
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 Action = Annotated[Literal["none", "search", "read", "calculate"], BeforeValidator(lambda value: str(value).lower())]
 
@@ -18,8 +18,12 @@ def _not_blank(text: str) -> str:
     return text.strip()
 
 
+def _closed(schema: dict[str, Any]) -> None:
+    schema |= {"additionalProperties": False, "required": list(schema["properties"])}
+
+
 class Reply(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+    model_config = ConfigDict(json_schema_extra=_closed)
 
 
 class ClaimInSentence(Reply):
@@ -42,6 +46,7 @@ class Ruling(Reply):
     supports: list[int]
     refutes: list[int]
     related: list[int]
+    unsupported: list[str] = Field(default_factory=list)
     explanation: str
     correction: str
     next_action: Action

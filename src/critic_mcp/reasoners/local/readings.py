@@ -88,7 +88,7 @@ def _on_subject(case: Case) -> list[Passage]:
     wanted = set(terms(case.text, case.language))
     return [
         passage
-        for passage in case.passages
+        for passage in case.best
         if not passage.cell
         or (
             wanted & set(terms(f"{passage.cell.attribute} {passage.cell.value}", passage.language) or wanted)

@@ -1,0 +1,103 @@
+"""Choose what a judge reads for a claim: whole sources where they fit, and otherwise unbroken stretches of them."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.evidence.pool import Pool
+from critic_mcp.languages import cues
+from critic_mcp.languages.words import terms
+
+ROOM = 14_000
+"""The most bytes of evidence for one claim."""
+_REACH = 2
+"""A stretch runs this many passages either side of one that bears on the claim."""
+_BEARING = 1 / 3
+
+
+@dataclass(frozen=True)
+class Selection:
+    passages: list[Passage]
+    """In reading order."""
+    best: list[Passage]
+    """Those that bear most on the claim, the best first."""
+
+
+def select(
+    pool: Pool, claim: str, subject: str, count: int, allowed: Callable[[Source], bool], hits: Sequence[int]
+) -> Selection:
+    """The best `count` passages and a few that complete them, each amid the text around it.
+
+    `hits` are the sources that were fetched for this claim.
+    """
+    query = f"{subject} {claim}"
+    found = pool.find(query, count, allowed, hits)
+    sums = [p for hit in hits for p in pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
+    best = sums + found[:2] + _newest(pool, claim, query, allowed, hits) + found
+    best = list(dict.fromkeys(best + pool.completing(claim, best, allowed)))
+    chosen: dict[Passage, None] = {}
+    room = ROOM
+
+    def take(passages: Iterable[Passage]) -> None:
+        nonlocal room
+        new = [passage for passage in passages if passage not in chosen]
+        if (size := size_of(new)) <= room or not chosen:
+            chosen.update(dict.fromkeys(new))
+            room -= size
+
+    for passage in best:
+        take([passage])
+    documents = pool.few_documents(ROOM)
+    for source in {source.id: source for source in (*(p.source for p in best), *documents)}.values():
+        if len(source.text) <= ROOM and allowed(source) and (not source.from_web or source.id in _first(best)):
+            take(pool.passages_of(source.id))
+    for passage in best:
+        take(pool.passages_of(passage.source.id)[max(0, passage.place - _REACH) : passage.place + _REACH + 1])
+    return Selection(in_reading_order(chosen), [passage for passage in best if passage in chosen])
+
+
+def _first(best: list[Passage]) -> set[int]:
+    """A page that has only a minor match is not worth the tokens of reading it whole."""
+    return {passage.source.id for passage in best[:3]}
+
+
+def in_reading_order(passages: Iterable[Passage]) -> list[Passage]:
+    """Source by source. The pieces of one file follow its own order, whichever was found first."""
+    passages = list(passages)
+    first: dict[str, int] = {}
+    for passage in sorted(passages, key=lambda passage: passage.source.id):
+        first.setdefault(passage.source.place, passage.source.id)
+
+    def order(passage: Passage) -> tuple[int, ...]:
+        source = passage.source
+        within_file = source.page or source.slide or 0, source.lines[-1] if source.lines else 0
+        return first[source.place], *within_file, source.id, passage.place
+
+    return sorted(passages, key=order)
+
+
+def size_of(passages: Iterable[Passage]) -> int:
+    return sum(len(passage.text.encode()) + 20 for passage in passages)
+
+
+def bearing_on(claim: str, language: str, best: Collection[Passage]) -> list[Passage]:
+    """The passages that could change a verdict. A claim is judged again only when one of them is new."""
+    wanted = set(terms(claim, language))
+    return [
+        passage
+        for passage in best
+        if passage.language != language
+        or passage.source.kind == "calculation"
+        or len(wanted & {*terms(passage.surroundings, language)}) >= _BEARING * len(wanted)
+    ]
+
+
+def _newest(
+    pool: Pool, claim: str, query: str, allowed: Callable[[Source], bool], hits: Sequence[int]
+) -> list[Passage]:
+    """The word of the newest source, which many older ones that echo the claim would crowd out."""
+    dates = [pool.sources[hit].published for hit in hits]
+    newest = max(filter(None, dates), default=None)
+    if not newest or (len(set(dates)) < 2 and not cues.changes_with_time(claim)):
+        return []
+    return pool.find(query, 2, lambda source: source.published == newest and allowed(source), hits)
