@@ -1,0 +1,23 @@
+"""A claim that is pure arithmetic: "128 times 7 is 896"."""
+
+from critic_mcp.checks.model import Claim, Outcome
+from critic_mcp.errors import InputError
+from critic_mcp.languages.phrases import say
+from critic_mcp.quantities.arithmetic import as_equation
+from critic_mcp.quantities.calculator import calculate, show
+
+
+def check(claim: Claim) -> Outcome | None:
+    equation = as_equation(claim.text, claim.language)
+    if not equation:
+        return None
+    try:
+        calculation = calculate(equation.expression)
+    except InputError as error:
+        return Outcome("unverifiable", str(error), reason="insufficient")
+    value, working = show(calculation.value), "; ".join(calculation.steps)
+    explanation = say(claim.language, "calculated", value=value)
+    if equation.true_of(calculation.value):
+        return Outcome("verified", explanation, working)
+    correction = say(claim.language, "stated_calculated", stated=equation.stated, value=value)
+    return Outcome("contradicted", explanation, working, correction=correction)
