@@ -25,11 +25,16 @@ class Shape:
     labels: int
     epsilon: float
     relative: bool
+    spans: bool = False
+    """The logits are those of an answer starting and ending at each token, not those of the whole pair."""
+    states: tuple[int, ...] = ()
+    """After the logits come the pooled vector, and every token's state after each of these layers."""
 
 
 SHAPES = {
-    "deberta-base": Shape(12, 768, 12, 3, 1e-7, relative=True),
-    "deberta-large": Shape(24, 1024, 16, 3, 1e-7, relative=True),
+    "deberta-base": Shape(12, 768, 12, 3, 1e-7, relative=True, states=(5, 7, 9, 11)),
+    "deberta-large": Shape(24, 1024, 16, 3, 1e-7, relative=True, states=(10, 14, 18, 22)),
+    "roberta-spans": Shape(12, 768, 12, 2, 1e-5, relative=False, spans=True),
     "minilm-l6": Shape(6, 384, 12, 1, 1e-12, relative=False),
     "minilm-l12": Shape(12, 384, 12, 1, 1e-5, relative=False),
 }
@@ -123,7 +128,7 @@ class Builder:
     def layer(self, x: str, number: int) -> str:
         hidden, name = self.shape.hidden, f"layer.{number}"
         mixed = self.attention(x, name)
-        if number == self.shape.layers - 1:  # The classifier reads the first token alone.
+        if number == self.shape.layers - 1 and not self.shape.spans:  # The classifier reads the first token alone.
             x, mixed = self.first_token(x), self.first_token(mixed)
         mixed = self.linear(self.evened(mixed, hidden), f"{name}.mix", hidden, hidden)
         x = self.norm(self.op("Add", x, mixed), f"{name}.mix_norm")
@@ -134,19 +139,23 @@ class Builder:
     def model(self) -> onnx.ModelProto:
         shape = self.shape
         x = self.norm("embeddings", "embedding_norm")
+        states = [x]
         for number in range(shape.layers):
-            x = self.layer(x, number)
-        pooled = self.op(
-            "Gelu" if shape.relative else "Tanh", self.exact_linear(x, "pooler", shape.hidden, shape.hidden)
-        )
-        logits = self.exact_linear(pooled, "classifier", shape.hidden, shape.labels)
+            states.append(x := self.layer(x, number))
+        if not shape.spans:
+            x = self.op(
+                "Gelu" if shape.relative else "Tanh", self.exact_linear(x, "pooler", shape.hidden, shape.hidden)
+            )
+        logits = self.exact_linear(x, "classifier", shape.hidden, shape.labels)
         value = helper.make_tensor_value_info
         inputs = [value("embeddings", TensorProto.FLOAT, ["tokens", shape.hidden])]
         if shape.relative:
             square = [shape.heads, "tokens", "tokens"]
             inputs += [value(name, TensorProto.INT32, square) for name in ("distances", "distances_reversed")]
             inputs += [value(name, TensorProto.INT64, [1]) for name in ("first_distance", "last_distance")]
-        outputs = [value(logits, TensorProto.FLOAT, [1, shape.labels])]
+        outputs = [value(logits, TensorProto.FLOAT, ["rows", shape.labels])]
+        for name in (x, *(states[layer] for layer in shape.states)) if shape.states else ():
+            outputs.append(value(name, TensorProto.FLOAT, [None, shape.hidden]))
         graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.tensors)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)

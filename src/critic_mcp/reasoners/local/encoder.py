@@ -12,22 +12,24 @@ import numpy as np
 import onnxruntime
 
 from critic_mcp.reasoners.local.cores import THREADS
-from critic_mcp.reasoners.local.vocabulary import MAX_TOKENS, pair_encoder
-from critic_mcp.reasoners.local.weights import Checkpoint, Tensor, bound_graph
+from critic_mcp.reasoners.local.vocabulary import MAX_TOKENS, Pair, read_vocabulary
+from critic_mcp.reasoners.local.weights import CONVERSION, Checkpoint, Tensor, bound_graph
 
 
 class CrossEncoder:
     """One model from the hub, bound to one of the graphs in `graphs/`. Its calls block."""
 
-    def __init__(self, folder: Path, graph: str, vocabulary: str, converted: Path) -> None:
+    def __init__(self, folder: Path, graph: str, vocabulary: tuple[str, ...], converted: Path) -> None:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self._checkpoint = Checkpoint(folder / "model.safetensors")
-        self._encode = pair_encoder(folder / vocabulary)
+        self._vocabulary = read_vocabulary(folder, vocabulary)
+        self.labels = {name.lower(): int(place) for place, name in config.get("id2label", {}).items()}
+        """The place of each label among the logits, which differs from model to model."""
         _return_freed_memory()
         self._heads = config["num_attention_heads"]
         self._buckets = _distance_buckets(config) if config.get("relative_attention") else None
         if self._buckets is None:
-            first = config["pad_token_id"] + 1 if config["model_type"] == "xlm-roberta" else 0
+            first = config["pad_token_id"] + 1 if "roberta" in config["model_type"] else 0
             self._positions = self._checkpoint["embeddings.position_embeddings.weight"][first:]
             self._segments = self._checkpoint["embeddings.token_type_embeddings.weight"]
 
@@ -40,18 +42,24 @@ class CrossEncoder:
         # Idle threads would otherwise spin, taking the cores that the other model needs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         model = (files(__package__) / "graphs" / f"{graph}.onnx").read_bytes()
-        path = bound_graph(self._checkpoint, config, model, converted / hashlib.sha256(model).hexdigest()[:16])
+        path = bound_graph(
+            self._checkpoint, config, model, converted / hashlib.sha256(model + CONVERSION).hexdigest()[:16]
+        )
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         _return_freed_memory()
 
     def logits(self, first: str, second: str) -> list[float]:
-        ids, segments = self._encode(first, second)
-        embeddings = self._checkpoint.rows("embeddings.word_embeddings.weight", ids)
+        return [float(value) for value in self.read(first, second)[1][0][0]]
+
+    def read(self, first: str, second: str) -> tuple[Pair, list[Tensor]]:
+        """The pair as the model saw it, and the graph's outputs: see `scripts/export_graphs.py`."""
+        pair = self._vocabulary.pair(first, second)
+        embeddings = self._checkpoint.rows("embeddings.word_embeddings.weight", pair.ids)
         if self._buckets is None:
-            feed = {"embeddings": embeddings + self._positions[: len(embeddings)] + self._segments[segments]}
+            feed = {"embeddings": embeddings + self._positions[: len(embeddings)] + self._segments[pair.segments]}
         else:
             feed = {"embeddings": embeddings, **self._distances(self._buckets, len(embeddings))}
-        return [float(value) for value in self._session.run(None, feed)[0][0]]
+        return pair, self._session.run(None, feed)
 
     def _distances(self, buckets: Tensor, length: int) -> dict[str, Tensor]:
         used = buckets[:length, :length]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from critic_mcp.errors import SetupError
 from critic_mcp.languages.detection import base
-from critic_mcp.reasoners.local.vocabulary import SENTENCEPIECE_FILE
+from critic_mcp.reasoners.local.vocabulary import BYTE_PAIR_FILES, JSON_FILES, SENTENCEPIECE_FILES
 
 if TYPE_CHECKING:
     from critic_mcp.reasoners.local.encoder import CrossEncoder
@@ -26,7 +26,7 @@ class Model:
     """Pinned, since the graph and the calibration fit these weights."""
     graph: str
     megabytes: int
-    vocabulary: str = "tokenizer.json"
+    vocabulary: tuple[str, ...] = JSON_FILES
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,13 @@ MULTILINGUAL = Panel(
         "1427fd652930e4ba29e8149678df786c240d8825",
         "minilm-l12",
         471,
-        SENTENCEPIECE_FILE,
+        SENTENCEPIECE_FILES,
     ),
 )
+READER = Model(
+    "deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4", "roberta-spans", 496, BYTE_PAIR_FILES
+)
+"""Cuts the answer to a question out of a passage. It is fetched only when a question is asked."""
 
 
 def panel_for(language: str) -> Panel:
@@ -139,16 +143,20 @@ def fetch(model: Model, downloaded: Callable[[int], None]) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import tqdm
 
+    most = 0
+
     class Report(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(disable=True)  # type: ignore[no-untyped-call]
             self._bytes = options.get("initial", 0)
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal most
             self._bytes += n or 0
-            downloaded(int(self._bytes // 1_000_000))
+            most = max(most, int(self._bytes // 1_000_000))  # A Xet download has two bars, one behind the other.
+            downloaded(most)
 
-    for name in ("config.json", model.vocabulary, "model.safetensors"):
+    for name in ("config.json", *model.vocabulary, "model.safetensors"):
         path = try_to_load_from_cache(model.repository, name, revision=model.revision)
         if not isinstance(path, str):
             downloaded(0)

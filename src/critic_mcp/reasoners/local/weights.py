@@ -12,11 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCK = 64
+CONVERSION = b"2"
+"""Raise this when the same graph needs its weights converted anew."""
 Tensor = NDArray[Any]
 
 _DTYPES = {"F32": np.float32, "F16": np.float16}
 _FAMILY = re.compile(r"^(?:deberta|bert|roberta)\.")
 _LINEAR = {"mix": "attention.output.dense", "up": "intermediate.dense", "down": "output.dense"}
+_HEADS = {
+    "pooler": ("classifier.dense", "pooler.dense"),
+    "classifier": ("classifier.out_proj", "classifier", "qa_outputs"),
+}
 _NORMS = {"mix_norm": "attention.output.LayerNorm", "norm": "output.LayerNorm"}
 
 
@@ -107,9 +113,9 @@ def _write_tensors(checkpoint: Checkpoint, config: dict[str, Any], tensors: _Fol
             copy(f"{ours}.{name}", f"{theirs}.{source}")
     tensors["rotation"] = _rotation()
     copy("embedding_norm", "embeddings.LayerNorm")
-    two_part_head = "classifier.out_proj.weight" in checkpoint
-    copy("pooler", "classifier.dense" if two_part_head else "pooler.dense")
-    copy("classifier", "classifier.out_proj" if two_part_head else "classifier")
+    for ours, names in _HEADS.items():
+        if theirs := next((name for name in names if f"{name}.weight" in checkpoint), ""):
+            copy(ours, theirs)
 
 
 def _distance_embeddings(checkpoint: Checkpoint, epsilon: float) -> Tensor:
@@ -128,8 +134,13 @@ def _rotation() -> Tensor:
 
 
 def _quantise(matrix: Tensor) -> tuple[Tensor, Tensor]:
-    """Codes with a column for each output, and each column's scale. The graph rotates its inputs to match."""
+    """Codes with a column for each output, and each column's scale. The graph rotates its inputs to match.
+
+    A processor without VNNI adds the products of two neighbouring codes in 16 bits, and clips the
+    sum. Inputs reach 255, so the scale keeps each such pair of codes within 128 between them.
+    """
     rotated = (matrix.reshape(-1, BLOCK) @ _rotation()).reshape(matrix.shape)
-    scales = np.maximum(np.abs(rotated).max(axis=1), 1e-12) / 127
+    pairs = np.abs(rotated[:, ::2] + rotated[:, 1::2]).max(axis=1)
+    scales = np.maximum(np.maximum(np.abs(rotated).max(axis=1), pairs), 1e-12) / 127
     rotated /= scales[:, None]
     return np.ascontiguousarray(np.rint(rotated, out=rotated).astype(np.int8).T), scales
