@@ -1,0 +1,127 @@
+"""Carry a change to a claim over to the author's raw text, around its markup and line ends."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from critic_mcp.documents.inline import URL
+from critic_mcp.evidence.edits.changes import Change, Rewrite, Token, keys, tokenize
+from critic_mcp.results import Span
+
+Replacement = tuple[Span, str]
+
+_NOT_WORDS = re.compile(
+    r"!\[[^\]]{0,500}\]|(?<=\])\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)|(?<=\])\[[^\]\n]{0,100}\]"
+    r"|\[\^[\w-]{1,30}\]|\[\d{1,3}\](?![(\[])|<!--.{0,2000}?-->|</?[A-Za-z][^<>]{0,2000}>|&#?\w{2,10};"
+    rf"|(?<=[\r\n])[ \t>]+|{URL.pattern}",
+    re.I | re.S,
+)
+"""Images, link targets, footnote marks, comments, tags, entities, the marks of a block quote, and addresses."""
+_CODE = re.compile(r"`[^`]{1,200}`")
+_SPACE = re.compile(r"[^\S\r\n]*(?:[\r\n]+[ \t>]*)?")
+_WIDENINGS = ((0, 0), (1, 0), (0, 1), (1, 1))
+
+
+def visible(text: str, span: Span) -> list[Token]:
+    """The tokens that a reader of `span` sees."""
+    raw = text[slice(*span)]
+    outside_code = _CODE.sub(lambda code: "x" * len(code[0]), raw)
+    for hidden in _NOT_WORDS.finditer(outside_code):
+        raw = raw[: hidden.start()] + " " * len(hidden[0]) + raw[hidden.end() :]
+    return tokenize(raw, span[0])
+
+
+def place(text: str, span: Span, rewrite: Rewrite) -> list[Replacement] | None:
+    """The replacements for all of a rewrite's changes; None if any of them has no sure place."""
+    written = visible(text, span)
+    found: list[Replacement] = []
+    for change in rewrite.changes:
+        options = (_replacements(text, written, rewrite, wider) for wider in _widened(rewrite, change))
+        chosen = next(filter(None, options), None) or _without_emphasised(text, written, rewrite, change)
+        if not chosen:
+            return None
+        found += chosen
+    found.sort()
+    return None if any(left[0][1] > right[0][0] for left, right in pairwise(found)) else found
+
+
+def locate(claim: Sequence[Token], places: range, written: Sequence[Token]) -> range | None:
+    """Where the claim's tokens at `places` stand in the author's words, if each is plainly the other's best match."""
+    said, wrote = keys(claim), keys(written)
+    wanted = said[places.start : places.stop]
+
+    def likeness(mine: int, theirs: int) -> int:
+        before = _shared(said[:mine][::-1], wrote[:theirs][::-1])
+        return before + _shared(said[mine + len(wanted) :], wrote[theirs + len(wanted) :])
+
+    ranked = sorted(((likeness(places.start, start), start) for start in _starts(wanted, wrote)), reverse=True)
+    if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+        return None
+    start = ranked[0][1]
+    # A claim may add words from elsewhere, such as a cell's labels. They come before the words it was taken from.
+    _, twin = max((likeness(mine, start), mine) for mine in _starts(wanted, said))
+    return range(start, start + len(wanted)) if twin == places.start else None
+
+
+def _starts(wanted: list[str], among: list[str]) -> list[int]:
+    return [start for start in range(len(among)) if among[start : start + len(wanted)] == wanted]
+
+
+def _shared(left: list[str], right: list[str]) -> int:
+    pairs = enumerate(zip(left, right, strict=False))
+    return next((count for count, (mine, theirs) in pairs if mine != theirs), min(len(left), len(right)))
+
+
+def _widened(rewrite: Rewrite, change: Change) -> Iterator[Change]:
+    """The change, then the change with a neighbour: an insertion needs one to hold on to, as a line end may."""
+    for left, right in _WIDENINGS:
+        old, new = (range(side.start - left, side.stop + right) for side in (change.old, change.new))
+        inside = min(old.start, new.start) >= 0 and old.stop <= len(rewrite.before) and new.stop <= len(rewrite.after)
+        if old and new and inside:
+            mine, theirs = _spacing(rewrite.claim, rewrite.before, old), _spacing(rewrite.mended, rewrite.after, new)
+            # "5%" cannot become "5 points" by a change to its last token alone.
+            if all(a is None or b is None or a == b for a, b in zip(mine, theirs, strict=True)):
+                yield Change(old, new)
+
+
+def _spacing(text: str, tokens: Sequence[Token], places: range) -> list[bool | None]:
+    """Whether a space stands before these tokens, and after them; None at an end of the text."""
+    return [
+        " " in text[tokens[edge - 1].end : tokens[edge].start] if 0 < edge < len(tokens) else None
+        for edge in (places.start, places.stop)
+    ]
+
+
+def _replacements(text: str, written: list[Token], rewrite: Rewrite, change: Change) -> list[Replacement] | None:
+    places = locate(rewrite.before, change.old, written)
+    if places is None:
+        return None
+    old, new = written[places.start : places.stop], rewrite.after[change.new.start : change.new.stop]
+    gaps = [text[left.end : right.start] for left, right in pairwise(old)]
+    if all(map(_SPACE.fullmatch, gaps)):
+        words = rewrite.added(change).split(" ")
+        spaces = [gap for gap in gaps if gap]
+        while len(spaces) >= len(words) and " " in spaces:
+            spaces.remove(" ")
+        if len(spaces) >= len(words):  # A line end would be lost.
+            return None
+        spaces += [" "] * (len(words) - 1 - len(spaces))
+        return [((old[0].start, old[-1].end), "".join(map(str.__add__, words, [*spaces, ""])))]
+    if len(old) != len(new) or [bool(gap.strip("*_`~[]")) for gap in gaps] != [
+        a.end < b.start for a, b in pairwise(new)
+    ]:
+        return None
+    pairs = (pair for pair in zip(old, new, strict=True) if pair[0].key != pair[1].key)
+    return [((mine.start, mine.end), rewrite.mended[theirs.start : theirs.end]) for mine, theirs in pairs]
+
+
+def _without_emphasised(text: str, written: list[Token], rewrite: Rewrite, change: Change) -> list[Replacement] | None:
+    """A word that is taken out takes its own emphasis along, as in "is **not** open"."""
+    places = locate(rewrite.before, change.old, written) if len(change.old) == 1 and not change.new else None
+    if places is None:
+        return None
+    start, end = written[places.start].start, written[places.start].end
+    opening = re.search(r" ([*_]{1,3})\Z", text[max(0, start - 4) : start])
+    if opening and text.startswith(opening[1][::-1], end):
+        return [((start - len(opening[0]), end + len(opening[1])), "")]
+    return None
