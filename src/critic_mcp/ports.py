@@ -78,6 +78,12 @@ class Library(Protocol):
 
     async def lookup(self, query: str, language: str, without: Path | None) -> list[Source]: ...
 
+    async def tables(self, query: str, language: str, without: Path | None) -> list[Source]:
+        """The whole tables and records that best match the query, however long."""
+
+    async def files(self, word: str, without: Path | None) -> list[Source]:
+        """Every whole text or source file whose path or text has the word."""
+
 
 @dataclass
 class Case:
@@ -95,6 +101,8 @@ class Case:
     """What a claim is about, when it does not say so itself."""
     best: list[Passage] = field(default_factory=list)
     """Those of `passages` that bear most on the text, the best first."""
+    page: Callable[[Source], list[Passage]] = lambda source: []
+    """Every passage of a source, in reading order. For a question, any of them may be cited."""
 
 
 @dataclass(frozen=True)

@@ -121,9 +121,14 @@ class Request(_Strict):
     @field_validator("country")
     @classmethod
     def _country_code(cls, value: str | None) -> str | None:
-        if value and not re.fullmatch(r"[A-Za-z]{2}", value):
-            raise ValueError("is not a country code; write it like us or es")
-        return value and value.lower()
+        if not value:
+            return value
+        from babel import Locale
+
+        code = "gb" if value.lower() == "uk" else value.lower()  # The providers want ISO 3166.
+        if not (re.fullmatch(r"[a-z]{2}", code) and code.upper() in Locale("en").territories):
+            raise ValueError("is not a country code; write it as in ISO 3166, like us or gb")
+        return code
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
