@@ -39,10 +39,40 @@ def test_unsafe_or_huge_expressions_are_refused(text):
         ("What is two plus three, times four?", "en", 20),
         ("2 + 3 × 4", "en", 14),
         ("¿Cuánto es 1.000 entre 8?", "es", 125),
+        ("What is one hundred and five minus two point five?", "en", 102.5),
+        ("What is the square root of 81?", "en", 9),
+        ("Subtract 3 from 10, then multiply by 2", "en", 14),
+        ("What is 84/12?", "en", 7),
+        ("Calculate 20/20", "en", 1),
+        ("What is 20 / 20?", "en", 1),
+        ("¿Cuánto es el diez por ciento de 50?", "es", 5),
+        ("Wie viel ist zwölf geteilt durch 1,5?", "de", 8),
+        ("Was sind 20 Prozent von 1.500?", "de", 300),
+        ("Combien font vingt et un fois deux ?", "fr", 42),
+        ("Calculez dix pour cent de 1 500", "fr", 150),
     ],
 )
 def test_sums_in_words(words, language, value):
     assert calculate(as_expression(words, language)).value == value
+
+
+@pytest.mark.parametrize("name", ["20/20", "9/11", "24/7", "50/50", "80/20", "24/7/365"])
+def test_a_question_about_a_name_made_of_numbers_is_not_a_sum(name):
+    assert as_expression(f"What is {name}?", "en") is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "language", "true"),
+    [
+        ("10/4 is 2.5", "en", True),
+        ("Sieben mal acht ist 54.", "de", False),
+        ("2 hoch 10 ist nicht 1000.", "de", True),
+        ("10 divisé par 3 font environ 3,3.", "fr", True),
+    ],
+)
+def test_equations_in_words(claim, language, true):
+    equation = as_equation(claim, language)
+    assert equation.true_of(calculate(equation.expression).value) is true
 
 
 @pytest.mark.parametrize("text", ["The score is 3", "Python 3.10 is 2 years old", "2019-2020 is 1"])

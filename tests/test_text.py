@@ -1,5 +1,7 @@
 """Spans and quantities."""
 
+from datetime import datetime
+
 import pytest
 from babel.dates import format_date
 from babel.numbers import format_decimal
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from critic_mcp.documents.statements import statements
 from critic_mcp.languages.detection import detect
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
+from critic_mcp.quantities.dates import read_date
 from critic_mcp.quantities.figures import figures
 
 PIECES = [
@@ -46,7 +49,12 @@ PIECES += [
     "It ",
     "---",
 ]
+CLOCK_AND_LIMITS = [":", " pm", " h", " Uhr", "up to ", "at least ", "er", " à "]
 LANGUAGES = st.sampled_from(["en", "es", "de", "fr"])
+
+
+def written_in(text):
+    return (text[3:], text[:2]) if text[:3] in ("es:", "de:", "fr:") else (text, "en")
 
 
 @settings(max_examples=400)
@@ -98,7 +106,20 @@ def test_a_date_is_itself_in_any_spelling(day, style, language):
 @given(
     st.lists(
         st.sampled_from(
-            [*"0123456789.,-$% ", "km", " million", "March ", "over ", "/month", "v", "th", "s", " to ", "two "]
+            [
+                *"0123456789.,-$% ",
+                "km",
+                " million",
+                "March ",
+                "over ",
+                "/month",
+                "v",
+                "th",
+                "s",
+                " to ",
+                "two ",
+                *CLOCK_AND_LIMITS,
+            ]
         )
     ).map("".join),
     LANGUAGES,
@@ -148,15 +169,67 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(text, la
         ("nearly two-thirds of them", "40%", "rivals"),
         ("es:la mitad de ellos", "50%", "holds"),
         ("the nineteenth century", "1867", "holds"),
+        ("up to 100 MB", "up to 25 MB", "rivals"),
+        ("up to 25 MB", "up to 100 MB", "rivals"),
+        ("no more than 100 MB", "a maximum of 25 MB", "rivals"),
+        ("up to 100 MB", "25 MB", "neither"),
+        ("up to 100 MB", "100 MB", "holds"),
+        ("up to 100 MB", "over 100 MB", "rivals"),
+        ("up to 5 miles", "up to 8 km", "holds"),
+        ("up to 25 km", "10 to 25 km", "holds"),
+        ("at most 100", "80", "holds"),
+        ("12 people", "up to 12 people", "holds"),
+        ("at least 16 GB", "at least 8 GB", "rivals"),
+        ("at least 8 GB", "at least 16 GB", "neither"),
+        ("de:bis zu 100 MB", "fr:jusqu’à 25 Mo", "rivals"),
+        ("4-star", "4.0", "holds"),
+        ("four stars", "Stars 4.0", "holds"),
+        ("4 stars", "4.5", "rivals"),
+        ("8 p.m.", "20:00", "holds"),
+        ("8 PM", "20:0", "holds"),
+        ("8 pm", "8:0-17:0", "rivals"),
+        ("8:30 pm", "8:30", "holds"),
+        ("8:30 pm", "8:30-14:00", "rivals"),
+        ("midnight", "0:0-2:0", "holds"),
+        ("12 pm", "noon", "holds"),
+        ("12 am", "noon", "rivals"),
+        ("9 to 5 pm", "09:00", "holds"),
+        ("5-9 pm", "17:00", "holds"),
+        ("at 8", "8 pm", "holds"),
+        ("de:8 am Tag", "8", "holds"),
+        ("8 pm", "8 rooms", "neither"),
+        ("de:20.30 Uhr", "fr:20 h 30", "holds"),
+        ("de:8 Uhr abends", "fr:à 20 heures", "holds"),
+        ("fr:de 9 h à 17 h", "9 am", "holds"),
+        ("fr:limité à 2 heures", "2 hours", "holds"),
+        ("es:las 8 de la tarde", "de:21 Uhr", "rivals"),
+        ("de:1,2 Mio. Euro", "fr:1,2 million d’euros", "holds"),
+        ("de:2 Mrd. €", "fr:2 M€", "rivals"),
+        ("de:mehr als 1.250 Metern", "fr:1 300 mètres", "holds"),
+        ("de:rund 400", "fr:quatre cent douze", "holds"),
+        ("fr:moins de vingt pour cent", "de:25 Prozent", "rivals"),
+        ("de:seit drei Jahren", "36 months", "holds"),
+        ("de:20 € pro Monat", "fr:240 € par an", "holds"),
+        ("de:monatlich 20 €", "fr:20 € par an", "rivals"),
+        ("de:zwischen 10 und 20 km", "fr:15 km", "holds"),
+        ("fr:entre 10 et 20 km", "de:25 km", "rivals"),
+        ("de:vor 1965", "1931", "holds"),
+        ("fr:après 1965", "1931", "rivals"),
+        ("de:in den 1990er Jahren", "1994", "holds"),
+        ("fr:les années 80", "1994", "rivals"),
+        ("de:im 19. Jahrhundert", "1867", "holds"),
+        ("fr:au XIXe siècle", "es:el siglo XIX", "holds"),
+        ("de:zwei Drittel der Gäste", "66%", "holds"),
+        ("fr:la moitié des élèves", "30%", "rivals"),
+        ("de:der dritte", "fr:le 3e", "holds"),
+        ("de:am 1. März 2021", "fr:le 1er mars 2021", "holds"),
         ("Python 3.1", "Python 3.10", "rivals"),
         ("version 5.0", "v5.0.0", "holds"),
         ("Python 3.10", "Python 3.10.2", "neither"),
     ],
 )
 def test_comparisons(stated, found, relation):
-    mine, theirs = (
-        figures(text.removeprefix("es:"), "es" if text.startswith("es:") else "en")[0] for text in (stated, found)
-    )
+    mine, theirs = (figures(*written_in(text))[0] for text in (stated, found))
     assert ("holds" if holds(theirs, mine) else "rivals" if rivals(theirs, mine) else "neither") == relation
 
 
@@ -175,15 +248,16 @@ def test_a_letter_that_only_folds_to_a_fractions_is_no_fraction(text):
 @pytest.mark.parametrize(
     ("claim", "evidence", "held"),
     [
-        ("She was mayor for 19 years.", "She was mayor from 1939 to 1958.", True),
-        ("She was mayor for 20 years.", "She was mayor from 1939 to 1958.", False),
-        ("She was mayor for 19 years.", "Born in 1939, she was elected mayor in 1958.", False),
+        ("The mill, which is not listed, was built before 1965.", "It was built in 1931.", True),
+        ("The mill is not listed and opened before 1965.", "It opened in 1931.", True),
+        ("The mill opened before 1965 and is not listed.", "It opened in 1965.", False),
+        ("de:Den Verein gab es vor 1965 nicht.", "The club was founded in 1965.", True),
         ("The club did not exist before 1965.", "The club was founded in 1965.", True),
         ("The club existed before 1965.", "The club was founded in 1965.", False),
     ],
 )
-def test_periods(claim, evidence, held):
-    assert (not missing(stated_figures(claim, "en"), [(evidence, "en")])) == held
+def test_a_negation_changes_a_years_bound_only_in_its_own_clause(claim, evidence, held):
+    assert (not missing(stated_figures(*written_in(claim)), [(evidence, "en")])) == held
 
 
 @pytest.mark.parametrize(
@@ -199,3 +273,22 @@ def test_periods(claim, evidence, held):
 )
 def test_language_is_told_from_short_claims(text, language):
     assert detect(text) == language
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("vor 2 Stunden", 20),
+        ("vor einem Tag", 19),
+        ("vor 3 Tagen", 17),
+        ("il y a 2 heures", 20),
+        ("il y a une semaine", 13),
+        ("hace 2 días", 18),
+        ("14 hours ago", 19),
+        ("5 mins ago", 20),
+        ("Gestern", 19),
+        ("2026-03-04T10:00:00Z", 4),
+    ],
+)
+def test_a_search_hits_date_is_read_in_any_language(text, day):
+    assert read_date(text, "en", datetime(2026, 3, 20, 12)) == f"2026-03-{day:02}"

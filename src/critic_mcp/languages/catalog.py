@@ -12,10 +12,19 @@ LANGUAGES = ("en", "es", "de", "fr")
 @cache
 def data(code: str) -> dict[str, dict[str, Any]]:
     """A language's file, section by section. Any other language has no entries."""
-    sections: dict[str, dict[str, Any]] = {}
+    merged: dict[str, dict[str, Any]] = {}
     folder = files(__package__)
     for file in (folder / f"{code}.toml", *(part / f"{code}.toml" for part in folder.iterdir() if part.is_dir())):
         if code in LANGUAGES and file.is_file():
             for name, entries in tomllib.loads(file.read_text(encoding="utf-8")).items():
-                sections.setdefault(name, {}).update(entries)
-    return sections
+                merged.setdefault(name, {}).update(entries)
+    return merged
+
+
+def sections(name: str, language: str | None) -> list[dict[str, Any]]:
+    """The section of each file that applies to a text: its language's, then English, which others borrow from.
+
+    Every file applies when the language is not given or has no file.
+    """
+    own = (language or "").partition("-")[0]
+    return [data(code).get(name, {}) for code in (dict.fromkeys((own, "en")) if own in LANGUAGES else LANGUAGES)]

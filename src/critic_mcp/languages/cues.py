@@ -3,18 +3,14 @@
 import re
 from functools import cache, lru_cache
 
-from critic_mcp.languages.catalog import LANGUAGES, data
-from critic_mcp.languages.detection import base
+from critic_mcp.languages.catalog import data, sections
 
 
 @lru_cache(maxsize=2048)
 def wording(name: str, language: str | None) -> str:
-    """A cue as a group to build a pattern from: the language's own wordings, then the English ones.
-
-    English is always included, since other languages borrow from it. With no `language`, all are.
-    """
-    codes = LANGUAGES if language is None else dict.fromkeys((base(language), "en"))
-    listed = [entry for code in codes for entry in data(code).get("cues", {}).get(name, ())]
+    """A cue as a group to build a pattern from."""
+    tables = sections("cues", language)
+    listed = [entry for table in tables for entry in table.get(name, ()) if entry not in tables[0]["false_friends"]]
     if not listed and name not in data("en")["cues"]:
         raise KeyError(name)
     return f"(?:{'|'.join(listed) or '(?!)'})"

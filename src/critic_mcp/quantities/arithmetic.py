@@ -5,44 +5,32 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from text_to_num import alpha2digit
-
-from critic_mcp.languages.detection import base
+from critic_mcp.languages.catalog import sections
+from critic_mcp.languages.cues import cue, wording
 from critic_mcp.quantities.calculator import MAX_LENGTH
 from critic_mcp.quantities.figures import read_number
 from critic_mcp.quantities.notation import notation
+from critic_mcp.quantities.spelled import cardinals
 
-_N = r"(-?[\d.]+)"
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (rf"(?:the |la )?(?:square root of|raíz cuadrada de|√|sqrt) ?\(?{_N}\)?", r"(\1 ^ 0.5)"),
-        (rf"(?:the |el )?{_N} ?(?:%|percent|per cent|por ciento) (?:of|de) ", r"\1 / 100 * "),
-        (rf"^(?:the sum of|la suma de|add) {_N} (?:and|to|y) {_N}", r"\1 + \2"),
-        (rf"^(?:the product of|el producto de|multiply) {_N} (?:and|by|y) {_N}", r"\1 * \2"),
-        (rf"^subtract {_N} from {_N}", r"\2 - \1"),
-        (rf"^divide {_N} by {_N}", r"\1 / \2"),
-        (r"\b(?:the result|the total|that|it)\b|\btake\b", ""),
-        (
-            r"\bmultipl(?:y|ied|icado)\s+(?:by|por)\b|\btimes\b|\bpor\b(?<!dividido por)|[×·]|(?<=[\d )])x(?=[\d (])",
-            "*",
-        ),
-        (r"\bdivid(?:ed?|ido)\s+(?:by|por|entre)\b|\bover\b|\bentre\b|÷", "/"),
-        (r"\b(?:plus|add|más)\b", "+"),
-        (r"\b(?:minus|subtract|menos)\b|[−–]", "-"),
-        (r"\b(?:raised )?to the power of\b|\belevado a\b", "^"),
-        (r"\bsquared\b|\bal cuadrado\b|²", "^ 2"),
-        (r"\bcubed\b|\bal cubo\b|³", "^ 3"),
-    )
-]
-_ASKING = re.compile(
-    r"^¿?(?:please )?(?:what(?: is|['’]s)|how much is|calculate|compute|work out|cuánto es|calcula):? "
-)
-_THEN = re.compile(r"(?:[,;.] (?:and )?(?:then |luego )?| (?:and|y) (?:then |luego )?| then | luego )")
-_EQUALS = re.compile(
-    r"\s?(?:(?P<not>≠|!=|\b(?:is not|isn't|does not equal|no es)\b)|=|≈|\b(?:is equal to|equals|is|makes|gives|"
-    r"es igual a|es|son)\b)\s?(?P<about>(?:about|approximately|roughly|around|aproximadamente) )?(?:exactly )?"
-)
+_OPERATIONS = {
+    "root": r"(\g<a> ^ 0.5)",
+    "share": r"\g<a> / 100 *",
+    "sum": r"\g<a> + \g<b>",
+    "product": r"\g<a> * \g<b>",
+    "difference": r"\g<a> - \g<b>",
+    "quotient": r"\g<a> / \g<b>",
+    "filler": "",
+    "divided": "/",
+    "times": "*",
+    "plus": "+",
+    "minus": "-",
+    "power": "^",
+    "squared": "^ 2",
+    "cubed": "^ 3",
+}
+"""What each entry of a language's [arithmetic] section is rewritten to."""
+_SYMBOLS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "²": "^ 2", "³": "^ 3"})
+_DATE_OR_YEARS = re.compile(r"\d+(?:[-/]\d+){2}|\d{4}[-–]\d{2,4}")
 
 
 @dataclass(frozen=True)
@@ -62,42 +50,77 @@ class Equation:
 
 def as_expression(question: str, language: str) -> str | None:
     """The sum a question asks for. A comma closes a step: "2 plus 3, times 4" is (2 + 3) * 4."""
-    return _expression(_ASKING.sub("", _in_digits(question, language)).rstrip(" =?"))
+    text = _in_digits(question, language)
+    ordered, asked = wording("sum_ordered", language), wording("sum_asked", language)
+    opening = re.match(rf"¿?(?:(?P<ordered>{ordered})|{asked}):? ", text, re.I)
+    words = text[opening.end() if opening else 0 :]
+    if _may_be_a_name(words) and not (opening and opening["ordered"]):
+        return None
+    return _expression(words.rstrip(" =?"), language)
 
 
 @lru_cache(maxsize=4096)
 def as_equation(claim: str, language: str) -> Equation | None:
     text = _in_digits(claim, language)
-    equals = _EQUALS.search(text)
+    differs, same, about, exactly = (
+        wording(name, language) for name in ("sum_differs", "sum_equals", "amount_about", "sum_exactly")
+    )
+    equals = re.search(
+        rf"\s?(?:(?P<not>≠|!=|\b{differs}\b)|=|≈|\b{same}\b)\s?(?P<about>{about} )?(?:{exactly} )?", text, re.I
+    )
     if not equals:
         return None
     sides = text[: equals.start()].rstrip(","), text[equals.end() :]
     for working, stated in (sides, sides[::-1]):
-        if re.fullmatch(r"-?\d+(?:\.\d+)?", stated) and (expression := _expression(working)):
+        if re.fullmatch(r"-?\d+(?:\.\d+)?", stated) and (expression := _expression(working, language)):
             return Equation(expression, stated, bool(equals["about"]) or "≈" in equals[0], bool(equals["not"]))
     return None
+
+
+def _may_be_a_name(words: str) -> bool:
+    """Two small numbers around a slash are a day, a score or a split, unless they divide as a sum at school does."""
+    pair = re.fullmatch(r"(\d\d?)/(\d\d?)", words)
+    if not pair or len(words) == 3:
+        return False
+    over, under = int(pair[1]), int(pair[2])
+    return bool(under) and (over % under != 0 or over == under or over + under == 100)
 
 
 def _in_digits(text: str, language: str) -> str:
     if len(text) > MAX_LENGTH:
         return ""
-    text = " ".join(text.lower().replace("`", "").split()).rstrip(".!?")
-    if base(language) in ("en", "es"):
-        text = alpha2digit(text, base(language), threshold=0)
+    text = cue("sum_percent", language).sub("%", " ".join(text.lower().replace("`", "").split()).rstrip(".!? "))
 
     def plain(match: re.Match[str]) -> str:
         number = read_number(match[0], notation(language).decimal_mark)
         return match[0] if number is None else f"{number:f}"
 
-    return re.sub(r"[0-9]+(?:[.,][0-9]+)*", plain, text)
+    text = re.sub(r"[0-9]{1,3}(?: [0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*", plain, text)
+    for start, end, value in reversed(list(cardinals(text, language))):
+        text = f"{text[:start]}{value}{text[end:]}"
+    decimals = rf"(?<=\d) {wording('decimal_point', language)}((?: \d+)+)"
+    return re.sub(decimals, lambda match: "." + match[1].replace(" ", ""), text, flags=re.I)
 
 
-def _expression(words: str) -> str | None:
-    if re.fullmatch(r"\d+(?:[-/]\d+){2}|\d{4}[-–]\d{2,4}|9/11|24/7", words):
+@lru_cache(maxsize=32)
+def _rewrites(language: str) -> list[tuple[re.Pattern[str], str]]:
+    numbers = {name: rf"(?P<{name}>-?[\d.]+)" for name in "ab"}
+    return [
+        (re.compile(rf"(?<![^\W\d]){words.format(**numbers)}(?![^\W\d])", re.I), symbols)
+        for name, symbols in _OPERATIONS.items()
+        for table in sections("arithmetic", language)
+        for words in table[name]
+    ]
+
+
+def _expression(words: str, language: str) -> str | None:
+    if _DATE_OR_YEARS.fullmatch(words) or not re.search(r"\d", words):
         return None
-    for pattern, replacement in _REWRITES:
-        words = pattern.sub(replacement, words)
-    first, *later = (" ".join(step.split()) for step in _THEN.split(words))
+    words = re.sub(r"(?<=[\d )])x(?=[\d (])", "*", words.translate(_SYMBOLS))
+    for pattern, symbols in _rewrites(language):
+        words = pattern.sub(symbols, words)
+    then = wording("sum_then", language)
+    first, *later = (" ".join(step.split()) for step in re.split(rf"[,;.] (?:{then} )?| {then} ", words))
     for step in filter(None, later):
         if step[0] not in "+-*/^":
             return None

@@ -1,14 +1,13 @@
 """Compare figures in code, because models slip on them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
 
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.notation import PLAIN, YEAR
+from critic_mcp.quantities.notation import PLAIN
 
 ABOUT = Decimal("0.10")
 """How far a figure stated with "about" may be from the one found."""
@@ -42,6 +41,10 @@ def missing(stated: Iterable[Figure], texts: Sequence[tuple[str, str]]) -> list[
 def holds(found: Figure, stated: Figure) -> bool:
     """Whether `stated` is true if `found` is."""
     kinds = {found.kind, stated.kind}
+    if "time" in kinds:
+        return _same_time(found, stated)
+    if found.kind == "version" and stated.spelled:  # "Stars 4.0" looks like a version, and holds "four stars".
+        stated = replace(stated, digits=str(stated.value))
     if kinds & {"version", "identifier"}:
         return bool(found.digits) and _release(found) == _release(stated) and found.unit == stated.unit
     if stated.kind == "date":
@@ -52,9 +55,13 @@ def holds(found: Figure, stated: Figure) -> bool:
     if not _same_measure(found, stated):
         return False
     low, high = _interval(found, stated)
-    if stated.bound == "exact" and found.bound in ("about", "above", "at_least") and stated.kind == "amount":
+    if stated.reached or _both_limits(found, stated):
+        limit = _convert(found.upper, found, stated)
+        least, most = _allowed(replace(stated, bound="exact"), converted=_is_converted(found, stated))
+        return least <= limit <= most and not (stated.reached and found.bound in ("above", "at_least"))
+    if stated.bound == "exact" and found.bound not in ("exact", "below", "range") and stated.kind == "amount":
         low = high = _convert(found.value, found, stated)  # "More than 500 came" backs "500 came".
-    least, most = _allowed(stated, converted=found.unit != stated.unit or found.per_year != stated.per_year)
+    least, most = _allowed(stated, converted=_is_converted(found, stated))
     if stated.bound == "about" and found.bound != "range":
         low = high = _convert(found.value, found, stated)
     return least <= low and high <= most
@@ -64,6 +71,8 @@ def rivals(found: Figure, stated: Figure) -> bool:
     """Whether the two are the same sort of figure and cannot both be true of one thing."""
     if holds(found, stated) or "identifier" in (found.kind, stated.kind):
         return False
+    if "time" in (found.kind, stated.kind):
+        return found.kind == stated.kind
     if "version" in (found.kind, stated.kind):
         mine, theirs = _release(stated), _release(found)
         alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
@@ -78,6 +87,9 @@ def rivals(found: Figure, stated: Figure) -> bool:
     if found.unit.dimension != stated.unit.dimension:
         # Exchange rates are unknown, so only the same amount in another currency is a clear mistake.
         return found.unit.dimension.isupper() and stated.unit.dimension.isupper() and found.value == stated.value
+    if _both_limits(found, stated):
+        # A toll of "at least 20" stays true when it reaches "at least 25".
+        return stated.bound == "at_most" or _convert(found.value, found, stated) < stated.value
     low, high = _interval(found, stated)
     if found.bound == "about" or found.step > 1:
         slack = abs(low) * ABOUT if found.bound == "about" else _convert(found.step, found, stated) / 2
@@ -86,11 +98,37 @@ def rivals(found: Figure, stated: Figure) -> bool:
     return high < least or low > most
 
 
+def allows(stated: Figure, count: Decimal) -> bool:
+    """Whether a count meets a requirement such as "up to 100" or "about 50"."""
+    least, most = _allowed(stated, converted=False)
+    return least <= count <= most
+
+
 def newer_version(found: Figure, stated: Figure) -> bool:
     mine, theirs = _release(stated), _release(found)
     if found.kind != "version" or not all(part.isdigit() for part in mine + theirs) or not rivals(found, stated):
         return False
     return [*map(int, theirs)] > [*map(int, mine)]
+
+
+def _both_limits(found: Figure, stated: Figure) -> bool:
+    """Two ceilings or two floors. By logic "up to 25" implies "up to 100", but a thing has only one such limit."""
+    return found.bound == stated.bound and stated.bound in ("at_most", "at_least")
+
+
+def _is_converted(found: Figure, stated: Figure) -> bool:
+    return found.unit != stated.unit or found.per_year != stated.per_year
+
+
+def _same_time(found: Figure, stated: Figure) -> bool:
+    """A time also holds the bare hour of "opens at 8". In some languages "20 h" is either a time or a duration."""
+    if found.kind == stated.kind:
+        return not set(found.times).isdisjoint(stated.times)
+    time, other = (found, stated) if found.kind == "time" else (stated, found)
+    if other.kind == "amount" and other.unit.dimension == "duration":
+        return time.unit == other.unit and other.value * other.unit.factor in time.times
+    bare_hour = other is stated and other.kind == "amount" and other.unit == PLAIN and 0 < other.value <= 24
+    return bare_hour and any(Decimal(seconds) / 3600 in (other.value, other.value + 12) for seconds in time.times)
 
 
 def _release(figure: Figure) -> list[str]:
@@ -102,24 +140,13 @@ def _release(figure: Figure) -> list[str]:
 
 
 def _held_in_parts(stated: Figure, found: list[Figure]) -> bool:
-    """A date whose year stands apart from its day, or a range or period whose ends are given one by one."""
+    """A date whose year stands apart from its day, or a range whose ends are given one by one."""
     if stated.kind == "date":
         day = stated.days[0]
         years = {other.value for other in found if other.kind == "year"} | {d.year for f in found for d in f.days}
         return day.year in years and any(other.days == (day._replace(year=0),) for other in found)
-    if stated.unit.dimension == "duration" and any(holds(span, stated) for span in _spans_of_years(found)):
-        return True
     values = {end for other in found for end in (other.value, other.upper) if _same_measure(other, stated)}
     return stated.kind == "amount" and stated.bound == "range" and {stated.value, stated.upper} <= values
-
-
-def _spans_of_years(found: list[Figure]) -> Iterator[Figure]:
-    """The 19 years in "from 1939 to 1958"."""
-    for first, last in pairwise(found):
-        if first.kind == last.kind == "year" and first.bound == last.bound == "exact":
-            years = last.value - first.value
-            if years > 0 and 0 < last.start - first.end <= len(" until "):
-                yield replace(last, kind="amount", value=years, upper=years, unit=YEAR)
 
 
 def _same_measure(found: Figure, stated: Figure) -> bool:

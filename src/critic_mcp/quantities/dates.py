@@ -6,16 +6,11 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from critic_mcp.languages.catalog import LANGUAGES
+from critic_mcp.languages.cues import cue, wording
 from critic_mcp.quantities.notation import alternatives, notation
 
-_AGO = re.compile(
-    r"(?:hace )?(\d{1,4}|an?|una?) (min|hour|hora|day|día|week|semana|month|mes|year|año)\w*(?: ago)?", re.I
-)
-_DAYS = {"min": 1 / 1440, "hour": 1 / 24, "hora": 1 / 24, "day": 1, "día": 1, "week": 7, "semana": 7}
-_DAYS |= {"month": 30, "mes": 30, "year": 365, "año": 365}
-_DATELINE = re.compile(
-    r"^\W{0,4}(?:last )?(?:published|updated|posted|date|publicado|actualizado|fecha)\b(.{4,60})", re.I | re.M
-)
+_LONGEST_AGO = timedelta(days=36_500)
 
 
 class Day(NamedTuple):
@@ -32,15 +27,16 @@ class Day(NamedTuple):
 @lru_cache(maxsize=32)
 def _patterns(language: str) -> list[re.Pattern[str]]:
     month = rf"(?P<name>{alternatives(notation(language).months)})\b\.?"
-    day = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|º|er|\.)?"
+    day = rf"(?P<day>[0-3]?\d){wording('day_suffix', None)}?"
+    joiner = rf"(?:{wording('date_joiner', None)}\s)?"
     year = r"(?P<year>\d{4})(?!\d|[.,]\d)"
-    then_year = rf"\s?,?\s(?:of\s|del?\s)?{year}"
+    then_year = rf"\s?,?\s{joiner}{year}"
     shapes = (
         rf"{year}(?P<mark>[-/])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)(?!\d)",
         rf"(?P<first>[0-3]?\d)(?P<mark>[-/.])(?P<second>[0-3]?\d)(?P=mark){year}",
         rf"{year}\s?[年년]\s?(?P<month>[01]?\d)\s?[月월](?:\s?(?P<day>[0-3]?\d)\s?[日일])?",
-        rf"{day}[\s-](?:of\s|de\s)?{month}(?:{then_year})?",
-        rf"{month}\s(?:the\s)?{day}(?![\w%]|[.,]\d{{3}}\b)(?:{then_year})?",
+        rf"{day}[\s-]{joiner}{month}(?:{then_year})?",
+        rf"{month}\s{joiner}{day}(?![\w%]|[.,]\d{{3}}\b)(?:{then_year})?",
         rf"{month}{then_year}",
         rf"{year}-(?P<month>0[1-9]|(?<![01]\d-)1[0-2]|(?<=1[2-9]-)1[0-2])(?![\d-])",  # 2009-10 is two years.
     )
@@ -54,9 +50,9 @@ def find_dates(text: str, language: str) -> Iterator[tuple[int, int, tuple[Day, 
     for pattern in _patterns(language):
         for match in pattern.finditer(text):
             parts = {name: value for name, value in match.groupdict().items() if value}
-            if taken.intersection(range(*match.span())) or (
-                parts.get("name") in ("may", "march") and "year" not in parts
-            ):
+            name = parts.get("name", "")
+            ordinary_word = name.islower() and "year" not in parts and cue("not_months", language).fullmatch(name)
+            if ordinary_word or taken.intersection(range(*match.span())):
                 continue
             year = int(parts.get("year", 0))
             if "first" in parts:
@@ -65,7 +61,7 @@ def find_dates(text: str, language: str) -> Iterator[tuple[int, int, tuple[Day, 
                 if not written.day_first or second > 12:
                     readings.insert(0, Day(year, first, second))
             else:
-                month = written.months.get(parts["name"].lower(), 0) if "name" in parts else int(parts["month"])
+                month = written.months.get(name.lower(), 0) if name else int(parts["month"])
                 readings = [Day(year, month, int(parts.get("day", 0)))]
             if valid := tuple(day for day in readings if 1 <= day.month <= 12 and day.day <= 31):
                 taken.update(range(*match.span()))
@@ -74,23 +70,36 @@ def find_dates(text: str, language: str) -> Iterator[tuple[int, int, tuple[Day, 
 
 def read_date(text: str, language: str, now: datetime) -> str | None:
     """The ISO form of a text that is only a date, such as "Sep 1, 2026" or "2 hours ago"."""
-    text = text.strip()
-    if (ago := _AGO.fullmatch(text)) and re.search("ago$|^hace", text, re.I):
-        days = _DAYS[ago[2].lower()] * (int(ago[1]) if ago[1].isdigit() else 1)
-        return (now - timedelta(days=min(days, 36_500))).date().isoformat()
-    if text.lower() in ("yesterday", "ayer"):
-        return (now.date() - timedelta(days=1)).isoformat()
+    text = " ".join(text[:200].split())
+    if (ago := _time_ago(text)) is not None:
+        return (now - ago).date().isoformat()
     for start, _, readings in find_dates(text[:60], language):
         if start == 0 and readings[0].year:
             return readings[0].iso()
     return None
 
 
+def _time_ago(text: str) -> timedelta | None:
+    """In any language, since a search engine may answer in another than the one it was asked in."""
+    if cue("date_yesterday", None).fullmatch(text):
+        return timedelta(days=1)
+    for language in LANGUAGES:
+        ago = cue("date_ago", language).fullmatch(text)
+        span = ago and re.fullmatch(
+            rf"(?:(\d{{1,4}}) ?|{wording('one_article', language)} )(.+)", ago[ago.lastindex or 0], re.I
+        )
+        unit = span and notation(language).units.get(span[2].lower())
+        if span and unit and unit.dimension == "duration":
+            return timedelta(seconds=min(int(span[1] or 1) * float(unit.factor), _LONGEST_AGO.total_seconds()))
+    return None
+
+
 def dateline(page: str, language: str) -> str | None:
     """The latest date that the top of a page gives as its own."""
+    label = wording("dateline_label", None)
     found = (
         readings[0].iso()
-        for line in _DATELINE.findall(page[:2000])
+        for line in re.findall(rf"^\W{{0,4}}{label}\b(.{{4,60}})", page[:2000], re.I | re.M)
         for _, _, readings in find_dates(line, language)
         if readings[0].year
     )

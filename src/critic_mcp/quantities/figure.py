@@ -1,4 +1,4 @@
-"""One amount, date, version or identifier in a sentence."""
+"""One amount, date, time of day, version or identifier in a sentence."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import Literal
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.notation import PLAIN, Unit
 
-Kind = Literal["amount", "year", "ordinal", "date", "version", "identifier"]
+Kind = Literal["amount", "year", "ordinal", "date", "time", "version", "identifier"]
 Bound = Literal["exact", "about", "above", "at_least", "below", "at_most", "range"]
 
 
@@ -29,4 +29,8 @@ class Figure:
     per_year: int = 0
     """For a rate, how many of its periods make a year."""
     days: tuple[Day, ...] = ()
+    times: tuple[int, ...] = ()
+    """A time of day's readings, in seconds since midnight. A bare "8:30" has two."""
     spelled: bool = False
+    reached: bool = False
+    """Set for "up to 100", which says where the limit is, so unlike "at most 100" it is not made true by 25."""

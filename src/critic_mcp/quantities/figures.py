@@ -1,4 +1,4 @@
-"""Find the figures in a sentence: amounts, dates, versions and identifiers. `quantities` compares them."""
+"""Find the figures in a sentence: amounts, dates, times, versions and identifiers. `compare` compares them."""
 
 import re
 from collections.abc import Iterator
@@ -7,53 +7,32 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import chain
 
-from critic_mcp.languages import cues
+from critic_mcp.languages.catalog import sections
+from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base
 from critic_mcp.quantities.dates import find_dates
-from critic_mcp.quantities.figure import Bound, Figure
+from critic_mcp.quantities.figure import Bound, Figure, Kind
 from critic_mcp.quantities.notation import PLAIN, WORD_END, alternatives, notation, unit_pattern
-from critic_mcp.quantities.spelled import decades, fractions, ordinal, spelled_numbers
+from critic_mcp.quantities.spelled import centuries, decades, fractions, ordinal, spelled_numbers
+from critic_mcp.quantities.times import times
 
-_BOUNDS: dict[Bound, str] = {
-    "at_least": r"at least|no (?:less|fewer) than|a minimum of|al menos|por lo menos|como mínimo|≥|>=",
-    "at_most": r"at most|up to|(?:no|not) more than|a maximum of|hasta|como máximo|no más de|≤|<=",
-    "above": r"(?:more|greater|higher|longer|larger|taller|older) than|over|above"
-    r"|upwards of|in excess of|exceed\w*|más de|>",
-    "below": r"(?:less|fewer|lower|shorter|smaller|younger) than|under|below|menos de|<",
-    "about": r"about|around|roughly|approximately|approx\.|nearly|almost|some|close to|circa|an estimated|~|≈"
-    r"|unos|unas|casi|cerca de|alrededor de|aproximadamente|en torno a",
+_BOUNDS: dict[Kind, dict[str, Bound]] = {
+    "amount": {
+        "amount_at_least": "at_least",
+        "amount_at_most": "at_most",
+        "amount_up_to": "at_most",
+        "amount_above": "above",
+        "amount_below": "below",
+        "amount_about": "about",
+    },
+    "year": {"year_above": "above", "year_below": "below"},
 }
-_YEAR_BOUNDS: dict[Bound, str] = {"above": r"after|later than|después de", "below": r"before|prior to|antes de"}
-_BOUND, _YEAR_BOUND = (
-    re.compile(rf"(?<!\w)(?:{'|'.join(f'(?P<{name}>{words})' for name, words in table.items())})\s?$", re.I)
-    for table in (_BOUNDS, _YEAR_BOUNDS)
-)
-_PERIODS = {
-    1: r"year|yr|annum|año|annual(?:ly)?|yearly|anual(?:es|mente)?",
-    12: r"month|mo|mes|monthly|mensual(?:es|mente)?",
-    52: r"week|wk|semana|weekly|semanal(?:es|mente)?",
-    365: r"day|día|daily|diari[oa]s?",
-    8760: r"hour|hr|hora|hourly",
-}
-_PERIOD = re.compile(
-    r"(?P<billing>(?:billed|paid|charged|factura\w+|pago)\s)?(?P<per>/\s?|\b(?:per|an?|each|every|al|por|cada)\s)?"
-    rf"\b(?:{'|'.join(f'(?P<n{count}>{words})' for count, words in _PERIODS.items())})\b"
-    r"(?P<bill>\s(?:billing|contract))?",
-    re.I,
-)
+_PER_YEAR = {"year": 1, "month": 12, "week": 52, "day": 365, "hour": 8760}
 _IDENTIFIER = re.compile(r"`([^`\n]{1,80})`|(?<![\w/-])(--[a-z][\w-]+|[A-Za-z][\w.]{0,60}\(\)|[A-Za-z]\w{0,40}_\w+)")
-_VERSION = re.compile(
-    r"(?<![\w.,$€£])(?:(?P<word>(?i:version|versión|release))\s(?!\d{4}\b)|(?P<v>v)"
-    r"|(?P<name>[A-Za-z][\w+#.-]{0,40}`?)\s)?"
-    r"(?P<digits>\d{1,4}(?:\.\d{1,4}){0,3}"
-    r"(?:-?(?:a|b|rc|alpha|beta)\.?\d{1,3})?)(?![\w%]|[.,]\d)"
-)
 _NUMBERED_NAME = re.compile(r"\b[A-Z][A-Za-z]{0,20}-(\d{1,3}(?:\.\d{1,3}){0,2})(?![\w.,]?\d)")
-_ABOUT_VERSIONS = re.compile(r"\b(?:versi[oó]n|releas|changelog|deprecat)", re.I)
 _NUMERAL = (
     r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+(?:[.,]\d{1,12})?|\d{1,30}(?:[.,]\d{1,12}){0,8}|(?<![\w.])\.\d{1,9}"
 )
-_RANGE = re.compile(r"\s?[-–—]\s?|\s(?:to|a)\s|\s(?P<between>and|y)\s")
 
 
 @lru_cache(maxsize=4096)
@@ -61,13 +40,19 @@ def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
     found: list[Figure] = []
     taken: set[int] = set()
     for figure in chain(
-        _identifiers(text), _numerals(text, language), fractions(text), spelled_numbers(text, language)
+        _identifiers(text),
+        times(text, language),
+        centuries(text, language),
+        _numerals(text, language),
+        fractions(text, language),
+        spelled_numbers(text, language),
     ):
         if taken.isdisjoint(range(figure.start, figure.end)):
             taken.update(range(figure.start, figure.end))
             found.append(figure)
-    found = _ranges(text, sorted(found, key=lambda figure: figure.start))
-    return tuple(_with_period(text, _with_bound(text, figure), found) for figure in found)
+    found = _ranges(text, sorted(found, key=lambda figure: figure.start), language)
+    periods = _periods(text, language) if found else []
+    return tuple(_with_period(text, _with_bound(text, figure, language), found, periods) for figure in found)
 
 
 def _numerals(text: str, language: str) -> Iterator[Figure]:
@@ -77,7 +62,7 @@ def _numerals(text: str, language: str) -> Iterator[Figure]:
         yield from (
             Figure("date", start, end, text[start:end], days=days) for start, end, days in find_dates(text, language)
         )
-        yield from decades(text)
+        yield from decades(text, language)
         yield from _versions(text, language, amounts)
         yield from amounts
 
@@ -89,6 +74,15 @@ def _identifiers(text: str) -> Iterator[Figure]:
             yield Figure("identifier", *match.span(), match[0], code.removesuffix("()"))
 
 
+@lru_cache(maxsize=32)
+def _version_pattern(language: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?<![\w.,$€£])(?:(?P<word>(?i:{wording('version_word', language)}))\s(?!\d{{4}}\b)|(?P<v>v)"
+        r"|(?P<name>[A-Za-z][\w+#.-]{0,40}`?)\s)?"
+        r"(?P<digits>\d{1,4}(?:\.\d{1,4}){0,3}(?:-?(?:a|b|rc|alpha|beta)\.?\d{1,3})?)(?![\w%]|[.,]\d)"
+    )
+
+
 def _versions(text: str, language: str, amounts: list[Figure]) -> Iterator[Figure]:
     measured = {
         place
@@ -98,11 +92,12 @@ def _versions(text: str, language: str, amounts: list[Figure]) -> Iterator[Figur
     }
     for match in _NUMBERED_NAME.finditer(text):
         yield Figure("version", *match.span(1), match[1], match[1])
-    for match in _VERSION.finditer(text):
+    about_versions = cue("about_versions", language).search(text)
+    for match in _version_pattern(language).finditer(text):
         digits, name = match["digits"], match["name"] or ""
         grouped = re.fullmatch(r"\d{1,3}(\.\d{3})+", digits)
         named = name and name.lower() not in FUNCTION_WORDS.get(base(language), ()) and not name.islower()
-        dotted = "." in digits and not grouped and (named or digits.count(".") > 1 or _ABOUT_VERSIONS.search(text))
+        dotted = "." in digits and not grouped and (named or digits.count(".") > 1 or about_versions)
         if (dotted or match["word"] or match["v"]) and match.start("digits") not in measured:
             start = match.start("v" if match["v"] else "digits")
             yield Figure("version", start, match.end(), text[start : match.end()], digits)
@@ -111,11 +106,11 @@ def _versions(text: str, language: str, amounts: list[Figure]) -> Iterator[Figur
 @lru_cache(maxsize=32)
 def _amount_pattern(language: str) -> re.Pattern[str]:
     written = notation(language)
-    ends, unit = WORD_END, unit_pattern(language).pattern
+    ends, unit, rank = WORD_END, unit_pattern(language).pattern, wording("ordinal_suffix", language)
     amount = (
         rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})\s?)?(?P<digits>{_NUMERAL})"
-        rf"(?:(?P<ordinal>st|nd|rd|th|\.?[ºª](?![CF])){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
-        rf"(?:[\s-]?(?P<scale>{alternatives(written.scales)}|(?(sign)[mb]|(?<=\d)(?-i:M))){ends})?(?P<plus>\+)?{unit})"
+        rf"(?:(?P<ordinal>{rank}){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
+        rf"(?:[\s-]?(?P<scale>{alternatives(written.scales)}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))){ends})?(?P<plus>\+)?{unit})"
     )
     return re.compile(amount, re.I)
 
@@ -135,7 +130,7 @@ def _amounts(text: str, language: str) -> Iterator[Figure]:
         figure = Figure("amount", match.start(), end, text[match.start() : end], match["digits"], value, value)
         figure = replace(figure, step=size.scaleb(int(number.as_tuple().exponent)), unit=measure)
         if match["ordinal"]:
-            yield ordinal(text, figure)
+            yield ordinal(text, figure, language)
         elif match["decade"]:
             yield replace(figure, kind="year", bound="range", upper=value + (9 if value % 100 else 99))
         elif re.fullmatch(r"1\d{3}|20\d\d|2100", match[0]) or re.fullmatch(r"\d{4}\s?[年년]", match[0]):
@@ -161,12 +156,18 @@ def read_number(digits: str, decimal_mark: str) -> Decimal | None:
     return Decimal(re.sub("[.,]", "", grouped) + (f".{last}" if fraction else ""))
 
 
-def _ranges(text: str, found: list[Figure]) -> list[Figure]:
+def _ranges(text: str, found: list[Figure], language: str) -> list[Figure]:
     """Join "10 to 20 km" into one figure. Two years stay apart, since each is a fact of its own."""
     joined: list[Figure] = []
+    to, also = wording("range_to", language), wording("range_and", language)
+    links = re.compile(rf"\s?[-–—]\s?|\s{to}\s|\s(?P<between>{also})\s")
+
+    def follows(name: str, figure: Figure) -> bool:
+        return bool(re.search(rf"\b{wording(name, language)} $", text[max(0, figure.start - 16) : figure.start], re.I))
+
     for figure in found:
         low = joined[-1] if joined else None
-        link = low and _RANGE.fullmatch(text, low.end, figure.start)
+        link = low and links.fullmatch(text, low.end, figure.start)
         if not (low and link):
             joined.append(figure)
         elif low.kind == "year" and re.fullmatch(r"\d\d", figure.text) and not link[0].strip().isalpha():
@@ -176,8 +177,8 @@ def _ranges(text: str, found: list[Figure]) -> list[Figure]:
             low.kind == figure.kind == "amount"
             and low.value < figure.value
             and (PLAIN in (low.unit, figure.unit) or low.unit == figure.unit)
-            and (not link["between"] or text[: low.start].lower().endswith(("between ", "entre ")))
-            and not text[: low.start].lower().endswith(("from ", "de "))
+            and (not link["between"] or follows("range_between", low))
+            and not follows("change_from", low)
             and (figure.unit != PLAIN or low.unit != PLAIN or link[0].strip().isalpha() or low.value >= 100)
         ):
             written = read_number(figure.digits, ".") if figure.digits else None
@@ -189,25 +190,51 @@ def _ranges(text: str, found: list[Figure]) -> list[Figure]:
     return joined
 
 
-def _with_bound(text: str, figure: Figure) -> Figure:
-    pattern = {"amount": _BOUND, "year": _YEAR_BOUND}.get(figure.kind)
-    match = pattern and figure.bound == "exact" and pattern.search(text, max(0, figure.start - 24), figure.start)
+@lru_cache(maxsize=64)
+def _bound_pattern(kind: Kind, language: str) -> re.Pattern[str]:
+    named = "|".join(f"(?P<{name}>{wording(name, language)})" for name in _BOUNDS[kind])
+    return re.compile(rf"(?<!\w)(?:{named})\s?$", re.I)
+
+
+def _with_bound(text: str, figure: Figure, language: str) -> Figure:
+    if figure.kind not in _BOUNDS or figure.bound != "exact":
+        return figure
+    match = _bound_pattern(figure.kind, language).search(text, max(0, figure.start - 24), figure.start)
     # "It did not exist before 1965" is about 1965 itself.
-    if not match or (figure.kind == "year" and cues.NEGATION.search(text)):
+    if not match or (figure.kind == "year" and _negated(text, match.start(), figure.end, language)):
         return figure
-    bound = next(name for name in _BOUNDS if name == match.lastgroup)
-    return replace(figure, start=match.start(), text=text[match.start() : figure.end], bound=bound)
+    bounded = replace(figure, start=match.start(), text=text[match.start() : figure.end])
+    return replace(bounded, bound=_BOUNDS[figure.kind][str(match.lastgroup)], reached=match.lastgroup == "amount_up_to")
 
 
-def _with_period(text: str, figure: Figure, others: list[Figure]) -> Figure:
+def _negated(text: str, start: int, end: int, language: str) -> bool:
+    """Whether a negation stands in the same clause: before these words or, as German has it, last after them."""
+    clause = re.split(rf"[,;:.()—–]|\b{wording('negation_ends', language)}\b", text[max(0, start - 80) : start])[-1]
+    closing = re.match(r" (\w+)(?:[,;.]|$)", text[end : end + 20])
+    return bool(cue("negation", language).search(f"{clause} {closing[1] if closing else ''}"))
+
+
+@lru_cache(maxsize=32)
+def _period_pattern(language: str) -> re.Pattern[str]:
+    """A rate's period, such as "per month" or "monthly", with any word that makes it a way of paying instead."""
+    tables = sections("periods", language)
+    named = "|".join(
+        f"(?P<{name}>(?(per)(?:{'|'.join(table[name][0] for table in tables)})|(?!))"
+        f"|{'|'.join(table[name][1] for table in tables)})"
+        for name in _PER_YEAR
+    )
+    before, per, after = (wording(name, language) for name in ("billing_before", "rate_per", "billing_after"))
+    return re.compile(rf"(?P<billing>\b{before}\s)?(?P<per>/\s?|\b{per}\s?)?\b(?:{named})\b(?P<bill>\s{after})?", re.I)
+
+
+def _periods(text: str, language: str) -> list[re.Match[str]]:
+    return [match for match in _period_pattern(language).finditer(text) if not (match["billing"] or match["bill"])]
+
+
+def _with_period(text: str, figure: Figure, others: list[Figure], periods: list[re.Match[str]]) -> Figure:
     """Attach "per month" to the amount it follows, or to the sentence's only price."""
-    if figure.kind != "amount" or figure.unit.dimension == "duration":
+    if not periods or figure.kind != "amount" or figure.unit.dimension == "duration":
         return figure
-    periods = [
-        match
-        for match in _PERIOD.finditer(text)
-        if not (match["billing"] or match["bill"]) and (match["per"] or re.search("ly$|al|diari", match[0], re.I))
-    ]
     limit = min([figure.end + 24, *(other.start for other in others if other.start >= figure.end)])
     near = [match for match in periods if figure.end <= match.start() <= limit]
     priced = [other for other in others if other.unit.dimension.isupper()]
@@ -215,7 +242,7 @@ def _with_period(text: str, figure: Figure, others: list[Figure]) -> Figure:
         near = periods
     if not near:
         return figure
-    figure = replace(figure, per_year=next(count for count in _PERIODS if near[0][f"n{count}"]))
+    figure = replace(figure, per_year=next(count for name, count in _PER_YEAR.items() if near[0][name]))
     if 0 <= near[0].start() - figure.end <= 1:
         return replace(figure, end=near[0].end(), text=text[figure.start : near[0].end()])
     return figure

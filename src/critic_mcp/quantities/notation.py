@@ -8,6 +8,8 @@ from functools import lru_cache
 
 from babel import Locale, UnknownLocaleError, dates, numbers, units
 
+from critic_mcp.languages.catalog import data, sections
+from critic_mcp.languages.cues import wording
 from critic_mcp.languages.detection import base
 
 
@@ -43,21 +45,10 @@ _CLDR_UNITS = {
     "temperature-fahrenheit": Unit("temperature", Decimal(5) / 9, Decimal(-160) / 9),
     "concentr-percent": PERCENT,
 }
-YEAR = _CLDR_UNITS["duration-year"]
-_MORE_UNITS = {
-    "concentr-percent": ("per cent", "pct", "por ciento"),
-    "mass-tonne": ("tonne", "tonnes"),
-    "mass-kilogram": ("kilo", "kilos"),
-    "mass-pound": ("lbs",),
-    "duration-second": ("s", "secs"),
-    "duration-hour": ("h", "hrs"),
-    "duration-minute": ("mins",),
-}
+YEAR, HOUR = _CLDR_UNITS["duration-year"], _CLDR_UNITS["duration-hour"]
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR", "CNY", "CAD", "AUD", "CHF", "MXN", "BRL", "KRW", "NGN", "ARS")
 _SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR"}
 _SIGNS |= {"c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "r$": "BRL", "mx$": "MXN", "₩": "KRW", "₦": "NGN"}
-_MONEY_WORDS = {"dollar": "USD", "dollars": "USD", "dólar": "USD", "dólares": "USD", "yen": "JPY", "rupees": "INR"}
-_MORE_SCALES = {"k": 3, "mn": 6, "bn": 9, "tn": 12, "lakh": 5, "lakhs": 5, "crore": 7, "crores": 7, "hundred": 2}
 
 
 @dataclass(frozen=True)
@@ -80,11 +71,13 @@ def alternatives(words: Iterable[str]) -> str:
 @lru_cache(maxsize=32)
 def notation(tag: str) -> Notation:
     own = _locale(tag)
-    scales = {word: Decimal(10) ** power for word, power in _MORE_SCALES.items()}
     signs = {sign: Unit(code) for sign, code in _SIGNS.items()} | {code.lower(): Unit(code) for code in _CURRENCIES}
-    known = signs | {word: Unit(code) for word, code in _MONEY_WORDS.items()}
-    known |= {word: _CLDR_UNITS[name] for name, words in _MORE_UNITS.items() for word in words}
-    months = {"sept": 9}
+    known, scales, months = dict(signs), {}, {}
+    for more in sections("numbers", tag):
+        scales |= {word: Decimal(10) ** power for word, power in more["scales"].items()}
+        known |= {word: Unit(code) for word, code in more["money"].items()}
+        known |= {word: _CLDR_UNITS[name] for name, words in more.get("units", {}).items() for word in words}
+        months |= more["months"]
     for locale in (Locale("en"), own):
         scales |= _scales(locale)
         known |= _units(locale)
@@ -93,6 +86,8 @@ def notation(tag: str) -> Notation:
             months |= {name.lower().rstrip("."): number for number, name in named.items() if not name[0].isdigit()}
     known |= {word.replace("meter", "metre").replace("liter", "litre"): unit for word, unit in known.items()}
     known |= {word.replace("²", "2"): unit for word, unit in known.items()}
+    endings = data(base(tag)).get("numbers", {}).get("unit_endings", ())
+    known = {word + end: unit for word, unit in known.items() if len(word) > 2 for end in endings} | known
     del known["in"]  # Far more often the preposition than the inch.
     day_first = own.date_formats["short"].pattern.startswith("d")
     return Notation(numbers.get_decimal_symbol(own), day_first, scales, known, signs, months)
@@ -101,9 +96,8 @@ def notation(tag: str) -> Notation:
 @lru_cache(maxsize=32)
 def unit_pattern(tag: str) -> re.Pattern[str]:
     """Matches the unit that follows a number, or nothing."""
-    return re.compile(
-        rf"(?:(?:\sde\s|[\s-]?)(?P<unit>{alternatives(notation(tag).units)})(?:(?<=%)|{WORD_END}))?", re.I
-    )
+    joiner, unit = wording("unit_joiner", tag), alternatives(notation(tag).units)
+    return re.compile(rf"(?:(?:\s{joiner}|[\s-]?)(?P<unit>{unit})(?:(?<=%)|{WORD_END}))?", re.I)
 
 
 def _locale(tag: str) -> Locale:
