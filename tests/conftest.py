@@ -3,9 +3,11 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+import tests.offline  # noqa: F401
 from tests.harness import Rig
 from tests.standins.models import Models
 from tests.standins.scavio import Scavio
+from tests.standins.wikipedia import Wikipedia
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -36,6 +38,14 @@ def local_models():
 def rig(tmp_path):
     with Scavio() as web, Models() as models:
         yield Rig(web, models, tmp_path / "home")
+
+
+@pytest.fixture
+def wiki(rig):
+    """The Wikipedia stand-in, as the rig's only search provider."""
+    with Wikipedia() as wikipedia:
+        rig.env |= {"WIKIPEDIA_BASE_URL": wikipedia.url, "CRITIC_SEARCH": "wikipedia"}
+        yield wikipedia
 
 
 @pytest.fixture

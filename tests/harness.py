@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 from critic_mcp.server.app import CriticServer
 from critic_mcp.settings import Settings
+from tests import offline
 from tests.standins import models as model_stand_in
 from tests.standins import scavio as scavio_stand_in
 
@@ -70,6 +71,7 @@ class Rig:
             "ANTHROPIC_BASE_URL": models.url,
             "OPENAI_API_KEY": model_stand_in.KEY,
             "OPENAI_BASE_URL": f"{models.url}/v1",
+            offline.SETTING: offline.NOWHERE,
         }
 
     @property

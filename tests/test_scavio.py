@@ -21,6 +21,7 @@ async def test_options_reach_the_search_and_a_snippet_gives_its_date(rig):
         "hl": "en",
         "gl": "gb",
         "time_period": "last_year",
+        "resolve_ai_overview": False,
     }
     [evidence] = evidence_in(result)
     assert (evidence["published"], evidence["quote"], evidence["kind"]) == ("2026-09-01", opened("Velmora"), "snippet")
@@ -78,13 +79,33 @@ async def test_a_failed_search_is_unchecked_counted_and_not_cached(rig, fault):
     assert verdicts(await rig.call(claims=claims(2))) == ["verified"] * 2
 
 
-async def test_a_stalled_search_goes_to_the_back_of_the_queue(rig, monkeypatch):
-    monkeypatch.setattr(scavio, "PATIENCE", 0.3)
-    monkeypatch.setattr(scavio, "LINGER", 0.1)
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(scavio, "PATIENCE", 0.1)
+    monkeypatch.setattr(scavio, "FIRST_PATIENCE", 0.1)
+
+
+async def test_a_slow_search_lets_others_pass_and_is_never_paid_for_twice(rig, impatient):
     rig.web.serve(bridges())
-    rig.web.fault = lambda seen: Stall() if seen.number == 1 else None
+    rig.web.fault = lambda seen: Stall(1.5) if seen.number == 1 else None
+    result = await rig.call(claims=claims(3))
+    assert verdicts(result) == ["verified"] * 3 and "Scavio was slow" in result["warnings"][0]
+    slow, _, last = rig.web.requests
+    assert last.ended < slow.ended
+
+
+async def test_searches_that_are_all_slow_cost_one_credit_each_within_the_plans_limit(rig, impatient):
+    rig.web.serve(bridges())
+    rig.web.latency, rig.web.concurrency, rig.web.credits = 0.5, 1, 100
     assert verdicts(await rig.call(claims=claims(3))) == ["verified"] * 3
-    assert [query.split()[1] for query in rig.web.queries] == ["Velmora", "Karsk", "Odrin", "Velmora"]
+    assert rig.web.credits == 97 and len(rig.web.rejected) <= 1
+
+
+async def test_a_search_is_awaited_for_as_long_as_the_call_has_time(rig, monkeypatch):
+    monkeypatch.setattr(scavio, "TIMEOUT", 0.05)
+    rig.web.serve(bridges())
+    rig.web.latency = 0.3
+    assert verdicts(await rig.call(claims=claims(1))) == ["verified"] and len(rig.web.requests) == 1
 
 
 async def test_a_rejected_key_is_an_error_after_one_request(rig):

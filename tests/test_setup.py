@@ -32,7 +32,9 @@ async def test_a_printed_configuration_starts_the_server_with_a_bare_environment
     server = json.loads(output)["servers" if name == "vscode" else "mcpServers"]["critic"]
     assert Path(server["command"]).is_absolute() and ".json" in advice and "standin" not in output
     bare = ["-i", *(f"{key}={value}" for key, value in server["env"].items()), server["command"], *server["args"]]
-    async with Client(StdioServerParameters(command=outside_tool("env"), args=bare, cwd=tmp_path)) as client:
+    async with Client(
+        StdioServerParameters(command=outside_tool("env"), args=bare, cwd=tmp_path, env=rig.env)
+    ) as client:
         assert (await call(client, claims=["6 * 7 = 42"]))["counts"]["verified"] == 1
 
 
@@ -41,6 +43,7 @@ def test_the_example_configuration_and_the_versions_are_in_step():
     printed = json.loads(subprocess.run([*COMMAND, "config", "claude-desktop"], env=env, capture_output=True).stdout)
     example = read("claude_desktop_config.example.json")
     example["mcpServers"]["critic"]["command"] = sys.executable
+    example["mcpServers"]["critic"]["env"]["WIKIPEDIA_BASE_URL"] = env["WIKIPEDIA_BASE_URL"]
     assert printed == example
     registry, project = read("server.json"), tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     listed = (registry, registry["packages"][0], read("packaging/manifest.json"), project)

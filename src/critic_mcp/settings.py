@@ -1,6 +1,7 @@
 """Settings, read from the environment in one place. An empty value counts as unset."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal, InvalidOperation
@@ -15,6 +16,8 @@ from critic_mcp.requests import CAP_NAMES, Caps, Request
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
 OPENAI_URL = "https://api.openai.com/v1"
+SEARCH_PROVIDERS = ("scavio", "anthropic", "wikipedia")
+"""Each names a module of `sources/web`."""
 _DECIMAL_CAPS = ("max_seconds", "max_cost_usd")
 
 
@@ -42,10 +45,16 @@ class Settings:
     scavio: Endpoint
     anthropic: Endpoint
     openai: Endpoint
+    wikipedia_url: str | None
+    """Replaces the address of every language's Wikipedia."""
+    contact: str | None
     reasoner: str
     model: str | None
     model_prices: tuple[Decimal, Decimal] | None
-    search: str
+    search: tuple[str, ...]
+    """The providers to try, in order."""
+    wikipedia_by_default: bool
+    """No source is set up and searching is not turned off, so a call that brings no documents may use Wikipedia."""
     search_concurrency: int
     search_price: Decimal
     docs: tuple[Path, ...]
@@ -63,9 +72,12 @@ class Settings:
         read = _Reader(os.environ if environment is None else environment)
         scavio = read.endpoint("SCAVIO", "https://api.scavio.dev")
         anthropic = read.endpoint("ANTHROPIC", "https://api.anthropic.com")
-        reasoner = read.choice("CRITIC_REASONER", "auto", "claude", "openai", "local") or "auto"
+        reasoner = read.choice("CRITIC_REASONER", "auto", "claude", "openai", "local", "assistant") or "auto"
         if reasoner == "auto":
-            reasoner = "claude" if anthropic.key else "local"
+            keyless = read.choice("CRITIC_KEYLESS_REASONER", "local", "assistant") or "local"
+            reasoner = "claude" if anthropic.key else keyless
+        search = read.providers()
+        docs = tuple(Path(part).expanduser() for part in (read.text("CRITIC_DOCS") or "").split(os.pathsep) if part)
         ceilings = {
             name: read.number(f"CRITIC_{name.upper()}", whole=name not in _DECIMAL_CAPS, least=_least(name))
             for name in CAP_NAMES
@@ -76,13 +88,16 @@ class Settings:
             scavio=scavio,
             anthropic=anthropic,
             openai=read.endpoint("OPENAI", OPENAI_URL),
+            wikipedia_url=read.address("WIKIPEDIA_BASE_URL", "https://en.wikipedia.org"),
+            contact=read.contact(),
             reasoner=reasoner,
             model=read.text("CRITIC_MODEL"),
             model_prices=read.prices(),
-            search=read.choice("CRITIC_SEARCH", "scavio", "anthropic", "none") or ("scavio" if scavio.key else "none"),
+            search=("scavio",) if search is None and scavio.key else search or (),
+            wikipedia_by_default=search is None and not scavio.key and not docs,
             search_concurrency=int(read.number("CRITIC_SEARCH_CONCURRENCY", whole=True, least=1) or 1),
             search_price=Decimal("0.01") if price is None else price,
-            docs=tuple(Path(part).expanduser() for part in (read.text("CRITIC_DOCS") or "").split(os.pathsep) if part),
+            docs=docs,
             home=Path(read.text("CRITIC_HOME") or platformdirs.user_cache_dir("critic-mcp", False)).expanduser(),
             ceilings={name: value for name, value in ceilings.items() if value is not None},
             token=read.secret("CRITIC_TOKEN"),
@@ -156,13 +171,39 @@ class _Reader:
             raise SetupError("Only one of CRITIC_PRICE_INPUT and CRITIC_PRICE_OUTPUT is set. Set both, or neither.")
         return None
 
-    def endpoint(self, vendor: str, default: str) -> Endpoint:
-        url = self.text(f"{vendor}_BASE_URL") or default
+    def providers(self) -> tuple[str, ...] | None:
+        value = self.text("CRITIC_SEARCH")
+        names = tuple(dict.fromkeys((value or "").lower().replace(",", " ").split()))
+        if names == ("none",):
+            return ()
+        if value and not (names and set(names) <= set(SEARCH_PROVIDERS)):
+            raise SetupError(
+                f"CRITIC_SEARCH is {value!r}. Set it to one of: {', '.join(SEARCH_PROVIDERS)}, none; "
+                "or to several providers, like scavio,wikipedia."
+            )
+        return names or None
+
+    def contact(self) -> str | None:
+        """It goes between brackets in a header, so it may hold nothing that would end either."""
+        value = self.text("CRITIC_CONTACT")
+        if value and not (re.fullmatch(r"[ -'*-\[\]-~]{1,200}", value) and re.search(r"\w@\w|\w\.\w", value)):
+            raise SetupError(
+                f"CRITIC_CONTACT is {value!r}. Set it to an e-mail address or a URL, in ASCII and without brackets."
+            )
+        return value
+
+    def address(self, name: str, example: str) -> str | None:
+        url = self.text(name)
+        if url is None:
+            return None
         try:
             parts = urlsplit(url)
             usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
             usable = False
         if not usable:
-            raise SetupError(f"{vendor}_BASE_URL is not an http or https address. Write it like {default}.")
-        return Endpoint(url.rstrip("/"), self.secret(f"{vendor}_API_KEY"))
+            raise SetupError(f"{name} is not an http or https address. Write it like {example}.")
+        return url.rstrip("/")
+
+    def endpoint(self, vendor: str, default: str) -> Endpoint:
+        return Endpoint(self.address(f"{vendor}_BASE_URL", default) or default, self.secret(f"{vendor}_API_KEY"))

@@ -86,7 +86,7 @@ class StandIn:
             reply = fault if isinstance(fault, Status) else self.answer(seen)
             if isinstance(reply, Status):
                 return web.json_response(reply.body or {"error": "failed"}, status=reply.code, headers=reply.headers)
-            return web.json_response(reply)
+            return reply if isinstance(reply, web.Response) else web.json_response(reply)
         finally:
             self.in_flight = max(0, self.in_flight - 1)
             seen.ended = time.monotonic()

@@ -13,7 +13,8 @@ from critic_mcp.cli.arguments import CLIENTS
 
 _KEYS = ("SCAVIO_API_KEY", "ANTHROPIC_API_KEY")
 _SECRETS = (*_KEYS, "OPENAI_API_KEY", "CRITIC_TOKEN", "CRITIC_REDIS_URL")
-_CARRIED = ("CRITIC_", "SCAVIO_BASE_URL", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "HF_HOME", "HF_HUB_CACHE")
+_ADDRESSES = tuple(f"{vendor}_BASE_URL" for vendor in ("SCAVIO", "ANTHROPIC", "OPENAI", "WIKIPEDIA"))
+_CARRIED = ("CRITIC_", *_ADDRESSES, "HF_HOME", "HF_HUB_CACHE")
 _DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude/", "win32": "%APPDATA%\\Claude\\"}
 
 

@@ -11,12 +11,8 @@ from critic_mcp.reasoners.local.models import panel_for
 from critic_mcp.requests import Caps
 from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Settings
-from critic_mcp.sources.web.scavio import LOW_CREDITS, Scavio
+from critic_mcp.sources.web.providers import Note
 from critic_mcp.spending.budget import Budget
-
-Note = tuple[str, str]
-"""A level (ok, note or problem) and a message."""
-_CONCURRENCY = {"free": 1, "payg": 1, "pay-as-you-go": 1, "project": 5, "bootstrap": 10, "startup": 15, "growth": 50}
 
 
 def run_doctor(languages: list[str]) -> int:
@@ -76,22 +72,22 @@ async def _reasoner(wiring: Wiring, call: Call, languages: list[str]) -> AsyncIt
 
 async def _web(wiring: Wiring) -> AsyncIterator[Note]:
     settings, web = wiring.settings, wiring.web
+    chosen = bool(os.environ.get("CRITIC_SEARCH", "").strip())
     if web is None:
-        why = "CRITIC_SEARCH is none" if settings.scavio.key else "SCAVIO_API_KEY is not set"
-        yield "note", f"Off, because {why}. A key from scavio.dev turns it on; documents work without one."
-    elif isinstance(web, Scavio):
-        plan, credits = await web.account()
-        allowed, chosen = _CONCURRENCY.get(plan.lower().replace("_", "-")), settings.search_concurrency
-        limit = f"allows {allowed} at once" if allowed else "has a limit on requests at once that we do not know"
-        yield "ok", f"Scavio, because SCAVIO_API_KEY is set. The {plan} plan {limit}; {credits} credits are left."
-        if credits <= LOW_CREDITS:
-            yield "note" if credits else "problem", "Credits are low or gone. Top up at scavio.dev."
-        if allowed and chosen != allowed:
-            effect = "Requests will be refused" if chosen > allowed else "Searches could be faster"
-            yield "problem" if chosen > allowed else "note", f"{effect}. Set CRITIC_SEARCH_CONCURRENCY={allowed}."
-    else:
-        await wiring.claude.check()
-        yield "ok", "Claude's own search, because CRITIC_SEARCH says so. The key is accepted."
+        why = "CRITIC_SEARCH is none" if chosen else "SCAVIO_API_KEY is not set and you have documents"
+        yield "note", f"Off, because {why}. A key from scavio.dev turns it on, and so does CRITIC_SEARCH=wikipedia."
+        return
+    why = "CRITIC_SEARCH says so" if chosen else "SCAVIO_API_KEY is set"
+    why = "no other source is set up; a call with documents sends no query" if settings.wikipedia_by_default else why
+    for provider in web.members:
+        try:
+            (level, first), *others = await provider.diagnose()
+        except CriticError as error:
+            yield "problem", str(error)
+            continue
+        yield level, f"{provider.name}, because {why}. {first}"
+        for note in others:
+            yield note
 
 
 async def _documents(wiring: Wiring, call: Call) -> AsyncIterator[Note]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from critic_mcp.errors import SetupError
 from critic_mcp.loops.run import Parts
-from critic_mcp.ports import Call, Reasoner, Store, Web
+from critic_mcp.ports import Call, Reasoner, Store
 from critic_mcp.reasoners.llm.chat import Chat, Vendor
 from critic_mcp.reasoners.llm.claude import Claude
 from critic_mcp.reasoners.llm.openai import OpenAI
@@ -16,10 +16,11 @@ from critic_mcp.reasoners.local.reasoner import LocalReasoner
 from critic_mcp.requests import Request
 from critic_mcp.settings import DEFAULT_CLAUDE, OPENAI_URL, Settings
 from critic_mcp.sources.library.index import Documents
-from critic_mcp.sources.web.anthropic_search import AnthropicSearch
-from critic_mcp.sources.web.scavio import Scavio
+from critic_mcp.sources.web.providers import Providers
 from critic_mcp.spending.prices import price_of
 from critic_mcp.store.sqlite import SqliteStore
+
+_TURN_ON_THE_WEB = "Set SCAVIO_API_KEY or CRITIC_SEARCH=wikipedia"
 
 
 class Wiring:
@@ -51,14 +52,12 @@ class Wiring:
     def chat(self) -> Chat:
         settings = self.settings
         vendor: Vendor = self.claude if settings.reasoner == "claude" else self._openai()
-        return Chat(vendor, price_of(vendor.model, settings.model_prices))
+        endpoint = settings.anthropic if settings.reasoner == "claude" else settings.openai
+        return Chat(vendor, price_of(vendor.model, endpoint.base_url, settings.model_prices))
 
     @cached_property
     def claude(self) -> Claude:
-        settings = self.settings
-        if not settings.anthropic.key:
-            raise SetupError("Claude is selected, but ANTHROPIC_API_KEY is not set. Set it, or choose another.")
-        return Claude(settings.anthropic, (settings.reasoner == "claude" and settings.model) or DEFAULT_CLAUDE)
+        return Claude(self.settings.anthropic, self.settings.model or DEFAULT_CLAUDE)
 
     def _openai(self) -> OpenAI:
         settings = self.settings
@@ -69,16 +68,11 @@ class Wiring:
         return OpenAI(settings.openai, settings.model)
 
     @cached_property
-    def web(self) -> Web | None:
+    def web(self) -> Providers | None:
+        """The providers that are set up, or else the default."""
         settings = self.settings
-        if settings.search == "none":
-            return None
-        if settings.search == "anthropic":
-            price = price_of(self.claude.model, settings.model_prices if settings.reasoner == "claude" else None)
-            return AnthropicSearch(self.claude, price, self.store, settings.anthropic.base_url)
-        if not settings.scavio.key:
-            raise SetupError("CRITIC_SEARCH is scavio, but SCAVIO_API_KEY is not set. Set it, or use none.")
-        return Scavio(settings.scavio, self.store, settings.search_concurrency, settings.search_price)
+        names = ("wikipedia",) if settings.wikipedia_by_default else settings.search
+        return Providers(names, settings, self.store) if names else None
 
     def library(self, roots: Sequence[Path]) -> Documents | None:
         if not roots:
@@ -93,13 +87,17 @@ class Wiring:
         inline, choice = bool(request.inline_documents()), request.sources
         own_only = choice == "auto" and (inline or bool(folders))
         documents = choice in ("auto", "documents", "both")
-        web = self.web if choice in ("auto", "web", "both") and not own_only else None
+        # Whoever has given only documents has not agreed to send queries.
+        unasked = self.settings.wikipedia_by_default and (inline or bool(folders))
+        web = self.web if choice in ("auto", "web", "both") and not (own_only or unasked) else None
+        if web and request.resume:
+            web.announce(call)
         roots = folders or (() if own_only else self.settings.docs)
         library = await asyncio.to_thread(self.library, roots) if documents and roots else None
         if choice == "web" and not web:
-            raise SetupError("`sources` is web, but web search is off. Set SCAVIO_API_KEY, or use documents.")
+            raise SetupError(f"`sources` is web, but web search is off. {_TURN_ON_THE_WEB}, or use documents.")
         if choice == "both" and not web:
-            call.warn("Web search is off, so only documents were used. Set SCAVIO_API_KEY to use both.")
+            call.warn(f"Web search is off, so only documents were used. {_TURN_ON_THE_WEB} to use both.")
         return Parts(self.reasoner, web, library, inline and documents)
 
     async def aclose(self) -> None:

@@ -7,14 +7,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal, Protocol
 
-from critic_mcp.errors import BadReplyError, CriticError, ProviderError, SetupError
+from critic_mcp.errors import BadReplyError, ProviderError
 from critic_mcp.ports import Call, now
 from critic_mcp.reasoners.llm.replies import AnyReply, Reply, read_reply
 from critic_mcp.spending.budget import Spend
 from critic_mcp.spending.prices import Price
+from critic_mcp.vendors.refusals import RejectedError
 
 Ending = Literal["finished", "cut off", "refused", "invalid"]
-TIMEOUT = 120.0
 _FRAMING_TOKENS = 500
 _LONGEST_CONTEXT = 4_000
 
@@ -31,15 +31,8 @@ class Prompt:
 class Completion:
     text: str
     ending: Ending
-    tokens: tuple[Decimal | int, int] | None
-    """Input tokens, weighted by their price, and output tokens; None if the provider did not say."""
-
-
-class RejectedError(Exception):
-    """Carries the error of a request that the provider turned down, and so did not bill."""
-
-    def __init__(self, error: CriticError) -> None:
-        self.error = error
+    tokens: tuple[int, int] | None
+    """Input tokens, weighted by their price, and output tokens; None if the provider gave no believable counts."""
 
 
 class Vendor(Protocol):
@@ -54,26 +47,6 @@ class Vendor(Protocol):
     async def complete(self, prompt: Prompt) -> Completion: ...
 
     async def aclose(self) -> None: ...
-
-
-def rejection(vendor: str, prefix: str, model: str, status: int, detail: str, wait: float | None) -> RejectedError:
-    """Our error for an HTTP status. `prefix` starts the names of the vendor's settings."""
-    error: CriticError
-    if status in (401, 403):
-        error = SetupError(f"{vendor} rejected the key (HTTP {status}). Check {prefix}_API_KEY.")
-    elif status == 402 or "credit balance" in detail or "exceeded your current quota" in detail:
-        error = SetupError(f"{vendor} says the account is out of credit. Top it up, then resume.")
-    elif status == 404:
-        error = SetupError(f"{vendor} does not know the model {model}. Check CRITIC_MODEL and {prefix}_BASE_URL.")
-    elif status == 429:
-        wait = 1.0 if wait is None else wait
-        error = ProviderError(f"{vendor} rate limited this key. Retry in {wait + 0.5:.0f} seconds.", retry_in=wait)
-    elif status >= 500 or status in (408, 409):
-        message = f"The model {model} failed with HTTP {status}. Try again later."
-        error = ProviderError(message, retry_in=0.5 if wait is None else wait)
-    else:
-        error = ProviderError(f"{vendor} refused a request to {model} (HTTP {status}: {detail}).")
-    return RejectedError(error)
 
 
 @cache

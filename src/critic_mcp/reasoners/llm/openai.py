@@ -4,9 +4,11 @@ from typing import Any
 
 import httpx
 
-from critic_mcp.errors import ProviderError, SetupError
-from critic_mcp.reasoners.llm.chat import TIMEOUT, Completion, Ending, Prompt, RejectedError, rejection, schema_of
+from critic_mcp.errors import CriticError, ProviderError, SetupError
+from critic_mcp.reasoners.llm.chat import Completion, Ending, Prompt, schema_of
 from critic_mcp.settings import OPENAI_URL, Endpoint
+from critic_mcp.vendors.refusals import Refusal, RejectedError
+from critic_mcp.vendors.usage import believable
 from critic_mcp.waiting import retry_after
 
 _ENDINGS: dict[str | None, Ending] = {
@@ -17,6 +19,8 @@ _ENDINGS: dict[str | None, Ending] = {
 }
 _UNREACHABLE = "Cannot reach the model's server. Start it, or check OPENAI_BASE_URL."
 _NEW_LIMIT = "max_completion_tokens"
+_SMALL_WINDOWS = (2048, 4096, 8192)
+_MOST_CHARACTERS_A_TOKEN = 5
 
 
 class OpenAI:
@@ -26,7 +30,7 @@ class OpenAI:
         self.model, self._endpoint = model, endpoint
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         # A model on the user's own CPU can be very slow; the call's deadline still holds.
-        timeout = httpx.Timeout(5 * TIMEOUT, connect=5)
+        timeout = httpx.Timeout(600, connect=5)
         self._client = httpx.AsyncClient(base_url=endpoint.base_url, headers=headers, timeout=timeout)
         # OpenAI's newer models refuse the old name for this limit, and other servers may ignore the new one.
         self._limit = _NEW_LIMIT if endpoint.base_url == OPENAI_URL else "max_tokens"
@@ -38,7 +42,7 @@ class OpenAI:
         try:
             response = await self._client.get("models", timeout=10)
             if not response.is_success:
-                raise self._rejection(response, {}).error
+                raise self._refusal(response, {})
             served = [str(model["id"]) for model in response.json()["data"]]
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             raise ProviderError(_UNREACHABLE) from None
@@ -57,31 +61,50 @@ class OpenAI:
         try:
             response = await self._client.post("chat/completions", json=body)
             if not response.is_success:
-                raise self._rejection(response, body)
-            return _completion(response.json())
+                raise RejectedError(self._refusal(response, body))
+            completion = _completion(response.json())
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
-        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise ProviderError(
-                f"The reply of the model {self.model} was lost on the way. Try again.", retry_in=0.5
+                f"The reply of the model {self.model} was lost or garbled on the way. Try again.", retry_in=0.5
             ) from None
+        if completion.tokens and self._endpoint.base_url != OPENAI_URL and _was_cut(prompt, completion.tokens[0]):
+            raise SetupError(
+                f"The model's server read only {completion.tokens[0]:,} tokens of a longer request. Give it a context "
+                "of 16,384 tokens or more: for Ollama, start it with OLLAMA_CONTEXT_LENGTH=16384."
+            )
+        return completion
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    def _rejection(self, response: httpx.Response, body: dict[str, Any]) -> RejectedError:
-        detail = self._endpoint.redact(response.text)
-        if response.status_code == 400 and _NEW_LIMIT in detail and _NEW_LIMIT not in body:
+    def _refusal(self, response: httpx.Response, body: dict[str, Any]) -> CriticError:
+        try:
+            error = response.json()["error"]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            error = response.text
+        details = error if isinstance(error, dict) else {"message": error}
+        message = self._endpoint.redact(details.get("message") or "")
+        if response.status_code == 400 and _NEW_LIMIT in message and _NEW_LIMIT not in body:
             self._limit = _NEW_LIMIT
-            return RejectedError(ProviderError(f"The model {self.model} wants {_NEW_LIMIT}. Try again.", retry_in=0))
-        return rejection(
-            "The model's server", "OPENAI", self.model, response.status_code, detail, retry_after(response.headers)
-        )
+            return ProviderError(f"The model {self.model} wants {_NEW_LIMIT}. Try again.", retry_in=0)
+        codes = frozenset(code for name in ("code", "type") if isinstance(code := details.get(name), str))
+        refusal = Refusal(response.status_code, codes, message, retry_after(response.headers))
+        return refusal.error("The model's server", "OPENAI", self.model)
 
 
 def _completion(reply: dict[str, Any]) -> Completion:
     choice, usage = reply["choices"][0], reply.get("usage") or {}
     ending = "refused" if choice["message"].get("refusal") else _ENDINGS.get(choice.get("finish_reason"), "invalid")
-    counted = "prompt_tokens" in usage and "completion_tokens" in usage
-    tokens = (int(usage["prompt_tokens"]), int(usage["completion_tokens"])) if counted else None
-    return Completion(str(choice["message"].get("content") or ""), ending, tokens)
+    read, written = believable(usage.get("prompt_tokens")), believable(usage.get("completion_tokens"))
+    text = choice["message"].get("content")
+    return Completion(
+        text if isinstance(text, str) else "", ending, None if read is None or written is None else (read, written)
+    )
+
+
+def _was_cut(prompt: Prompt, read: int) -> bool:
+    """Ollama cuts a long prompt to its window without saying so. The count then fills the window, and is too low."""
+    fills_a_window = any(abs(read - window) <= 8 for window in _SMALL_WINDOWS)
+    return fills_a_window and len(prompt.system + prompt.user) > read * _MOST_CHARACTERS_A_TOKEN

@@ -2,32 +2,43 @@
 
 import asyncio
 import hashlib
+import math
 import time
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 import httpx
 
-from critic_mcp.errors import ProviderError, SetupError, UnreadableError
+from critic_mcp.documents.redirects import is_redirect
+from critic_mcp.errors import ProviderError, SetupError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.detection import UNKNOWN, base
 from critic_mcp.leases import Lease
 from critic_mcp.ports import Call, Query, Store, now
-from critic_mcp.settings import Endpoint
+from critic_mcp.settings import Endpoint, Settings
 from critic_mcp.sources.web import scavio_replies as replies
 from critic_mcp.sources.web.cache import ReplyCache
+from critic_mcp.sources.web.providers import Note
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.spending.budget import Spend
 from critic_mcp.waiting import retry_after
 
-TIMEOUT = 30.0
+TIMEOUT = 90.0
+"""The longest that Scavio's own clients wait. A call with more time than this waits longer."""
 PATIENCE = 7.0
-"""How long a first try at a search may hold a slot that others are waiting for."""
+"""How long a request keeps others waiting for its slot, unless replies are known to be slow. It is never dropped."""
+FIRST_PATIENCE = 12.0
+"""The same while nothing is known of how long replies take."""
 LINGER = 4.0
 """An abandoned request may still count as in flight, so it keeps its slot until it ends or is this old."""
-LOW_CREDITS = 10
+_LOW_CREDITS = 10
+_CONCURRENCY = {"free": 1, "payg": 1, "pay-as-you-go": 1, "project": 5, "bootstrap": 10, "startup": 15, "growth": 50}
+_INTERFACE_LANGUAGES = {"zh-tw": "zh-TW", "zh-hk": "zh-TW", "zh-hant": "zh-TW", "zh-cn": "zh-CN", "zh-hans": "zh-CN"}
+_INTERFACE_LANGUAGES |= {"pt-br": "pt-BR", "pt-pt": "pt-PT"}
+"""Where Google tells the varieties of a language apart."""
 _UNREACHABLE = "Cannot reach Scavio. Check the network and SCAVIO_BASE_URL."
 _MAX_REPLY = 20_000_000
 _SPACING = 1.1
@@ -49,13 +60,20 @@ class _Lane:
 
     def __init__(self, limit: int) -> None:
         self.entry = asyncio.Semaphore(limit)
-        self.pending = 0
+        self.patience: float | None = None
         self.not_before = 0.0
         self.spacing = 0.0
         self.refusal: SetupError | None = None
 
 
+def connect(settings: Settings, store: Store) -> "Scavio":
+    if not settings.scavio.key:
+        raise SetupError("CRITIC_SEARCH names scavio, but SCAVIO_API_KEY is not set. Set it, or choose another.")
+    return Scavio(settings.scavio, store, settings.search_concurrency, settings.search_price)
+
+
 class Scavio:
+    name = "Scavio"
     can_read = True
     has_news = True
 
@@ -64,19 +82,27 @@ class Scavio:
         self._client = httpx.AsyncClient(
             base_url=endpoint.base_url,
             headers={"Authorization": f"Bearer {endpoint.key}"},
-            timeout=httpx.Timeout(TIMEOUT, connect=5),
+            timeout=httpx.Timeout(None, connect=5),
         )
         account = hashlib.sha256(f"{endpoint.base_url} {endpoint.key}".encode()).hexdigest()[:16]
         self._slots = Slots(store, f"scavio:{account}", concurrency)
         self._cache = ReplyCache(store, endpoint.base_url)
         self._lingering: set[asyncio.Task[None]] = set()
+        self._overdue: set[asyncio.Task[list[Source]]] = set()
+        self._links_are_hidden = False
         self._closing = asyncio.Event()
+
+    def may_find(self, query: Query) -> bool:
+        return True
+
+    def may_read(self, url: str) -> bool:
+        return True
 
     async def search(self, query: Query, call: Call) -> list[Source]:
         language = query.language or call.language
         body: dict[str, Any] = {"query": query.text}
         if language != UNKNOWN:
-            body["hl"] = base(language)
+            body["hl"] = _INTERFACE_LANGUAGES.get("-".join(language.lower().split("-")[:2]), base(language))
         if query.country:
             body["gl"] = query.country
         if query.recency and not query.news:
@@ -89,20 +115,52 @@ class Scavio:
         def parse(reply: dict[str, Any]) -> list[Source]:
             if query.news:
                 return replies.news_results(reply, language, query.recency, now())
-            return replies.web_results(reply, language, now())
+            hits = replies.web_results(reply, language, now())
+            self._links_are_hidden |= any(is_redirect(hit.url) for hit in hits)
+            return hits
 
         key = None if query.fresh else self._cache.key(path, body | {"query": body["query"].casefold()})
+        if not query.news:  # A second fetch on Scavio's side, of use only to find what a redirect stands for.
+            body["resolve_ai_overview"] = self._links_are_hidden
         return await self._fetch(_Job("search", query.text, path, body, key, query.keep, parse), call)
 
     async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
-        body = {"url": url, "format": "markdown"}
         key = None if fresh else self._cache.key("extract", url)
-        job = _Job(
-            "read", url, "/api/v1/extract", body, key, keep, lambda r: [replies.page(r, url, call.language, now())]
-        )
-        return (await self._fetch(job, call))[0]
 
-    async def account(self) -> tuple[str, int]:
+        def parse(reply: dict[str, Any]) -> list[Source]:
+            return [replies.page(reply, url, call.language, now())]
+
+        async def extract(**options: str) -> Source:
+            body = {"url": url, "format": "markdown", **options}
+            return (await self._fetch(_Job("read", url, "/api/v1/extract", body, key, keep, parse), call))[0]
+
+        try:
+            return await extract()
+        except replies.BlockedError as blocked:
+            try:
+                return await extract(mode="advanced")  # A browser that runs JavaScript, at the same price.
+            except StoppedError as stopped:
+                raise (blocked if stopped.reason in ("max_reads", "max_cost") else stopped) from None
+
+    async def diagnose(self) -> list[Note]:
+        plan, credits = await self._account()
+        allowed, chosen = _CONCURRENCY.get(plan.lower().replace("_", "-")), self._slots.limit
+        limit = f"allows {allowed} at once" if allowed else "has a limit on requests at once that we do not know"
+        notes: list[Note] = [("ok", f"The {plan} plan {limit}; {credits} credits are left.")]
+        if credits <= _LOW_CREDITS:
+            notes.append(("note" if credits else "problem", "Credits are low or gone. Top up at scavio.dev."))
+        if allowed and chosen != allowed:
+            effect = "Requests will be refused" if chosen > allowed else "Searches could be faster"
+            advice = f"{effect}. Set CRITIC_SEARCH_CONCURRENCY={allowed}."
+            notes.append(("problem" if chosen > allowed else "note", advice))
+        return notes
+
+    async def aclose(self) -> None:
+        self._closing.set()
+        await asyncio.gather(*self._lingering)
+        await self._client.aclose()
+
+    async def _account(self) -> tuple[str, int]:
         """The plan and the credits left. This call is free."""
         try:
             response = await self._client.get("/api/v1/usage", timeout=10)
@@ -113,24 +171,12 @@ class Scavio:
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             raise ProviderError(_UNREACHABLE) from None
 
-    async def aclose(self) -> None:
-        self._closing.set()
-        await asyncio.gather(*self._lingering)
-        await self._client.aclose()
-
     async def _fetch(self, job: _Job, call: Call) -> list[Source]:
         lane: _Lane = call.adapters.setdefault(self, _Lane(self._slots.limit))
-        lane.pending += 1
-        try:
-            # The cache is asked again with the slot in hand, so the first look only spares a wait.
-            cached = await self._cached(job, call)
-            return (
-                cached
-                if cached is not None
-                else await call.budget.retry(lambda n: self._attempt(job, call, lane, n), 4)
-            )
-        finally:
-            lane.pending -= 1
+        # The cache is asked again with the slot in hand, so the first look only spares a wait.
+        if (cached := await self._cached(job, call)) is not None:
+            return cached
+        return await call.budget.retry(lambda number: self._attempt(job, call, lane, number), tries=4)
 
     async def _cached(self, job: _Job, call: Call) -> list[Source] | None:
         sources = await self._cache.get(job.cache_key)
@@ -141,10 +187,11 @@ class Scavio:
     async def _attempt(self, job: _Job, call: Call, lane: _Lane, number: int) -> list[Source]:
         searching = job.action == "search"
         worst = Spend(searches=int(searching), reads=int(not searching), usd=self._price)
-        async with lane.entry:
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(lane.entry)
             call.budget.check(worst)
             await self._pace(call, lane)
-            lease = await self._slots.acquire(call.owner)
+            lease: Lease | None = await self._slots.acquire(call.owner)
             exchange, started = None, time.monotonic()
             try:
                 if (cached := await self._cached(job, call)) is not None:
@@ -152,12 +199,17 @@ class Scavio:
                 async with call.budget.reserve(worst, job.keep) as hold:
                     call.record(job.action, job.input)
                     exchange, started = asyncio.create_task(self._exchange(job, call, lane)), time.monotonic()
-                    await asyncio.wait([exchange], timeout=PATIENCE)
-                    if not exchange.done():
-                        impatient = searching and number == 0 and (lane.pending > 1 or self._slots.wanted)
-                        await asyncio.wait([exchange], timeout=0 if impatient else TIMEOUT - PATIENCE)
-                    if not exchange.done():
-                        raise ProviderError("Scavio did not answer in time.", retry_in=0 if number == 0 else None)
+                    await asyncio.wait([exchange], timeout=lane.patience or FIRST_PATIENCE)
+                    lane.patience = lane.patience or PATIENCE
+                    if lease and not exchange.done():
+                        self._overdue.add(exchange)
+                        exchange.add_done_callback(self._overdue.discard)
+                        call.warn("Scavio was slow to answer, which left less time for other searches.")
+                        given_up, lease = lease, None
+                        await self._slots.release(given_up)
+                        await turn.aclose()
+                        await asyncio.wait([exchange])
+                    lane.patience = max(lane.patience, 1.5 * (time.monotonic() - started))
                     try:
                         return exchange.result()
                     except _UnbilledError as unbilled:
@@ -166,6 +218,8 @@ class Scavio:
             except ProviderError as error:
                 if number >= 1 and not isinstance(error, _RateLimitError):
                     error.retry_in = None
+                if isinstance(error, _RateLimitError) and self._overdue:
+                    await asyncio.wait(self._overdue)  # They still count as in flight, so nothing can be sent before.
                 raise
             finally:
                 task = asyncio.create_task(self._release(lease, exchange, started))
@@ -184,7 +238,7 @@ class Scavio:
                 raise ProviderError(_rate_limited(wait))
             await asyncio.sleep(wait)
 
-    async def _release(self, lease: Lease, exchange: asyncio.Task[list[Source]] | None, started: float) -> None:
+    async def _release(self, lease: Lease | None, exchange: asyncio.Task[list[Source]] | None, started: float) -> None:
         if exchange and not exchange.done():
             closing = asyncio.create_task(self._closing.wait())
             left = max(0, started + LINGER - time.monotonic())
@@ -193,12 +247,17 @@ class Scavio:
             exchange.cancel()
         if exchange:
             await asyncio.gather(exchange, return_exceptions=True)
-        await self._slots.release(lease)
+        if lease:
+            await self._slots.release(lease)
 
     async def _exchange(self, job: _Job, call: Call, lane: _Lane) -> list[Source]:
         """One request, in a task of its own: a reply that comes after the call has ended is still cached."""
+        left = call.budget.seconds_left()
         try:
-            response = await self._client.post(job.path, json=job.body)
+            async with asyncio.timeout(TIMEOUT if math.isinf(left) else max(TIMEOUT, left + LINGER)):
+                response = await self._client.post(job.path, json=job.body)
+        except TimeoutError:
+            raise ProviderError("Scavio did not answer in time. Try again later.", retry_in=0) from None
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise _UnbilledError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except httpx.HTTPError as error:
@@ -211,8 +270,13 @@ class Scavio:
         if not response.is_success:
             raise _UnbilledError(self._failure(job, response, reply, call, lane))
         credits = reply.get("credits_remaining")
-        if isinstance(credits, int) and credits <= LOW_CREDITS:
+        if isinstance(credits, int) and credits <= _LOW_CREDITS:
             call.warn(f"Scavio credits are low: {credits} left. Top up at scavio.dev.", "credits")
+        if reply.get("error") and not any(map(reply.get, ("organic_results", "news_results", "data"))):
+            detail = self._endpoint.redact(replies.error_message(reply))
+            if job.action == "read":
+                raise replies.BlockedError(f"Scavio could not fetch it ({detail})")
+            raise ProviderError(f"Scavio could not run the search ({detail}). Try again later.")
         sources = job.parse(reply)
         await self._cache.put(job.cache_key, sources)
         return sources
@@ -224,7 +288,9 @@ class Scavio:
         wait = retry_after(response.headers)
         if status == 402:
             advice = self._endpoint.redact(f"{reply.get('message', '')} {reply.get('billing_url', '')}")
-            lane.refusal = SetupError(f"The Scavio account is out of credits. Top it up, then resume. {advice}".strip())
+            overdue = detail.lower().startswith("payment")
+            cause = "has a payment overdue. Settle it" if overdue else "is out of credits. Top it up"
+            lane.refusal = SetupError(f"The Scavio account {cause}, then resume. {advice}".strip())
         elif status == 401 or (status == 403 and job.action == "search"):
             lane.refusal = SetupError(f"Scavio rejected the key ({detail or status}). Check SCAVIO_API_KEY.")
         elif status in (404, 410) and job.action == "search":
@@ -239,6 +305,8 @@ class Scavio:
             wait = _SPACING if wait is None else wait
             lane.not_before, lane.spacing = time.monotonic() + wait, _SPACING
             return _RateLimitError(_rate_limited(wait), retry_in=wait)
+        if job.action == "read" and status in (403, 502, 503, 504):
+            return replies.BlockedError(f"the site blocked the request or did not answer (HTTP {status})")
         if status >= 500:
             return ProviderError(
                 f"Scavio failed with HTTP {status}. Try again later.", retry_in=3 if wait is None else wait

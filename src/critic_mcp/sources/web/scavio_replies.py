@@ -5,28 +5,21 @@ from datetime import datetime
 from typing import Any
 
 from critic_mcp.documents import urls
+from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.errors import ProviderError, UnreadableError
 from critic_mcp.evidence.passages import Source
+from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import coverage, tokens
 from critic_mcp.quantities.dates import age_in_days, dateline, read_date
 
 MAX_PAGE = 2_500_000
 _DATED = re.compile(r"(.{4,32}?) [—·–-] ")
-_OPAQUE = re.compile(r"https?://(?:www\.)?google\.[a-z.]+/(?:goto|url)\?")
+_SHOWN_SITE = re.compile(r"(?:https?://)?((?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+))(?:/|\s*[›>·]|\s*$)")
 _RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
-_WALL = re.compile(
-    r"checking (?:your browser|if the site)|(?:enable|turn on) javascript|javascript is (?:required|disabled)"
-    r"|are you a (?:robot|human)|verify(?:ing)? (?:that )?you are (?:a )?human|just a moment|captcha|access denied"
-    r"|unusual traffic|attention required|403 forbidden|page not found|404 not found|(?:for|to) subscribers only"
-    r"|subscribers? only|(?:subscribe|sign in|log in|register)(?: \w+){0,3} to (?:continue|read|keep|view|unlock)"
-    r"|already a subscriber|suscr[ií]b\w+(?: \w+){0,3} para|(?:exclusivo|solo) para suscriptores|inicia sesión para"
-    r"|comprobando (?:su|tu) navegador|página no encontrada",
-    re.I,
-)
 
 
-def is_opaque(url: str) -> bool:
-    return bool(_OPAQUE.match(url))
+class BlockedError(UnreadableError):
+    """The page might be readable by a browser that runs JavaScript."""
 
 
 def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Source]:
@@ -39,9 +32,9 @@ def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Sou
     for item in _items(reply, "organic_results"):
         url, title = _text(item, "link"), _text(item, "title", 200)
         site = urls.host_of(url)
-        if is_opaque(url):
-            shown = _text(item, "displayed_link").split(" ")[0]
-            site = urls.host_of(shown if "//" in shown else f"https://{shown}")
+        if is_redirect(url):
+            shown = _SHOWN_SITE.match(_text(item, "displayed_link", 300))  # It may also be "1.2M views".
+            site = urls.host_of(f"https://{shown[1]}") if shown else None
             url = _real_address(site, title, references) or url
         snippet = _text(item, "snippet", 2000).removesuffix("Read more").strip()
         dated = _DATED.match(snippet)
@@ -59,13 +52,16 @@ def news_results(reply: dict[str, Any], language: str, recency: str | None, now:
     if not reply.keys() & {"news_results", "credits_used"}:
         raise _garbled()
     found = []
-    for item in _items(reply, "news_results")[:20]:
+    # Several outlets' stories on one event come as a cluster, which has no link of its own.
+    items = [story for item in _items(reply, "news_results") for story in (item, *_items(item, "stories")[:3])]
+    for item in items:
         url, title = _text(item, "link"), _text(item, "title", 300)
-        published = read_date(_text(item, "date"), language, now)
+        published = read_date(_text(item, "iso_date", 10), language, now)
+        published = published or read_date(_text(item, "date"), language, now)
         stale = recency and published and age_in_days(published, now.date()) > _RECENCY_DAYS[recency]
-        if (site := urls.host_of(url)) and not stale and not is_opaque(url):
+        if (site := urls.host_of(url)) and not stale and not is_redirect(url):
             found.append(_snippet(_text(item, "snippet", 2000) or title, title, url, site, published, now))
-    return found
+    return found[:20]
 
 
 def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Source:
@@ -74,9 +70,11 @@ def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Sourc
         raise _garbled()
     text = _text(data, "content", MAX_PAGE)
     words = len(tokens(text[:5000]))
-    if words < 3 or (words < 150 and _WALL.search(text[:5000])):
-        raise UnreadableError("it is empty, or behind a bot check or a paywall")
-    if is_opaque(url) and urls.host_of(_text(data, "url")):
+    if words < 150 and cue("closed_page", None).search(text[:5000]):
+        raise UnreadableError("it is missing, or behind a paywall")
+    if words < 3 or (words < 150 and cue("bot_check", None).search(text[:5000])):
+        raise BlockedError("it is empty, or behind a bot check")
+    if is_redirect(url) and urls.host_of(_text(data, "url")):
         url = _text(data, "url")
     heading = re.match(r"\s*# +(.{1,200})", text)
     return Source(
@@ -84,7 +82,7 @@ def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Sourc
         text=text,
         title=heading[1].strip() if heading else "",
         url=url,
-        site=None if is_opaque(url) else urls.host_of(url),
+        site=None if is_redirect(url) else urls.host_of(url),
         published=dateline(text, language),
         retrieved_at=now.isoformat(),
     )

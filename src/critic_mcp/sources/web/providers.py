@@ -1,0 +1,98 @@
+"""The web providers that are set up, as one: each is tried when the one before fails or finds nothing.
+
+To add a provider, write a module here with `connect(settings, store) -> Provider`, and name it in
+`settings.SEARCH_PROVIDERS`.
+"""
+
+import importlib
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal, Protocol
+
+from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedError, UnreadableError
+from critic_mcp.evidence.passages import Source
+from critic_mcp.ports import Call, Query, Store, Web
+from critic_mcp.settings import Settings
+
+Note = tuple[Literal["ok", "note", "problem"], str]
+
+
+class Provider(Web, Protocol):
+    name: str
+
+    def may_find(self, query: Query) -> bool:
+        """False if the query's domain filters rule out all that it has."""
+
+    def may_read(self, url: str) -> bool: ...
+
+    async def diagnose(self) -> list[Note]:
+        """What `doctor` should say, learnt from free requests only."""
+
+
+class Providers:
+    def __init__(self, names: Sequence[str], settings: Settings, store: Store) -> None:
+        self.members: list[Provider] = [
+            importlib.import_module(f"{__package__}.{name}").connect(settings, store) for name in names
+        ]
+        self.can_read = any(provider.can_read for provider in self.members)
+        self.has_news = any(provider.has_news for provider in self.members)
+        self._by_default = settings.wikipedia_by_default
+
+    def announce(self, call: Call) -> None:
+        """Nobody chose the default, so a result that rests on it says so."""
+        if self._by_default:
+            call.warn(
+                "No other source is set up, so Wikipedia was used. Pass `documents`, set CRITIC_DOCS or "
+                "SCAVIO_API_KEY for other sources, or set CRITIC_SEARCH=none to send no queries."
+            )
+
+    async def search(self, query: Query, call: Call) -> list[Source]:
+        able = [provider for provider in self.members if provider.may_find(query)]
+        if not able:
+            raise StoppedError(
+                "no_source",
+                f"The domain filters rule out {self._names}, and there is no other search provider. "
+                "Change the filters, or set SCAVIO_API_KEY.",
+            )
+        self.announce(call)
+        looked = False
+        for provider, following in zip(able, [*able[1:], None], strict=True):
+            if query.news and not provider.has_news:
+                continue
+            try:
+                if hits := await provider.search(query, call):
+                    return hits
+                looked = True
+            except CriticError as error:
+                if looked and isinstance(error, StoppedError):
+                    break
+                _fall_back(error, provider, following, call)
+        return []
+
+    async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
+        able = [provider for provider in self.members if provider.may_read(url)]
+        for provider, following in zip(able, [*able[1:], None], strict=False):
+            self.announce(call)
+            try:
+                return await provider.read(url, call, fresh=fresh, keep=keep)
+            except CriticError as error:
+                _fall_back(error, provider, following, call)
+        raise UnreadableError(f"{self._names} cannot fetch it; with SCAVIO_API_KEY set, any site can be read")
+
+    async def aclose(self) -> None:
+        for provider in self.members:
+            await provider.aclose()
+
+    @property
+    def _names(self) -> str:
+        return " and ".join(provider.name for provider in self.members)
+
+
+def _fall_back(error: CriticError, failed: Provider, following: Provider | None, call: Call) -> None:
+    """Raise `error`, unless the next provider may do better."""
+    too_dear = isinstance(error, StoppedError) and error.reason == "max_cost"
+    if following is None or not (too_dear or isinstance(error, ProviderError | SetupError | UnreadableError)):
+        raise error
+    if not isinstance(error, UnreadableError):
+        cause = str(error) or "The dollar cap was reached."
+        call.warn(f"{following.name} was used in place of {failed.name}. {cause}", f"in place of {failed.name}")

@@ -1,0 +1,135 @@
+"""Anthropic's API, through its SDK. The SDK takes seconds to import, so that waits for the first call."""
+
+import asyncio
+import math
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator
+
+from critic_mcp.errors import CriticError, ProviderError, SetupError
+from critic_mcp.settings import Endpoint
+from critic_mcp.vendors.refusals import Refusal, RejectedError
+from critic_mcp.vendors.usage import believable
+from critic_mcp.waiting import retry_after
+
+if TYPE_CHECKING:
+    from anthropic import APIStatusError, AsyncAnthropic
+
+_TIMEOUT = 120.0
+_UNREACHABLE = "Cannot reach Anthropic. Check the network and ANTHROPIC_BASE_URL."
+_Count = Annotated[int | None, BeforeValidator(believable)]
+
+
+class _Part(BaseModel, extra="allow"):
+    """The fields that we read, checked, which the SDK does not do. The rest are kept, to send a paused turn back."""
+
+
+class Citation(_Part):
+    type: str
+    url: str = ""
+    title: str | None = None
+    cited_text: str = ""
+
+
+class SearchResult(_Part):
+    url: str = ""
+    page_age: str | None = None
+
+
+class Block(_Part):
+    type: str
+    text: str | None = None
+    citations: list[Citation] | None = None
+    input: dict[str, Any] = {}
+    content: list[SearchResult] | dict[str, Any] = {}
+    """A search's results, or its error."""
+
+
+class _ToolUse(_Part):
+    web_search_requests: _Count = None
+
+
+class Usage(_Part):
+    input_tokens: _Count = None
+    output_tokens: _Count = None
+    cache_creation_input_tokens: _Count = None
+    cache_read_input_tokens: _Count = None
+    server_tool_use: _ToolUse | None = None
+
+
+class Message(_Part):
+    content: list[Block] | None
+    stop_reason: str | None = None
+    usage: Usage | None = None
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        """Input tokens, weighted by their price, and output tokens."""
+        usage = self.usage
+        if not usage or usage.input_tokens is None or usage.output_tokens is None:
+            return None
+        cached = (usage.cache_creation_input_tokens or 0) * 1.25 + (usage.cache_read_input_tokens or 0) / 10
+        return usage.input_tokens + math.ceil(cached), usage.output_tokens
+
+
+class Anthropic:
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        if not endpoint.key:
+            raise SetupError("Claude is selected, but ANTHROPIC_API_KEY is not set. Set it, or choose another.")
+        self.model, self._endpoint = model, endpoint
+        self._connecting: asyncio.Task[AsyncAnthropic] | None = None
+
+    async def prepare(self) -> None:
+        await self._client()
+
+    async def check(self) -> None:
+        client = await self._client()
+        import anthropic
+
+        try:
+            await client.models.retrieve(self.model, timeout=10)
+        except anthropic.APIStatusError as error:
+            raise self._refusal(error) from None
+        except anthropic.AnthropicError:
+            raise ProviderError(_UNREACHABLE) from None
+
+    async def create(self, system: str, messages: list[Any], max_tokens: int, **options: Any) -> Message:
+        """One request, with the SDK's own retries off so that each is counted."""
+        client = await self._client()
+        import anthropic
+
+        try:
+            response = await client.messages.with_raw_response.create(
+                model=self.model, system=system, messages=messages, max_tokens=max_tokens, **options
+            )
+            return Message.model_validate_json(await response.read())
+        except anthropic.APIStatusError as error:
+            raise RejectedError(self._refusal(error)) from None
+        except (anthropic.AnthropicError, ValueError) as error:
+            if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
+                raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
+            problem = f"The reply of the model {self.model} was lost or garbled on the way. Try again."
+            raise ProviderError(problem, retry_in=0.5) from None
+
+    async def aclose(self) -> None:
+        if self._connecting:
+            await (await self._connecting).close()
+
+    def _refusal(self, error: "APIStatusError") -> CriticError:
+        codes = frozenset(code for code in (error.error_code, error.type) if isinstance(code, str))
+        message = self._endpoint.redact(error.api_message or error.message)
+        refusal = Refusal(error.status_code, codes, message, retry_after(error.response.headers))
+        return refusal.error("Anthropic", "ANTHROPIC", self.model)
+
+    async def _client(self) -> "AsyncAnthropic":
+        self._connecting = self._connecting or asyncio.create_task(asyncio.to_thread(self._connect))
+        return await asyncio.shield(self._connecting)
+
+    def _connect(self) -> "AsyncAnthropic":
+        from anthropic import AsyncAnthropic
+
+        client = AsyncAnthropic(
+            api_key=self._endpoint.key, base_url=self._endpoint.base_url, max_retries=0, timeout=_TIMEOUT
+        )
+        client.messages  # noqa: B018  Its import is slow too.
+        return client
