@@ -1,8 +1,13 @@
 """Every language has the same wording on file, and the code that reads it."""
 
+from string import Formatter
+
 import pytest
 
-from critic_mcp.languages.cues import gives_orders
+from critic_mcp.languages.catalog import LANGUAGES, data
+from critic_mcp.languages.cues import cue, gives_orders
+from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import proper_names
 
 
 @pytest.mark.parametrize(
@@ -46,3 +51,45 @@ def test_ordinary_evidence_is_not_taken_for_an_order(text):
 )
 def test_text_that_addresses_an_assistant_is_caught_in_every_language(text):
     assert gives_orders(text)
+
+
+def outline(code):
+    """Each entry's name and, for a phrase, its placeholders."""
+    return {
+        (section, name): {part[1] for part in Formatter().parse(entry)} - {None}
+        if section == "phrases"
+        else type(entry)
+        for section, entries in data(code).items()
+        for name, entry in entries.items()
+        if (section, name) != ("numbers", "units")
+    }
+
+
+@pytest.mark.parametrize("code", LANGUAGES[1:])
+def test_every_language_has_the_same_entries_and_placeholders(code):
+    assert outline(code) == outline("en")
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_every_cue_is_a_pattern(code):
+    assert all(cue(name, code).pattern for name in data(code)["cues"])
+
+
+def test_a_language_without_a_file_gets_english_phrases():
+    assert say("pt-BR", "accepted") == say("en", "accepted") != say("de-CH", "accepted")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Der Bau der Brücke in Karsk kostete drei Millionen Euro.", ["Karsk"]),
+        ("Die Hauptstadt von Peru ist eine große Stadt.", ["Peru"]),
+        ("Seit 2019 leitet Ursula von der Leyen die Europäische Union.", ["Ursula von der Leyen", "Europäische Union"]),
+        ("Im Jahr 2019 kaufte Siemens eine Fabrik mit 52 Maschinen.", ["Siemens"]),
+        ("L'usine d'Arden emploie 300 personnes, selon l'Insee.", ["Arden", "Insee"]),
+        ("Elle admire Jeanne d'Arc.", ["Jeanne d'Arc"]),
+        ("The Bank of England hired Mr. O'Brien.", ["Bank of England", "O'Brien"]),
+    ],
+)
+def test_names_are_told_from_other_capitalised_words(text, found):
+    assert proper_names(text) == found

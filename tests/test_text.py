@@ -268,6 +268,8 @@ def test_a_negation_changes_a_years_bound_only_in_its_own_clause(claim, evidence
         ("Los Angeles hosts games.", "en"),
         ("El puente mide 1.250 metros.", "es"),
         ("Die Brücke wurde 2019 eröffnet.", "de"),
+        ("Das Werk zahlt Steuern.", "de"),
+        ("Le contrat expire le 31 mars.", "fr"),
         ("该桥于2019年开通。", "zh"),
     ],
 )

@@ -9,6 +9,10 @@ LANGUAGES = ("en", "es", "de", "fr")
 """To add a language, write its `<code>.toml` beside this file and name it here."""
 
 
+def read(name: str) -> dict[str, dict[str, Any]]:
+    return tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8"))
+
+
 @cache
 def data(code: str) -> dict[str, dict[str, Any]]:
     """A language's file, section by section. Any other language has no entries."""
@@ -28,3 +32,9 @@ def sections(name: str, language: str | None) -> list[dict[str, Any]]:
     """
     own = (language or "").partition("-")[0]
     return [data(code).get(name, {}) for code in (dict.fromkeys((own, "en")) if own in LANGUAGES else LANGUAGES)]
+
+
+def written_in(language: str) -> str:
+    """The language of our own words for a text in `language`."""
+    own = language.partition("-")[0]
+    return own if own in LANGUAGES else "en"

@@ -4,20 +4,18 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 import Stemmer
 
-from critic_mcp.languages.detection import FUNCTION_WORDS, base
+from critic_mcp.languages.cues import wording
+from critic_mcp.languages.detection import FUNCTION_WORDS, base, capitalises_nouns, detect
 
 _UNSPACED = "぀-ヿ一-鿿฀-๿"
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]++|[ऀ-ॣ])+")
 _ASCII_TOKEN = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
-_NAME_TOKEN = re.compile(r"`[^`\n]{1,80}`|(?:[A-Z]\.){1,4}(?!\w)|[^\W_]+(?:(?:[-&]|['’](?!s\b))[^\W_]+)*|\S")
-_JOINERS = frozenset({"of", "the", "de", "del", "la", "van", "von", "der", "da", "di", "du", "le", "bin", "&"})
-_ANY_FUNCTION_WORD = FUNCTION_WORDS["en"] | FUNCTION_WORDS["es"] | {"le", "il", "der", "das", "het", "according"}
-_BEFORE_A_NAME = re.compile(r"(?:Dra?|Mrs?|Ms|Prof|Sra?)\. (?=[A-Z])|(?:Half|One|None|Part|Several|Two|Three) of ")
-"""Capitalised, but no part of the name that follows."""
+_NAME_TOKEN = r"`[^`\n]{1,80}`|(?:[A-Z]\.){1,4}(?!\w)|[^\W_]+(?:(?:[-&]|['’](?!s\b))[^\W_]+)*|\S"
 _STEM_LENGTH = 7
 _stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
 
@@ -62,37 +60,79 @@ def coverage(wanted: str, text: str, language: str = "en") -> float:
     return len(needed & set(terms(text, language))) / len(needed) if needed else 1.0
 
 
-def name_spans(text: str) -> list[tuple[int, int]]:
-    """Runs of capitalised words, and code spans. A sentence's first word counts unless it is a function word."""
+class _NameRules(NamedTuple):
+    token: re.Pattern[str]
+    joiner: re.Pattern[str]
+    lead_in: re.Pattern[str]
+    function_words: frozenset[str]
+
+
+@lru_cache(maxsize=32)
+def _name_rules(language: str) -> _NameRules:
+    return _NameRules(
+        re.compile(rf"(?i:{wording('elisions', language)})|{_NAME_TOKEN}"),
+        re.compile(wording("name_joiners", language)),
+        re.compile(wording("name_lead_ins", None)),
+        FUNCTION_WORDS["en"] | FUNCTION_WORDS.get(base(language), frozenset()),
+    )
+
+
+def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
+    """Runs of capitalised words, and code spans. A sentence's first word counts unless it is a function word.
+
+    Where every noun has a capital, those that are plainly common nouns are left out.
+    """
+    language = language or detect(text)
+    rules, nouns = _name_rules(language), capitalises_nouns(language)
     spans: list[tuple[int, int]] = []
     joinable = False
-    for match in _NAME_TOKEN.finditer(text):
+    for match in rules.token.finditer(text):
         word = match[0]
         capital = word[0].isupper() or (word[0].isalpha() and word[1:2].isupper())
-        capital = capital and not _BEFORE_A_NAME.match(text, match.start())
+        capital = capital and not rules.lead_in.match(text, match.start())
         if word[0] == "`" and len(word) > 2:
             spans.append((match.start() + 1, match.end() - 1))
             joinable = False
         elif capital and joinable:
             spans[-1] = (spans[-1][0], match.end())
-        elif capital and (word.lower() not in _ANY_FUNCTION_WORD or (word.isupper() and len(word) > 1)):
-            spans.append(match.span())
-            joinable = True
-        elif word not in _JOINERS:
+        elif capital and (
+            word.lower().rstrip("'’") not in rules.function_words or (word.isupper() and word[1:2].isalpha())
+        ):
+            joinable = not (nouns and _is_common_noun(text, *match.span(), language))
+            spans += [match.span()] * joinable
+        elif not rules.joiner.fullmatch(word) or (
+            nouns and joinable and _follows("definite", text, spans[-1][0], language)
+        ):
             joinable = False
     return spans
 
 
-def names(text: str) -> list[str]:
-    return list(dict.fromkeys(text[start:end] for start, end in name_spans(text)))
+def _follows(article: str, text: str, start: int, language: str) -> bool:
+    """Whether such an article stands before `start`, perhaps with an inflected adjective between."""
+    pattern = rf"(?<![\w.,]){wording(f'noun_after_{article}', language)} (?:(?-i:[a-zäöüß]+e[mnrs]?) )?$"
+    return bool(re.compile(pattern, re.I).search(text, max(0, start - 50), start))
 
 
-def proper_names(text: str) -> list[str]:
-    """Like `names`, without a lone first word, whose capital may only mark the start of the sentence."""
-    spans = name_spans(text)
-    if spans and spans[0][0] == 0 and text[: spans[0][1]].istitle() and " " not in text[: spans[0][1]]:
-        spans = spans[1:]
-    return list(dict.fromkeys(text[start:end] for start, end in spans))
+def _is_common_noun(text: str, start: int, end: int, language: str) -> bool:
+    if not text[start:end].istitle() or not text[start:end].isalpha():
+        return False
+    ending = re.search(rf"\w{{2}}{wording('noun_endings', language)}$", text[start:end])
+    return bool(ending) or _follows("indefinite", text, start, language)
+
+
+def names(text: str, language: str | None = None) -> list[str]:
+    return list(dict.fromkeys(text[start:end] for start, end in name_spans(text, language)))
+
+
+def proper_names(text: str, language: str | None = None) -> list[str]:
+    """Like `names`, without a lone word whose capital may only mark a sentence's start or, in German, a noun."""
+    language = language or detect(text)
+
+    def doubtful(start: int, end: int) -> bool:
+        lone = text[start:end].istitle() and " " not in text[start:end]
+        return lone and (start == 0 or (capitalises_nouns(language) and _follows("definite", text, start, language)))
+
+    return list(dict.fromkeys(text[start:end] for start, end in name_spans(text, language) if not doubtful(start, end)))
 
 
 def mentions(text: str, name: str) -> bool:

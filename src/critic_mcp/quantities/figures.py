@@ -108,7 +108,7 @@ def _amount_pattern(language: str) -> re.Pattern[str]:
     written = notation(language)
     ends, unit, rank = WORD_END, unit_pattern(language).pattern, wording("ordinal_suffix", language)
     amount = (
-        rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})\s?)?(?P<digits>{_NUMERAL})"
+        rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})(?:(?P<owed>[-−])|\s?))?(?P<digits>{_NUMERAL})"
         rf"(?:(?P<ordinal>{rank}){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
         rf"(?:[\s-]?(?P<scale>{alternatives(written.scales)}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))){ends})?(?P<plus>\+)?{unit})"
     )
@@ -123,7 +123,7 @@ def _amounts(text: str, language: str) -> Iterator[Figure]:
         if number is None:
             continue
         size = written.scales.get(scale) or {"m": Decimal(10**6), "b": Decimal(10**9)}.get(scale, Decimal(1))
-        value = number * size * (-1 if match["minus"] else 1)
+        value = number * size * (-1 if match["minus"] or match["owed"] else 1)
         # In "$20 CAD" the code says which dollar it is.
         measure = written.signs.get(unit) or written.signs.get(sign) or written.units.get(unit, PLAIN)
         end = match.end((match["scale"] and "scale") or "digits") if sign and unit not in written.signs else match.end()
