@@ -54,15 +54,14 @@ def test_text_that_addresses_an_assistant_is_caught_in_every_language(text):
 
 
 def outline(code):
-    """Each entry's name and, for a phrase, its placeholders."""
-    return {
-        (section, name): {part[1] for part in Formatter().parse(entry)} - {None}
-        if section == "phrases"
-        else type(entry)
-        for section, entries in data(code).items()
-        for name, entry in entries.items()
-        if (section, name) != ("numbers", "units")
-    }
+    """Each section and entry, with the placeholders of those that are written out."""
+    found = dict.fromkeys(data(code))
+    for section in ("phrases", "report"):
+        for name, template in data(code).get(section, {}).items():
+            found[section, name] = {part[1] for part in Formatter().parse(template)} - {None}
+    for section in ("language", "cues", "arithmetic", "periods"):
+        found |= {(section, name): type(entry) for name, entry in data(code)[section].items()}
+    return found
 
 
 @pytest.mark.parametrize("code", LANGUAGES[1:])

@@ -51,7 +51,7 @@ def detect(text: str, default: str = "en") -> str:
         scores[code] += any(mark in letters for mark in signs.get("letters", ""))
         scores[code] += opens_a_name and capitalises_nouns(code) and words[0].lower() in FUNCTION_WORDS[code]
     score = max(scores.values())
-    best = max((code for code in scores if scores[code] == score), key=lambda code: _typical(common, code))
+    best = max((code for code in scores if scores[code] == score), key=lambda code: _typical(words, code))
     if score * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
         return UNKNOWN
     if len(common) > 8 and len(FUNCTION_WORDS[best] & set(common)) < 2:
@@ -61,7 +61,8 @@ def detect(text: str, default: str = "en") -> str:
 
 def _typical(words: list[str], code: str) -> int:
     endings = tuple(_SIGNS[code].get("tie_endings", ()))
-    return sum(len(word) > 3 and word.endswith(endings) for word in words)
+    opening = sum(word.lower() in FUNCTION_WORDS[code] for word in words[:1])
+    return opening + sum(len(word) > 3 and word.islower() and word.endswith(endings) for word in words)
 
 
 def capitalises_nouns(language: str) -> bool:
