@@ -6,11 +6,12 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from critic_mcp.documents.formats.files import SUFFIXES, read_file
+from critic_mcp.documents.formats.registry import is_known, read_file, why_not_read
 from critic_mcp.errors import UnreadableError
 
 _Rules = tuple[tuple[str, GitIgnoreSpec], ...]
-_OTHER_DOCUMENTS = frozenset({".doc", ".odt", ".rtf", ".pages", ".epub", ".xls", ".xlsx", ".ppt", ".pptx", ".csv"})
+_GENERATED = GitIgnoreSpec.from_lines(["node_modules/", "__pycache__/", "*-lock.json", "*-lock.yaml", "*.min.js"])
+"""Nobody wrote these, and they would bury what somebody did."""
 
 
 def walk(root: Path, unreadable: Callable[[Path, str], None]) -> Iterator[tuple[Path, os.stat_result]]:
@@ -33,12 +34,15 @@ def walk(root: Path, unreadable: Callable[[Path, str], None]) -> Iterator[tuple[
             is_folder = entry.is_dir(follow_symlinks=False)
             if entry.name.startswith((".", "~$")) or _ignored(entry.path + "/" * is_folder, rules):
                 continue
+            if _GENERATED.match_file(entry.name + "/" * is_folder):
+                continue
             if is_folder:
-                pending.append((path, rules))
-            elif path.suffix.lower() in _OTHER_DOCUMENTS:
-                unreadable(path, "this format is not supported; save it as PDF, DOCX or text")
+                if not os.path.exists(path / "pyvenv.cfg"):  # noqa: PTH110  `Path.exists` may raise.
+                    pending.append((path, rules))
+            elif cause := why_not_read(path.suffix):
+                unreadable(path, cause)
             # A link inside the folder leads to a file that the walk reaches, or skips, by itself.
-            elif entry.is_file(follow_symlinks=False) and path.suffix.lower() in SUFFIXES | {""}:
+            elif entry.is_file(follow_symlinks=False) and is_known(path):
                 try:
                     yield path, entry.stat(follow_symlinks=False)
                 except OSError as error:
@@ -56,7 +60,7 @@ def _rules_of(folder: Path) -> _Rules:
     path = folder / ".gitignore"
     try:
         return (
-            ((str(folder), GitIgnoreSpec.from_lines(read_file(path)[0].text.splitlines())),) if path.is_file() else ()
+            ((str(folder), GitIgnoreSpec.from_lines(read_file(path).text.splitlines())),) if path.is_file() else ()
         )
     except (UnreadableError, ValueError, OSError):
         return ()

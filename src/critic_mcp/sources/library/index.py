@@ -3,43 +3,47 @@
 import asyncio
 import json
 import os
-import re
 import sqlite3
-import threading
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from critic_mcp.documents.formats.files import Sheet, read_file
-from critic_mcp.documents.reading import blocks
+from critic_mcp.database import Database
+from critic_mcp.documents.formats.document import notice
 from critic_mcp.errors import SetupError, UnreadableError
 from critic_mcp.evidence.passages import Source
-from critic_mcp.languages.detection import detect
 from critic_mcp.languages.words import terms
 from critic_mcp.ports import Call, now
-from critic_mcp.quantities.dates import dateline
+from critic_mcp.sources.library import storage
+from critic_mcp.sources.library.entries import EMPTY, Entry, entry_of, reader_version
 from critic_mcp.sources.library.folders import walk
-from critic_mcp.store.database import Database, transaction
+from critic_mcp.sources.library.worker import Worker
 
-FORMAT = 1
-_SCHEMA = [
-    "CREATE TABLE files (id INTEGER PRIMARY KEY, root BLOB, path BLOB, stamp TEXT, problem TEXT, UNIQUE (root, path))",
-    "CREATE TABLE pieces (id INTEGER PRIMARY KEY, file INTEGER, source TEXT)",
-    "CREATE INDEX pieces_by_file ON pieces (file)",
-    "CREATE VIRTUAL TABLE piece_terms USING fts5 (terms, tokenize = \"ascii tokenchars '.,'\")",
-]
-_PIECE_SIZE = 1200
-_PIECES_FOUND = 8
-_FILES_A_COMMIT = 100
+_SECONDS_A_FILE = 600
+_PIECES_A_COMMIT = 200
 _MOST_NAMED = 10
+_MOST_CACHED = 100_000_000
+"""In characters."""
+
+
+@dataclass
+class _Survey:
+    readable: int = 0
+    problems: list[str] = field(default_factory=list)
+    empty: list[str] = field(default_factory=list)
+    """Worth naming only when there is nothing else."""
 
 
 class Documents:
     def __init__(self, roots: Sequence[Path], home: Path) -> None:
         self._roots = list(dict.fromkeys(root.resolve() for root in roots))
-        self._database = Database(home / "index.sqlite3", FORMAT, _SCHEMA)
-        self._refreshing: asyncio.Task[tuple[int, list[str]]] | None = None
-        self._closing = threading.Event()
+        self._database = Database(home / "index.sqlite3", storage.FORMAT, storage.SCHEMA)
+        self._refreshing: asyncio.Task[_Survey] | None = None
+        self._worker = Worker()
+        self._wholes: dict[int, Source] = {}
+        """The exact checks parse a whole table or file once, and know it again by its identity."""
 
     def check(self) -> None:
         for root in self._roots:
@@ -51,8 +55,9 @@ class Documents:
         if self._refreshing is None or self._refreshing.done():
             self._refreshing = asyncio.create_task(self._database.run(self._refresh))
         call.progress("Indexing documents")
-        readable, problems = await asyncio.shield(self._refreshing)
-        if not readable:
+        survey = await asyncio.shield(self._refreshing)
+        problems = survey.problems if survey.readable else survey.problems + survey.empty
+        if not survey.readable:
             empty = f"No readable document was found in {', '.join(map(_shown, self._roots))}."
             if only_source:
                 raise SetupError(" ".join([empty, *problems[:3], "Correct --docs or CRITIC_DOCS."]))
@@ -60,114 +65,95 @@ class Documents:
         for problem in problems[:_MOST_NAMED]:
             call.warn(problem)
         if len(problems) > _MOST_NAMED:
-            call.warn(f"{len(problems) - _MOST_NAMED} more files could not be read.")
+            call.warn(f"{len(problems) - _MOST_NAMED} more files could not be read, or only in part.")
 
     async def lookup(self, query: str, language: str, without: Path | None) -> list[Source]:
-        match = " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms(query, language)))[:40])
-        if not match:
-            return []
+        match = _any_term(query, language)
+        found = await self._database.run(lambda db: storage.best_pieces(db, match, self._scope(without))) if match else []
+        return list(map(_source, found))
 
-        def work(db: sqlite3.Connection) -> list[str]:
-            statement = f"""
-                SELECT source FROM piece_terms JOIN pieces ON pieces.id = piece_terms.rowid
-                JOIN files ON files.id = pieces.file
-                WHERE piece_terms MATCH ? AND path != ? AND root IN ({",".join("?" * len(self._roots))})
-                ORDER BY rank LIMIT {_PIECES_FOUND}"""
-            left_out = os.fsencode(without.resolve()) if without else b""
-            return [row[0] for row in db.execute(statement, (match, left_out, *map(os.fsencode, self._roots)))]
+    async def tables(self, query: str, language: str, without: Path | None) -> list[Source]:
+        match = _any_term(query, language)
+        return await self._whole(lambda db: storage.best_tables(db, match, self._scope(without))) if match else []
 
-        rows = await self._database.run(work)
-        return [Source(**json.loads(row), kind="document", retrieved_at=now().isoformat()) for row in rows]
+    async def files(self, word: str, without: Path | None) -> list[Source]:
+        return await self._whole(lambda db: storage.files_with(db, word, self._scope(without)))
 
     async def aclose(self) -> None:
-        self._closing.set()
+        self._worker.interrupt()
         if self._refreshing:
             await asyncio.gather(self._refreshing, return_exceptions=True)
         await self._database.aclose()
 
-    def _refresh(self, db: sqlite3.Connection) -> tuple[int, list[str]]:
-        problems: list[str] = []
-        return sum(self._refresh_root(db, root, problems) for root in self._roots), problems
+    def _scope(self, without: Path | None) -> storage.Scope:
+        return storage.Scope(list(map(os.fsencode, self._roots)), os.fsencode(without.resolve()) if without else b"")
 
-    def _refresh_root(self, db: sqlite3.Connection, root: Path, problems: list[str]) -> int:
+    async def _whole(self, find: Callable[[sqlite3.Connection], list[int]]) -> list[Source]:
+        def work(db: sqlite3.Connection) -> list[Source]:
+            numbers = find(db)
+            if sum(len(source.text) for source in self._wholes.values()) > _MOST_CACHED:
+                self._wholes = {number: self._wholes[number] for number in numbers if number in self._wholes}
+            for number in numbers:
+                if number not in self._wholes and (stored := storage.whole(db, number)):
+                    self._wholes[number] = _source(stored)
+            return [self._wholes[number] for number in numbers if number in self._wholes]
+
+        return await self._database.run(work)
+
+    def _refresh(self, db: sqlite3.Connection) -> _Survey:
+        survey = _Survey()
+        with closing(self._worker), suppress(InterruptedError):
+            for root in self._roots:
+                self._refresh_root(db, root, survey)
+        return survey
+
+    def _refresh_root(self, db: sqlite3.Connection, root: Path, survey: _Survey) -> None:
+        def name_of(path: Path) -> str:
+            return _shown(path.relative_to(root.parent))
+
         def unreadable(path: Path, cause: str) -> None:
-            problems.append(f"Could not read {_shown(path.relative_to(root.parent))}: {cause}.")
+            named = survey.empty if cause == EMPTY and path != root else survey.problems
+            named.append(f"Could not read {name_of(path)}: {cause}.")
 
         key = os.fsencode(root)
-        known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, problem FROM files WHERE root = ?", (key,))}
-        changed: list[tuple[bytes, str, str | None, list[tuple[str, str]]]] = []
-        readable = 0
+        known = storage.known_files(db, key)
+        changed: list[tuple[bytes, str, Entry]] = []
         for path, status in walk(root, unreadable):
-            if self._closing.is_set():
-                return readable
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            indexed, problem = known.pop(os.fsencode(path), (None, None))
-            if indexed != stamp:
-                try:
-                    problem, pieces = None, list(_pieces(path, _shown(path.relative_to(root.parent))))
-                except UnreadableError as error:
-                    problem, pieces = str(error), []
-                changed.append((os.fsencode(path), stamp, problem, pieces))
-            if problem and (path.suffix or path == root):
-                unreadable(path, problem)
-            readable += not problem
-            if len(changed) >= _FILES_A_COMMIT:
-                _write(db, key, changed, [])
-                changed = []
+            self._stop_if_closing()
+            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {reader_version()}"
+            state = known.pop(os.fsencode(path), None)
+            if state is None or state.stamp != stamp:
+                entry = self._read(path, name_of(path))
+                changed.append((os.fsencode(path), stamp, entry))
+                state = storage.Known(stamp, entry.problem, entry.warnings)
+                # A slow file is saved at once, so that a call which runs out of time still makes progress.
+                if self._worker.is_running or sum(1 + len(each.pieces) for *_, each in changed) >= _PIECES_A_COMMIT:
+                    storage.write(db, key, changed, [], self._stop_if_closing)
+                    changed = []
+            if state.problem and (path.suffix or path == root):
+                unreadable(path, state.problem)
+            survey.problems += (notice(name_of(path), warning) for warning in state.warnings)
+            survey.readable += not state.problem
         if changed or known:
-            _write(db, key, changed, list(known))
-        return readable
+            storage.write(db, key, changed, list(known), self._stop_if_closing)
+
+    def _read(self, path: Path, name: str) -> Entry:
+        try:
+            return self._worker.run(partial(entry_of, name=name), path, _SECONDS_A_FILE)
+        except UnreadableError as error:
+            return Entry(str(error))
+
+    def _stop_if_closing(self) -> None:
+        if self._worker.interrupted:
+            raise InterruptedError
 
 
-def _write(
-    db: sqlite3.Connection,
-    root: bytes,
-    changed: list[tuple[bytes, str, str | None, list[tuple[str, str]]]],
-    removed: list[bytes],
-) -> None:
-    with transaction(db):
-        for path in (*removed, *(entry[0] for entry in changed)):
-            for (file,) in db.execute(
-                "DELETE FROM files WHERE root = ? AND path = ? RETURNING id", (root, path)
-            ).fetchall():
-                db.execute("DELETE FROM piece_terms WHERE rowid IN (SELECT id FROM pieces WHERE file = ?)", (file,))
-                db.execute("DELETE FROM pieces WHERE file = ?", (file,))
-        for path, stamp, problem, pieces in changed:
-            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (root, path, stamp, problem)).lastrowid
-            for source, indexed in pieces:
-                piece = db.execute("INSERT INTO pieces VALUES (NULL, ?, ?)", (file, source)).lastrowid
-                db.execute("INSERT INTO piece_terms (rowid, terms) VALUES (?, ?)", (piece, indexed))
+def _any_term(query: str, language: str) -> str:
+    return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms(query, language)))[:40])
 
 
-def _pieces(path: Path, name: str) -> Iterator[tuple[str, str]]:
-    """Each piece of a file as stored JSON, with the terms that find it."""
-    published = None
-    for sheet in read_file(path):
-        language = detect(sheet.text)
-        published = published or dateline(sheet.text, language)
-        line_starts = [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", sheet.text))]
-        for start, end, heading in _cuts(sheet, language):
-            first, last = bisect_right(line_starts, start), bisect_right(line_starts, end)
-            lines = sheet.lines[first - 1 : last] if sheet.lines else list(range(first, last + 1))
-            text = sheet.text[start:end]
-            source = {"text": text, "title": name.rpartition("/")[2], "file": name, "page": sheet.page}
-            stored = source | {"lines": [] if sheet.page else lines, "heading": heading, "published": published}
-            yield json.dumps(stored), " ".join(terms(f"{source['title']} {heading} {text}", language))
-
-
-def _cuts(sheet: Sheet, language: str) -> Iterator[tuple[int, int, str]]:
-    """Cut between paragraphs where possible, and never inside a table, whose cells need its header."""
-    start, heading, title, group = 0, "", "", -1
-    for block in blocks(sheet.text, language) if len(sheet.text) > _PIECE_SIZE else ():
-        title = title or (block.text[:100] if block.kind == "heading" else "")
-        size = block.start - start
-        if block.kind != "cell" and size > _PIECE_SIZE * (1 if block.group != group else 3):
-            line_start = sheet.text.rfind("\n", start, block.start) + 1
-            cut = line_start if block.group != group and line_start else block.start
-            yield start, cut, heading
-            start, heading = cut, " — ".join(dict.fromkeys(filter(None, (title, block.nearest("heading")[:100]))))
-        group = block.group
-    yield start, len(sheet.text), heading
+def _source(stored: str) -> Source:
+    return Source(**json.loads(stored), kind="document", retrieved_at=now().isoformat())
 
 
 def _shown(path: Path) -> str:

@@ -1,0 +1,73 @@
+"""CSV and TSV, with whichever delimiter the file uses."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from critic_mcp.documents.formats.document import Document, listed
+from critic_mcp.documents.formats.sheets import Sheet, read_sheets
+from critic_mcp.documents.formats.text import decode
+from critic_mcp.errors import UnreadableError
+
+_DELIMITERS = "\t;,|"
+"""On a tie the earlier wins: commas turn up inside values far more often than tabs and semicolons do."""
+_SAMPLE = 200
+_END = "\ue000"
+
+
+def read(data: bytes, with_links: bool) -> Document:
+    text = decode(data)[0].rstrip("\x1a")
+    declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I)
+    text = text[declared.end() :] if declared else text
+    delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda mark: _usual_width(text, mark)[0])
+    width = _usual_width(text, delimiter)[1]
+    sheet = Sheet(None, [], decimal_mark="." if delimiter == "," else None)
+    overfull = []
+    # The mark comes back as a row of its own, unless a quotation mark was left open.
+    for line, row in _rows(f"{text}\n{_END}", delimiter):
+        sheet.rows.append([cell[2:-1] if cell[:2] == '="' else cell for cell in row])  # ="007" keeps its zeros.
+        sheet.lines.append(line)
+    if sheet.rows.pop() != [_END]:
+        raise UnreadableError(f"line {sheet.lines[-1]} opens a quotation mark that is never closed; close or double it")
+    in_table = False
+    for line, row in zip(sheet.lines, sheet.rows, strict=False):
+        if len(row) == 1 or (row and row[0].startswith("# ") and not in_table):
+            row[:] = [delimiter.join(row).removeprefix("# ")]
+        elif width == 1:
+            row[:] = [delimiter.join(row)]
+        elif in_table and any(row[width:]):
+            overfull.append(line)
+            row[1:] = ["?"] * (width - 1)  # Its values would stand under the wrong headers.
+        in_table = len(row) == width or (in_table and bool(row))
+    if overfull:
+        advice = f"put values that contain {delimiter!r} in quotation marks"
+        return read_sheets([sheet], [f"{listed('line', overfull)} went unread, having more values than columns; {advice}"])
+    return read_sheets([sheet])
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise UnreadableError(
+            f"line {line} starts a value of over {csv.field_size_limit():,} characters; look for an open quotation mark"
+        ) from None
+
+
+def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows have the usual number of cells, and that number."""
+    rows = [row for _, row in islice(_rows(text[:100_000], delimiter), _SAMPLE) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0, 1
+    width, count = widths.most_common(1)[0]
+    # Rows may leave out their empty last cells, so a wider header counts.
+    header = next(row for row in rows if len(row) >= width)
+    return count, len(header) if all(header[width:]) else width

@@ -1,0 +1,142 @@
+"""reStructuredText. Directives and roles that only Sphinx knows are read for their text, and nothing is included."""
+
+import re
+import textwrap
+from typing import Any
+
+from docutils import nodes
+from docutils.core import publish_doctree
+
+from critic_mcp.documents.formats import writing
+from critic_mcp.documents.formats.document import LINE_END, Document, listed
+from critic_mcp.documents.formats.grids import Box, write_table
+from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.writing import Markdown, escape
+
+_SETTINGS = {
+    "_disable_config": True,
+    "file_insertion_enabled": False,
+    "raw_enabled": False,
+    "report_level": 5,
+    "halt_level": 5,
+    "doctitle_xform": False,
+    "docinfo_xform": False,
+    "syntax_highlight": "none",
+    "line_length_limit": 10**8,
+}
+_DIRECTIVE = re.compile(r"\s*\.\. ([\w:+-]+?) ?::[ ]*(.*)\n?((?:[ ]+:[\w -]+:.*\n?)*)((?s:.*))")
+_ROLE = re.compile(r":([\w:+-]+):`[~!.]*(.*?)(?:\s*<[^<>]*>)?`", re.S)
+_CODE = {"code", "code-block", "sourcecode", "doctest", "testcode", "ipython"}
+_SIGNATURES = {"class", "function", "method", "attribute", "data", "exception", "module", "option", "property"}
+_INCLUDES = {"include", "literalinclude", "csv-table", "raw"}
+_NO_TEXT = {"toctree", "index", "highlight", "currentmodule", "image", "testsetup", "tabularcolumns"}
+_PROSE_ROLES = {"ref", "doc", "term", "abbr", "guilabel", "dfn", "menuselection"}
+_UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.raw, nodes.image, nodes.label)
+
+
+def read(data: bytes, with_links: bool) -> Document:
+    out, unread = Markdown(), list[int]()
+    _Reader("\n".join(LINE_END.split(decode(data)[0])), 0, with_links, unread).write(out)
+    warning = f"what is included at {listed('line', unread)} went unread; add it to the documents" if unread else ""
+    return Document([out.part()], [warning] if warning else [])
+
+
+class _Reader:
+    def __init__(self, text: str, lines_before: int, with_links: bool, unread: list[int]) -> None:
+        self._text, self._before, self._with_links, self._unread = text, lines_before, with_links, unread
+        self._lines = text.split("\n")
+        self._reached = 0
+
+    def write(self, out: Markdown) -> None:
+        self._blocks(publish_doctree(self._text, settings_overrides=_SETTINGS), out, 0, None)
+
+    def _line(self, node: Any) -> int:
+        """docutils gives some nodes no line and others their last, so the node's first line is looked for."""
+        wanted = (node.rawsource or node.astext()).strip().partition("\n")[0].strip()
+        stop = min(max(node.line or 0, self._reached) + 50, len(self._lines))
+        self._reached = next((at for at in range(self._reached, stop) if wanted in self._lines[at]), self._reached)
+        line = self._before + self._reached + 1
+        if not any(isinstance(above, nodes.entry | nodes.field_name) for above in (node, node.parent)):
+            self._reached += (node.rawsource or "").count("\n")
+        return line
+
+    def _blocks(self, parent: Any, out: Markdown, level: int, depth: int | None) -> None:
+        for node in parent.children:
+            if isinstance(node, _UNSEEN) or "system-messages" in node.get("classes", ()):
+                continue
+            if isinstance(node, nodes.system_message):
+                self._unknown(node, out)
+            elif isinstance(node, nodes.title) and isinstance(parent, nodes.section):
+                out.heading(level, self._words(node), self._line(node))
+            elif isinstance(node, nodes.literal_block | nodes.doctest_block | nodes.math_block):
+                languages = [name for name in node["classes"] if name != "code"]
+                language = "pycon" if isinstance(node, nodes.doctest_block) else "".join(languages[:1])
+                out.code(node.astext(), self._line(node), language)
+            elif isinstance(node, nodes.tgroup):
+                self._table(node, out)
+            elif isinstance(node, nodes.field | nodes.option_list_item):
+                line, body = self._line(node[0]), self._inside(node[1])
+                name = escape(node[0].astext()) if isinstance(node, nodes.field) else f"`{node[0].astext()}`"
+                out.item(f"{name}: {body.words}", line)
+            elif isinstance(node, nodes.TextElement):
+                out.wrapped(self._words(node), self._line(node), depth)
+            elif isinstance(node, nodes.list_item | nodes.definition_list_item):
+                self._blocks(node, out, level, 0 if depth is None else depth + 1)
+            elif isinstance(node, nodes.definition):
+                self._blocks(node, out, level, (depth or 0) + 1)
+            else:
+                self._blocks(node, out, level + isinstance(node, nodes.section), depth)
+
+    def _inside(self, node: Any) -> Markdown:
+        out = Markdown()
+        self._blocks(node, out, 1, None)
+        return out
+
+    def _words(self, node: Any) -> str:
+        if isinstance(node, nodes.Text):
+            return escape(node.astext())
+        if isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.astext())):
+            return escape(role[2]) if role[1] in _PROSE_ROLES else writing.code_span(role[2])
+        if isinstance(node, nodes.problematic):  # A reference to a target in another file.
+            return escape(node.astext().strip("`_"))
+        if isinstance(node, nodes.literal | nodes.math):
+            return writing.code_span(node.astext())
+        words = "".join(self._words(child) for child in node.children if not isinstance(child, nodes.image))
+        if isinstance(node, nodes.superscript | nodes.footnote_reference):
+            return writing.superscript(words)
+        if isinstance(node, nodes.reference) and self._with_links and node.get("refuri") != node.astext():
+            return writing.link(words, node.get("refuri", ""))
+        return writing.subscript(words) if isinstance(node, nodes.subscript) else words
+
+    def _unknown(self, message: Any, out: Markdown) -> None:
+        """docutils hands back what it could not parse."""
+        for source in message.findall(nodes.literal_block):
+            line = self._line(source)
+            directive = _DIRECTIVE.fullmatch(source.astext())
+            if not directive:
+                if message["level"] >= 3:  # Below that, it has also read the text.
+                    out.wrapped(escape(source.astext()), line)
+                continue
+            name, argument = directive[1].rpartition(":")[2], directive[2]
+            body, first = textwrap.dedent(directive[4]), line + source.astext()[: directive.start(4)].count("\n")
+            if name in _CODE:
+                out.code(body.lstrip("\n"), first + len(body) - len(body.lstrip("\n")), argument)
+            elif name in _INCLUDES:
+                self._unread.append(line)
+            elif name not in _NO_TEXT:
+                if name.removeprefix("auto") in _SIGNATURES:
+                    out.heading(6, writing.code_span(argument), line)
+                elif argument:
+                    out.paragraph(escape(f"{name}: {argument}"), line)
+                _Reader(body, first - 1, self._with_links, self._unread).write(out)
+
+    def _table(self, group: Any, out: Markdown) -> None:
+        drawn, lines = [], []
+        for row in (row for section in group.children for row in section.children):
+            first = next(row.findall(nodes.TextElement), None)
+            lines.append(self._line(first) if first else self._before + self._reached + 1)
+            heads = isinstance(row.parent, nodes.thead)
+            drawn.append(
+                [Box(self._inside(cell), cell.get("morecols", 0) + 1, cell.get("morerows", 0) + 1, heads) for cell in row]
+            )
+        write_table(out, drawn, lines)

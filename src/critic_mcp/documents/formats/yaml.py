@@ -1,0 +1,67 @@
+"""YAML as JSON. Values stay as they were written, so 3.10 is not 3.1 and Norway's NO is not false."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+import yaml
+
+from critic_mcp.documents.formats.document import LINE_END, Document
+from critic_mcp.documents.formats.records import Node, as_part, comment_on, quoted
+from critic_mcp.documents.formats.text import decode
+from critic_mcp.errors import UnreadableError
+
+_AS_IN_JSON = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|(?i:true|false|null)", re.A)
+_MOST_GROWTH = 20
+"""Aliases let a few lines stand for billions of values."""
+
+
+def read(data: bytes, with_links: bool) -> Document:
+    text = LINE_END.sub("\n", decode(data)[0])
+    try:
+        reader = _Reader(text)
+        roots = [reader.node(root, "", root.start_mark.line + 1) for root in yaml.compose_all(text, yaml.CSafeLoader)]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UnreadableError(f"it is not valid YAML at line {line} ({error.problem}); mend it") from None
+    roots = [root for root in roots if root.value != "null"]
+    return Document([as_part(roots[0] if len(roots) == 1 else Node(1, "[", children=roots))] if roots else [])
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._room = 10_000 + _MOST_GROWTH * len(text)
+        self._comments: dict[int, str] = {}
+        self._alone: set[int] = set()
+        for token, following in pairwise(yaml.scan(text, yaml.CSafeLoader) if "#" in text else ()):
+            between = text[token.end_mark.index : following.start_mark.index].split("\n")
+            for count, line in enumerate(between):
+                if "#" in line:
+                    self._comments[token.end_mark.line + count + 1] = line
+                    if count or not token.end_mark.column:
+                        self._alone.add(token.end_mark.line + count + 1)
+
+    def node(self, source: Any, key: str, line: int) -> Node:
+        self._room -= len(key) + (len(source.value) if isinstance(source, yaml.ScalarNode) else 0) + 4
+        if self._room < 0:
+            raise UnreadableError(f"its aliases make it over {_MOST_GROWTH} times as large; use fewer")
+        if isinstance(source, yaml.ScalarNode):
+            bare = "null" if source.value in ("", "~") else source.value
+            as_it_is = not source.style and _AS_IN_JSON.fullmatch(bare)
+            return Node(line, bare.lower() if as_it_is else quoted(source.value.strip()), key)
+        if isinstance(source, yaml.SequenceNode):
+            return Node(line, "[", key, [self.node(item, "", item.start_mark.line + 1) for item in source.value])
+        own: list[Node] = []
+        merged: dict[str, Node] = {}
+        for name, value in source.value:
+            label = name.value if isinstance(name, yaml.ScalarNode) else yaml.serialize(name).strip()
+            child = Node(name.start_mark.line + 1, "", quoted(label))
+            comment = comment_on(child, self._comments, self._alone)
+            child = self.node(value, child.key, child.line)
+            if name.tag.endswith(":merge"):
+                bases = child.children if child.value == "[" else [child]
+                merged = {entry.key: entry for base in reversed(bases) for entry in base.children} | merged
+            else:
+                own += (child, *comment)
+        keys = {child.key for child in own}
+        return Node(line, "{", key, own + [entry for entry in merged.values() if entry.key not in keys])

@@ -1,0 +1,135 @@
+"""The index's tables, and the statements that write and search them."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from critic_mcp.database import transaction
+from critic_mcp.sources.library.entries import Entry
+
+FORMAT = 1
+_TERMS = "USING fts5 (terms, tokenize = \"ascii tokenchars '.,'\")"
+SCHEMA = [
+    "CREATE TABLE files (id INTEGER PRIMARY KEY, root BLOB, path BLOB, stamp TEXT, problem TEXT, UNIQUE (root, path))",
+    "CREATE TABLE pieces (id INTEGER PRIMARY KEY, file INTEGER, source TEXT)",
+    "CREATE INDEX pieces_by_file ON pieces (file)",
+    f"CREATE VIRTUAL TABLE piece_terms {_TERMS}",
+]
+_ADDED = [
+    "CREATE TABLE IF NOT EXISTS readings (file INTEGER PRIMARY KEY, small INTEGER, warnings TEXT)",
+    # An id is never used twice, so that it can key a cache.
+    "CREATE TABLE IF NOT EXISTS wholes (id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER, kind TEXT, source TEXT)",
+    "CREATE INDEX IF NOT EXISTS wholes_by_file ON wholes (file)",
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS table_terms {_TERMS}",
+    # A trigger also serves an older critic-mcp that shares the index and knows nothing of these tables.
+    """CREATE TRIGGER IF NOT EXISTS forget_file AFTER DELETE ON files BEGIN
+        DELETE FROM readings WHERE file = old.id;
+        DELETE FROM wholes WHERE file = old.id;
+    END""",
+]
+"""Added to an index of format 1 in place, since nothing that it has changes."""
+_PIECES_FOUND = 8
+_TABLES_FOUND = 6
+
+
+class Scope(NamedTuple):
+    """The files that a search may use."""
+
+    roots: Sequence[bytes]
+    without: bytes
+
+    @property
+    def condition(self) -> str:
+        return f"path != ? AND root IN ({','.join('?' * len(self.roots))})"
+
+    @property
+    def values(self) -> tuple[bytes, ...]:
+        return self.without, *self.roots
+
+
+class Known(NamedTuple):
+    stamp: str
+    problem: str | None
+    warnings: list[str]
+
+
+def known_files(db: sqlite3.Connection, root: bytes) -> dict[bytes, Known]:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'forget_file'").fetchone():
+        with transaction(db):
+            for statement in _ADDED:
+                db.execute(statement)
+    statement = "SELECT path, stamp, problem, warnings FROM files LEFT JOIN readings ON file = id WHERE root = ?"
+    return {row[0]: Known(row[1], row[2], json.loads(row[3] or "[]")) for row in db.execute(statement, (root,))}
+
+
+def write(
+    db: sqlite3.Connection,
+    root: bytes,
+    changed: Sequence[tuple[bytes, str, Entry]],
+    removed: Sequence[bytes],
+    check: Callable[[], None],
+) -> None:
+    """`check` may raise, to undo a long write."""
+    with transaction(db):
+        for path in (*removed, *(path for path, _, _ in changed)):
+            for (file,) in db.execute("SELECT id FROM files WHERE root = ? AND path = ?", (root, path)).fetchall():
+                db.execute("DELETE FROM piece_terms WHERE rowid IN (SELECT id FROM pieces WHERE file = ?)", (file,))
+                db.execute("DELETE FROM table_terms WHERE rowid IN (SELECT id FROM wholes WHERE file = ?)", (file,))
+                db.execute("DELETE FROM pieces WHERE file = ?", (file,))
+                db.execute("DELETE FROM files WHERE id = ?", (file,))
+        for path, stamp, entry in changed:
+            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (root, path, stamp, entry.problem)).lastrowid
+            db.execute("INSERT INTO readings VALUES (?, ?, ?)", (file, entry.small, json.dumps(entry.warnings)))
+            for source, terms in entry.pieces:
+                check()
+                piece = db.execute("INSERT INTO pieces VALUES (NULL, ?, ?)", (file, source)).lastrowid
+                db.execute("INSERT INTO piece_terms (rowid, terms) VALUES (?, ?)", (piece, terms))
+            for source, terms in entry.tables:
+                table = db.execute("INSERT INTO wholes VALUES (NULL, ?, 'table', ?)", (file, source)).lastrowid
+                db.execute("INSERT INTO table_terms (rowid, terms) VALUES (?, ?)", (table, terms))
+            if entry.whole:
+                db.execute("INSERT INTO wholes VALUES (NULL, ?, 'file', ?)", (file, entry.whole))
+
+
+def best_pieces(db: sqlite3.Connection, match: str, scope: Scope) -> list[str]:
+    """The best file's first, and each file's in reading order. A small file comes whole."""
+    ranked = db.execute(
+        f"""SELECT pieces.id, pieces.file, small FROM piece_terms JOIN pieces ON pieces.id = piece_terms.rowid
+        JOIN files ON files.id = pieces.file LEFT JOIN readings ON readings.file = files.id
+        WHERE piece_terms MATCH ? AND {scope.condition} ORDER BY rank""",
+        (match, *scope.values),
+    ).fetchmany(_PIECES_FOUND * 50)
+    by_file: dict[tuple[int, bool], list[int]] = {}
+    order = []
+    for place, (piece, file, small) in enumerate(ranked):
+        own = by_file.setdefault((file, small), [])
+        # So that one long file cannot crowd out the others, its later pieces wait for their turn.
+        order.append((len(own) >= (1 if small else _PIECES_FOUND - 3), place, piece))
+        own.append(piece)
+    chosen = {piece for _, _, piece in sorted(order)[:_PIECES_FOUND]}
+    found: list[str] = []
+    for (file, small), pieces in by_file.items():
+        if wanted := chosen.intersection(pieces):
+            which = f"file = {file}" if small else f"id IN ({','.join(map(str, wanted))})"
+            found += (row[0] for row in db.execute(f"SELECT source FROM pieces WHERE {which} ORDER BY id"))
+    return found
+
+
+def best_tables(db: sqlite3.Connection, match: str, scope: Scope) -> list[int]:
+    statement = f"""SELECT wholes.id FROM table_terms JOIN wholes ON wholes.id = table_terms.rowid
+        JOIN files ON files.id = file WHERE table_terms MATCH ? AND {scope.condition}
+        ORDER BY rank LIMIT {_TABLES_FOUND}"""
+    return [row[0] for row in db.execute(statement, (match, *scope.values))]
+
+
+def files_with(db: sqlite3.Connection, word: str, scope: Scope) -> list[int]:
+    """A stored source holds its file's name as well as its text."""
+    statement = f"""SELECT wholes.id FROM wholes JOIN files ON files.id = file
+        WHERE kind = 'file' AND {scope.condition} AND instr(source, ?) ORDER BY path"""
+    return [row[0] for row in db.execute(statement, (*scope.values, json.dumps(word, ensure_ascii=False)[1:-1]))]
+
+
+def whole(db: sqlite3.Connection, number: int) -> str | None:
+    row = db.execute("SELECT source FROM wholes WHERE id = ?", (number,)).fetchone()
+    return row[0] if row else None
