@@ -7,7 +7,7 @@ import docx
 import pytest
 
 from critic_mcp import Critic
-from critic_mcp.sources.library import index as documents
+from critic_mcp.sources.library import entries as documents
 from tests.harness import ToolFailed
 from tests.world import PLACES, claims, opened, verdicts
 

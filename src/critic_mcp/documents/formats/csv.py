@@ -44,7 +44,9 @@ def read(data: bytes, with_links: bool) -> Document:
         in_table = len(row) == width or (in_table and bool(row))
     if overfull:
         advice = f"put values that contain {delimiter!r} in quotation marks"
-        return read_sheets([sheet], [f"{listed('line', overfull)} went unread, having more values than columns; {advice}"])
+        return read_sheets(
+            [sheet], [f"{listed('line', overfull)} went unread, having more values than columns; {advice}"]
+        )
     return read_sheets([sheet])
 
 

@@ -59,7 +59,7 @@ class Document:
     warnings: list[str] = field(default_factory=list)
     """What was left out or is in doubt, each as a clause that follows the file's name."""
     encoding: str | None = None
-    """The codec that turns `text` back into the file. None for a file that was converted."""
+    """The file's codec, if `text` is the file's own. None for a file that was converted."""
 
     @cached_property
     def text(self) -> str:

@@ -95,7 +95,10 @@ class _Reader:
     def _margin(self, xml: Any) -> str:
         """A header or footer, without the paragraph that numbers the pages."""
         for paragraph in list(_find(xml, "p")):
-            fields = [_attribute(field, "instr") or field.text or "" for field in paragraph.iter("{*}fldSimple", "{*}instrText")]
+            fields = [
+                _attribute(field, "instr") or field.text or ""
+                for field in paragraph.iter("{*}fldSimple", "{*}instrText")
+            ]
             if any(re.search(r"\bPAGE\b", field) for field in fields):
                 paragraph.clear()
         return self._inside(xml).words
@@ -159,7 +162,9 @@ class _Reader:
         runs = [run for element in _find(parent, "r", "hyperlink", "oMath") for run in self._runs(element, boxes)]
         joined = ((kind, "".join(text for _, text in group)) for kind, group in groupby(runs, lambda run: run[0]))
         changes = {"superscript": writing.superscript, "subscript": writing.subscript}
-        return "".join(text if kind == "written" else changes.get(kind, str)(writing.escape(text)) for kind, text in joined)
+        return "".join(
+            text if kind == "written" else changes.get(kind, str)(writing.escape(text)) for kind, text in joined
+        )
 
     def _runs(self, element: Any, boxes: list[Any]) -> Iterator[tuple[str, str]]:
         if _name(element) == "hyperlink":
@@ -176,7 +181,9 @@ class _Reader:
             if any(mark not in (None, "0", "false", "off") for mark in marks):
                 return
             position = self._property(element, "rPr", "rStyle", "vertAlign") or ""
-        for child in _find(element, "t", "sym", "txbxContent", "footnoteReference", "endnoteReference", *_SPACES, *_UNREAD):
+        for child in _find(
+            element, "t", "sym", "txbxContent", "footnoteReference", "endnoteReference", *_SPACES, *_UNREAD
+        ):
             name = _name(child)
             if name == "txbxContent":
                 boxes.append(child)

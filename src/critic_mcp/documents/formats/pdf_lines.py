@@ -58,7 +58,9 @@ def _stretches(words: list[Word]) -> list[Word]:
     for word in words[1:]:
         last = found[-1]
         gap, text = (word.left - last.right) / max(last.size, word.size), word.text
-        leans = _LEANS_RIGHT.fullmatch(last.text) or (len(found) == 1 and _NUMBERS_AN_ITEM.fullmatch(last.text) and gap < 3)
+        leans = _LEANS_RIGHT.fullmatch(last.text) or (
+            len(found) == 1 and _NUMBERS_AN_ITEM.fullmatch(last.text) and gap < 3
+        )
         if gap > _WIDE_GAP and not leans and text not in ("%", ")"):
             found.append(word)
             continue

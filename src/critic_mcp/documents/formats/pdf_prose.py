@@ -80,12 +80,16 @@ def _likenesses(line: Line) -> Iterator[tuple[str, int | None]]:
 
 class _Grouper:
     def __init__(self, lines: Sequence[Line]) -> None:
-        steps = [(below.box.top - line.box.top) / line.box.size for line, below in pairwise(lines) if _runs_on(line, below)]
+        steps = [
+            (below.box.top - line.box.top) / line.box.size for line, below in pairwise(lines) if _runs_on(line, below)
+        ]
         self._leading = median([step for step in steps if 0.8 < step < 2.6] or [1.3])
         self._margins: dict[tuple[int, int], float] = {}
         """How far the lines reach that start at about one place on a page."""
         for line in lines:
-            self._margins[self._column(line)] = max(self._margins.get(self._column(line), line.box.right), line.box.right)
+            self._margins[self._column(line)] = max(
+                self._margins.get(self._column(line), line.box.right), line.box.right
+            )
 
     @staticmethod
     def _column(line: Line) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from critic_mcp.documents.formats.grids import Box, box_of
 from critic_mcp.documents.formats.pdf_lines import Line, Word, lines_of
@@ -59,7 +60,7 @@ def ruled_table(cells: Sequence[_Rectangle], words: Sequence[Word], page: int) -
                 below, after = spans.get((row, column), (row + 1, column + 1))
                 text = " ".join(line.box.text for line in lines.get((row, column), ()))
                 rows[row].append(box_of(text, page, after - column, below - row))
-    table = Table(rows, [page] * len(rows), list(zip(xs, xs[1:], strict=False)), ys[0], ys[-1])
+    table = Table(rows, [page] * len(rows), list(pairwise(xs)), ys[0], ys[-1])
     return table, [word for inside in held.values() for word in inside]
 
 
@@ -142,7 +143,7 @@ def _columns(rows: Sequence[Line]) -> list[_Column]:
     """From the fullest rows first, so that a heading over two columns does not join them."""
     columns: list[_Column] = []
     fullest = max(len(line.stretches) for line in rows)
-    for line in sorted(reversed(rows), key=lambda line: -len(line.stretches)):
+    for line in sorted(rows[::-1], key=lambda line: -len(line.stretches)):
         if len(line.stretches) == len(columns) == fullest and line is rows[0]:
             continue  # A header may be set left, over figures that are set right.
         for stretch in line.stretches:

@@ -119,7 +119,7 @@ class _Slide:
             names = [" ".join(label) for label in labels]
             if "y" in (plot._element.findtext(".//{*}cat//{*}formatCode") or "").lower():
                 names = [shown(date(1899, 12, 30) + timedelta(float(name))) for name in names]
-            columns = [[""] + names]
+            columns = [["", *names]]
             for series in plot.series:
                 number_format = series._element.findtext("{*}val//{*}formatCode") or ""
                 values = [shown(value, number_format) for value in series.values]

@@ -137,6 +137,9 @@ class _Reader:
             lines.append(self._line(first) if first else self._before + self._reached + 1)
             heads = isinstance(row.parent, nodes.thead)
             drawn.append(
-                [Box(self._inside(cell), cell.get("morecols", 0) + 1, cell.get("morerows", 0) + 1, heads) for cell in row]
+                [
+                    Box(self._inside(cell), cell.get("morecols", 0) + 1, cell.get("morerows", 0) + 1, heads)
+                    for cell in row
+                ]
             )
         write_table(out, drawn, lines)

@@ -77,7 +77,9 @@ def _sheet(book: CalamineWorkbook, name: str, survey: _Survey) -> Sheet:
     rows = []
     for number, row in enumerate(stored):
         formats = survey.formats.get(number, {})
-        rows.append(["" if (own := formats.get(at, "")) is _STRUCK else shown(value, own) for at, value in enumerate(row)])
+        rows.append(
+            ["" if (own := formats.get(at, "")) is _STRUCK else shown(value, own) for at, value in enumerate(row)]
+        )
     for row_number, column in list(survey.valueless):
         if row_number < len(stored) and stored[row_number][column : column + 1] not in ([], [""]):
             del survey.valueless[row_number, column]
@@ -90,7 +92,9 @@ def _column(letters: str) -> int:
 
 
 def _sheet_paths(archive: ZipFile) -> dict[str, str]:
-    targets = {link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}
+    targets = {
+        link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    }
     return {
         sheet.get("name", ""): posixpath.normpath(posixpath.join("xl", targets[target])).lstrip("/")
         for sheet in fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")

@@ -59,9 +59,7 @@ def _inherited_rules(root: Path) -> _Rules:
 def _rules_of(folder: Path) -> _Rules:
     path = folder / ".gitignore"
     try:
-        return (
-            ((str(folder), GitIgnoreSpec.from_lines(read_file(path).text.splitlines())),) if path.is_file() else ()
-        )
+        return ((str(folder), GitIgnoreSpec.from_lines(read_file(path).text.splitlines())),) if path.is_file() else ()
     except (UnreadableError, ValueError, OSError):
         return ()
 

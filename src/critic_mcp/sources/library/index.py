@@ -69,7 +69,9 @@ class Documents:
 
     async def lookup(self, query: str, language: str, without: Path | None) -> list[Source]:
         match = _any_term(query, language)
-        found = await self._database.run(lambda db: storage.best_pieces(db, match, self._scope(without))) if match else []
+        found = (
+            await self._database.run(lambda db: storage.best_pieces(db, match, self._scope(without))) if match else []
+        )
         return list(map(_source, found))
 
     async def tables(self, query: str, language: str, without: Path | None) -> list[Source]:

@@ -79,7 +79,9 @@ def write(
                 db.execute("DELETE FROM pieces WHERE file = ?", (file,))
                 db.execute("DELETE FROM files WHERE id = ?", (file,))
         for path, stamp, entry in changed:
-            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (root, path, stamp, entry.problem)).lastrowid
+            file = db.execute(
+                "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (root, path, stamp, entry.problem)
+            ).lastrowid
             db.execute("INSERT INTO readings VALUES (?, ?, ?)", (file, entry.small, json.dumps(entry.warnings)))
             for source, terms in entry.pieces:
                 check()
