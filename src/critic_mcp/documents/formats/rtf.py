@@ -15,7 +15,7 @@ _CELL, _UP, _DOWN, _HIDE, _SHOW = "\ue000\ue001\ue002\ue003\ue004"
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = rtf_to_text(_marked(data.decode("latin-1")), errors="replace")
+    text = rtf_to_text(_marked(data.decode("latin-1")), errors="replace")  # type: ignore[no-untyped-call]
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = escape(re.sub(f"{_HIDE}[^{_SHOW}]*{_SHOW}?", "", text))
     text = re.sub(f"{_UP}([^{_DOWN}]*){_DOWN}?", lambda match: superscript(match[1]), text)

@@ -233,7 +233,7 @@ class _Layout:
         )
         for prove, rewrite, assumed, advice in steps:
             proved = [prove(texts) for _, _, texts in typed]
-            everywhere = set().union(*proved) or {assumed}
+            everywhere: Collection[str | None] = {reading for own in proved for reading in own} or [assumed]
             doubts = [
                 self._rewrite(rows, column, texts, rewrite, own or everywhere)
                 for (rows, column, texts), own in zip(typed, proved, strict=True)
