@@ -28,7 +28,7 @@ from critic_mcp.waiting import retry_after
 ANONYMOUS_RATE, NAMED_RATE = 10, 200
 """Requests a minute, without and with the operator's address in the User-Agent."""
 _IN_FLIGHT = 3
-_HITS = 5
+_HITS = 8
 _MOST_REDIRECTS = 3
 _MAX_REPLY = 10_000_000
 _LONGEST_LEAD = 20_000
@@ -93,7 +93,7 @@ class Wikipedia:
         language = query.language or call.language
         if query.recency:
             call.warn("Wikipedia's articles carry no date, so `recency` does not filter them.")
-        for words in short_queries(query.text, language):
+        for words in short_queries(query.text, language, query.share):
             if hits := await self._search(words, _edition(language), call, query.fresh):
                 return hits
         return []
