@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +19,10 @@ settings.load_profile("quick")
 for name in list(os.environ):
     if name.startswith(("SCAVIO_", "ANTHROPIC_", "OPENAI_", "CRITIC_", "LANGSMITH_", "LANGCHAIN_")):
         del os.environ[name]
+
+# Many container images forbid bytecode files, and each process that a test starts would then compile every library.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(scope="session")

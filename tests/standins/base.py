@@ -1,6 +1,7 @@
 """What the stand-ins share: a thread of their own, a log of requests, and faults."""
 
 import asyncio
+import socket
 import threading
 import time
 from dataclasses import dataclass, field
@@ -54,7 +55,7 @@ class StandIn:
         return self
 
     def __exit__(self, *error):
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -64,8 +65,16 @@ class StandIn:
         app.router.add_route("*", "/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        return f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self._listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        await web.SockSite(self._runner, self._listener, backlog=1024).start()
+        return f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+
+    async def _stop(self):
+        """A connection takes several turns of the loop to open or close, and leaks if it ends between them."""
+        self._loop.remove_reader(self._listener)
+        await _settle()
+        await self._runner.cleanup()
+        await _settle()
 
     async def _handle(self, request):
         seen = Seen(request.path, await request.json() if request.can_read_body else {}, len(self.requests) + 1)
@@ -96,6 +105,11 @@ class StandIn:
 
     def answer(self, seen):
         raise NotImplementedError
+
+
+async def _settle():
+    for _ in range(10):
+        await asyncio.sleep(0)
 
 
 async def until(condition, seconds=20):

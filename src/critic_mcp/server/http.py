@@ -17,11 +17,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from critic_mcp.errors import SetupError
 from critic_mcp.server.app import MEMBER, CriticServer
+from critic_mcp.server.bodies import MAX_BODY, LimitValues
 from critic_mcp.server.tokens import Roster
 from critic_mcp.settings import Settings
 
-MAX_BODY = 32 * 1024 * 1024
-"""Fits the largest allowed call with every character escaped."""
 _HEALTH = "/healthz"
 
 
@@ -87,7 +86,7 @@ def build_app(server: CriticServer, settings: Settings, host: str) -> ASGIApp:
     hosts = [form for name in names for form in (name, f"{name}:*")]
     origins = [f"{scheme}://{name}" for name in hosts for scheme in ("http", "https")]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
-    app = server.streamable_http_app(max_request_body_size=MAX_BODY, transport_security=security)
+    app = LimitValues(server.streamable_http_app(max_request_body_size=MAX_BODY, transport_security=security))
     return _RequireToken(app, Roster(settings)) if guarded else app
 
 
