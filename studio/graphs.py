@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 from langgraph.graph import START, StateGraph
 
 from critic_mcp import Critic
-from critic_mcp.loops import critique, gather, search
+from critic_mcp.tools import answer, search, verify
 
 
 class Call(TypedDict, total=False):
@@ -29,6 +29,6 @@ def _served(tool: str, inner: Any) -> Any:
     return graph
 
 
-verify_claims = _served("verify_claims", gather.graph)
+verify_claims = _served("verify_claims", verify.graph)
 bounded_search = _served("bounded_search", search.graph)
-critic_answer = _served("critic_answer", critique.graph)
+critic_answer = _served("critic_answer", answer.graph)

@@ -52,7 +52,7 @@ async def test_a_list_sent_as_json_text_and_null_arguments_are_accepted(rig):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"SCAVIO_API_KEY": ""}, "set SCAVIO_API_KEY"),
+        ({"CRITIC_SEARCH": "none"}, "SCAVIO_API_KEY for web search"),
         ({"SCAVIO_API_KEY": "", "CRITIC_SEARCH": "scavio"}, "SCAVIO_API_KEY is not set"),
         ({"ANTHROPIC_API_KEY": "", "CRITIC_REASONER": "claude"}, "ANTHROPIC_API_KEY is not set"),
         ({"CRITIC_REASONER": "gpt"}, "Set it to one of"),

@@ -69,6 +69,6 @@ async def test_the_graphs_open_and_run_under_langgraph_dev(rig):
                     )
                     assert reply.json().get("result", {}).get("status") == "complete", reply.text
                     drawing = await client.get(f"/assistants/{tool}/graph", params={"xray": "true"})
-                    assert "reason" in json.dumps(drawing.json())
+                    assert "plan" in json.dumps(drawing.json())
         finally:
             server.terminate()

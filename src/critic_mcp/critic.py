@@ -39,6 +39,7 @@ class _Options(TypedDict, total=False):
     max_seconds: float
     max_cost_usd: float
     resume: str
+    rulings: Sequence[Mapping[str, Any]]
 
 
 class Critic:
@@ -89,6 +90,6 @@ class Critic:
     async def _call(self, request: type[Request], kind: type[AnyResult], arguments: dict[str, Any]) -> AnyResult:
         docs = arguments.pop("docs", None) or ()
         folders = [Path(path).expanduser() for path in ([docs] if isinstance(docs, str | os.PathLike) else docs)]
-        result = await self._engine.call(parse(request, arguments), Caller(folders=folders))
+        result = await self._engine.call(parse(request, arguments), Caller(folders=folders, is_command=False))
         assert isinstance(result, kind)
         return result

@@ -1,4 +1,4 @@
-"""What a source, a reasoner and a store must do. The loops know these and nothing behind them."""
+"""What a source, a reasoner and a store must do. The loop knows these and nothing behind them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.results import Step
+from critic_mcp.rulings import Rulings
 from critic_mcp.spending.budget import Budget
 
 
@@ -30,6 +31,8 @@ class Call:
     warnings: dict[str, str] = field(default_factory=dict)
     adapters: dict[object, Any] = field(default_factory=dict)
     """What each adapter remembers for the length of this call, keyed by the adapter."""
+    rulings: Rulings | None = None
+    """The exchange with the calling assistant, if that is the judge."""
 
     def warn(self, message: str, topic: str | None = None) -> None:
         """A later warning on one topic replaces the earlier."""
@@ -172,11 +175,11 @@ class Writer(Protocol):
     async def extract(self, sentences: Sequence[Sentence], call: Call) -> list[list[Extracted] | None]:
         """Each sentence's claims: none for an opinion, or None where the reply left the sentence out."""
 
-    async def split(self, question: str, call: Call) -> list[PlannedPart]:
-        """What must be looked up. Nothing, for a request that needs no facts."""
+    async def split(self, question: str, call: Call) -> list[PlannedPart] | None:
+        """What must be looked up: nothing, for a request that needs no facts. None leaves it to the rules."""
 
     async def compose(self, question: str, open_parts: Sequence[str], evidence: Sequence[Passage], call: Call) -> str:
-        """A short answer that cites `evidence` by place, from [1]."""
+        """A short answer that cites `evidence` by place, from [1]. If empty, the evidence is quoted."""
 
     async def write(
         self,

@@ -8,12 +8,13 @@ from pydantic_core import to_json
 
 from critic_mcp.errors import SetupError
 
-FORMAT = 1
+FORMAT = 2
+"""The newest format of any kind of record."""
 KEPT_SECONDS = 24 * 3600.0
 
 
-def pack(value: object) -> bytes:
-    return bytes([FORMAT]) + zlib.compress(to_json(value), 1)
+def pack(value: object, version: int = 1) -> bytes:
+    return bytes([version]) + zlib.compress(to_json(value), 1)
 
 
 def unpack(record: bytes) -> Any:

@@ -23,7 +23,7 @@ TOOL_SECONDS = 45.0
 SourceChoice = Literal["auto", "web", "documents", "both", "none"]
 Recency = Literal["day", "week", "month", "year"]
 CAP_NAMES = ("max_searches", "max_reads", "max_steps", "max_seconds", "max_cost_usd", "max_iterations")
-_LISTS = ("claims", "documents", "criteria", "allowed_domains", "blocked_domains")
+_LISTS = ("claims", "documents", "criteria", "rulings", "allowed_domains", "blocked_domains")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -61,6 +61,37 @@ class ClaimInput(_Strict):
 class DocumentInput(_Strict):
     text: str
     title: str | None = Field(default=None, max_length=500)
+
+
+class Ruling(_Strict):
+    id: int = Field(description="The id of a pending item.")
+    supports: list[int] = Field(
+        default=[], max_length=200, description="Passages that establish the whole claim, or answer the question."
+    )
+    refutes: list[int] = Field(
+        default=[],
+        max_length=200,
+        description="Passages that cannot be true if the claim or the question's premise is.",
+    )
+    explanation: str = Field(default="", max_length=MAX_STATEMENT, description="One short sentence, with no ids.")
+    correction: str = Field(
+        default="", max_length=MAX_STATEMENT, description="A refuted claim, with the least change that makes it true."
+    )
+    answer: str = Field(
+        default="", max_length=MAX_TEXT, description="For a question, the bare answer. For a draft, its whole text."
+    )
+    met: bool | None = Field(default=None, description="For a criterion: whether the latest draft meets it.")
+    search: str = Field(default="", max_length=500, description="Key words for one more search, if it is unsettled.")
+    calculate: str = Field(
+        default="",
+        max_length=500,
+        description="Arithmetic on the passages' figures, such as (412-380)/380 or sum(sales).",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any) -> Any:
+        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 @dataclass(frozen=True)
@@ -110,6 +141,9 @@ class Request(_Strict):
     cursor: str | None = Field(
         default=None, max_length=100, description="A result's next_cursor. Enough alone, and free."
     )
+    rulings: list[Ruling] | None = Field(
+        default=None, max_length=10_000, description="Your rulings on a result's `pending` items. Give `resume` too."
+    )
 
     @field_validator("language")
     @classmethod
@@ -140,6 +174,8 @@ class Request(_Strict):
             )
         if self.resume and self.cursor:
             raise ValueError("give `resume` or `cursor`, not both")
+        if self.rulings and not self.resume:
+            raise ValueError("`rulings` needs `resume`; set it to the run_id of the result that asked for them")
         if not (self.resume or self.cursor):
             self._require_input()
         return self
@@ -161,7 +197,7 @@ class Request(_Strict):
 
     def resumed_with(self, later: "Request") -> Self:
         """This request with the caps that `later` gives. Its inputs must not have changed."""
-        given = later.model_fields_set - {"resume"}
+        given = later.model_fields_set - {"resume", "rulings"}
         for name in sorted(given - set(CAP_NAMES)):
             if getattr(later, name) not in (getattr(self, name), type(self).model_fields[name].default):
                 raise InputError(

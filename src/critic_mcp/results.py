@@ -7,6 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 Verdict = Literal["verified", "contradicted", "unverifiable", "unchecked"]
 Stance = Literal["supports", "refutes", "context"]
+PendingKind = Literal["claim", "question", "criterion", "draft"]
 Span = tuple[int, int]
 
 COMPLETE_REASONS = ("done", "no_progress", "max_steps", "max_iterations")
@@ -98,7 +99,7 @@ class Pending(_Model):
     """Something that the calling assistant must rule on."""
 
     id: int
-    kind: Literal["claim", "question", "criterion", "draft"]
+    kind: PendingKind
     text: str
 
 

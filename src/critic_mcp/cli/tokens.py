@@ -24,7 +24,7 @@ def run_token(options: argparse.Namespace, settings: Settings) -> int:
 
 
 async def _list(members: list[Member], settings: Settings) -> None:
-    from critic_mcp.loops.ledger import balance, todays_account
+    from critic_mcp.runtime.ledger import balance, todays_account
     from critic_mcp.runtime.wiring import Wiring
 
     wiring = Wiring(settings)

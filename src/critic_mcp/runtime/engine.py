@@ -6,28 +6,30 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
 
-from critic_mcp.errors import BusyError, CriticError, InputError, SetupError
+from critic_mcp.errors import BusyError, CriticError, InputError
+from critic_mcp.gather.run import Adapters, Run, RunState
 from critic_mcp.languages.detection import detect
+from critic_mcp.languages.phrases import say
 from critic_mcp.leases import Lease
-from critic_mcp.loops.ledger import StoreLedger, balance
-from critic_mcp.loops.planning import NO_SOURCE, needs_source
-from critic_mcp.loops.run import Run
-from critic_mcp.loops.state import RunState
-from critic_mcp.loops.supervisor import load_graph, supervise
-from critic_mcp.loops.tools import TOOLS
 from critic_mcp.ports import Call
+from critic_mcp.reasoners.assistant import AssistantReasoner
 from critic_mcp.records import KEPT_SECONDS, pack, unpack
-from critic_mcp.requests import Request, VerifyRequest, parse
-from critic_mcp.results import Result
-from critic_mcp.runtime.paging import paginate
+from critic_mcp.requests import Request, Ruling, parse
+from critic_mcp.results import Asked, Result, VerifyResult
+from critic_mcp.rulings import Rulings
+from critic_mcp.runtime import saving
+from critic_mcp.runtime.ledger import StoreLedger, balance
+from critic_mcp.runtime.paging import RULINGS_PAGE_BYTES, paginate, size_of
+from critic_mcp.runtime.supervisor import load_graph, supervise
 from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Allowance, Settings
 from critic_mcp.spending.budget import Budget, Spend
+from critic_mcp.tools.catalog import TOOLS
 
 _SMALL_TEXT = 2_000
 
@@ -48,6 +50,8 @@ class Caller:
     folders: Sequence[Path] = ()
     checked_file: Path | None = None
     started: float = field(default_factory=time.monotonic)
+    is_command: bool = True
+    """A command starts a new process for each call, and has no assistant to ask for rulings."""
 
 
 class Engine:
@@ -58,15 +62,14 @@ class Engine:
         if request.cursor:
             return await self._page(request, caller)
         if not request.resume:
-            await self.wiring.store.get("")  # A store that cannot be used is reported before anything is spent.
-            return await self._run(await self._new_state(request, caller), request, caller, resumed=False)
+            return await self._first_call(request, caller)
         lease = Lease(self.wiring.store, self._key(caller, request.resume))
         try:
             if not await lease.try_acquire():
                 raise BusyError("That run is in progress. Wait for its reply; if its server died, retry in 6 seconds.")
             state = await self._saved_state(request, caller)
-            request = parse(type(request), state.arguments).resumed_with(request)
-            return await self._run(state, request, caller, resumed=True)
+            resumed = parse(type(request), state.arguments).resumed_with(request)
+            return await self._run(state, resumed, caller, request.rulings or ())
         finally:
             with anyio.CancelScope(shield=True):
                 await lease.release()
@@ -82,10 +85,10 @@ class Engine:
         try:
             for number, page in enumerate(pages[1:], 2):
                 key = f"page:{caller.name}:{type(result).__name__}:{snapshot}.{number}"
-                await self.wiring.store.put(key, pack(page), KEPT_SECONDS)
+                await self.wiring.store.put(key, pack(page | {"asked": [result.asked.language]}), KEPT_SECONDS)
         except CriticError as error:
             pages[0] |= {"next_cursor": None, "warnings": [*result.warnings, f"Later pages were not kept. {error}"]}
-        return type(result).model_validate(pages[0])
+        return type(result).model_validate(pages[0] | {"asked": result.asked})
 
     async def checked_text(self, request: Request, caller: Caller) -> str | None:
         """The text that a result's spans point into, which a resumed call does not bring along."""
@@ -104,62 +107,99 @@ class Engine:
     async def aclose(self) -> None:
         await self.wiring.aclose()
 
-    async def _run(self, state: RunState, request: Request, caller: Caller, resumed: bool) -> Result:
+    async def _first_call(self, request: Request, caller: Caller) -> Result:
+        """Start a run, or go on with one whose first call was killed or cancelled before it could give its id."""
+        settings, store = self.wiring.settings, self.wiring.store
+        state = RunState(
+            run_id=secrets.token_hex(8),
+            tool=request.tool,
+            arguments=request.model_dump(exclude_unset=True),
+            language=request.language or detect(request.subject_text()),
+            folders=await _resolved(caller.folders),
+            checked_file=str(caller.checked_file.resolve()) if caller.checked_file else None,
+        )
+        key = saving.unfinished_key(
+            caller.name, state, [settings.reasoner, settings.model, settings.search, settings.docs]
+        )
+        if unfinished := await saving.unfinished(store, key):
+            state = unfinished.model_copy(update={"run_id": state.run_id})
+        return await self._run(state, request, caller, unfinished_key=key)
+
+    async def _run(
+        self,
+        state: RunState,
+        request: Request,
+        caller: Caller,
+        rulings: Sequence[Ruling] = (),
+        unfinished_key: str = "",
+    ) -> Result:
         tool, store, key = TOOLS[request.tool], self.wiring.store, self._key(caller, state.run_id)
-        caps, lowered = self.wiring.settings.caps_for(request, caller.default_seconds)
-        allowance = caller.allowance or self.wiring.settings.allowance
-        earlier = state.first_spend + await balance(store, key) if resumed else Spend()
-        budget = Budget(caps, StoreLedger(store, caller.name, allowance, key if resumed else None), caller.started)
-        call = Call(budget, caller.name, state.language, request.context or "", caller.progress)
-        for warning in lowered:
-            call.warn(warning)
-        parts = await self.wiring.parts(request, [Path(path) for path in state.folders], call)
-        run = Run(state, request, call, parts)
+        first_call = bool(unfinished_key)
+        earlier = state.first_spend if first_call else state.first_spend + await balance(store, key)
+        if not (rulings or state.exchange.waiting):
+            _renew_caps(state, earlier)
+        run = await self._new_run(
+            state, request, caller, earlier - state.spent_before_caps, None if first_call else key
+        )
+        call, budget = run.call, run.budget
+        if call.rulings:
+            call.rulings.accept(rulings)
+        elif rulings:
+            raise InputError("This server has its own judge and takes no `rulings`. Pass `resume` alone.")
         state.arguments = request.model_dump(exclude_unset=True)
-        if not resumed:
+        if not state.begun:
             small = len(request.subject_text()) < _SMALL_TEXT
             tool.begin(run) if small else await asyncio.to_thread(tool.begin, run)
-        claims = [target for target in state.targets + state.parts if not target.skipped]
-        may_need_none = run.writer and not isinstance(request, VerifyRequest)  # A model may find it has no facts.
-        if claims and not may_need_none and all(map(needs_source, claims)) and not (run.web or run.has_documents):
-            raise SetupError(NO_SOURCE)
-
-        async def save() -> None:
-            try:
-                await store.put(key, pack(state), KEPT_SECONDS)
-            except CriticError as error:
-                call.warn(f"This run could not be saved, so it cannot be resumed. {error}", "saving")
-
+            state.begun = True
+        run.spawn(saving.save_as_it_goes(store, unfinished_key or key, run, first_call))
         try:
-            await supervise(run, tool, caller.interrupt, save if resumed else None)
-            result = tool.report(run, earlier + budget.spent)
+            await supervise(run, tool, caller.interrupt, start_up_is_free=caller.is_command and not first_call)
+            result = _with_request(tool.report(run, earlier + budget.spent), run)
         finally:
             caller.spent(budget.spent)
-            state.first_spend = state.first_spend if resumed else budget.spent
+            state.first_spend = earlier + budget.spent if first_call else state.first_spend
             state.seconds += time.monotonic() - budget.started
             with anyio.CancelScope(shield=True):
-                await save()
-        if run.fatal and not run.achieved_something():
+                try:
+                    await saving.save(store, key, state)
+                except CriticError as error:
+                    call.warn(say(state.language, "not_saved", cause=error), "saving")
+        if first_call:
+            await saving.forget_unfinished(store, unfinished_key)
+        if run.fatal and not (_achieved_something(state) or result.pending):
             raise run.fatal
         if "saving" in call.warnings:
             result.warnings.append(call.warnings["saving"])
         return result
 
-    async def _new_state(self, request: Request, caller: Caller) -> RunState:
-        return RunState(
-            run_id=secrets.token_hex(8),
-            tool=request.tool,
-            arguments={},
-            language=request.language or detect(request.subject_text()),
-            folders=await _resolved(caller.folders),
-            checked_file=str(caller.checked_file.resolve()) if caller.checked_file else None,
+    async def _new_run(
+        self, state: RunState, request: Request, caller: Caller, used: Spend, account: str | None
+    ) -> Run:
+        settings = self.wiring.settings
+        caps, lowered = settings.caps_for(request, caller.default_seconds)
+        ledger = StoreLedger(self.wiring.store, caller.name, caller.allowance or settings.allowance, account)
+        call = Call(
+            Budget(caps, ledger, caller.started, used),
+            caller.name,
+            state.language,
+            request.context or "",
+            caller.progress,
         )
+        for warning in lowered:
+            call.warn(warning)
+        adapters: Adapters = await self.wiring.parts(request, [Path(path) for path in state.folders], call)
+        if settings.reasoner == "assistant" and not caller.is_command:
+            adapters = replace(adapters, reasoner=AssistantReasoner())
+            call.rulings = Rulings(state.exchange, state.language, call.warn)
+        run = Run(state, request, call, adapters, settings.search_concurrency)
+        if call.rulings:
+            call.rulings.pool = run.pool
+        return run
 
     async def _saved_state(self, request: Request, caller: Caller) -> RunState:
-        record = await self.wiring.store.get(self._key(caller, request.resume or ""))
-        if record is None:
+        state = await saving.load(self.wiring.store, self._key(caller, request.resume or ""))
+        if state is None:
             raise InputError("No run has that id; runs are kept for 24 hours. Start a new run without `resume`.")
-        state = RunState.model_validate(unpack(record))
         if state.tool != request.tool:
             raise InputError(f"That run belongs to {state.tool}. Resume it with that tool.")
         if caller.folders and await _resolved(caller.folders) != state.folders:
@@ -183,3 +223,28 @@ class Engine:
 
 async def _resolved(paths: Sequence[Path]) -> list[str]:
     return [str(await asyncio.to_thread(path.resolve)) for path in paths]
+
+
+def _renew_caps(state: RunState, spent: Spend) -> None:
+    """Each call has caps of its own, unless it goes on with an exchange of rulings."""
+    state.spent_before_caps, state.critiques = spent, 0
+    for task in (*state.claims, *state.questions):
+        task.steps = 0
+
+
+def _with_request(result: Result, run: Run) -> Result:
+    """Add what was asked, and what is now asked of the calling assistant."""
+    arguments, rulings = run.state.arguments, run.call.rulings
+    result.asked = Asked(run.state.language, arguments.get("question"), arguments.get("text"))
+    if rulings and rulings.pending:
+        result.pending = rulings.pending
+        if isinstance(result, VerifyResult):
+            result.corrected_text = None  # It is not final, and its room is needed for the passages.
+        result.passages = rulings.passages(RULINGS_PAGE_BYTES - size_of(result.model_dump(mode="json")))
+    run.state.exchange.waiting = bool(result.pending)
+    return result
+
+
+def _achieved_something(state: RunState) -> bool:
+    judged = any(criterion.met is not None for criterion in state.criteria or ())
+    return bool(state.earlier) or judged or any(task.finding for task in (*state.claims, *state.questions))

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from critic_mcp.errors import SetupError
-from critic_mcp.loops.run import Parts
+from critic_mcp.gather.run import Adapters
 from critic_mcp.ports import Call, Reasoner, Store
 from critic_mcp.reasoners.llm.chat import Chat, Vendor
 from critic_mcp.reasoners.llm.claude import Claude
@@ -46,7 +46,8 @@ class Wiring:
 
     @cached_property
     def reasoner(self) -> Reasoner:
-        return LocalReasoner() if self.settings.reasoner == "local" else ModelReasoner(self.chat)
+        """The server's own judge. A calling assistant takes its place for one call at a time."""
+        return ModelReasoner(self.chat) if self.settings.reasoner in ("claude", "openai") else LocalReasoner()
 
     @cached_property
     def chat(self) -> Chat:
@@ -82,7 +83,7 @@ class Wiring:
         self._libraries[tuple(roots)].check()  # Now, and not after a model has been downloaded.
         return self._libraries[tuple(roots)]
 
-    async def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Parts:
+    async def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Adapters:
         """The sources that `sources` selects. `folders` are the call's own documents, like `documents`."""
         inline, choice = bool(request.inline_documents()), request.sources
         own_only = choice == "auto" and (inline or bool(folders))
@@ -98,7 +99,7 @@ class Wiring:
             raise SetupError(f"`sources` is web, but web search is off. {_TURN_ON_THE_WEB}, or use documents.")
         if choice == "both" and not web:
             call.warn(f"Web search is off, so only documents were used. {_TURN_ON_THE_WEB} to use both.")
-        return Parts(self.reasoner, web, library, inline and documents)
+        return Adapters(self.reasoner, web, library, inline and documents)
 
     async def aclose(self) -> None:
         built = [vars(self).get(name) for name in ("web", "reasoner", "claude")]

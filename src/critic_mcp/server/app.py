@@ -116,7 +116,16 @@ class CriticServer(MCPServer[None]):
             name, allowance = (
                 (member.name, member.allowance(engine.wiring.settings.allowance)) if member else ("", None)
             )
-            caller = Caller(name, TOOL_SECONDS, progress, self.admission.interrupt, allowance, spent, started=started)
+            caller = Caller(
+                name,
+                TOOL_SECONDS,
+                progress,
+                self.admission.interrupt,
+                allowance,
+                spent,
+                started=started,
+                is_command=False,
+            )
             result = await engine.call(request, caller)
             result = result if request.cursor else await engine.first_page(result, caller)
         shows_page = context and request.resume and client_supports_apps(context)

@@ -36,6 +36,9 @@ class Spend:
         return self + Spend(-other.searches, -other.reads, -other.model_calls, -other.usd)
 
 
+_NOTHING = Spend()
+
+
 class Ledger(Protocol):
     """A record of spend that outlives the call. It is written before a request, so a crash cannot lose one."""
 
@@ -55,10 +58,15 @@ class Hold:
 class Budget:
     """One call's caps, spend and deadline."""
 
-    def __init__(self, caps: Caps, ledger: Ledger | None = None, started: float | None = None) -> None:
+    def __init__(
+        self, caps: Caps, ledger: Ledger | None = None, started: float | None = None, used: Spend = _NOTHING
+    ) -> None:
+        """`used` is what earlier calls have spent under the same caps."""
         self.caps = caps
         self.spent = Spend()
+        self._used = used
         self.started = time.monotonic() if started is None else started
+        self._clock = self.started
         self.closed: str | None = None
         self._held = Spend()
         self._sent = 0
@@ -68,10 +76,16 @@ class Budget:
     def seconds_left(self) -> float:
         """Time left for work. A little is kept back to save the run and reply."""
         limit = self.caps.max_seconds
-        return math.inf if limit is None else self.started + limit - min(0.3, limit / 10) - time.monotonic()
+        return math.inf if limit is None else self._clock + limit - min(0.3, limit / 10) - time.monotonic()
 
     def searches_left(self) -> int:
-        return self.caps.max_searches - self.spent.searches - self._held.searches
+        return self.caps.max_searches - (self._used + self.spent + self._held).searches
+
+    def reads_left(self) -> int:
+        return self.caps.max_reads - (self._used + self.spent + self._held).reads
+
+    def restart_clock(self) -> None:
+        self._clock = time.monotonic()
 
     def close(self, reason: str) -> None:
         """Refuse every later request."""
@@ -139,7 +153,7 @@ class Budget:
         return seconds < min(self.seconds_left(), LONGEST_WAIT)
 
     def _exceeded(self, base: Spend, extra: Spend) -> str | None:
-        total = base + extra
+        total = self._used + base + extra
         if extra.searches and total.searches > self.caps.max_searches:
             return "max_searches"
         if extra.reads and total.reads > self.caps.max_reads:

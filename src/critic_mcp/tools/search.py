@@ -3,24 +3,24 @@
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
-from critic_mcp.loops import answers, gather, parts
-from critic_mcp.loops.gather import Round
-from critic_mcp.loops.run import Run
+from critic_mcp.gather.graph import Loop, loop
+from critic_mcp.gather.run import Run
+from critic_mcp.tools import parts, search_result
 
 
-async def split(state: Round, runtime: Runtime[Run]) -> Round:
+async def split(state: Loop, runtime: Runtime[Run]) -> Loop:
     await parts.plan(runtime.context, may_be_empty=False)
-    return {"about": "parts"}
+    return {"about": "questions"}
 
 
-async def compose(state: Round, runtime: Runtime[Run]) -> None:
-    await answers.compose(runtime.context)
+async def compose(state: Loop, runtime: Runtime[Run]) -> None:
+    await search_result.compose(runtime.context)
 
 
 graph = (
-    StateGraph(Round, context_schema=Run)
+    StateGraph(Loop, context_schema=Run)
     .add_node(split)
-    .add_node("gather", gather.loop)
+    .add_node("gather", loop)
     .add_node(compose)
     .add_edge(START, "split")
     .add_edge("split", "gather")

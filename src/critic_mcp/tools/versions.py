@@ -5,15 +5,15 @@ from itertools import accumulate
 
 from critic_mcp.checks.criteria import measure
 from critic_mcp.evidence.wording import own_words
+from critic_mcp.gather import privacy
+from critic_mcp.gather.run import Run, Version
 from critic_mcp.languages.phrases import say
-from critic_mcp.loops import drafts, parts, report
-from critic_mcp.loops.answers import ordered_evidence, parts_summary
-from critic_mcp.loops.run import Run
-from critic_mcp.loops.state import Version
 from critic_mcp.ports import PlannedPart
 from critic_mcp.render import escaped
 from critic_mcp.results import COMPLETE_REASONS, AnswerResult, Claim, Criterion, Iteration
 from critic_mcp.spending.budget import Spend
+from critic_mcp.tools import drafts, parts, report
+from critic_mcp.tools.search_result import ordered_evidence, parts_summary
 
 _MOST_GAPS = 2
 
@@ -21,13 +21,11 @@ _MOST_GAPS = 2
 def current(run: Run) -> Version:
     state = run.state
     unjudged = [Criterion(criterion=text, met=None, feedback="") for text in drafts.criteria_of(run)]
-    return Version(text=state.draft or "", targets=state.targets, criteria=state.criteria or unjudged)
+    return Version(text=state.draft or "", claims=state.claims, criteria=state.criteria or unjudged)
 
 
 def count(version: Version, *verdicts: str) -> int:
-    found = (
-        target.finding.verdict if target.finding else "unchecked" for target in version.targets if not target.skipped
-    )
+    found = (task.finding.verdict if task.finding else "unchecked" for task in version.claims if not task.skipped)
     return sum(verdict in verdicts for verdict in found)
 
 
@@ -39,10 +37,10 @@ def is_accepted(version: Version) -> bool:
 def feedback_on(version: Version, language: str) -> list[str]:
     points = [f"“{c.criterion}”: {c.feedback}" for c in version.criteria if not c.met and c.feedback]
     for verdict in ("contradicted", "unverifiable"):
-        for target in version.targets:
-            if not target.skipped and target.finding and target.finding.verdict == verdict:
-                label = say(language, f"list_{verdict}", claims=f"“{target.text}”")
-                points.append(f"{label} {target.finding.correction or ''}".strip())
+        for task in version.claims:
+            if not task.skipped and task.finding and task.finding.verdict == verdict:
+                label = say(language, f"list_{verdict}", claims=f"“{task.text}”")
+                points.append(f"{label} {task.finding.correction or ''}".strip())
     return points
 
 
@@ -62,35 +60,36 @@ async def review(run: Run) -> None:
     if not (asked and run.writer):
         return
     evidence = drafts.evidence_for(run)
-    marked = _marked(version.text, report.claims_of(run, version.text, version.targets, report.Exhibits(run)), language)
+    marked = _marked(version.text, report.claims_of(run, version.text, version.claims, report.Quotes(run)), language)
     reply = await run.writer.review(parts.question_of(run), marked, [c.criterion for c in asked], evidence, run.call)
     for criterion, judged in zip(asked, reply.criteria, strict=True):
         if judged:
             criterion.met, criterion.feedback = judged[0], own_words(judged[1], marked, evidence)
-    if (run.web or run.has_documents) and not all(criterion.met for criterion in asked):
-        private = any(source.kind == "document" for source in state.sources)
+    if run.has_sources and not all(criterion.met for criterion in asked):
         gaps = (own_words(gap, marked, evidence) for gap in reply.gaps[:_MOST_GAPS])
-        known = {"", *(part.text for part in state.parts)}
-        state.parts += [parts.part_from(run, PlannedPart(gap), private) for gap in gaps if gap not in known]
+        known = {"", *(part.text for part in state.questions)}
+        state.questions += [
+            privacy.guard(run, parts.part_from(run, PlannedPart(gap))) for gap in gaps if gap not in known
+        ]
 
 
 def report_answer(run: Run, total: Spend) -> AnswerResult:
-    state, language, exhibits = run.state, run.state.language, report.Exhibits(run)
+    state, language, numbered = run.state, run.state.language, report.Quotes(run)
     versions = [*state.earlier, *([current(run)] if state.draft is not None else [])]
     best = min(reversed(versions or [current(run)]), key=_shortcomings)
-    claims = report.claims_of(run, best.text, best.targets, exhibits)
+    claims = report.claims_of(run, best.text, best.claims, numbered)
     answer = _marked(best.text, claims, language)
     evidence = {item.id: item for claim in claims for item in claim.evidence}
     if not versions:
-        answer = escaped(parts_summary(state.parts, language)) if state.parts else ""
-        evidence = {item.id: item for item in map(exhibits.evidence, ordered_evidence(state.parts))}
+        answer = escaped(parts_summary(state.questions, language)) if state.questions else ""
+        evidence = {item.id: item for item in map(numbered.evidence, ordered_evidence(state.questions))}
     accepted = is_accepted(best)
-    reason = report.stop_reason(run, state.parts + state.targets, also=None if run.finished else run.call.budget.closed)
+    reason = report.stop_reason(run, state.questions + state.claims, also=None if run.finished else run.budget.closed)
     if reason in COMPLETE_REASONS:
         reason = "done" if accepted else run.ending or "no_progress"
     summary = _summary(best, claims, language) if versions else f"{say(language, 'not_accepted')} {answer}"
-    if versions and not all(part.has_verdict for part in state.parts):
-        summary += f" {parts_summary(state.parts, language)}"
+    if versions and not all(part.has_verdict for part in state.questions):
+        summary += f" {parts_summary(state.questions, language)}"
     return AnswerResult(
         **report.common_fields(run, reason, summary, total),
         answer=answer,

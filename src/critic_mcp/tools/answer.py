@@ -6,22 +6,22 @@ from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from critic_mcp.loops import drafts, gather, parts, versions
-from critic_mcp.loops.gather import Round
-from critic_mcp.loops.run import Run
+from critic_mcp.gather.graph import Loop, loop
+from critic_mcp.gather.run import Run
 from critic_mcp.questions import reading as questions
+from critic_mcp.tools import drafts, parts, versions
 
 
-async def split(state: Round, runtime: Runtime[Run]) -> Command[Literal["research", "verify"]]:
+async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "verify"]]:
     run = runtime.context
     if run.state.draft is not None:
         return Command(update={"about": "claims"}, goto="verify")
     question = parts.question_of(run)
     await parts.plan(run, may_be_empty=questions.is_creative(question) or not questions.is_question(question))
-    return Command(update={"about": "parts"}, goto="research")
+    return Command(update={"about": "questions"}, goto="research")
 
 
-async def generate(state: Round, runtime: Runtime[Run]) -> Command[Literal["verify", "__end__"]]:
+async def generate(state: Loop, runtime: Runtime[Run]) -> Command[Literal["verify", "__end__"]]:
     run = runtime.context
     run.call.progress("Writing")
     if run.state.draft is None:
@@ -32,31 +32,31 @@ async def generate(state: Round, runtime: Runtime[Run]) -> Command[Literal["veri
     return Command(update={"about": "claims"}, goto="verify" if changed else "__end__")
 
 
-async def review(state: Round, runtime: Runtime[Run]) -> Command[Literal["research", "__end__"]]:
+async def review(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "__end__"]]:
     run = runtime.context
-    run.critiques += run.state.criteria is None
+    run.state.critiques += run.state.criteria is None
     await versions.review(run)
     version = versions.current(run)
     mendable = versions.count(version, "contradicted") or any(c.met is False for c in version.criteria)
     if not mendable or versions.count(version, "unchecked"):
         return Command(goto="__end__")
-    if run.critiques >= run.call.budget.caps.max_iterations:
+    if run.state.critiques >= run.budget.caps.max_iterations:
         run.ending = "max_iterations"
     if not run.writer:
         run.call.warn("The local reasoner cannot rewrite. Mend what is marked, and call again with the new `draft`.")
     elif len(version.text) > drafts.LONGEST_REVISABLE:
         run.call.warn(f"A draft over {drafts.LONGEST_REVISABLE:,} characters is not revised. Send it in sections.")
     elif not run.ending:
-        return Command(update={"about": "parts"}, goto="research")
+        return Command(update={"about": "questions"}, goto="research")
     return Command(goto="__end__")
 
 
 graph = (
-    StateGraph(Round, context_schema=Run)
+    StateGraph(Loop, context_schema=Run)
     .add_node(split)
-    .add_node("research", gather.loop)
+    .add_node("research", loop)
     .add_node(generate)
-    .add_node("verify", gather.loop)
+    .add_node("verify", loop)
     .add_node(review)
     .add_edge(START, "split")
     .add_edge("research", "generate")

@@ -6,20 +6,21 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.evidence.disputed import located
-from critic_mcp.evidence.findings import Quote
+from critic_mcp.evidence.findings import Finding, Quote
+from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import ClaimTask, Done, Held, Task
 from critic_mcp.languages.phrases import say
-from critic_mcp.loops.run import Run
-from critic_mcp.loops.state import Target
 from critic_mcp.ports import now
-from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Evidence, Limits, Skipped, Usage
+from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Evidence, Limits, Usage
 from critic_mcp.spending.budget import Spend
 
 _MOST_WARNINGS = 25
 _CLAIMS_NAMED = 5
 
 
-class Exhibits:
+class Quotes:
     """Cuts quotes from the pooled sources, and numbers them in the order they are first used."""
 
     def __init__(self, run: Run) -> None:
@@ -32,7 +33,7 @@ class Exhibits:
         return Evidence(
             id=self._ids.setdefault((quote.source, quote.start, quote.end), len(self._ids) + 1),
             quote=source.text[quote.start : quote.end],
-            url=source.url,
+            url=None if source.url and is_redirect(source.url) else source.url,
             title=source.title or source.site or "",
             kind=source.kind,
             stance=quote.stance,
@@ -48,54 +49,60 @@ class Exhibits:
         )
 
 
-def held_back_by(run: Run, target: Target) -> str | None:
-    """What kept this target from being finished, if anything did."""
-    # A verdict stands even if a move that would only have double-checked it was refused.
-    concluded = target.settled or (target.ended and target.finding and (target.has_verdict or not target.blocked))
-    if target.skipped or (concluded and not target.unread_links):
+def held_back_by(run: Run, task: Task) -> str | None:
+    """What kept this task from being finished, if anything did."""
+    if task.skipped or isinstance(task.state, Done):
         return None
-    return target.blocked or run.call.budget.closed or "provider_error"
+    return task.state.reason if isinstance(task.state, Held) else run.budget.closed or "provider_error"
 
 
-def stop_reason(run: Run, targets: Iterable[Target], also: str | None = None) -> str:
+def stop_reason(run: Run, tasks: Iterable[Task], also: str | None = None) -> str:
     """The first partial cause, if any; otherwise why the loop had no more to do."""
-    targets = [target for target in targets if not target.skipped]
-    causes = {held_back_by(run, target) for target in targets} | {also}
+    if run.call.rulings and run.call.rulings.pending:
+        return "needs_rulings"
+    tasks = list(tasks)
+    causes = {held_back_by(run, task) for task in tasks} | {also if run.state.begun else run.budget.closed}
     for cause in (*run.causes, *causes):
         if cause and cause in causes:
             return cause
-    endings = {target.ended for target in targets if not target.has_verdict}
-    return next((ending for ending in ("max_steps", "no_progress") if ending in endings), "done")
+    undecided = {task.state for task in tasks if not task.has_verdict}
+    return (
+        "max_steps" if Done("max_steps") in undecided else "no_progress" if Done("no_progress") in undecided else "done"
+    )
 
 
-def claims_of(run: Run, text: str, targets: Sequence[Target], exhibits: Exhibits) -> list[Claim]:
+def claims_of(run: Run, text: str, tasks: Sequence[ClaimTask], numbered: Quotes) -> list[Claim]:
     claims: list[Claim] = []
-    for target in targets:
-        if target.skipped:
+    for task in tasks:
+        if task.skipped:
             continue
-        finding = target.finding
-        cause = held_back_by(run, target) or "provider_error"
-        unchecked = f"{say(target.language, 'unchecked', cause=say(target.language, cause))} {target.cause}".strip()
+        # While a ruling is awaited, an earlier "not settled" is not the last word.
+        awaited = held_back_by(run, task) == "needs_rulings" and not task.has_verdict
+        finding = (None if awaited else task.finding) or _unchecked(run, task)
         claim = Claim(
             id=len(claims) + 1,
-            text=target.text,
-            span=target.span,
-            verdict=finding.verdict if finding else "unchecked",
-            reason=finding.reason if finding else cause,
-            explanation=finding.explanation if finding else unchecked,
-            correction=finding.correction if finding else None,
-            evidence=[exhibits.evidence(quote) for quote in finding.quotes] if finding else [],
-            subject=target.about or None,
-            score=finding.score if finding else None,
-            disputed=located(finding.disputed, text, target.span, target.text) if finding else [],
-            citations=[Citation(url=url, status=status or "unread") for url, status in target.links.items()],
+            text=task.shown or task.text,
+            span=task.span,
+            verdict=finding.verdict,
+            reason=finding.reason,
+            explanation=finding.explanation,
+            correction=finding.correction,
+            evidence=[numbered.evidence(quote) for quote in finding.quotes],
+            subject=task.subject or None,
+            score=finding.score,
+            disputed=located(finding.disputed, text, task.span, task.text) if finding.disputed else [],
+            citations=[Citation(url=url, status=status or "unread") for url, status in task.links.items()],
         )
         claims.append(claim)
     return claims
 
 
-def skipped_of(targets: Sequence[Target]) -> list[Skipped]:
-    return [Skipped(span=target.span, reason=target.skipped) for target in targets if target.skipped and target.span]
+def _unchecked(run: Run, task: Task) -> Finding:
+    reason = held_back_by(run, task) or "provider_error"
+    detail = task.state.cause if isinstance(task.state, Held) and reason != "no_source" else ""
+    detail = detail or (str(run.fatal) if run.fatal and reason == "provider_error" else "")
+    explanation = say(task.language, "unchecked", cause=say(task.language, reason))
+    return Finding(verdict="unchecked", reason=reason, explanation=f"{explanation} {detail}".strip())
 
 
 def counts_of(claims: Sequence[Claim]) -> Counts:
@@ -116,14 +123,13 @@ def claims_summary(claims: Sequence[Claim], language: str) -> str:
 
 
 def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str, Any]:
-    state, budget = run.state, run.call.budget
+    state, budget = run.state, run.budget
     complete = reason in COMPLETE_REASONS
     if not complete:
-        notice = say(state.language, "partial", cause=say(state.language, reason), tool=state.tool, run_id=state.run_id)
-        summary = f"{notice} {summary}"
+        summary = f"{_what_next(run, reason)} {summary}".strip()
     warnings = list(run.call.warnings.values())
     if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS} more warnings are left out."]
+        warnings[_MOST_WARNINGS:] = [say(state.language, "more_warnings", count=len(warnings) - _MOST_WARNINGS)]
     return {
         "run_id": state.run_id,
         "status": "complete" if complete else "partial",
@@ -137,6 +143,17 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
         "caps": Limits.model_validate(budget.caps, from_attributes=True),
         "steps": list(run.call.steps),
     }
+
+
+def _what_next(run: Run, reason: str) -> str:
+    state, language = run.state, run.state.language
+    if reason == "no_source":
+        return say(language, "partial_no_source")
+    if not (run.call.rulings and run.call.rulings.pending):
+        return say(language, "partial", cause=say(language, reason), tool=state.tool, run_id=state.run_id)
+    kinds = dict.fromkeys(item.kind for item in run.call.rulings.pending)
+    how = [say(language, f"rule_on_{kind}") for kind in kinds]
+    return " ".join([say(language, "rule_now", tool=state.tool, run_id=state.run_id), *how])
 
 
 def _usage(spend: Spend, seconds: float) -> Usage:

@@ -1,0 +1,119 @@
+"""Extract: have a language model split sentences into claims that stand alone."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from critic_mcp.documents.inline import read_inline
+from critic_mcp.documents.statements import subject_of
+from critic_mcp.errors import CriticError, ProviderError, StoppedError
+from critic_mcp.evidence.queries import as_query
+from critic_mcp.gather import privacy, transitions
+from critic_mcp.gather.cases import has_news_for
+from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import ClaimTask, Task, Unsplit
+from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import coverage, fingerprint, proper_names
+from critic_mcp.ports import Extracted
+from critic_mcp.quantities.compare import missing, stated_figures
+
+_SENTENCES_A_CALL = 12
+_BACKLOG = 48
+"""Extraction pauses while this many claims await their first judging, so that the dollars go to verdicts too."""
+
+
+@dataclass(frozen=True)
+class Split:
+    sentences: list[ClaimTask]
+    claims: list[list[Extracted] | None]
+    error: CriticError | None = None
+
+
+async def start(run: Run, tasks: Sequence[Task]) -> None:
+    waiting = [t for t in tasks if isinstance(t, ClaimTask) and isinstance(t.state, Unsplit) and not t.state.sent]
+    if not waiting or run.budget.closed:
+        return
+    if not run.writer or run.caller_judges:
+        replace(run, Split(waiting, [None] * len(waiting)))
+        return
+    backlog = sum(task.is_open and not task.finding and not isinstance(task.state, Unsplit) for task in tasks)
+    room = (run.reasoner.parallel - run.jobs["extract"]) * _SENTENCES_A_CALL if backlog < _BACKLOG else 0
+    out_of_searches = not run.has_documents and run.budget.searches_left() <= 0 < run.budget.spent.searches
+    chosen: list[ClaimTask] = []
+    for task in sorted(waiting, key=lambda task: -task.priority):
+        if len(chosen) >= room:
+            break
+        if out_of_searches and not (task.unread_links or task.group in run.state.shared or has_news_for(run, task)):
+            transitions.hold(task, StoppedError(run.note(StoppedError("max_searches"))))
+        else:
+            chosen.append(task)
+        await run.give_way()
+    chosen.sort(key=lambda task: task.span or (0, 0))
+    calls = math.ceil(len(chosen) / _SENTENCES_A_CALL)
+    for number in range(calls):
+        batch = chosen[number * len(chosen) // calls : (number + 1) * len(chosen) // calls]
+        for task in batch:
+            transitions.send(task)
+        run.start("extract", _ask(run, batch))
+
+
+async def _ask(run: Run, batch: list[ClaimTask]) -> Split:
+    assert run.writer
+    try:
+        sentences = [task.state.sentence for task in batch if isinstance(task.state, Unsplit)]
+        return Split(batch, await run.writer.extract(sentences, run.call))
+    except ProviderError as error:
+        run.call.warn(say(run.state.language, "split_by_rule", cause=error))
+        return Split(batch, [None] * len(batch))
+    except CriticError as error:
+        return Split(batch, [], error)
+
+
+def replace(run: Run, split: Split) -> None:
+    """Put each sentence's claims in its place."""
+    private = privacy.saw_documents(run, split.sentences)
+    found = {
+        id(task): _claims_of(run, task, claims, private)
+        for task, claims in zip(split.sentences, split.claims, strict=True)
+    }
+    run.state.claims[:] = [new for old in run.state.claims for new in found.get(id(old), [old])]
+
+
+def _claims_of(run: Run, task: ClaimTask, claims: list[Extracted] | None, private: bool) -> list[ClaimTask]:
+    """The model's claims if they are faithful to the sentence; otherwise the sentence as the rules read it."""
+    assert isinstance(task.state, Unsplit) and task.span
+    sentence, skipped = task.state.sentence.text, task.state.skipped
+    if not (claims and _are_faithful(run, task, sentence, claims)):
+        skipped = skipped or ("opinion" if claims == [] and task.priority < 3 else None)
+        transitions.skip(task, skipped) if skipped else transitions.ready(task)
+        return [task]
+    transitions.ready(task)
+    found = []
+    for claim in {fingerprint(claim.text): claim for claim in claims[:12]}.values():
+        new, named = task.model_copy(deep=True, update={"private": private}), subject_of(claim.text)
+        if len(claims) > 1:
+            place = run.text.find(claim.words, *task.span) if claim.words.strip() else -1
+            new.span = (place, place + len(claim.words)) if place >= 0 else task.span
+            new.text, new.subject, new.query, new.checked = " ".join(claim.text.split()), "", "", False
+        elif coverage(named, sentence, task.language) < 1 and not task.subject.endswith(":"):
+            new.subject = named  # The author's words stand. The model's rewording only tells what they are about.
+        if not (task.group in run.state.shared and coverage(task.topic, claim.text, task.language) >= 0.5):
+            new.topic, new.query = named, ""  # Any search made ahead was about something else.
+        new.query = new.query or ("" if private else as_query(claim.query))
+        found.append(new)
+    return sorted(found, key=lambda task: task.span or (0, 0))
+
+
+def _are_faithful(run: Run, task: ClaimTask, sentence: str, claims: list[Extracted]) -> bool:
+    assert task.span
+    (start, end), language, said = task.span, task.language, " ".join(claim.text for claim in claims)
+    around = f"{run.call.context} {task.full_text} {run.text[max(0, start - 3000) : end + 300]}"
+    dropped = missing(stated_figures(sentence, language), [(said, language)])
+    added = missing(stated_figures(said, language), [(sentence, language)])
+    added = added and missing(added, [(read_inline(around)[0], language)])
+    return (
+        not (dropped or added or re.search(r"://|www\.", said))
+        and all(0 < len(c.text.strip()) < 1000 and coverage(c.text, around, language) >= 0.5 for c in claims)
+        and all(coverage(name, said, language) > 0 for name in proper_names(sentence))
+    )

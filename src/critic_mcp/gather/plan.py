@@ -1,0 +1,165 @@
+"""Plan: choose each ready task's next step. A task looks in the pool before it pays for anything."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from critic_mcp.documents import urls
+from critic_mcp.errors import SetupError, StoppedError
+from critic_mcp.evidence.findings import Move
+from critic_mcp.gather import copies, follow_ups, privacy, questions, transitions
+from critic_mcp.gather.cases import has_news_for
+from critic_mcp.gather.fetch import Request
+from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import ClaimTask, Fetching, Judging, QuestionTask, Ready, Task, Unsplit, Waiting, key_of
+from critic_mcp.languages.cues import cue
+
+NO_SOURCE = (
+    "There is no source to check facts against. Pass `documents`; or set CRITIC_DOCS for your own files (on the "
+    "command line, --docs), CRITIC_SEARCH=wikipedia, or SCAVIO_API_KEY for web search; and leave `sources` as auto."
+)
+_MOST_REQUESTS = 64
+_LEADS_AT_ONCE = 4
+
+
+async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
+    if run.budget.closed:
+        return []
+    for task in tasks:
+        if isinstance(task.state, Waiting):
+            questions.release(run, task)
+    turns = _Turns(run, tasks)
+    for task in sorted((t for t in tasks if isinstance(t.state, Ready)), key=lambda t: (t.searched, -t.priority)):
+        if run.jobs["fetch"] + len(turns.requests) >= _MOST_REQUESTS:
+            break
+        if moves := _next_moves(run, task):
+            turns.take(task, moves)
+        await run.give_way()
+    if not run.has_documents:
+        for task in sorted((t for t in tasks if isinstance(t.state, Unsplit)), key=lambda task: -task.priority):
+            if len(run.requests) + len(turns.requests) >= min(run.budget.caps.max_searches, _MOST_REQUESTS):
+                break
+            turns.search_ahead(task)
+    return list(turns.requests.values())
+
+
+async def reopen(run: Run, tasks: Sequence[Task]) -> None:
+    """Once nothing is on its way, each undecided task looks in what came after it stopped, even if a cap has fallen."""
+    copies.forget(run)
+    if run.jobs["fetch"] or run.budget.closed or any(task.state == Judging() for task in tasks):
+        return
+    for task in tasks:
+        stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.refused)
+        if stopped and has_news_for(run, task):
+            transitions.reopen(task)
+        await run.give_way()
+
+
+def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:
+    """What to fetch for the task. If there is nothing, the task goes to the judge or ends."""
+    if isinstance(task, ClaimTask) and (links := _links(run, task)):
+        return links
+    if not (run.has_sources or task.exact):
+        run.fatal = run.fatal or SetupError(NO_SOURCE)
+        transitions.hold(task, StoppedError(run.note(StoppedError("no_source", NO_SOURCE))))
+        return ()
+    undecided = not (task.has_verdict or task.exact)
+    lookup = [Move(action="lookup", input=task.full_text)] if undecided and run.has_documents else []
+    if lookup and key_of(lookup[0]) not in task.tried:
+        return tuple(lookup)
+    wanted = [move for move in _wanted(run, task, undecided) if key_of(move) not in task.tried]
+    possible = [move for move in wanted if move.action not in task.refused]
+    spent = task.steps >= run.budget.caps.max_steps and (task.searched or not privacy.first_query(run, task))
+    if undecided and not (run.caller_judges and possible and task.judged) and _should_look(run, task):
+        transitions.judge(task)
+    elif possible and not spent:
+        several = isinstance(task, QuestionTask) or run.caller_judges
+        return tuple(dict.fromkeys(possible[: _LEADS_AT_ONCE if several else 1 + (possible[0].action == "news")]))
+    elif task.refused and (task.unread_links or not task.finding or (wanted and not possible)):
+        error = next((task.refused[m.action] for m in wanted if m.action in task.refused), None)
+        error = error or next(iter(task.refused.values()))
+        run.note(error)
+        transitions.hold(task, error)
+    else:
+        transitions.finish(task, "max_steps" if possible else "no_progress" if undecided else "settled")
+    return ()
+
+
+def _links(run: Run, claim: ClaimTask) -> tuple[Move, ...]:
+    for url in claim.unread_links:
+        host = urls.host_of(url)
+        if not (run.web and run.web.can_read and host and urls.is_public(host) and run.permits(host)):
+            claim.links[url] = "unread"
+    moves = (Move(action="read", input=url) for url in claim.unread_links)
+    return tuple(move for move in moves if "read" not in claim.refused or key_of(move) in run.state.fetched)
+
+
+def _should_look(run: Run, task: Task) -> bool:
+    only_the_pool = task.looked is None and not (task.refused or privacy.first_query(run, task))
+    return only_the_pool or has_news_for(run, task)
+
+
+def _wanted(run: Run, task: Task, undecided: bool) -> list[Move]:
+    """In order: its topic's search, the topic's page, its own search, and what its judge proposed."""
+    own = privacy.first_query(run, task)
+    if task.searched or not (own and undecided):
+        return task.moves
+    shared = _searches(run, task, run.state.shared.get(task.group, own))
+    if key_of(shared[-1]) not in task.tried and not (run.caller_judges and task.judged):
+        return shared
+    page = follow_ups.topic_page(run, task) or [move for move in task.moves[:1] if move.action == "read" and task.hits]
+    return page + _searches(run, task, own) + (task.moves if run.caller_judges else [])
+
+
+def _searches(run: Run, task: Task, query: str) -> list[Move]:
+    recent = run.request.recency in ("day", "week") or cue("news", task.language).search(task.text)
+    news = [Move(action="news", input=query)] if recent and run.web and run.web.has_news else []
+    return [*news, Move(action="search", input=query)]
+
+
+class _Turns:
+    """Decides which of the wanted searches start now."""
+
+    def __init__(self, run: Run, tasks: Sequence[Task]) -> None:
+        self._run = run
+        self.requests: dict[tuple[str, ...], Request] = {}
+        self._under_way: dict[str, set[Move]] = defaultdict(set)
+        self._owed = 0
+        """The searches to keep for tasks that have had none, and for those that have been sent."""
+        for task in tasks:
+            if isinstance(task.state, Fetching):
+                self._under_way[task.group].update(move for move in task.state.moves if move.action != "news")
+                self._owed += task.searched
+            first_to_come = task.is_open and not (task.searched or task.has_verdict or task.private or task.skipped)
+            self._owed += first_to_come and not isinstance(task.state, Waiting)
+        self._firsts_to_come = self._owed > sum(t.searched and isinstance(t.state, Fetching) for t in tasks)
+
+    def take(self, task: Task, moves: tuple[Move, ...]) -> None:
+        run, key = self._run, tuple(map(key_of, moves))
+        search = next((move for move in moves if move.action == "search"), None)
+        if (
+            search
+            and key not in self.requests
+            and not (key_of(search) in run.requests or key_of(search) in run.state.fetched)
+        ):
+            others = self._under_way[task.group] if task.topic else set()
+            if len(others) >= run.slots or any(move.action == "read" for move in others):
+                return  # What is on its way for the topic may settle this claim too.
+            if task.searched and self._firsts_to_come and run.budget.searches_left() <= self._owed:
+                return  # Every claim gets a first search before any gets a second.
+            self._owed += task.searched
+        if search and task.topic and not (task.searched or task.has_verdict or task.private):
+            run.state.shared.setdefault(task.group, search.input)
+        self._under_way[task.group].update(move for move in moves if move.action != "news")
+        self.requests.setdefault(key, Request(moves, task)).tasks.append(task)
+        transitions.fetch(task, *moves)
+
+    def search_ahead(self, task: Task) -> None:
+        """Start a topic's search while a model is still splitting its sentences, which can take half of a call."""
+        run = self._run
+        worth_it = task.priority and task.topic and not (task.skipped or task.unread_links)
+        if worth_it and task.group not in run.state.shared and (query := privacy.first_query(run, task)):
+            if has_news_for(run, task):
+                return
+            run.state.shared[task.group] = task.query = query
+            moves = tuple(_searches(run, task, query))
+            self.requests.setdefault(tuple(map(key_of, moves)), Request(moves, task))

@@ -1,0 +1,47 @@
+"""Promise 5: the only module that decides what may go to a web provider.
+
+A query is made of the caller's own words, or of words from a reasoner that has seen nothing of the
+user's documents. An address is a search hit, or a link in the checked text.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from critic_mcp.evidence.findings import Move
+from critic_mcp.evidence.queries import as_query
+from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import Task
+from critic_mcp.ports import Case
+
+AnyTask = TypeVar("AnyTask", bound=Task)
+
+
+def guard(run: Run, task: AnyTask) -> AnyTask:
+    """For a task made from what a writer wrote. Given documents, it may have taken words from them."""
+    if any(source.kind == "document" for source in run.state.sources):
+        task.private, task.query = True, ""
+    return task
+
+
+def saw_documents(run: Run, tasks: Sequence[Task], cases: Sequence[Case] = ()) -> bool:
+    """Whether a reply may carry words of the documents. Any case in its request may have shaped all of it."""
+    if run.caller_judges:  # The calling assistant remembers the whole exchange.
+        return run.has_documents
+    passages = (passage for case in cases for passage in case.passages)
+    return any(task.private for task in tasks) or (run.has_documents and not all(p.source.from_web for p in passages))
+
+
+def first_query(run: Run, task: Task) -> str:
+    """Empty if the task cannot be searched for."""
+    own_words = "" if task.private else as_query(task.full_text) or task.text[:100]
+    return (task.query or own_words) if run.web else ""
+
+
+def later_search(run: Run, task: Task, words: str, from_documents: bool = False) -> list[Move]:
+    """A search for `words`, which come from the task's text or from its judge; or none, if they must stay here."""
+    query = as_query(words)
+    return [Move(action="search", input=query)] if run.web and query and not (task.private or from_documents) else []
+
+
+def may_read(run: Run, task: Task, url: str) -> bool:
+    return url in task.unread_links or any(source.url == url for source in run.state.sources)

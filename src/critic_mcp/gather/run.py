@@ -1,0 +1,189 @@
+"""A run: what is saved between calls, and what one call works with."""
+
+import asyncio
+import re
+import time
+from collections import Counter
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from critic_mcp.documents import urls
+from critic_mcp.errors import BadReplyError, CriticError, SetupError
+from critic_mcp.evidence.findings import Quote
+from critic_mcp.evidence.passages import Source
+from critic_mcp.evidence.pool import Pool
+from critic_mcp.gather.exact import Exact
+from critic_mcp.gather.tasks import ClaimTask, QuestionTask
+from critic_mcp.gather.transitions import reason_for
+from critic_mcp.ports import Call, Library, Reasoner, Web, Writer
+from critic_mcp.requests import Request
+from critic_mcp.results import Criterion
+from critic_mcp.rulings import Exchange
+from critic_mcp.spending.budget import Spend
+
+T = TypeVar("T")
+_TURN_SECONDS = 0.02
+
+
+class Version(BaseModel):
+    """A draft that has been critiqued."""
+
+    text: str
+    claims: list[ClaimTask]
+    criteria: list[Criterion]
+
+
+class RunState(BaseModel):
+    run_id: str
+    tool: str
+    arguments: dict[str, Any]
+    language: str
+    folders: list[str] = []
+    """Paths that the command line or the Python API named. A tool call never can."""
+    checked_file: str | None = None
+    begun: bool = False
+    """Whether the tool has listed its claims or questions."""
+    claims: list[ClaimTask] = []
+    questions: list[QuestionTask] = []
+    planned: bool = False
+    """Whether `questions` is final, or still the rules' reading of what was asked."""
+    composed: tuple[str, list[Quote]] | None = None
+    """A model's answer, and the evidence that its markers count along."""
+    draft: str | None = None
+    """The version under critique. `claims` are its claims."""
+    criteria: list[Criterion] | None = None
+    earlier: list[Version] = []
+    critiques: int = 0
+    """The versions critiqued under the present caps."""
+
+    sources: list[Source] = []
+    fetched: dict[str, list[int]] = {}
+    """The sources that each finished request gave."""
+    shared: dict[str, str] = {}
+    """The search that the claims on each topic share."""
+    rows_used: dict[int, list[Quote]] = {}
+    """For a calculation over a table, the rows that went into it."""
+    copies: set[str] = set()
+    exchange: Exchange = Exchange()
+    first_spend: Spend = Spend()
+    """The first call's spend. That of later calls is counted in the store, where a crash cannot lose it."""
+    spent_before_caps: Spend = Spend()
+    """What had been spent when the present caps began. They span all the calls of an exchange of rulings."""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Adapters:
+    reasoner: Reasoner
+    web: Web | None = None
+    library: Library | None = None
+    inline: bool = False
+    """Whether the call's own `documents` are in use."""
+
+
+@dataclass(init=False, eq=False, repr=False)  # LangGraph wants its context to be a dataclass.
+class Run:
+    def __init__(self, state: RunState, request: Request, call: Call, adapters: Adapters, slots: int = 1) -> None:
+        self.state, self.request, self.call, self.budget = state, request, call, call.budget
+        self.reasoner, self.web, self.library = adapters.reasoner, adapters.web, adapters.library
+        self.writer = self.reasoner if isinstance(self.reasoner, Writer) else None
+        self.inline = request.inline_documents() if adapters.inline else []
+        self.checked_file = Path(state.checked_file) if state.checked_file else None
+        self.slots = slots
+        """How many searches the provider runs at once."""
+        self.pool = Pool(state.sources, state.copies, state.language, call.warn)
+        self.requests: dict[str, asyncio.Task[None]] = {}
+        """This call's requests by key, so that equal ones are sent once."""
+        self.jobs: Counter[str] = Counter()
+        """How many fetches, judgings and extractions are under way."""
+        self.outcomes: asyncio.Queue[tuple[str, object]] = asyncio.Queue()
+        self.changed = asyncio.Event()
+        """Set when there is finished work to save."""
+        self.causes: list[str] = []
+        """What held work back, in the order it happened."""
+        self.fatal: CriticError | None = None
+        """Reported as the call's error if nothing at all gets done."""
+        self.failures_in_a_row = 0
+        self.foreign: dict[str, list[Source]] = {}
+        """For each language, the call's documents that are in another."""
+        self.loading: asyncio.Task[None] | None = None
+        self.ending: str | None = None
+        """Why the critic's loop stopped, once it has."""
+        self.finished = False
+        """Whether the graph ran to its end."""
+        self._exact: tuple[str, Exact] | None = None
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._turn_ends = 0.0
+
+    @property
+    def has_documents(self) -> bool:
+        return bool(self.inline or self.library)
+
+    @property
+    def has_sources(self) -> bool:
+        return bool(self.web) or self.has_documents
+
+    @property
+    def caller_judges(self) -> bool:
+        """Each judging then costs the user a round trip, so a task gathers all it can before one."""
+        return self.call.rulings is not None
+
+    @property
+    def text(self) -> str:
+        """The text that the claims' spans point into."""
+        return self.state.draft or self.request.checked_text() or ""
+
+    @property
+    def exact(self) -> Exact:
+        if not self._exact or self._exact[0] != self.text:
+            self._exact = self.text, Exact(self.pool, self.call, self.library, self.text or None, self.checked_file)
+        return self._exact[1]
+
+    def permits(self, site: str | None) -> bool:
+        allowed, blocked = self.request.allowed_domains, self.request.blocked_domains or ()
+        return bool(site and not urls.within(site, blocked) and (not allowed or urls.within(site, allowed)))
+
+    def note(self, error: CriticError) -> str:
+        """Record a failure, and give the stop reason that it stands for."""
+        reason = reason_for(error)
+        if str(error):
+            # Warnings that differ only in a number of seconds are one warning.
+            self.call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
+        if isinstance(error, SetupError) or (isinstance(error, BadReplyError) and not self.fatal):
+            self.fatal = error
+        if reason not in self.causes:
+            self.causes.append(reason)
+        return reason
+
+    def start(self, kind: str, job: Coroutine[Any, Any, object]) -> None:
+        """Run a job in the background. What it returns, or raises, is queued for the `apply` step."""
+
+        def queue(task: asyncio.Task[object]) -> None:
+            if not task.cancelled():
+                self.outcomes.put_nowait((kind, task.exception() or task.result()))
+
+        self.jobs[kind] += 1
+        self.spawn(job).add_done_callback(queue)
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        return task
+
+    async def give_way(self) -> None:
+        """Called in long loops, so that the deadline and other calls get their turn."""
+        if time.monotonic() > self._turn_ends:
+            await asyncio.sleep(0)
+            self._turn_ends = time.monotonic() + _TURN_SECONDS
+
+    async def stop(self) -> None:
+        """Cancel each background task once and wait for it."""
+        while tasks := list(self._tasks):
+            self._tasks.clear()
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,71 @@
+"""The only module that changes a task's state.
+
+Unsplit, Waiting -> Ready -> Fetching -> Judging -> Ready ... -> Done, or Held until a later call.
+"""
+
+from dataclasses import replace
+from typing import Literal
+
+from critic_mcp.errors import CriticError, StoppedError
+from critic_mcp.evidence.findings import Finding, Move
+from critic_mcp.gather.tasks import Done, Fetching, Held, Judging, Ready, Skipped, Task, Unsplit, Waiting
+
+NEEDS_RULINGS = "needs_rulings"
+
+
+def ready(task: Task) -> None:
+    task.state = Ready()
+
+
+def skip(task: Task, reason: str) -> None:
+    task.state = Skipped(reason)
+
+
+def fetch(task: Task, *moves: Move) -> None:
+    task.state = Fetching(moves)
+
+
+def judge(task: Task, *moves: Move) -> None:
+    task.state = Judging(moves)
+
+
+def send(task: Task) -> None:
+    """A request to the reasoner is under way."""
+    assert isinstance(task.state, Unsplit | Judging)
+    task.state = replace(task.state, sent=True)
+
+
+def finish(task: Task, ending: Literal["settled", "no_progress", "max_steps"]) -> None:
+    task.state = Done(ending)
+
+
+def settle(task: Task, finding: Finding) -> None:
+    """An exact check has had the last word. Only the links that the claim cites are still to be looked at."""
+    task.finding, task.moves, task.exact = finding, [], True
+    task.state = Ready() if task.unread_links else Done("settled")
+
+
+def hold(task: Task, error: CriticError) -> None:
+    reason = reason_for(error)
+    if task.has_verdict and not task.unread_links and reason != NEEDS_RULINGS:
+        task.state = Done("no_progress")  # A verdict stands even if a step that would only confirm it is refused.
+    else:
+        task.state = Held(reason, str(error), _unsent(task))
+
+
+def reopen(task: Task) -> None:
+    """Go on from where it stopped: in a later call, or because the pool has something new."""
+    if isinstance(task.state, Held):
+        task.state = task.state.then
+    elif not isinstance(task.state, Skipped) and task.state != Done("settled"):
+        task.state = _unsent(task)
+
+
+def reason_for(error: CriticError) -> str:
+    return error.reason if isinstance(error, StoppedError) else "provider_error"
+
+
+def _unsent(task: Task) -> Unsplit | Waiting | Ready | Judging:
+    if isinstance(task.state, Unsplit | Judging):
+        return replace(task.state, sent=False)
+    return task.state if isinstance(task.state, Waiting) else Ready()

@@ -1,1 +1,0 @@
-"""The LangGraph graphs and the life of a run."""
