@@ -23,6 +23,7 @@ class Shape:
     hidden: int
     heads: int
     labels: int
+    """With none, the only output is every token's last state."""
     epsilon: float
     relative: bool
     spans: bool = False
@@ -30,11 +31,17 @@ class Shape:
     states: tuple[int, ...] = ()
     """After the logits come the pooled vector, and every token's state after each of these layers."""
 
+    @property
+    def pools(self) -> bool:
+        return bool(self.labels) and not self.spans
+
 
 SHAPES = {
     "deberta-base": Shape(12, 768, 12, 3, 1e-7, relative=True, states=(5, 7, 9, 11)),
-    "deberta-large": Shape(24, 1024, 16, 3, 1e-7, relative=True, states=(10, 14, 18, 22)),
+    "deberta-large": Shape(24, 1024, 16, 3, 1e-7, relative=True),
     "roberta-spans": Shape(12, 768, 12, 2, 1e-5, relative=False, spans=True),
+    "matcher-l6": Shape(6, 384, 12, 0, 1e-12, relative=False),
+    "matcher-l12": Shape(12, 384, 12, 0, 1e-12, relative=False),
     "minilm-l6": Shape(6, 384, 12, 1, 1e-12, relative=False),
     "minilm-l12": Shape(12, 384, 12, 1, 1e-5, relative=False),
 }
@@ -128,7 +135,7 @@ class Builder:
     def layer(self, x: str, number: int) -> str:
         hidden, name = self.shape.hidden, f"layer.{number}"
         mixed = self.attention(x, name)
-        if number == self.shape.layers - 1 and not self.shape.spans:  # The classifier reads the first token alone.
+        if number == self.shape.layers - 1 and self.shape.pools:  # The classifier reads the first token alone.
             x, mixed = self.first_token(x), self.first_token(mixed)
         mixed = self.linear(self.evened(mixed, hidden), f"{name}.mix", hidden, hidden)
         x = self.norm(self.op("Add", x, mixed), f"{name}.mix_norm")
@@ -142,18 +149,18 @@ class Builder:
         states = [x]
         for number in range(shape.layers):
             states.append(x := self.layer(x, number))
-        if not shape.spans:
+        if shape.pools:
             x = self.op(
                 "Gelu" if shape.relative else "Tanh", self.exact_linear(x, "pooler", shape.hidden, shape.hidden)
             )
-        logits = self.exact_linear(x, "classifier", shape.hidden, shape.labels)
+        logits = self.exact_linear(x, "classifier", shape.hidden, shape.labels) if shape.labels else x
         value = helper.make_tensor_value_info
         inputs = [value("embeddings", TensorProto.FLOAT, ["tokens", shape.hidden])]
         if shape.relative:
             square = [shape.heads, "tokens", "tokens"]
             inputs += [value(name, TensorProto.INT32, square) for name in ("distances", "distances_reversed")]
             inputs += [value(name, TensorProto.INT64, [1]) for name in ("first_distance", "last_distance")]
-        outputs = [value(logits, TensorProto.FLOAT, ["rows", shape.labels])]
+        outputs = [value(logits, TensorProto.FLOAT, ["rows", shape.labels or shape.hidden])]
         for name in (x, *(states[layer] for layer in shape.states)) if shape.states else ():
             outputs.append(value(name, TensorProto.FLOAT, [None, shape.hidden]))
         graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.tensors)

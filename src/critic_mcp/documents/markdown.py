@@ -8,14 +8,14 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from critic_mcp.documents.inline import URL, read_inline
+from critic_mcp.documents.inline import URL, blanked, read_inline
 from critic_mcp.documents.model import Ancestor, Block
 from critic_mcp.documents.sentences import LONGEST, sentence_spans
 from critic_mcp.documents.tables import NOTE, read_table
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_BULLETS = re.compile(r"(?:[\s>]|[-*+•] |\d{1,9}[.)] |\[[ xX]\] )*+")
+_BULLETS = re.compile(r"(?:[\s>]|[-*+•◦▪–] |\d{1,9}[.)] |\[[ xX]\] )*+")
 _FOOTNOTE = re.compile(r"\[(\^[\w-]{1,30}|\d{1,3})\]")
 _DEFINITION = re.compile(r"^ {0,3}\[(\^[\w-]{1,30}|\d{1,3}(?=\]:? [^\r\n]{0,300}http))\]:? ([^\r\n]*)", re.M)
 _FRONT_MATTER = re.compile(r"---\r?\n(?:\w[\w-]*:[^\r\n]*\r?\n(?:[ \t-][^\r\n]*\r?\n)*?){1,40}---\r?\n")
@@ -40,6 +40,8 @@ class _Reader:
         self._headings: dict[int, Ancestor] = {}
         """The heading in force at each level."""
         self._leads: list[Ancestor | None] = []
+        self._item = -1
+        """The paragraph that ended the last list, which introduces nothing."""
 
     def read(self) -> list[Block]:
         tokens = _BLOCKS.parse(self._text[self._starts[0] :], self._env)
@@ -53,10 +55,12 @@ class _Reader:
         for place, token in enumerate(tokens):
             if token.type in ("bullet_list_open", "ordered_list_open"):
                 last = self._found[-1] if self._found else None
-                leads = last and last.kind == "sentence" and (last.text.endswith(":") or self._leads)
+                opens = last and (self._leads or (last.text[-1:] not in ".!?" and self._found[-1].group != self._item))
+                leads = last and last.kind == "sentence" and (last.text.endswith(":") or opens)
                 self._leads.append(Ancestor("lead", last.start, last.end, last.text) if last and leads else None)
             elif token.type in ("bullet_list_close", "ordered_list_close"):
                 self._leads.pop()
+                self._item = self._found[-1].group if self._found else -1
             elif token.map and token.map[0] not in self._taken:
                 self._block(token, tokens, place, range(*token.map))
         # The parser gives up on very deep nesting. What it dropped is still text.
@@ -91,8 +95,23 @@ class _Reader:
             return
         bullets = _BULLETS.match(self._text, start, end)
         start = bullets.end() if bullets else start
-        block = self._text[start:end]
+        block = blanked(self._text[start:end])
+        lead: tuple[Ancestor, ...] = ()
+        if (
+            self._found
+            and not self._leads
+            and self._text[self._starts[lines[0]] : start].strip(" >") in ("•", "◦", "▪")
+        ):
+            above = self._found[-1]
+            earlier = tuple(line for line in above.ancestry if line.kind == "lead")
+            lead = (Ancestor("lead", above.start, above.end, above.text),) if above.text.endswith(":") else earlier
         for first, last in sentence_spans(block, self._language):
+            # In plain text, a list is the lines after a colon, with bullets that Markdown does not know or with none.
+            starts_line = first > 0 and block[max(0, first - 20) : first].rstrip(" \t>")[-1:] in "\r\n"
+            if starts_line and self._found and (above := self._found[-1]).text.endswith(":"):
+                lead = (Ancestor("lead", above.start, above.end, above.text),)
+            if starts_line and (bullet := _BULLETS.match(block, first, last - 1)):
+                first = bullet.end()
             raw = block[first:last]
             words, links = read_inline(raw, self._env)
             for label in _FOOTNOTE.findall(raw):
@@ -101,7 +120,7 @@ class _Reader:
                 self._found[-1] = replace(self._found[-1], links=self._found[-1].links + links)
             else:
                 span = start + first, start + last
-                self._found.append(Block("sentence", *span, words, lines[0], self._ancestry(), links))
+                self._found.append(Block("sentence", *span, words, lines[0], self._ancestry() + lead, links))
 
     def _code(self, lines: range) -> None:
         self._taken.update(lines)

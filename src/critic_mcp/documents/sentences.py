@@ -10,15 +10,21 @@ from critic_mcp.languages.detection import FUNCTION_WORDS, base
 
 LONGEST = 600
 _WINDOW = 4_000
-# Nothing in a code span, a link's target or an address ends a sentence.
-_OPAQUE = re.compile(r"`[^`\n]{1,200}`|(?<=\])\([^()\s]{1,2000}\)|https?://[^\s<>]{1,2000}[^\s<>.,;:!?)]")
-_CITATION = re.compile(r"(?<=[.!?])(?:[*_]{1,3}|\[\^?\d{1,3}\])+(?=\s)")
+# Nothing in a code span, an image's alt text, a link's target or an address ends a sentence.
+_OPAQUE = re.compile(r"`[^`\n]{1,200}`|!\[[^\]]{0,500}(?=\]\()|(?<=\])\([^()\s]{1,2000}\)|https?://[^\s<>]{1,2000}[^\s<>.,;:!?)]")
+_INNER_STOP = re.compile(
+    r"(?<![^\s(])\.(?=[A-Za-z]{2})"  # A name that starts with one, as ".NET" does.
+    r"|(?<=\b[apAP]\.[mM])\.(?= (?:[A-Z]{2,4}\b|[a-z(]|\w+day\b|\w+ [Tt]ime\b))"  # A time of day that goes on.
+    r"|(?<=\bet al)\.(?=,| [a-z(\d])|(?<=\bpp)\.(?= ?\d)|(?<=[( ]p)\.(?= ?\d)"
+)
+_CITATION = re.compile(r"(?<=[.!?])(?:[*_]{1,3}| ?\[\^?[\d, –-]{1,20}\](?![(:])|【[^】]{0,80}】|[⁰¹²³⁴-⁹])+(?=\s|$)")
 _LINE = re.compile(r"[^\r\n]+")
 _BROKEN_OFF = re.compile(r"(?<=\s)(?:\.\.\.|…)(?=\s)")
 
 
 def sentence_spans(text: str, language: str = "en") -> Iterator[tuple[int, int]]:
     masked = _OPAQUE.sub(lambda match: "x" * len(match[0]), text)
+    masked = _INNER_STOP.sub("x", masked)
     # Closing emphasis and footnote marks belong to the sentence whose full stop they follow.
     for match in reversed(list(_CITATION.finditer(masked, 0, _WINDOW))):
         masked = f"{masked[: match.start() - 1]}{'x' * len(match[0])}.{masked[match.end() :]}"

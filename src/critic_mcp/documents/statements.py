@@ -1,150 +1,109 @@
-"""Take claims from a text by rule. A language model may refine them; the local reasoner uses them as they are."""
+"""Take claims from a text by rule, in the author's own words, each with what it is about beside it."""
 
 import re
 from dataclasses import dataclass
 
+from critic_mcp.documents.framing import unframed
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
-from critic_mcp.languages import cues
-from critic_mcp.languages.detection import FUNCTION_WORDS, base
-from critic_mcp.languages.words import name_spans, names, proper_names, terms, tokens
-from critic_mcp.quantities.arithmetic import as_equation
-from critic_mcp.quantities.compare import stated_figures
+from critic_mcp.documents.records import key_words
+from critic_mcp.documents.skipping import why_skipped
+from critic_mcp.documents.subjects import name_in, noun_phrase, opening_pronoun
+from critic_mcp.documents.subjects import subject_of as subject_of
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.words import proper_names, terms, tokens
 
-_PRONOUN = re.compile(
-    r"(?P<opening>(?:[^,]{1,50}, |In \d{4} )?)(?:(?P<subject>it|he|she|they|él|ella|ellos)"
-    r"|(?P<owner>its|his|her|their))\b"
-    r"(?! (?:is|was|['’]s) (?:\w+ly )?(?:\w+) (?:that|to)\b)",
-    re.I,
-)
-_DEFINITE = re.compile(r"(?:[^,]{1,50}, )?(?:the|this|these|el|la|los|las|este|esta|su|sus) (?P<noun>\w+)", re.I)
-_CONNECTIVE = re.compile(
-    r"(?:however|moreover|furthermore|additionally|in addition|also|overall|finally|meanwhile|in fact|for example"
-    r"|yes|no|sin embargo|además|por último),\s+|(?:but|and|pero)\s+",
-    re.I,
-)
-_NO_SUBJECT = re.compile(
-    r"(?:[^\W\d]+ed|Built|Born|Made|Written|Won|Has|Is|Was|[^\W\d]+(?:ad|id)[oa]s?|Se|Fue|Es|Tiene|Mide)\b(?! [A-Z])"
-)
-_VERB = re.compile(
-    r"(?:\w+ed|is|are|was|were|has|have|had|can|will|does|did|won|became|built|took|made|\w{2,}[^s]s|\w+ó)"
-)
-_NAME_THEN_VERB = re.compile(
-    rf"['’]s|[,:]| v?\d| \(|$| (?:\w+ly |also |now )?(?:{_VERB.pattern}|es|fue|era|tiene|mide|se)\b"
-    r"(?! (?:are|were|have|include)\b)"
-)
-_OPENS_WITH_A_PLURAL = re.compile(r"[A-Z][a-z]+s (?:are|were|have)\b")
-"""As in "Cars are banned": no name, so later sentences are not about it."""
-_OPENING = re.compile(
-    r"(?:In|On|At|By|As|Since|After|Before|During|Until|From|According to|En|Desde|Hasta|Durante|Según) [^,]{1,50}, "
-)
-_CLAUSE = re.compile(r"; |,? (?:and|but|y|pero) (?=(?:also |later |then )?(\w+))|, (?=which |where |while )")
+_SHORT_TITLE = 4
 
 
 @dataclass(frozen=True)
 class Statement:
     block: Block
     text: str
-    """The sentence, made to stand alone."""
+    """The block's words, without citation marks and framing."""
     subject: str
+    """What it is about, if it does not say so itself. A list's lead-in keeps its colon."""
     topic: str
+    """The name by which claims share a search: its own subject, or the one it leans on."""
     skipped: str | None
     """Why this is not a claim, if it is not."""
 
 
 def statements(text: str, language: str, context: str = "") -> list[Statement]:
-    """One for every sentence, heading, cell and code block of `text`, in reading order."""
+    """One for every sentence, heading, cell, field and line of code in `text`, in reading order."""
     found: list[Statement] = []
-    topic = heading = ""
+    background = _topic_of(context, language)
+    named = antecedent = ""
+    written = set(re.findall(r"(?<=[\w,] )[^\W\d]+", text))
     for block in blocks(text, language):
-        words = _CONNECTIVE.sub("", block.text, 1) if _CONNECTIVE.match(block.text) else block.text
-        skipped = _why_skipped(block, words, language)
-        if block.cell:
-            subject = block.cell.subject or subject_of(block.nearest("heading")) or block.nearest("heading")
-            words = words if block.cell.subject else f"{subject}: {words}".lstrip(": ")
-        elif block.kind == "sentence":
-            if heading and found and found[-1].block.group != block.group and not _PRONOUN.match(words):
-                topic = heading
-            words, subject = _standing_alone(words, block, topic, heading, language)
-            topic = topic if _OPENS_WITH_A_PLURAL.match(words) else subject or topic
+        words = block.text if block.kind == "code" else unframed(block.text, language)
+        section = _section_topic(block, language)
+        if block.kind == "heading" or (section and found and found[-1].block.group != block.group):
+            named = ""  # A new paragraph goes back to what its heading is about.
+            antecedent = "" if block.kind == "heading" else antecedent
+        around = named or section or background
+        own = block.cell.subject if block.cell else subject_of(words, language)
+        if words.startswith(own) and not block.cell and _is_common_word(own, written, language):
+            own = ""
+        skipped = why_skipped(block, words, language)
+        if block.kind == "field":
+            keys = [key_words(line.text) for line in block.ancestry[:-1] if line.kind == "key"]
+            subject, own = " ".join(filter(None, (block.nearest("heading"), *keys))), ""
+        elif _completes_its_lead(block, words, language):
+            lead = unframed(block.nearest("lead"), language)
+            subject, own = f"{lead.rstrip(':. ')}:", subject_of(lead, language) or around
+        elif opening_pronoun(words, language):
+            subject = antecedent or around
         else:
-            subject = subject_of(words)
-            if block.kind == "heading" and (proper_names(words) or not heading):
-                topic = heading = words if len(words) <= 60 and skipped else subject
-        found.append(Statement(block, words, "", subject, skipped))
+            subject = "" if own or _mentions(words, around, language) else around
+            if block.kind == "sentence" and not skipped:
+                # "Curie" after "Marie Curie" is the same subject.
+                own = around if own and set(terms(own)) <= set(terms(around)) else own
+                named, antecedent = own or named, own or _stands_for(noun_phrase(words, language), around)
+        found.append(Statement(block, words, subject, own or named or around, skipped))
     return found
 
 
 def subject_from(context: str, claim: str, language: str) -> str:
-    return ""
+    """What a claim that came alone is about, if only the `context` says so."""
+    topic = "" if subject_of(claim, language) else _topic_of(context, language)
+    return "" if _mentions(claim, topic, language) else topic
 
 
-def subject_of(sentence: str) -> str:
-    """The first name in a sentence, with the noun after it when it has an article: "the Velmora footbridge"."""
-    opening = _OPENING.match(sentence)
-    rest = sentence[opening.end() :] if opening else sentence
-    for start, end in name_spans(rest)[:2]:
-        before = rest[:start].lower().split()
-        if len(before) > 3 or _NO_SUBJECT.match(rest) or (before and _VERB.fullmatch(before[0])):
-            break
-        if start == 0 and rest[:end].istitle() and " " not in rest[:end] and not _NAME_THEN_VERB.match(rest, end):
-            continue  # The capital only marks the start of the sentence.
-        noun = re.match(r" ([a-z]{3,})\b", rest[end:])
-        if before == ["the"] and noun and not _VERB.fullmatch(noun[1]) and noun[1] not in FUNCTION_WORDS["en"]:
-            end += noun.end()
-        return rest[0 if before[:1] in (["the"], ["el"], ["la"], ["los"], ["las"]) else start : end]
-    return ""
+def _is_common_word(word: str, written: set[str], language: str) -> bool:
+    """Whether a sentence's first word is no name, going by how the text writes its words in mid-sentence."""
+    return word not in written and (word.lower() in written or bool(cue("common_word", language).fullmatch(word)))
 
 
-def clauses(claim: str, language: str) -> list[str]:
-    """The parts of a compound claim, each with the subject. A simple claim is its own only part."""
-    cuts = [cut for cut in _CLAUSE.finditer(claim) if not cut[1] or cut[0][0] == "," or _VERB.fullmatch(cut[1])]
-    edges = [0, *(edge for cut in cuts for edge in cut.span()), len(claim)]
-    parts = [claim[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    subject = subject_of(claim)
-    if not subject or any(len(terms(part, language)) < 2 for part in parts):
-        return [claim]
-    later = (re.sub(r"^(?:it|he|she|they) ", "", part) for part in parts[1:])
-    return [parts[0], *(f"{subject} {part}" if _VERB.fullmatch(part.split()[0]) else part for part in later)]
+def _stands_for(phrase: str, name: str) -> str:
+    """ "The bridge" after "the Velmora footbridge" is that bridge."""
+    return name if phrase and name.lower().endswith(phrase.split()[-1].lower()) else phrase
 
 
-def _why_skipped(block: Block, words: str, language: str) -> str | None:
-    if block.kind in ("code", "cell"):
-        return "code" if block.kind == "code" else None
-    figures = [figure for figure in stated_figures(words, language) if not figure.spelled]
-    size = len(tokens(words))
-    if block.kind == "heading":
-        return None if figures and size >= 5 and any(map(_VERB.fullmatch, words.split()[1:-1])) else "heading"
-    if as_equation(words, language):
-        return None
-    if words.rstrip("\"”')").endswith(("?", "？")):
-        return "question"
-    measured = any(figure.kind != "identifier" for figure in figures)
-    if not measured and (cues.STANCE.search(words) or (cues.TASTE.search(words) and len(proper_names(words)) < 3)):
-        return "opinion"
-    chat = cues.SMALL_TALK.match(words) and not (proper_names(words) and size > 6 and words[-1] != ":")
-    fragment = size < (1 if block.nearest("lead") else 2 if figures else 3)
-    return "no claim" if fragment or (not figures and (chat or words.endswith(":"))) else None
+def _mentions(words: str, name: str, language: str) -> bool:
+    return not name or set(terms(name, language)) <= set(terms(words, language))
 
 
-def _standing_alone(words: str, block: Block, topic: str, heading: str, language: str) -> tuple[str, str]:
-    """The sentence with its pronoun or missing subject filled in, and that subject."""
-    pronoun = _PRONOUN.match(words)
-    if pronoun and topic:
-        name = re.sub(r"^The ", "the ", topic) if pronoun["opening"] else topic
-        return pronoun["opening"] + name + ("'s" if pronoun["owner"] else "") + words[pronoun.end() :], topic
-    own = subject_of(words)
-    if block.nearest("lead") and (not own or len(tokens(words)) < 5):
-        return f"{block.nearest('lead').rstrip(':.')}: {words}", subject_of(block.nearest("lead")) or topic
-    if own and (proper_names(own) or not topic or not re.match(r"[^:]{1,30}: ", words)):
-        # "Curie" after "Marie Curie" is the same subject.
-        return words, topic if topic and set(terms(own)) <= set(terms(topic)) else own
-    about = topic or heading
-    if not about or set(terms(about, language)) & {term for name in names(words) for term in terms(name, language)}:
-        return words, about
-    definite = _DEFINITE.match(words)
-    if definite and definite.start("noun") < 7 and about.lower().endswith(definite["noun"].lower()):
-        follows = words[definite.end() :].split()[:1]
-        if follows not in (["of"], ["de"]) and base(language) in ("en", "es"):
-            return about + words[definite.end() :], about
-    return f"{about}: {words}", about
+def _topic_of(title: str, language: str) -> str:
+    first = title.strip().split("\n")[0][:300]
+    opening = first.split(". ")[0].rstrip(".?!: ")
+    short = len(tokens(opening)) <= _SHORT_TITLE and not first.endswith("?")
+    return name_in(opening, language) or (opening if short else name_in(first, language))
+
+
+def _section_topic(block: Block, language: str) -> str:
+    """The nearest heading that names something. "History" under "Velmora footbridge" is about the bridge."""
+    headings = [line.text for line in block.ancestry if line.kind == "heading"]
+    for heading in reversed(headings):
+        if proper_names(heading) and (heading is headings[0] or not heading.istitle() or len(headings) == 1):
+            return _topic_of(heading, language)
+    return _topic_of(headings[0], language) if headings else ""
+
+
+def _completes_its_lead(block: Block, words: str, language: str) -> bool:
+    """Whether a list item is the end of the sentence that introduces the list, and no sentence of its own."""
+    lead = block.nearest("lead")
+    if not lead or block.kind != "sentence" or cue("greeting", language).match(unframed(lead, language)):
+        return False
+    whole = words.endswith((".", "!")) and not words[0].islower() and len(tokens(words)) > 4
+    return not whole or (lead.endswith(":") and bool(cue("negation", language).search(lead)))

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Mapping
 
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.model import Cell, Span, Table
+from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.phrases import say
 
 _MARK = r"(?:\\?\*){1,3}|[†‡§]+|[¹²³⁴⁵⁶⁷⁸⁹]+|<sup>\w{1,2}</sup>|\[\^[\w-]{1,30}\]"
 NOTE = re.compile(rf"\s{{0,3}}({_MARK}|\(\d\)):?\s*(\S.*)")
 _TRAILING_MARK = re.compile(rf"\s?({_MARK}|\(\d\))(?=\s|/|$)")
-_YES = re.compile(r"(?:yes|sí|si|oui|ja|sim|true|included|incluido|✓|✔\ufe0f?|✅)\.?", re.I)
-_NO = re.compile(r"(?:no|non|nein|não|false|not included|no incluido|✗|✘|✖\ufe0f?|❌)\.?", re.I)
+_TICK = re.compile("✓|✔\ufe0f?|✅")
+_CROSS = re.compile("✗|✘|✖\ufe0f?|❌")
 _BLANK = re.compile(r"[-–—?\s]*|n/?a", re.I)
-_NAMES_ATTRIBUTES = re.compile(r"|(?:feature|attribute|spec|metric|criteri|propert|caracter[ií]stic|aspect)\w*", re.I)
-_NAMES_NOTHING = re.compile(r"|values?|details?|valor|descripti?on|included\??|amount", re.I)
 
 
 def read_table(
@@ -32,9 +31,9 @@ def read_table(
                 continue
             labels = words[row][0][:120], words[0][column][:120]
             subject, attribute = reversed(labels) if by_column else labels
-            if _NAMES_NOTHING.fullmatch(labels[1]):
+            if not labels[1] or cue("column_of_values", None).fullmatch(labels[1]):
                 subject, attribute = "", labels[0]
-            form = "cell_yes" if _YES.fullmatch(value) else "cell_no" if _NO.fullmatch(value) else "cell"
+            form = _form(value)
             sentence = say(language, form, subject=subject, attribute=attribute, value=value).lstrip(" :")
             footnotes = dict.fromkeys(read[row][column][1] + read[row][0][1] + read[0][column][1])
             if footnotes:
@@ -61,11 +60,19 @@ def _subjects_head_columns(words: list[list[str]]) -> bool:
     across, down = _variety(shapes), _variety([list(column) for column in zip(*shapes, strict=False)])
     if len(shapes) > 1 and len(shapes[0]) > 1 and across != down:
         return across < down
-    return bool(_NAMES_ATTRIBUTES.fullmatch(words[0][0]))
+    return not words[0][0] or bool(re.fullmatch(rf"{wording('column_of_attributes', None)}\w*", words[0][0], re.I))
+
+
+def _form(value: str) -> str:
+    """The phrase that makes a sentence of a cell."""
+    for form, sign in (("cell_yes", _TICK), ("cell_no", _CROSS)):
+        if sign.fullmatch(value) or cue(form, None).fullmatch(value.rstrip(".")):
+            return form
+    return "cell"
 
 
 def _shape(value: str) -> str:
-    if _YES.fullmatch(value) or _NO.fullmatch(value):
+    if _form(value) != "cell":
         return "yes or no"
     return re.sub(r"[\d.,\s]+", "0", value.lower())[:4] if re.search(r"\d", value) else "words"
 

@@ -26,6 +26,8 @@ class Judgement:
     explanation: str = ""
     correction: str = ""
     """The claim, rewritten with the least change that makes it agree with `refutes`."""
+    mendable: bool = True
+    """False if the judge has tried the evidence's figure in the claim, and found that this does not mend it."""
     score: float | None = None
     unsupported: list[str] = field(default_factory=list)
     """Stretches of the claim that the passages do not back."""

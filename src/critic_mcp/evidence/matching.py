@@ -1,14 +1,31 @@
 """What code can tell about a passage and a claim, whatever a model says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from critic_mcp.documents.statements import subject_of
+from critic_mcp.documents.subjects import opening_pronoun, subject_of
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.languages import cues
-from critic_mcp.languages.words import coverage, mentions, names, proper_names, terms
-from critic_mcp.quantities.compare import missing, rivals, stated_figures
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.words import content_words, mentions, names, proper_names, terms
+from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.notation import PLAIN
+
+_ALIKE = 0.3
+_COUNTABLE = 12
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A figure of the claim, and the different one that a passage has in its place."""
+
+    stated: Figure
+    found: Figure
+    same_thing: bool
+    """Whether the words around the two show that they measure the same thing."""
+    may_be_same_thing: bool = True
+    """False when they plainly do not, as with a version and a count."""
 
 
 def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
@@ -21,80 +38,190 @@ def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> l
     return [
         figure
         for figure in absent
-        if missing([figure], settings) or any(rival_figures(figure, passage, claim, language) for passage in passages)
+        if missing([figure], settings) or any(_rivals_in(p.text, p.language, figure, claim, language) for p in passages)
     ]
 
 
-def rival_figures(stated: Figure, passage: Passage, claim: str, language: str) -> list[Figure]:
-    """The passage's figures that could stand in the place of `stated`, leaving out those the claim has too."""
+def unheld_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
+    """The missing figures that forbid `verified`.
+
+    A small number in words may come of counting, as "seven days a week" does of a list of days.
+    That is left to the judge, unless a passage gives another count.
+    """
+    absent = missing_figures(claim, language, passages)
+    disputed = {pair.stated for p in passages if absent for pair in mismatches(claim, language, p) if pair.same_thing}
+    return [figure for figure in absent if figure in disputed or not (figure.spelled and figure.value <= _COUNTABLE)]
+
+
+def mismatches(claim: str, language: str, passage: Passage) -> Iterator[Mismatch]:
+    for stated in missing_figures(claim, language, [passage]):
+        if found := _rivals_in(passage.text, passage.language, stated, claim, language):
+            nearest = _nearest_figure(claim, stated, passage.text, found)
+            sure = same_thing(claim, stated, passage, nearest, alone=len(found) == 1)
+            yield Mismatch(stated, nearest, sure, sure or not _different_things(claim, stated, passage, nearest))
+        elif stated.kind in ("version", "date", "year"):  # An entry takes these from its heading.
+            above = _rivals_in(passage.heading, passage.language, stated, claim, language)
+            yield from (Mismatch(stated, figure, stated.kind == "version") for figure in above[-1:])
+
+
+def mismatch(claim: str, language: str, passage: Passage) -> Mismatch | None:
+    return max(mismatches(claim, language, passage), key=lambda found: found.same_thing, default=None)
+
+
+def agreements(claim: str, language: str, passage: Passage) -> list[tuple[Figure, Figure]]:
+    """The claim's figures that the passage bears out in another spelling, each with the passage's figure."""
+    stated = [figure for figure in stated_figures(claim, language) if figure.kind != "identifier"]
+    written = {figure.text for figure in stated}
+    given = (
+        [found for found in stated_figures(passage.text, passage.language) if found.text not in written]
+        if stated
+        else []
+    )
+    pairs: dict[Figure, Figure] = {}
+    for figure in (figure for figure in stated if figure.text not in passage.text):
+        # A passage that gives a bound's own number is about that number, and is left for the judge to read.
+        if figure.bound != "exact" and any(f.value == figure.value and not holds(f, figure) for f in given):
+            continue
+        alike = [f for f in given if f.kind == figure.kind and (holds(f, figure) or rivals(f, figure))]
+        alike.sort(key=lambda found: not holds(found, figure))
+        found = _nearest_figure(claim, figure, passage.text, alike) if alike else None
+        if found and holds(found, figure) and not figure.unit == PLAIN != found.unit:
+            equal = found.value == figure.value and (found.value > 99 or passage.language != language)
+            if equal or same_thing(claim, figure, passage, found, alone=len(alike) == 1):
+                pairs[found] = figure
+    return [(figure, found) for found, figure in pairs.items()]
+
+
+def _nearest_figure(claim: str, stated: Figure, text: str, found: Sequence[Figure]) -> Figure:
+    """Of some figures of `text`, the one whose neighbouring words are most like those of the claim's figure."""
+    return max(found, key=lambda figure: _likeness(claim, stated, text, figure))
+
+
+def _rivals_in(text: str, own_language: str, stated: Figure, claim: str, language: str) -> list[Figure]:
+    """The text's figures that could stand in the place of `stated`, leaving out those the claim has too."""
     others = [figure for figure in stated_figures(claim, language) if figure != stated]
     return [
         found
-        for found in stated_figures(passage.text, passage.language)
-        if rivals(found, stated) and missing(others, [(found.text, passage.language)]) == others
+        for found in stated_figures(text, own_language)
+        if rivals(found, stated) and missing(others, [(found.text, own_language)]) == others
     ]
 
 
-def mismatch(claim: str, language: str, passage: Passage) -> tuple[Figure, Figure] | None:
-    """A figure of the claim, and the different one that the passage has in its place."""
-    for stated in missing_figures(claim, language, [passage]):
-        if found := rival_figures(stated, passage, claim, language):
-            return stated, counterpart(claim, stated, passage.text, found)
-    return None
+def _likeness(claim: str, stated: Figure, text: str, found: Figure) -> float:
+    """The words that both figures have around them, the nearest counting for most."""
+    mine, theirs = _neighbours(claim, stated), _neighbours(text, found)
+    return sum(weight * theirs.get(term, 0) for term, weight in mine.items())
 
 
-def counterpart(claim: str, stated: Figure, text: str, found: Sequence[Figure]) -> Figure:
-    """Of some figures of `text`, the one whose neighbouring words are most like those of the claim's figure."""
-    around = _around(claim, stated)
-    return max(found, key=lambda figure: coverage(around, _around(text, figure)))
+def _neighbours(text: str, figure: Figure) -> dict[str, float]:
+    before, after = re.split(r"[;.] ", text[: figure.start])[-1], re.split(r"[;.] ", text[figure.end :])[0]
+    sides = terms(before[-80:])[::-1], terms(after[:80])
+    return {term: 1 / (1 + far) for far in range(5, -1, -1) for side in sides for term in side[far : far + 1]}
 
 
-def _around(text: str, figure: Figure) -> str:
-    return f"{text[max(0, figure.start - 25) : figure.start]} {text[figure.end : figure.end + 15]}"
+def counted(text: str, figure: Figure, language: str) -> str:
+    """What a bare number counts: the word after it."""
+    word = re.match(r"[ -]([^\W\d]+)", text[figure.end :]) if figure.kind == "amount" and figure.unit == PLAIN else None
+    return next(iter(content_words(word[1], language)), "") if word else ""
+
+
+def same_thing(claim: str, stated: Figure, passage: Passage, found: Figure, alone: bool) -> bool:
+    """They count the same noun, or have like words around them, or `found` is `alone` of its sort in the passage."""
+    if _different_things(claim, stated, passage, found):
+        return False
+    if terms(counted(claim, stated, passage.language)) == terms(counted(passage.text, found, passage.language)) != []:
+        return True
+    tells_its_sort = stated.kind != "amount" or stated.unit != PLAIN
+    return (alone and tells_its_sort) or _likeness(claim, stated, passage.text, found) >= _ALIKE
+
+
+def _different_things(claim: str, stated: Figure, passage: Passage, found: Figure) -> bool:
+    """Two nouns may be synonyms, as "staff" and "employees" are, but not if one text uses both."""
+    if stated.kind == "version":
+        return found.kind != "version" and "." not in found.digits
+    mine = set(terms(counted(claim, stated, passage.language)))
+    theirs = set(terms(counted(passage.text, found, passage.language)))
+    return bool(mine and theirs and mine != theirs and (mine <= passage.terms or theirs <= set(terms(claim))))
+
+
+def able_to_settle(claim: str, language: str, passages: Iterable[Passage]) -> Iterator[Passage]:
+    """Without questions, and without the cells and pronouns that a model would take for the claim's subject."""
+    wanted = set(terms(claim, language))
+    for passage in passages:
+        if passage.cell:  # Cells differ by one label, which models overlook.
+            labels = set(terms(f"{passage.cell.attribute} {passage.cell.value}", passage.language))
+            if wanted & (labels or wanted) and not about_another_subject(claim, language, passage):
+                yield passage
+        elif not passage.text.endswith("?") and not pronoun_for_another(claim, language, passage):
+            yield passage
+
+
+def pronoun_for_another(claim: str, language: str, passage: Passage) -> bool:
+    """Whether the passage's "she" is someone whom its paragraph names, and the claim is about someone it does not."""
+    subject = subject_of(claim, language) if passage.antecedent else ""
+    if not (subject and passage.antecedent and subject_of(passage.antecedent.text, passage.language)):
+        return False
+    so_far = passage.source.text[max(0, passage.antecedent.start - 1500) : passage.end]
+    paragraph = re.split(r"\n\s*\n", so_far)[-1]
+    return passage.language == language and not mentions(f"{passage.setting}. {paragraph}", _name_of(subject))
+
+
+def under_other_names(subject: str, passages: Sequence[Passage]) -> set[Passage]:
+    """The passages whose title or heading names something else, when others stand under the subject's own name."""
+    name = _name_of(subject) if proper_names(f"of {subject}") else ""
+    own = {setting: mentions(setting, name) for setting in {passage.setting for passage in passages} if name}
+    if not any(own.values()):
+        return set()
+    return {passage for passage in passages if not own[passage.setting] and not mentions(passage.surroundings, name)}
+
+
+def _name_of(subject: str) -> str:
+    return next(iter(proper_names(subject)), subject)
 
 
 def about_another_subject(claim: str, language: str, passage: Passage) -> bool:
     """Whether the claim is about a name that the passage, with its title and lead-in, never mentions."""
-    subject = subject_of(claim)
+    subject = subject_of(claim, language)
     if not subject:
         return False
-    name = next(iter(proper_names(subject)), subject)
+    name = _name_of(subject)
     if passage.cell and passage.cell.subject and subject_of(passage.setting) == "":
-        return not mentions(f"{passage.text} {passage.source.site or ''}", name)
+        row = ". ".join(passage.cell.table.rows[passage.cell.row][:4])
+        return not mentions(f"{row}. {passage.text} {passage.source.site or ''}", name)
     if passage.language != language and len(terms(name)) > 1:
         return False  # Names of several words are often translated.
-    if about_a_sibling(claim, passage):
+    if about_a_sibling(claim, language, passage):
         return True
-    named_elsewhere = bool(proper_names(claim) or subject_of(passage.text) or proper_names(passage.surroundings))
-    return named_elsewhere and not mentions(f"{passage.surroundings}. {passage.source.site or ''}", name)
+    named = proper_names(claim) or subject_of(passage.text, passage.language) or proper_names(passage.surroundings)
+    return bool(named) and not mentions(f"{passage.surroundings}. {passage.source.site or ''}", name)
 
 
-def about_a_sibling(claim: str, passage: Passage) -> bool:
+def about_a_sibling(claim: str, language: str, passage: Passage) -> bool:
     """As "the Karsk footbridge" is to "the Velmora footbridge": the same last word, with another name before it."""
-    subject = subject_of(claim)
-    mine, theirs = terms(subject), terms(subject_of(passage.text))
+    subject = subject_of(claim, language)
+    mine, theirs = terms(subject, language), terms(subject_of(passage.text, passage.language), passage.language)
     alike = len(mine) > 1 and len(theirs) > 1 and mine[-1] == theirs[-1] and not set(mine[:-1]) & set(theirs[:-1])
-    return alike and not mentions(passage.text, next(iter(proper_names(subject)), subject))
+    return alike and not mentions(passage.text, _name_of(subject))
 
 
 def only_repeats(claim: str, passage: Passage) -> bool:
     """Whether the passage asks, or reports as hearsay, what its page goes on to deny."""
+    hearsay, denial = cue("hearsay", passage.language), cue("denial", passage.language)
     if passage.text.rstrip("\"”'").endswith("?"):
         return True
-    if cues.HEARSAY.search(claim) or cues.DENIAL.search(claim):
+    if hearsay.search(claim) or denial.search(claim):
         return False
-    if cues.HEARSAY.search(passage.text):
-        return bool(cues.DENIAL.search(f"{passage.setting} {passage.source.text[passage.start : passage.end + 600]}"))
+    if hearsay.search(passage.text):
+        return bool(denial.search(f"{passage.setting} {passage.source.text[passage.start : passage.end + 600]}"))
     following = passage.after.text if passage.after else ""
-    return bool(
-        re.match(r"(?:But |Pero )?(?:Th(?:is|at)|It|Es[ot]o|Es)\b", following) and cues.DENIAL.search(following[:50])
-    )
+    points_back = any(opening_pronoun(rest, passage.language) for rest in (following, following.partition(" ")[2]))
+    return points_back and bool(denial.search(following[:50]))
 
 
 def is_release_of(claim: str, passage: Passage, version: Figure) -> bool:
     """Whether `version` belongs to the claim's product, and not to another that the passage names before it."""
     product = next(iter(names(claim)), "")
     owner = re.search(r"([A-Za-z][\w+#.-]*)`?(?:['’]s)?(?: version| >=?)? $", passage.text[: version.start])
-    if owner and owner[1][0].isupper() and owner[1].lower() not in ("version", "versión", "release"):
+    if owner and owner[1][0].isupper() and not cue("version_word", passage.language).fullmatch(owner[1]):
         return mentions(owner[1], product)
     return bool(product) and mentions(passage.surroundings, product)

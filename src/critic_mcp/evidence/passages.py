@@ -1,19 +1,22 @@
 """A source is a text this run retrieved or was given. A passage is a span of one, and the only thing ever quoted."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
 
 from critic_mcp.documents import urls
-from critic_mcp.documents.model import Cell
+from critic_mcp.documents.model import Ancestor, Cell
 from critic_mcp.documents.reading import blocks
+from critic_mcp.documents.records import key_words
 from critic_mcp.documents.sentences import LONGEST
+from critic_mcp.documents.subjects import opening_pronoun
 from critic_mcp.languages import cues
 from critic_mcp.languages.detection import detect
 from critic_mcp.languages.words import terms
 
+_MOST_ANCESTORS = 4
 SourceKind = Literal["page", "snippet", "document", "calculation"]
 
 
@@ -60,7 +63,13 @@ class Passage:
     """The words without markup. For a table cell, a sentence that carries its row and column."""
     language: str
     heading: str = ""
+    """The words of its ancestry, outermost first: headings, a list's lead-in, a table's caption, a value's keys."""
     cell: Cell | None = None
+    ancestry: tuple[Ancestor, ...] = ()
+    group: int = 0
+    """Equal for the passages of one paragraph, row or record."""
+    antecedent: "Passage | None" = field(default=None, repr=False)
+    """For a sentence that opens with a pronoun, the last one before it in its paragraph that does not."""
     before: "Passage | None" = field(default=None, repr=False)
     after: "Passage | None" = field(default=None, repr=False)
     place: int = 0
@@ -79,11 +88,21 @@ class Passage:
 
     @property
     def surroundings(self) -> str:
-        return ". ".join(filter(None, (self.setting, self.before.text if self.before else "", self.text)))
+        near = dict.fromkeys(passage.text for passage in (self.antecedent, self.before, self) if passage)
+        return ". ".join(filter(None, (self.setting, *near)))
 
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.text, self.language))
+
+    @property
+    def setting_terms(self) -> frozenset[str]:
+        return _terms_of_setting(self.setting, self.language)
+
+
+@lru_cache(maxsize=1024)
+def _terms_of_setting(setting: str, language: str) -> frozenset[str]:
+    return frozenset(terms(setting, language))
 
 
 def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
@@ -92,6 +111,7 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
     if source.kind == "calculation":
         return [Passage(source, 0, len(source.text), source.text, "en")], False
     passages: list[Passage] = []
+    headings: dict[tuple[Ancestor, ...], str] = {}
     planted, previous_block = False, -1
     for block in blocks(source.text, language):
         start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
@@ -100,14 +120,24 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
         if cues.gives_orders(source.text[start:end]):
             planted = True
             continue
-        heading = block.nearest("lead") or block.nearest("heading") or source.heading
-        heading = "" if cues.gives_orders(heading) else heading[:150]
-        passage = Passage(source, start, end, block.text, language, heading, block.cell)
+        if (lines := block.ancestry[:-1] if block.kind == "field" else block.ancestry) not in headings:
+            headings[lines] = _heading(source, lines)
+        passage = Passage(
+            source, start, end, block.text, language, headings[lines], block.cell, block.ancestry, block.group
+        )
         if not passage.terms:
             continue
         if block.kind == "sentence" and block.group == previous_block:
             passage.before, passages[-1].after = passages[-1], passage
+            if opening_pronoun(passage.text, language):
+                passage.antecedent = passages[-1].antecedent or passages[-1]
         previous_block = block.group if block.kind == "sentence" else -1
         passage.place = len(passages)
         passages.append(passage)
     return passages, planted
+
+
+def _heading(source: Source, ancestry: tuple[Ancestor, ...]) -> str:
+    lines = [key_words(line.text) if line.kind == "key" else line.text for line in ancestry if line.kind != "header"]
+    kept = (line[:150] for line in dict.fromkeys((source.heading, *lines)) if line and not cues.gives_orders(line))
+    return " — ".join(list(kept)[-_MOST_ANCESTORS:])

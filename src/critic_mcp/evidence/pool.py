@@ -192,10 +192,12 @@ class Pool:
         for passage in passages:
             passage.number = len(self._passages)
             self._passages.append(passage)
-            if passage.setting not in settings:
+            opens_a_section = passage.setting not in settings
+            if opens_a_section:
                 settings[passage.setting] = frozenset(terms(passage.setting, passage.language))
-            self._nearby.append((settings[passage.setting], passage.before.terms if passage.before else frozenset()))
-            for term in passage.terms | (settings[passage.setting] if passage is passages[0] else frozenset()):
+            before = passage.antecedent or passage.before
+            self._nearby.append((settings[passage.setting], before.terms if before else frozenset()))
+            for term in passage.terms | (settings[passage.setting] if opens_a_section else frozenset()):
                 self._postings[term].append(passage.number)
 
     def _read(self, source: Source) -> tuple[list[Passage], bool, bool]:

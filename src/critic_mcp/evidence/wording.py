@@ -21,9 +21,11 @@ def without_foreign_links(text: str, known: Collection[str]) -> str:
     return _ADDRESS.sub(lambda url: url[0] if url[0] in known or f"{url[0]})" in known else "(link removed)", text)
 
 
-def own_words(text: str, claim: str, shown: Iterable[Passage], cited: Collection[Passage] = ()) -> str:
+def own_words(
+    text: str, claim: str, shown: Iterable[Passage], cited: Collection[Passage] = (), longest: int = _LONGEST
+) -> str:
     """A model's remark as one short line, or "" if it gives orders or echoes a passage that it does not cite."""
-    remark = " ".join(without_foreign_links(text, set(_ADDRESS.findall(claim))).split())
+    remark = " ".join(without_foreign_links(text[: 4 * longest], set(_ADDRESS.findall(claim))).split())
     if cues.gives_orders(remark):
         return ""
     runs = _runs(remark) - _runs(claim)
@@ -31,7 +33,7 @@ def own_words(text: str, claim: str, shown: Iterable[Passage], cited: Collection
         runs -= _runs(passage.text)
     if runs and any(runs & _runs(passage.text) for passage in shown):
         return ""
-    return remark if len(remark) <= _LONGEST else remark[: _LONGEST - 1] + "…"
+    return remark if len(remark) <= longest else remark[: longest - 1] + "…"
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

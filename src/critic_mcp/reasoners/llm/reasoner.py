@@ -5,11 +5,10 @@ from decimal import Decimal
 from typing import Any
 
 from critic_mcp.evidence.findings import Judgement
+from critic_mcp.evidence.matching import agreements
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.selection import in_reading_order
 from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
-from critic_mcp.quantities.compare import holds, stated_figures
-from critic_mcp.quantities.figures import figures
 from critic_mcp.reasoners.llm import replies
 from critic_mcp.reasoners.llm.chat import Chat
 from critic_mcp.reasoners.llm.exhibit import Exhibit
@@ -155,9 +154,8 @@ def _judgement(entry: replies.Ruling | replies.PartAnswer, exhibit: Exhibit, **w
 def _same_figures(case: Case) -> list[tuple[str, str]]:
     pairs = (
         (stated.text, found.text)
-        for stated in stated_figures(case.text, case.language)
         for passage in case.best
-        for found in figures(passage.text, passage.language)
-        if found.text != stated.text and found.kind == stated.kind == "amount" and holds(found, stated)
+        for stated, found in agreements(case.text, case.language, passage)
+        if stated.kind == "amount"
     )
     return list(dict.fromkeys(pairs))[:4]

@@ -1,50 +1,70 @@
-"""Weigh a claim's readings. Raw entailment scores are overconfident, above all when a passage is beside the point.
+"""Weigh a claim's readings. Raw entailment scores are overconfident, and blind to which words lack support.
 
-A small logistic model gives the chance of each verdict. `benchmarks/calibrate.py` fits it and
-writes `calibration.json`.
+Three small linear models do it, fitted by `benchmarks/calibrate.py`: one for each word, one for the
+first reading, and one for the second look. Each panel of models has a file of them in `fitted/`.
 """
 
 import json
-import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from critic_mcp.reasoners.local.opinions import log_odds, strongest_against
-from critic_mcp.reasoners.local.readings import Reading
+import numpy as np
+
+from critic_mcp.reasoners.local.readings import Reading, features, word_features
+from critic_mcp.reasoners.local.weights import Tensor
+
+Weights = Mapping[str, list[float]]
+"""For each feature, its weight towards verified, contradicted and unverifiable."""
+
+
+@dataclass(frozen=True)
+class Bars:
+    """The chances that a verdict needs."""
+
+    plainly_verified: float
+    """After the first reading, to do without a second look."""
+    verified: float
+    contradicted: float
 
 
 @dataclass(frozen=True)
 class Calibration:
-    weights: dict[str, list[float]]
-    """For each feature, its weight towards verified, contradicted and unverifiable."""
-    verified_above: float
-    """Set high, because a false pass is the worst mistake."""
+    word: list[float]
+    first: Weights
+    second: Weights
+    documents: Bars
+    web: Bars
+    """Stricter: among strangers' pages, a passage that looks like support more often is not."""
 
-    def chances(self, values: dict[str, float]) -> list[float]:
-        odds = [math.exp(sum(self.weights[name][label] * values[name] for name in self.weights)) for label in range(3)]
-        return [value / sum(odds) for value in odds]
+    def doubts(self, reading: Reading) -> Tensor:
+        """For each word of the claim, about 0 if the passages bear it out, and towards 1 if they do not."""
+        doubts: Tensor = word_rows(reading) @ np.array(self.word, np.float32) * (reading.gathered.weights > 0)
+        return doubts
+
+    def values(self, reading: Reading) -> dict[str, float]:
+        doubts = np.sort(self.doubts(reading)[reading.gathered.weights > 0])[::-1]
+        return features(reading) | {
+            "bias": 1.0,
+            "most_doubt": float(doubts[:2].mean()),
+            "mean_doubt": float(doubts.mean()),
+        }
+
+
+def word_rows(reading: Reading) -> Tensor:
+    plain = word_features(reading)
+    return np.hstack([reading.states.vectors, plain, np.ones((len(plain), 1), np.float32)])
+
+
+def chances(weights: Weights, values: Mapping[str, float]) -> list[float]:
+    """Of verified, contradicted and unverifiable."""
+    scores = np.array([values[name] for name in weights]) @ np.array(list(weights.values()))
+    odds = np.exp(scores - scores.max())
+    return [float(value) for value in odds / odds.sum()]
 
 
 @cache
-def shipped() -> Calibration:
-    return Calibration(**json.loads((files(__package__) / "calibration.json").read_text(encoding="utf-8")))
-
-
-def features(readings: list[Reading], chosen: Reading) -> dict[str, float]:
-    opinion, against = chosen.second_opinion or chosen.inference, strongest_against(readings)
-    converse = chosen.converse or chosen.inference
-    return {
-        "bias": 1.0,
-        "coverage": max(reading.coverage for reading in readings),
-        "names": max(reading.names for reading in readings),
-        "negates": float(readings[0].negates),
-        "judge_entails": log_odds(chosen.inference.entailment if chosen.can_support else 0),
-        "referee_entails": log_odds(opinion.entailment if chosen.can_support else 0),
-        "referee_contradicts": log_odds(opinion.contradiction),
-        "judge_contradicts": log_odds(against.inference.contradiction if against else 0),
-        "contradiction_relevance": min(against.relevance, 8) / 5 if against else 0.0,
-        "converse_entails": log_odds(converse.entailment),
-        "converse_contradicts": log_odds(converse.contradiction),
-        "mean_contradiction": sum(log_odds(reading.inference.contradiction) for reading in readings) / len(readings),
-    }
+def shipped(panel: str) -> Calibration:
+    fitted = json.loads((files(__package__) / "fitted" / f"{panel}.json").read_text(encoding="utf-8"))
+    return Calibration(**fitted | {name: Bars(**fitted[name]) for name in ("documents", "web")})

@@ -21,6 +21,8 @@ class CrossEncoder:
 
     def __init__(self, folder: Path, graph: str, vocabulary: tuple[str, ...], converted: Path) -> None:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        self.name = folder.name
+        """The revision of its weights."""
         self._checkpoint = Checkpoint(folder / "model.safetensors")
         self._vocabulary = read_vocabulary(folder, vocabulary)
         self.labels = {name.lower(): int(place) for place, name in config.get("id2label", {}).items()}

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,11 @@ from critic_mcp.reasoners.local.vocabulary import BYTE_PAIR_FILES, JSON_FILES, S
 
 if TYPE_CHECKING:
     from critic_mcp.reasoners.local.encoder import CrossEncoder
+
+_NO_RUNTIME = (
+    "The local judge needs ONNX Runtime, which has no build for this machine and this Python. Use Python 3.13 "
+    "(uv run --python 3.13), or set ANTHROPIC_API_KEY or CRITIC_REASONER=assistant."
+)
 
 
 @dataclass(frozen=True)
@@ -31,15 +37,18 @@ class Model:
 
 @dataclass(frozen=True)
 class Panel:
-    """The ranker picks passages, the judge reads a few, and the referee reads the one that would decide."""
+    """The matcher finds a claim's passages, the judge reads them, and the referee reads when the judge is unsure."""
 
+    name: str
     referee: Model
     judge: Model
+    matcher: Model
     ranker: Model
+    """Picks the passages for a question."""
 
     @property
-    def models(self) -> tuple[Model, Model, Model]:
-        return self.referee, self.judge, self.ranker
+    def models(self) -> tuple[Model, ...]:
+        return self.referee, self.judge, self.matcher, self.ranker
 
 
 REFEREE = Model(
@@ -49,19 +58,29 @@ REFEREE = Model(
     870,
 )
 ENGLISH = Panel(
+    "english",
     REFEREE,
     Model(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta-base", 369
     ),
+    Model("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "matcher-l6", 91),
     Model("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "minilm-l6", 91),
 )
 MULTILINGUAL = Panel(
+    "multilingual",
     REFEREE,
     Model(
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
         "deberta-base",
         558,
+    ),
+    Model(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        "matcher-l12",
+        471,
+        SENTENCEPIECE_FILES,
     ),
     Model(
         "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
@@ -93,6 +112,8 @@ class Loading:
     def _load(self) -> None:
         model = self._model
         try:
+            if not find_spec("onnxruntime"):
+                raise SetupError(_NO_RUNTIME)
             folder = fetch(model, self._downloaded)
             self.status = f"Loading {model.repository}"
             from critic_mcp.reasoners.local.encoder import CrossEncoder

@@ -38,7 +38,10 @@ class Vocabulary:
     second_segment: int
 
     def pair(self, first: str, second: str) -> Pair:
-        """When the texts do not fit, each keeps at least half of the room, and loses its end."""
+        """When the texts do not fit, each keeps at least half of the room, and loses its end.
+
+        With no `first`, the model gets `second` as a text of its own.
+        """
         room = MAX_TOKENS - 2 - len(self.between)
         opening = self.split(first)
         words, pieces, size = [], [], 0
@@ -49,13 +52,13 @@ class Vocabulary:
             if piece:
                 words.append(word.span())
                 pieces.append(piece)
-        ids = [self.start, *opening[: room - sum(map(len, pieces))], *self.between]
+        ids = [self.start, *opening[: room - sum(map(len, pieces))], *self.between * bool(first)]
         segments, tokens = [0] * len(ids), []
         for piece in pieces:
             tokens.append((len(ids), len(ids) + len(piece)))
             ids += piece
         ids.append(self.end)
-        return Pair(ids, segments + [self.second_segment] * (len(ids) - len(segments)), words, tokens)
+        return Pair(ids, segments + [self.second_segment * bool(first)] * (len(ids) - len(segments)), words, tokens)
 
 
 def read_vocabulary(folder: Path, names: tuple[str, ...]) -> Vocabulary:

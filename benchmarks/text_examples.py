@@ -1,0 +1,103 @@
+"""Run labelled claims and texts through the product, and keep what the local judge read for each."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+from unittest.mock import patch
+
+from benchmarks.accuracy import DataSet
+from benchmarks.rigging import rigged
+from benchmarks.texts import Text
+from critic_mcp import Critic
+from critic_mcp.ports import Case
+from critic_mcp.reasoners.local import judge
+from critic_mcp.reasoners.local.readings import Reading
+from critic_mcp.reasoners.local.scorer import Scorer
+
+T = TypeVar("T")
+_LABELS = {"conflict": "contradicted", "unsupported": "unverifiable", "partly_supported": "unverifiable"}
+
+
+@dataclass(eq=False)
+class Example:
+    set: str
+    part: str
+    """What is left out together: a fold of the texts' sources, or a whole set of claims."""
+    label: str
+    verdict: str
+    reading: Reading | None
+    scorer: Scorer | None
+    wrong_words: list[bool] | None = None
+    """For each word of the claim as the judge read it, whether people marked it."""
+    text: Text | None = None
+    span: tuple[int, int] | None = None
+
+
+@contextmanager
+def _recording() -> Iterator[dict[str, tuple[Reading | None, Scorer]]]:
+    """The last reading of each claim, by the claim's text."""
+    readings, read = {}, judge.read
+
+    def recorded(case: Case, gathered: object, scorer: Scorer) -> Reading | None:
+        reading = read(case, gathered, scorer)
+        readings[case.text] = reading, scorer
+        return reading
+
+    with patch.object(judge, "read", recorded):
+        yield readings
+
+
+async def two_at_once(work: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:
+    pending = iter(items)
+
+    async def worker() -> None:
+        for item in pending:
+            await work(item)
+
+    await asyncio.gather(worker(), worker())
+
+
+async def from_claims(data: DataSet, **settings: str) -> list[Example]:
+    examples: list[Example] = []
+    with rigged(CRITIC_REASONER="local", CRITIC_SEARCH_CONCURRENCY="4", **settings) as rig, _recording() as readings:
+        rig.web.serve(list(data.corpus.values()))
+        async with Critic(rig.env) as critic:
+
+            async def check(item: dict[str, str]) -> None:
+                [claim] = (await critic.verify_claims([item["claim"]])).claims
+                read = readings.pop(claim.text, (None, None))
+                examples.append(Example(data.name, data.name, item["label"], claim.verdict, *read))
+
+            await two_at_once(check, data.claims)
+    return examples
+
+
+async def from_texts(texts: Iterable[Text]) -> list[Example]:
+    examples: list[Example] = []
+    with rigged(CRITIC_REASONER="local") as rig, _recording() as readings:
+        async with Critic(rig.env) as critic:
+            for text in texts:
+                for claim in (await critic.verify_claims(**text.arguments)).claims:
+                    assert claim.span
+                    reading, scorer = readings.get(claim.text, (None, None))
+                    label = min((_LABELS[kind] for kind in text.kinds_at(*claim.span)), default="verified")
+                    marked = _wrong_words(text, claim.span, reading) if reading else None
+                    part = f"fold {text.fold}"
+                    examples.append(
+                        Example(text.set, part, label, claim.verdict, reading, scorer, marked, text, claim.span)
+                    )
+                readings.clear()
+    return examples
+
+
+def _wrong_words(text: Text, span: tuple[int, int], reading: Reading) -> list[bool] | None:
+    if text.whole and text.errors:
+        return None
+    marked, place = [], span[0]
+    for word in reading.gathered.words:
+        found = text.text.lower().find(word.lower().strip(".,;:"), place, span[1])
+        marked.append(found >= 0 and bool(text.kinds_at(found, found + len(word))))
+        place = found + 1 if 0 <= found < place + 40 else place
+    return marked

@@ -1,0 +1,58 @@
+"""Put further questions about a claim that the first reading does not plainly support."""
+
+from dataclasses import dataclass
+
+from critic_mcp.reasoners.local.mending import Swap, best_swap
+from critic_mcp.reasoners.local.readings import Reading, inferred, log_odds, word_features
+from critic_mcp.reasoners.local.weights import Tensor
+from critic_mcp.reasoners.local.scorer import Inference, Scorer
+
+_SUSPECT = 0.1
+_MOST_STRETCHES = 3
+_MARKS = '.,;:!?"“”()'
+
+
+@dataclass(frozen=True)
+class SecondLook:
+    referee: Inference
+    converse: Inference | None
+    """What the claim says of the closest passage. A real contradiction holds in both directions."""
+    swap: Swap | None
+
+    @property
+    def features(self) -> dict[str, float]:
+        gain = max(0, log_odds(self.swap.entailment) + 1) if self.swap else 0
+        is_figure = bool(self.swap and self.swap.is_figure)
+        return {
+            **inferred("referee", self.referee),
+            "converse_contradicts": log_odds(self.converse.contradiction if self.converse else 0),
+            "figure_mends": gain * is_figure,
+            "name_mends": gain * (not is_figure),
+        }
+
+
+def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
+    """The referee takes three times as long as the judge, so it reads only the core of the passages."""
+    claim = reading.gathered.hypothesis
+    referee = scorer.second_opinion(reading.premise(reading.core), claim)
+    suspect = max(reading.wide.contradiction, reading.narrow.contradiction, referee.contradiction) > _SUSPECT
+    converse = scorer.infer(claim, reading.premise([reading.closest])) if suspect else None
+    entailed = min(reading.wide.entailment, referee.entailment) > 0.5
+    return SecondLook(referee, converse, None if entailed else best_swap(reading, scorer))
+
+
+def unsupported_words(reading: Reading, doubts: Tensor) -> list[str]:
+    """The stretches of the claim that the judge doubts most. Words that the passages lack come first."""
+    words, (is_content, _, _, spelled, *_) = reading.gathered.words, word_features(reading).T
+    own = [word.strip(_MARKS) in reading.case.text for word in words]
+    weight = (doubts.clip(0) + 0.2 * (1 - spelled)) * is_content * own
+    stretches: list[list[int]] = []
+    for place in (place for place, value in enumerate(weight) if value >= 0.55 * weight.max() > 0):
+        gap = range(stretches[-1][1] + 1, place) if stretches else None
+        if gap is not None and all(own[n] and (not is_content[n] or spelled[n] < 1) for n in gap) and len(gap) < 4:
+            stretches[-1][1] = place
+        else:
+            stretches.append([place, place])
+    worst = sorted(stretches, key=lambda stretch: -weight[stretch[0] : stretch[1] + 1].sum())[:_MOST_STRETCHES]
+    found = (" ".join(words[first : last + 1]).strip(_MARKS) for first, last in sorted(worst))
+    return [stretch if stretch in reading.case.text else stretch[:1].lower() + stretch[1:] for stretch in found]
