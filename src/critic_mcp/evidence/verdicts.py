@@ -21,7 +21,7 @@ from critic_mcp.results import Stance
 _MOST_QUOTES = 3
 _MOST_SUPPORTING = 4
 _MOST_DISPUTED = 6
-_MOST_ANSWERING = 6
+_MOST_ANSWERING = 12
 
 
 def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], subject: str = "") -> Finding:
