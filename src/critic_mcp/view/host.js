@@ -2,9 +2,9 @@
 
 function connect() {
   const waiting = new Map();
-  const host = { openLink: (url) => request("ui/open-link", { url }).catch(() => {}) };
+  const host = { embedded: true, openLink: (url) => request("ui/open-link", { url }).catch(() => {}) };
   let lastId = 0;
-  let text = null;
+  const asked = {};
   let result = null;
 
   const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
@@ -15,30 +15,37 @@ function connect() {
   const say = (message) => document.getElementById("report").replaceChildren(el("p", { class: "notice", role: "alert" }, message));
   const setTheme = (context) => context?.theme && (document.documentElement.dataset.theme = context.theme);
 
-  async function more() {
-    const name = "accepted" in result ? "critic_answer" : result.parts ? "bounded_search" : "verify_claims";
-    const reply = await request("tools/call", { name, arguments: { cursor: result.next_cursor } }).catch(() => null);
-    const page = reply?.structuredContent;
-    if (!page) host.more = null;
-    else {
-      for (const [key, value] of Object.entries(page)) {
-        if (key === "answer") result.answer += value;
-        else if (Array.isArray(value) && key !== "warnings") result[key] = result[key].concat(value);
-      }
-      result.next_cursor = page.next_cursor;
+  function learn(find) {
+    for (const name of ["language", "question", "text"]) if (typeof find(name) === "string") asked[name] = find(name);
+  }
+
+  function add(page) {
+    for (const [key, value] of Object.entries(page)) {
+      if (["answer", "corrected_text"].includes(key) && value) result[key] = (result[key] ?? "") + value;
+      else if (Array.isArray(value) && key !== "warnings") result[key] = result[key].concat(value);
     }
-    draw(result, text, host);
+    result.next_cursor = page.next_cursor;
+  }
+
+  async function more({ currentTarget: button }) {
+    button.disabled = true; // A second click would fetch the same page again.
+    while (result.next_cursor && host.more) {
+      const reply = await request("tools/call", { name: toolOf(result), arguments: { cursor: result.next_cursor } }).catch(() => null);
+      if (reply?.structuredContent && !reply.isError) add(reply.structuredContent);
+      else host.more = null;
+    }
+    draw(result, asked, host);
   }
 
   const notifications = new Map(Object.entries({
-    "ui/notifications/tool-input": (params) => (text = typeof params.arguments?.text === "string" ? params.arguments.text : null),
+    "ui/notifications/tool-input": (params) => learn((name) => params.arguments?.[name]),
     "ui/notifications/host-context-changed": setTheme,
-    "ui/notifications/tool-cancelled": () => say("The call was cancelled."),
+    "ui/notifications/tool-cancelled": () => say(label("cancelled")),
     "ui/notifications/tool-result": (params) => {
       result = params.structuredContent;
-      text = params._meta?.["critic-mcp/text"] ?? text;
-      if (result && !params.isError) draw(result, text, host);
-      else say(params.content?.[0]?.text ?? "The call failed.");
+      learn((name) => params._meta?.[`critic-mcp/${name}`]);
+      if (result && !params.isError) draw(result, asked, host);
+      else say(params.content?.[0]?.text ?? label("failed"));
     },
   }));
 
@@ -55,6 +62,7 @@ function connect() {
   const appInfo = { name: "critic-mcp", version: "1" };
   request("ui/initialize", { appInfo, appCapabilities: {}, protocolVersion: "2026-01-26" }).then((reply) => {
     setTheme(reply.hostContext);
+    if (!result) useLanguage(reply.hostContext?.locale), (document.querySelector("[role=status]").textContent = label("checking"));
     if (reply.hostCapabilities?.serverTools) host.more = more;
     send({ method: "ui/notifications/initialized" });
     const report = () => send({ method: "ui/notifications/size-changed", params: { height: Math.ceil(document.body.offsetHeight) } });
@@ -62,6 +70,5 @@ function connect() {
   });
 }
 
-const embedded = JSON.parse(document.getElementById("data").textContent);
-if (embedded) draw(embedded.result, embedded.text, {});
+if (GIVEN.result) draw(GIVEN.result, GIVEN.asked, {});
 else connect();

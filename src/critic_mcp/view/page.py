@@ -5,37 +5,57 @@ import hashlib
 import json
 from importlib.resources import files
 
+from critic_mcp.languages.catalog import LANGUAGES, data, written_in
+from critic_mcp.languages.phrases import label
 from critic_mcp.results import Result
 
 URI = "ui://critic-mcp/report.html"
 TEXT_KEY = "critic-mcp/text"
-"""Where a result's `_meta` carries the checked text, for a resumed call whose arguments lack it."""
+_SCRIPTS = ("elements.js", "markdown.js", "text.js", "claims.js", "versions.js", "report.js", "host.js")
 
 
-def _read(name: str) -> str:
-    return (files(__package__) / name).read_text(encoding="utf-8")
+def meta(result: Result, with_text: bool) -> dict[str, str]:
+    """What a reply's `_meta` tells the page. A resumed call needs the text too, as its arguments lack it."""
+    language, question, text = result.asked
+    told = {"critic-mcp/language": language, "critic-mcp/question": question, TEXT_KEY: text if with_text else None}
+    return {key: value for key, value in told.items() if value}
 
 
-def page(result: Result | None = None, text: str | None = None) -> str:
-    """With no result, the page asks its MCP host for one."""
-    script = _read("report.js") + _read("host.js")
+def page(result: Result | None = None, text: str | None = None, name: str | None = None) -> str:
+    """With no result, the page asks its MCP host for one. `name` is that of the file that was checked."""
+    script = "".join(map(_read, _SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    data = json.dumps(result and {"result": result.model_dump(mode="json"), "text": text}).replace("<", "\\u003c")
+    language = written_in(result.asked.language) if result else "en"
+    given = {
+        "wording": {code: _wording(code) for code in ((language,) if result else LANGUAGES)},
+        "result": result and result.model_dump(mode="json"),
+        "asked": result and result.asked._asdict() | {"name": name, "text": text or result.asked.text},
+    }
+    embedded = json.dumps(given).replace("<", "\\u003c")
     return f"""<!doctype html>
-<html lang="en">
+<html lang="{language}">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
  content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; img-src data:; base-uri 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>Critic report</title>
+<title>{label(language, "title")}</title>
 <style>{_read("report.css")}</style>
 </head>
 <body>
-<main id="report"><p class="quiet" role="status">Checking…</p></main>
-<script type="application/json" id="data">{data}</script>
+<main id="report"><p class="quiet" role="status">{label(language, "checking")}</p></main>
+<script type="application/json" id="data">{embedded}</script>
 <script>{script}</script>
 </body>
 </html>
 """
+
+
+def _wording(code: str) -> dict[str, dict[str, str]]:
+    """The page's labels, and the phrases, among which are the causes of a partial result."""
+    return {section: data(code)[section] for section in ("report", "phrases")}
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
