@@ -70,3 +70,7 @@ def test_the_assistant_is_shown_its_items_and_passages_once():
     assert "      # A\n      ```\n      B" in text
     assert "Passages: X\n[7] \\<b\\>7\n[8] \\<b\\>8\n\nPassages: Y\n[9]" in text
     assert "may have judged its own words" in text
+
+
+def test_a_lists_item_is_shown_after_its_lead_in(shown):
+    assert "Not allowed: Dogs" in shown(verified("Dogs", [claim(1, "Dogs", "Dogs", subject="Not allowed:")]))

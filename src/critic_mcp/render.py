@@ -46,6 +46,11 @@ def problems_first(claims: Sequence[Claim]) -> list[Claim]:
     return sorted(claims, key=lambda claim: PROBLEMS_FIRST.index(claim.verdict))
 
 
+def with_lead_in(claim: Claim) -> str:
+    """A list's item may mean nothing without the line that introduces the list."""
+    return f"{claim.subject} {claim.text}" if claim.subject and claim.subject.endswith(":") else claim.text
+
+
 def notes(result: VerifyResult | AnswerResult, claim: Claim) -> Iterator[tuple[str, str]]:
     """What a claim is about, its disputed words and its edits, each with the name of its label."""
     language = result.asked.language
@@ -56,8 +61,8 @@ def notes(result: VerifyResult | AnswerResult, claim: Claim) -> Iterator[tuple[s
         return words and label(language, "quoted", text=words)
 
     edits = [edit for edit in result.edits if edit.claim == claim.id] if isinstance(result, VerifyResult) else []
-    disputed = [span for span in claim.disputed if not any(edit.span == span for edit in edits)]
-    if claim.subject:
+    disputed = [span for span in claim.disputed if not any(e.span[0] < span[1] and span[0] < e.span[1] for e in edits)]
+    if claim.subject and with_lead_in(claim) == claim.text:
         yield "subject", claim.subject
     if words := ", ".join(filter(None, map(quoted, disputed))):
         yield "disputed", words
@@ -169,7 +174,7 @@ def _claims(result: VerifyResult | AnswerResult, language: str) -> Iterator[str]
             continue
         explained = claim.verdict == "unchecked"  # Its explanation is its reason, in words.
         reason = f" ({label_of(language, 'reason', claim.reason)})" if claim.reason and not explained else ""
-        yield _labelled(language, f"**#{claim.id} {label(language, claim.verdict)}**{reason}", claim.text)
+        yield _labelled(language, f"**#{claim.id} {label(language, claim.verdict)}**{reason}", with_lead_in(claim))
         yield f"- {escaped(claim.explanation)}"
         if claim.correction:
             yield "- " + _labelled(language, label(language, "correction"), claim.correction)

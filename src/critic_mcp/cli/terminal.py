@@ -11,7 +11,17 @@ from rich.table import Table
 from rich.text import Text
 
 from critic_mcp.languages.phrases import label, label_of, say
-from critic_mcp.render import CRITERION_STATES, notes, one_line, printable, problems_first, skipped, spending, where
+from critic_mcp.render import (
+    CRITERION_STATES,
+    notes,
+    one_line,
+    printable,
+    problems_first,
+    skipped,
+    spending,
+    where,
+    with_lead_in,
+)
 from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, VerifyResult
 
 _MARKS = {
@@ -123,7 +133,7 @@ class _Page:
 
     def claim(self, claim: Claim, more: Iterable[tuple[str, str]]) -> None:
         language, (mark, style) = self._language, _MARKS[claim.verdict]
-        self.line(f"{mark} {claim.id}. {label(language, claim.verdict).upper()}  ", claim.text, style, "bold")
+        self.line(f"{mark} {claim.id}. {label(language, claim.verdict).upper()}  ", with_lead_in(claim), style, "bold")
         self.line("    ", claim.explanation)
         # The quote that a correction may end with is printed below.
         if correction := (claim.correction or "").partition(_opening(language, "source_says", "quote"))[0]:

@@ -22,26 +22,7 @@ def cue(name: str, language: str | None) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){wording(name, language)}(?!\w)", re.I)
 
 
-def _any_of(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{''.join(pattern.split(chr(10) + '    '))})(?!\w)", re.I)
-
-
-NEWS, NEWEST, PLANNED = cue("news", None), cue("newest", None), cue("planned", None)
-HEARSAY, DENIAL, NEGATION = cue("hearsay", None), cue("denial", None), cue("negation", None)
-STANCE = _any_of(r"""I (?:think|feel|believe|guess|hope|wish|love|like|hate|prefer|recommend|suggest|adore|find)|
-    I['’]d|I would|in my (?:opinion|view)|to my mind|personally|honestly|frankly|my favou?rite|
-    we (?:think|feel|believe|hope|love|recommend)|(?:you|we|everyone|everybody|people) (?:really )?(?:should|ought)|
-    creo que|pienso que|opino|en mi opinión|a mi juicio|me (?:gusta|encanta|parece)n?|ojalá|recomiendo""")
-TASTE = _any_of(r"""beautiful|gorgeous|lovely|wonderful|amazing|awesome|fantastic|delightful|delicious|stunning|superb|
-    ugly|ugliest|awful|terrible|horrible|dreadful|boring|dull|overrated|underrated|nicer?|nicest|prettiest|charming|
-    marvell?ous|magnificent|breathtaking|(?:is|are|was|were) (?:\w+ly |just |so |by far )?(?:great|good|bad|the best|
-    the worst|better|fun|cool)|(?:precios|hermos|maravillos|delicios|bonit|fe|aburrid|fantástic|estupend)[oa]s?|
-    es (?:el|la|lo) (?:mejor|peor)|genial""")
-SMALL_TALK = re.compile(
-    r"(?:hi|hello|hey|dear|thanks|thank you|sure|certainly|of course|please|let['’]?s|let me|feel free|enjoy|sorry"
-    r"|here(?: is|['’]s| are)|I['’]m sorry|as an AI|hola|gracias|por favor|veamos|read more|what an?)\b",
-    re.I,
-)
+NEGATION = cue("negation", None)
 
 
 def changes_with_time(text: str, language: str | None = None) -> bool:

@@ -58,6 +58,9 @@ function withDoubts({ text, doubted }) {
   });
 }
 
+// A list's lead-in reads on into the claim, and needs no label.
+const subjectOf = ({ subject }) => (subject.endsWith(":") ? subject : labelled(label("subject"), subject));
+
 function verdictOf(claim) {
   const reason = claim.verdict === "unverifiable" && claim.reason;
   return reason ? labelled(label(claim.verdict), labelOf("reason", reason)) : label(claim.verdict);
@@ -73,7 +76,7 @@ function card(claim, host) {
   return el("li", { class: `claim ${claim.verdict}`, "data-claim": claim.id },
     el("button", { onclick, "aria-expanded": claim.verdict === "verified" ? false : undefined },
       el("span", { class: "top" }, signed(claim.verdict, capitalised(verdictOf(claim))), " ", el("span", { class: "quiet" }, label("claim", { id: claim.id }))),
-      claim.subject && el("span", { class: "quiet subject" }, labelled(label("subject"), claim.subject)),
+      claim.subject && el("span", { class: "quiet subject" }, subjectOf(claim)),
       el("span", { dir: "auto" }, withDoubts(claim))),
     el("div", { class: "detail" },
       !stock && el("p", {}, claim.explanation),
@@ -124,7 +127,7 @@ function claimAsText(claim) {
   const corrections = claim.edits.length ? claim.edits.map(([was, now]) => `${quoted(was)} → ${quoted(now)}`) : [correctionOf(claim)];
   return [
     `${SIGNS[claim.verdict]} ${label("claim", { id: claim.id })}, ${labelled(label(claim.verdict), claim.text)}`,
-    claim.subject && labelled(label("subject"), claim.subject),
+    claim.subject && subjectOf(claim),
     claim.explanation,
     ...corrections.filter(Boolean).map((correction) => labelled(label("correction"), correction)),
     ...claim.evidence.map(evidenceAsText),

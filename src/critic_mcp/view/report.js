@@ -130,6 +130,7 @@ function draw(result, asked, host) {
         el("p", { class: "quiet" }, judgedBy(result))),
       el("div", { class: "actions" },
         hasCorrections(result) && copyButton(label("copy_corrected"), () => result.corrected_text),
+        result.answer && !result.next_cursor && copyButton(label("copy_answer"), () => result.answer),
         copyButton(label("copy_report"), () => reportAsText(result, subject, claims, sources)))),
     notices(result, host),
     el("div", { class: left.length && right ? "columns two" : "columns" }, el("div", {}, left), el("div", {}, right)),
