@@ -197,6 +197,7 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(text, la
         ("5-9 pm", "17:00", "holds"),
         ("at 8", "8 pm", "holds"),
         ("de:8 am Tag", "8", "holds"),
+        ("fr:2 h 30", "150 minutes", "holds"),
         ("8 pm", "8 rooms", "neither"),
         ("de:20.30 Uhr", "fr:20 h 30", "holds"),
         ("de:8 Uhr abends", "fr:à 20 heures", "holds"),

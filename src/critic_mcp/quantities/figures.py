@@ -1,6 +1,7 @@
 """Find the figures in a sentence: amounts, dates, times, versions and identifiers. `compare` compares them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -51,8 +52,7 @@ def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
             taken.update(range(figure.start, figure.end))
             found.append(figure)
     found = _ranges(text, sorted(found, key=lambda figure: figure.start), language)
-    periods = _periods(text, language) if found else []
-    return tuple(_with_period(text, _with_bound(text, figure, language), found, periods) for figure in found)
+    return tuple(_with_periods(text, [_with_bound(text, figure, language) for figure in found], language))
 
 
 def _numerals(text: str, language: str) -> Iterator[Figure]:
@@ -227,22 +227,20 @@ def _period_pattern(language: str) -> re.Pattern[str]:
     return re.compile(rf"(?P<billing>\b{before}\s)?(?P<per>/\s?|\b{per}\s?)?\b(?:{named})\b(?P<bill>\s{after})?", re.I)
 
 
-def _periods(text: str, language: str) -> list[re.Match[str]]:
-    return [match for match in _period_pattern(language).finditer(text) if not (match["billing"] or match["bill"])]
-
-
-def _with_period(text: str, figure: Figure, others: list[Figure], periods: list[re.Match[str]]) -> Figure:
+def _with_periods(text: str, found: list[Figure], language: str) -> Iterator[Figure]:
     """Attach "per month" to the amount it follows, or to the sentence's only price."""
-    if not periods or figure.kind != "amount" or figure.unit.dimension == "duration":
-        return figure
-    limit = min([figure.end + 24, *(other.start for other in others if other.start >= figure.end)])
-    near = [match for match in periods if figure.end <= match.start() <= limit]
-    priced = [other for other in others if other.unit.dimension.isupper()]
-    if not near and len(periods) == 1 and len(priced) == 1 and priced[0].end == figure.end:
-        near = periods
-    if not near:
-        return figure
-    figure = replace(figure, per_year=next(count for name, count in _PER_YEAR.items() if near[0][name]))
-    if 0 <= near[0].start() - figure.end <= 1:
-        return replace(figure, end=near[0].end(), text=text[figure.start : near[0].end()])
-    return figure
+    matches = _period_pattern(language).finditer(text) if found else ()
+    periods = [match for match in matches if not (match["billing"] or match["bill"])]
+    priced = [figure for figure in found if figure.unit.dimension.isupper()]
+    for place, figure in enumerate(found):
+        limit = min([figure.end + 24, *(following.start for following in found[place + 1 : place + 2])])
+        first = bisect_left(periods, figure.end, key=lambda match: match.start())
+        near = [match for match in periods[first : first + 1] if match.start() <= limit]
+        if not near and len(periods) == 1 and priced == [figure]:
+            near = periods
+        if not near or figure.kind != "amount" or figure.unit.dimension == "duration":
+            yield figure
+            continue
+        end = near[0].end() if 0 <= near[0].start() - figure.end <= 1 else figure.end
+        per_year = next(count for name, count in _PER_YEAR.items() if near[0][name])
+        yield replace(figure, end=end, text=text[figure.start : end], per_year=per_year)

@@ -43,7 +43,7 @@ def times(text: str, language: str) -> Iterator[Figure]:
         readings = _readings(match, counts_to_24)
         if len(readings) > 1 and ends and len(closing := _readings(ends[0], counts_to_24)) == 1:
             readings = (min(readings, key=lambda seconds: (closing[0] - seconds - 1) % (2 * _HALF_DAY)),)
-        start, unit = match.start("hour"), HOUR if match["hours"] else PLAIN
+        start, unit = match.start("hour"), HOUR if match["hours"] or match["mark"] not in (None, ":", ".") else PLAIN
         written = text[start : match.end()]
         yield Figure("time", start, match.end(), written, value=Decimal(readings[0]), unit=unit, times=readings)
 
