@@ -126,7 +126,7 @@ def _same_time(found: Figure, stated: Figure) -> bool:
         return not set(found.times).isdisjoint(stated.times)
     time, other = (found, stated) if found.kind == "time" else (stated, found)
     if other.kind == "amount" and other.unit.dimension == "duration":
-        return time.unit == other.unit and other.value * other.unit.factor in time.times
+        return time.unit != PLAIN and other.value * other.unit.factor in time.times
     bare_hour = other is stated and other.kind == "amount" and other.unit == PLAIN and 0 < other.value <= 24
     return bare_hour and any(Decimal(seconds) / 3600 in (other.value, other.value + 12) for seconds in time.times)
 

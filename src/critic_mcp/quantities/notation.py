@@ -45,7 +45,7 @@ _CLDR_UNITS = {
     "temperature-fahrenheit": Unit("temperature", Decimal(5) / 9, Decimal(-160) / 9),
     "concentr-percent": PERCENT,
 }
-YEAR, HOUR = _CLDR_UNITS["duration-year"], _CLDR_UNITS["duration-hour"]
+HOUR = _CLDR_UNITS["duration-hour"]
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR", "CNY", "CAD", "AUD", "CHF", "MXN", "BRL", "KRW", "NGN", "ARS")
 _SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR"}
 _SIGNS |= {"c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "r$": "BRL", "mx$": "MXN", "₩": "KRW", "₦": "NGN"}
@@ -72,7 +72,9 @@ def alternatives(words: Iterable[str]) -> str:
 def notation(tag: str) -> Notation:
     own = _locale(tag)
     signs = {sign: Unit(code) for sign, code in _SIGNS.items()} | {code.lower(): Unit(code) for code in _CURRENCIES}
-    known, scales, months = dict(signs), {}, {}
+    known = dict(signs)
+    scales: dict[str, Decimal] = {}
+    months: dict[str, int] = {}
     for more in sections("numbers", tag):
         scales |= {word: Decimal(10) ** power for word, power in more["scales"].items()}
         known |= {word: Unit(code) for word, code in more["money"].items()}
