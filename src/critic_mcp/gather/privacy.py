@@ -26,7 +26,12 @@ def guard(run: Run, task: AnyTask) -> AnyTask:
 def saw_documents(run: Run, tasks: Sequence[Task], cases: Sequence[Case] = ()) -> bool:
     """Whether a reply may carry words of the documents. Any case in its request may have shaped all of it."""
     if run.caller_judges:  # The calling assistant remembers the whole exchange.
-        return run.has_documents
+        sent = (run.state.sources[key[0]] for key in run.state.exchange.passages)
+        return (
+            bool(run.request.documents)
+            or any(source.kind == "document" for source in sent)
+            or bool(run.state.rows_used)
+        )
     passages = (passage for case in cases for passage in case.passages)
     return any(task.private for task in tasks) or (run.has_documents and not all(p.source.from_web for p in passages))
 

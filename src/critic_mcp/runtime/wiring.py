@@ -89,7 +89,7 @@ class Wiring:
         own_only = choice == "auto" and (inline or bool(folders))
         documents = choice in ("auto", "documents", "both")
         # Whoever has given only documents has not agreed to send queries.
-        unasked = self.settings.wikipedia_by_default and (inline or bool(folders))
+        unasked = self.settings.wikipedia_by_default and bool(request.documents or folders)
         web = self.web if choice in ("auto", "web", "both") and not (own_only or unasked) else None
         if web and request.resume:
             web.announce(call)

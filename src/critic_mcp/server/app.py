@@ -13,7 +13,8 @@ from mcp.server import MCPServer
 from mcp.server.apps import Apps, client_supports_apps
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp_types import CallToolResult, TextContent, Tool
+from mcp.shared.exceptions import MCPError
+from mcp_types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 
 from critic_mcp import __version__
 from critic_mcp.errors import CriticError, SetupError
@@ -21,7 +22,7 @@ from critic_mcp.render import markdown
 from critic_mcp.requests import TOOL_SECONDS, Request, parse
 from critic_mcp.results import Result
 from critic_mcp.server.admission import Admission
-from critic_mcp.server.catalog import ENTRIES, INSTRUCTIONS
+from critic_mcp.server.catalog import AS_JUDGE, ENTRIES, INSTRUCTIONS
 from critic_mcp.server.prompts import add_prompts
 from critic_mcp.server.tokens import SHARED_NAME, Member
 from critic_mcp.settings import Settings
@@ -42,12 +43,13 @@ class CriticServer(MCPServer[None]):
     """Given a `SetupError` for settings, it still starts and answers each call with it: desktop clients hide stderr."""
 
     def __init__(self, settings: Settings | SetupError) -> None:
+        self._caller_judges = isinstance(settings, Settings) and settings.reasoner == "assistant"
         apps = Apps()
         apps.add_html_resource(URI, page(), name="report", title="Critic report", prefers_border=True)
         super().__init__(
             "critic-mcp",
             title="Critic",
-            instructions=INSTRUCTIONS,
+            instructions=INSTRUCTIONS + (AS_JUDGE if self._caller_judges else ""),
             version=__version__,
             lifespan=lambda server: self._lifespan(),
             extensions=[apps],
@@ -63,7 +65,7 @@ class CriticServer(MCPServer[None]):
 
     @cached_property
     def _tools(self) -> list[Tool]:
-        return [entry.tool() for entry in ENTRIES.values()]
+        return [entry.tool(self._caller_judges) for entry in ENTRIES.values()]
 
     async def list_tools(self) -> list[Tool]:
         self._warming = self._warming or asyncio.create_task(self._warm_up())
@@ -73,7 +75,7 @@ class CriticServer(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult:
         if name not in ENTRIES:
-            raise ToolError(f"Unknown tool {name[:60]!r}. The tools are: {', '.join(ENTRIES)}.")
+            raise MCPError(INVALID_PARAMS, f"Unknown tool {name[:60]!r}. The tools are: {', '.join(ENTRIES)}.")
         started, member = time.monotonic(), _member(context)
         who, spend = member.name if member else "", dict.fromkeys(("searches", "reads", "model_calls", "cost_usd"), 0.0)
         with span("critic.call"):
