@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+PROJECT_FILES = ("pyproject.toml", "uv.lock", ".python-versions", "README.md", "LICENSE")
 
 
 def build(out: Path) -> None:
@@ -15,7 +16,7 @@ def build(out: Path) -> None:
     source = [path for path in sorted((ROOT / "src").rglob("*")) if path.is_file() and "__pycache__" not in path.parts]
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.write(ROOT / "packaging" / "manifest.json", "manifest.json")
-        for path in (*(ROOT / name for name in ("pyproject.toml", "uv.lock", "README.md", "LICENSE")), *source):
+        for path in (*(ROOT / name for name in PROJECT_FILES), *source):
             bundle.write(path, path.relative_to(ROOT))
     print(out)
 

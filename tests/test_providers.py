@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness import ToolFailed
 from tests.standins.base import Status
-from tests.standins.models import Raw
+from tests.standins.models import Raw, anthropic_error
 from tests.standins.scripts import scripted
 from tests.world import bridges, claims, evidence_in, opened, verdicts
 
@@ -75,3 +75,39 @@ async def test_a_search_error_inside_a_200_is_not_a_finding(rig):
     rig.models.script = scripted(web_search=lambda asked: searched(asked, content=error))
     result = await rig.call(claims=claims(1))
     assert verdicts(result) == ["unchecked"] and "unavailable" in result["claims"][0]["explanation"]
+
+
+async def test_claudes_quotes_are_text_and_not_html(rig):
+    rig.env["CRITIC_SEARCH"] = "anthropic"
+
+    def escaped(asked):
+        reply = searched(asked)
+        reply.blocks[-1]["citations"][0]["cited_text"] = "Velmora&#x27;s B&amp;B footbridge opened in 2019."
+        return reply
+
+    rig.models.script = scripted(web_search=escaped)
+    claim = "Velmora's B&B footbridge opened in 2019."
+    assert evidence_in(await rig.call(claims=[claim], country="uk"))[0]["quote"] == claim
+
+
+@pytest.mark.parametrize(("cap", "uses"), [(0.5, 3), (0.14, 2)])
+async def test_claude_searches_no_more_often_than_the_dollars_allow_for_rereading_the_results(rig, cap, uses):
+    rig.env["CRITIC_SEARCH"] = "anthropic"
+    rig.models.script = scripted(web_search=searched)
+    assert verdicts(await rig.call(claims=claims(1), max_cost_usd=cap)) == ["verified"]
+    assert rig.models.tasks("web_search")[0].data["max_uses"] == uses
+
+
+async def test_an_answer_from_claudes_memory_is_asked_again_and_then_named(rig):
+    rig.env["CRITIC_SEARCH"] = "anthropic"
+    rig.models.script = scripted(web_search=lambda asked: Raw(opened("Velmora")))
+    result = await rig.call(claims=claims(1))
+    assert verdicts(result) == ["unchecked"] and "from memory" in result["warnings"][-1]
+    assert len(rig.models.requests) == 2
+
+
+async def test_web_search_that_an_admin_turned_off_is_named(rig):
+    rig.env["CRITIC_SEARCH"] = "anthropic"
+    rig.models.fault = lambda seen: anthropic_error(400, "invalid_request_error", "Web search is not enabled.")
+    with pytest.raises(ToolFailed, match="Web search is not enabled"):
+        await rig.call(claims=claims(2))

@@ -3,14 +3,18 @@
 import asyncio
 import json
 import time
+from datetime import UTC, datetime
 
 import pytest
 
 from critic_mcp.sources.web import scavio
-from tests.harness import ToolFailed
+from critic_mcp.sources.web.scavio_replies import news_results, web_results
+from tests.harness import ToolFailed, call
 from tests.standins.base import GARBAGE, RESET, Stall, Status
-from tests.standins.scavio import KEY, NEWS, SEARCH
+from tests.standins.scavio import EXTRACT, KEY, NEWS, SEARCH
 from tests.world import bridges, claims, evidence_in, opened, page, verdicts
+
+NOW = datetime(2026, 12, 25, 12, tzinfo=UTC)
 
 
 async def test_options_reach_the_search_and_a_snippet_gives_its_date(rig):
@@ -154,3 +158,80 @@ async def test_scenario_7_five_a_minute_says_when_to_retry(rig):
     result = await rig.call(claims=claims(8))
     assert verdicts(result) == ["verified"] * 5 + ["unchecked"] * 3 and len(rig.web.requests) == 6
     assert all("rate limited this key. Retry in 5" in claim["explanation"] for claim in result["claims"][5:])
+
+
+async def test_an_error_inside_a_200_is_not_a_finding(rig):
+    rig.web.fault = lambda seen: Status(200, {"error": "Upstream timeout", "credits_used": 1, "credits_remaining": 40})
+    result = await rig.call(claims=claims(1))
+    assert verdicts(result) == ["unchecked"] and "Upstream timeout" in result["warnings"][0]
+    rig.web.fault = lambda seen: None
+    rig.web.serve(bridges())
+    assert verdicts(await rig.call(claims=claims(1))) == ["verified"]
+
+
+async def test_an_overdue_payment_is_not_called_a_lack_of_credits(rig):
+    rig.web.fault = lambda seen: Status(402, {"error": "Payment required", "message": "Update your card."})
+    with pytest.raises(ToolFailed, match=r"payment overdue.*Update your card"):
+        await rig.call(claims=claims(1))
+
+
+def hiding(host, **more):
+    """A page whose fact is not in its snippet."""
+    return page(host, "All about the Velmora footbridge.", "Velmora footbridge", page=opened("Velmora"), **more)
+
+
+def modes(rig):
+    return [seen.body.get("mode") for seen in rig.web.requests if seen.path == EXTRACT]
+
+
+@pytest.mark.parametrize("wall", [None, "Please enable JavaScript to continue.", "Bitte aktivieren Sie JavaScript."])
+async def test_a_blocked_page_is_read_in_advanced_mode(rig, wall):
+    rig.web.serve([hiding("a.example", blocks=[] if wall else ["normal"])])
+    if wall:
+        shell = Status(200, {"data": {"content": wall}})
+        rig.web.fault = lambda seen: shell if seen.path == EXTRACT and "mode" not in seen.body else None
+    result = await rig.call(claims=claims(1))
+    assert (verdicts(result), modes(rig), result["warnings"]) == (["verified"], [None, "advanced"], [])
+
+
+async def test_a_page_that_stays_blocked_is_no_outage_and_another_is_read(rig):
+    rig.web.serve([hiding("a.example", blocks=["normal", "advanced"]), hiding("b.example")])
+    result = await rig.call(claims=claims(1))
+    assert (verdicts(result), result["status"], modes(rig)) == (["verified"], "complete", [None, "advanced", None])
+    assert "a.example could not be read" in result["warnings"][0] and "Try again" not in result["warnings"][0]
+
+
+async def test_the_overview_is_fetched_only_once_links_are_hidden_and_a_redirect_is_never_cited(rig):
+    rig.web.serve(bridges())
+    rig.web.opaque = rig.web.deferred_overview = True
+    async with rig.client() as client:
+        first, second = [evidence_in(await call(client, claims=[claim]))[0] for claim in claims(2)]
+    assert [seen.body["resolve_ai_overview"] for seen in rig.web.requests] == [False, True]
+    assert (first["url"], first["site"], second["url"]) == (None, "velmora.example", "https://karsk.example/page")
+
+
+@pytest.mark.parametrize(
+    ("shown", "sites"),
+    [("1.2M views · 2 years ago", []), ("3.5K followers", []), ("www.a.example › Blog", ["www.a.example"])],
+)
+def test_a_redirect_whose_site_is_not_shown_is_dropped(shown, sites):
+    hit = {"link": "https://www.google.com/goto?url=abc", "displayed_link": shown, "snippet": "Words."}
+    assert [found.site for found in web_results({"organic_results": [hit]}, "en", NOW)] == sites
+
+
+def test_news_clusters_are_opened_and_recency_applies_to_every_form_of_date():
+    def story(name, **date):
+        return {"title": name, "link": f"https://{name}.example/", **date}
+
+    cluster = {
+        "stories": [story("new", iso_date="2026-12-25T08:00:00Z"), story("old", iso_date="2026-11-01T08:00:00Z")]
+    }
+    reply = {"news_results": [cluster, story("neu", date="vor 2 Stunden"), story("alt", date="vor 3 Wochen")]}
+    found = news_results(reply, "de", "day", NOW)
+    assert [(hit.title, hit.published) for hit in found] == [("new", "2026-12-25"), ("neu", "2026-12-25")]
+
+
+@pytest.mark.parametrize(("language", "sent"), [("zh-TW", "zh-TW"), ("pt-br", "pt-BR"), ("en-GB", "en")])
+async def test_the_varieties_of_a_language_that_google_tells_apart_are_kept(rig, language, sent):
+    await rig.call(claims=claims(1), language=language, max_steps=1)
+    assert rig.web.requests[0].body["hl"] == sent

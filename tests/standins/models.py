@@ -8,7 +8,7 @@ from tests.standins.base import StandIn, Status
 from tests.standins.scripts import careful
 
 KEY = "sk-ant-standin0123456789"
-MODELS = ("claude-sonnet-5-6", "claude-haiku-4-5", "claude-unpriced-9", "small-model")
+MODELS = ("claude-sonnet-5-6", "claude-haiku-4-5", "claude-unpriced-9", "small-model", "gpt-4o-mini")
 _ALLOWED = {"model", "system", "messages", "max_tokens", "output_config", "tools", "tool_choice"}
 _UNSUPPORTED = {"minimum", "maximum", "minLength", "maxLength", "maxItems", "nullable", "oneOf"}
 
@@ -104,8 +104,17 @@ def _completion(body, reply, read, written):
     return {"model": body["model"], "choices": [choice], "usage": {"prompt_tokens": read, "completion_tokens": written}}
 
 
-def _error(code, message):
-    return Status(code, {"type": "error", "error": {"type": "invalid_request_error", "message": message}})
+def anthropic_error(status, kind, message, code=None):
+    details = {"details": {"error_code": code}} if code else {}
+    return Status(status, {"type": "error", "error": {"type": kind, "message": message, **details}})
+
+
+def openai_error(status, kind, message, code=None):
+    return Status(status, {"error": {"message": message, "type": kind, "param": None, "code": code}})
+
+
+def _error(status, message):
+    return anthropic_error(status, "invalid_request_error", message)
 
 
 def _anthropic_problem(request, body):
@@ -121,6 +130,8 @@ def _anthropic_problem(request, body):
     for tool in body.get("tools", ()):
         if "format" in config or tool["max_uses"] < 1 or ("allowed_domains" in tool and "blocked_domains" in tool):
             return "bad web_search tool"
+        if tool.get("user_location", {}).get("country") == "UK":
+            return "Country code UK is not supported."
     return _schema_problem(config["format"]["schema"]) if "format" in config else None
 
 

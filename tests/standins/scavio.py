@@ -1,7 +1,7 @@
 """Scavio over a corpus.
 
-An entry has `url`, `title` and `text`; optionally `date`, `snippet`, `page`, `news` and `only_for` (a word the
-query must have).
+An entry has `url`, `title` and `text`; optionally `date`, `snippet`, `page`, `news`, `only_for` (a word the
+query must have) and `blocks` (the modes of extract that the site turns away).
 """
 
 import hashlib
@@ -37,6 +37,7 @@ class Scavio(StandIn):
         self.snippet_length = 160
         self.opaque = False
         self.overview = None
+        self.deferred_overview = False
         self.serve([])
 
     def serve(self, entries):
@@ -82,6 +83,10 @@ class Scavio(StandIn):
             return {"plan": self.plan, "credit_balance": self.credits, "purchased_credits": 0, "searches_used": 0}
         if seen.path == EXTRACT and seen.body["url"] not in self._pages:
             return Status(404, {"error": "Page not found"})
+        if seen.path == EXTRACT and seen.body.get("mode", "normal") in self._pages[seen.body["url"]][0].get(
+            "blocks", ()
+        ):
+            return Status(502, {"error": "Failed to fetch the page"})
         self.credits -= 1
         seen.usd = 0.01
         reply = {SEARCH: self._search, NEWS: self._news, EXTRACT: self._extract}[seen.path](seen.body)
@@ -110,6 +115,8 @@ class Scavio(StandIn):
             results.append({"position": position, "title": entry["title"], "link": link, "snippet": snippet, **shown})
         blocks = [{"type": "paragraph", "snippet": self.overview}] if self.overview else []
         overview = {"state": "complete", "text_blocks": blocks, "references": references}
+        if self.deferred_overview and not body.get("resolve_ai_overview", True):
+            overview = {"state": "deferred"}
         return {"search_parameters": body, "organic_results": results or None, "ai_overview": overview}
 
     def _news(self, body):
@@ -125,7 +132,7 @@ class Scavio(StandIn):
         several_titles = len({entry["title"] for entry in entries}) > 1
         parts = (f"## {e['title']}\n\n{e['text']}" if several_titles else e.get("page", e["text"]) for e in entries)
         content = "\n\n".join(parts)
-        data = {"url": body["url"], "format": "markdown", "mode": "normal", "content": content}
+        data = {"url": body["url"], "format": "markdown", "mode": body.get("mode", "normal"), "content": content}
         return {"data": data | {"content_length": len(content)}}
 
     def _snippet(self, text, query):

@@ -27,6 +27,8 @@ def configuration(client: str, environment: Mapping[str, str]) -> dict[str, Any]
             env[name] = (
                 os.pathsep.join(_absolute(path) for path in value.split(os.pathsep) if path) if is_path else value
             )
+    if "CRITIC_REASONER" not in env and not environment.get("ANTHROPIC_API_KEY", "").strip():
+        env["CRITIC_REASONER"] = "assistant"
     if env.get("CRITIC_REASONER") == "openai":
         env["OPENAI_API_KEY"] = ""
     command, *args = _command()
@@ -51,12 +53,20 @@ def _command() -> list[str]:
 
 
 def print_configuration(client: str) -> int:
-    print(json.dumps(configuration(client, os.environ), indent=2))
+    printed = configuration(client, os.environ)
+    print(json.dumps(printed, indent=2))
     place = CLIENTS[client].format(folder=_DESKTOP_FOLDERS.get(sys.platform, "~/.config/Claude/"))
+    [servers] = printed.values()
+    judge = "Fill in ANTHROPIC_API_KEY to have Claude judge."
+    if servers["critic"]["env"].get("CRITIC_REASONER") == "assistant":
+        judge = (
+            "Your assistant judges the evidence, so no model is downloaded. For an independent judge, empty "
+            "CRITIC_REASONER: Claude then judges if you fill in ANTHROPIC_API_KEY, and local models if you do not."
+        )
     print(
         f"Merge this into {place}, then restart the client.\n"
-        "Fill in SCAVIO_API_KEY for web search, CRITIC_DOCS for your own files, and ANTHROPIC_API_KEY to have "
-        "Claude judge. Each may stay empty.",
+        "Fill in SCAVIO_API_KEY for web search and CRITIC_DOCS for your own files. With neither, claims are looked "
+        f"up in Wikipedia.\n{judge}",
         file=sys.stderr,
     )
     return 0

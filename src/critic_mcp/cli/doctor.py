@@ -3,11 +3,12 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Callable
+from importlib.util import find_spec
 
 from critic_mcp.cli import terminal
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.ports import Call
-from critic_mcp.reasoners.local.models import panel_for
+from critic_mcp.reasoners.local.models import Model, panel_for
 from critic_mcp.requests import Caps
 from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Settings
@@ -56,18 +57,35 @@ async def _store(wiring: Wiring) -> AsyncIterator[Note]:
 
 async def _reasoner(wiring: Wiring, call: Call, languages: list[str]) -> AsyncIterator[Note]:
     settings = wiring.settings
+    chosen = os.environ.get("CRITIC_REASONER", "").strip().lower() == settings.reasoner
     why = "ANTHROPIC_API_KEY is " + ("set" if settings.anthropic.key else "not set")
-    why = (
-        "CRITIC_REASONER says so" if os.environ.get("CRITIC_REASONER", "").strip().lower() == settings.reasoner else why
-    )
-    yield "ok", f"{wiring.reasoner.name}, because {why}."
-    await wiring.reasoner.prepare(call, languages)
+    yield "ok", f"{wiring.reasoner.name}, because {'CRITIC_REASONER says so' if chosen else why}."
+    if settings.reasoner == "assistant":
+        yield "ok", "The calling assistant judges, so no model is downloaded. The command line uses the local judge."
+        if settings.anthropic.key:
+            yield "note", "ANTHROPIC_API_KEY is set too. Empty CRITIC_REASONER to have Claude judge independently."
+        return
     if settings.reasoner != "local":
+        await wiring.reasoner.prepare(call, languages)
         await wiring.chat.vendor.check()
         yield "ok", "The key is accepted and the model exists."
         return
-    models = dict.fromkeys(model.repository for language in languages for model in panel_for(language).models)
-    yield "ok", f"These models are downloaded, and load: {', '.join(models)}."
+    models = dict.fromkeys(model for language in languages for model in panel_for(language).models)
+    if not chosen:
+        yield "ok", "In a client set up by `config` or the bundle, the calling assistant judges, and needs no model."
+    # `prepare` also gives the reason where the models cannot run at all.
+    if chosen or len(languages) > 1 or all(map(_is_downloaded, models)) or not find_spec("onnxruntime"):
+        await wiring.reasoner.prepare(call, languages)
+        yield "ok", f"These models are downloaded, and load: {', '.join(model.repository for model in models)}."
+    else:
+        size = sum(model.megabytes for model in models) / 1000
+        yield "note", f"The local judge downloads {size:.1f} GB at first use. To do so now: doctor --language en"
+
+
+def _is_downloaded(model: Model) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache(model.repository, "model.safetensors", revision=model.revision), str)
 
 
 async def _web(wiring: Wiring) -> AsyncIterator[Note]:

@@ -36,7 +36,8 @@ class LimitValues:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "POST":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         counter, size, more = ValueCounter(), 0, True
         received: deque[Message] = deque()
         # A refused body is still read to its end, or the sender would see a broken connection and not our reply.
@@ -49,7 +50,8 @@ class LimitValues:
         if counter.count > MAX_VALUES:
             problem = f"The request holds over {MAX_VALUES:,} JSON values. Send fewer claims or documents in one call."
             error = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": problem}}
-            return await JSONResponse(error, 413)(scope, receive, send)
+            await JSONResponse(error, 413)(scope, receive, send)
+            return
 
         async def replay() -> Message:
             return received.popleft() if received else await receive()

@@ -101,7 +101,8 @@ class Wikipedia:
     async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
         host = _HOST.fullmatch(urlsplit(url).hostname or "")
         title = _title(url)
-        address = f"{self._address(host[1] if host else 'en')}/w/rest.php/v1/page/{quote(title, safe='')}/html"
+        site = self._base_url or f"https://{host[1] if host else 'en'}.wikipedia.org"
+        address = f"{site}/w/rest.php/v1/page/{quote(title, safe='')}/html"
 
         async def fetch() -> list[Source]:
             response = await self._get(httpx.URL(address), Spend(reads=1), url, call)
@@ -121,11 +122,10 @@ class Wikipedia:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    def _address(self, edition: str) -> str:
-        return self._base_url or f"https://{edition}.wikipedia.org"
-
     async def _search(self, words: str, edition: str, call: Call, fresh: bool) -> list[Source]:
-        address = httpx.URL(f"{self._address(edition)}/w/api.php", params={**_SEARCH, **_LEADS, "gsrsearch": words})
+        address = httpx.URL(
+            f"{address_of(edition, self._base_url)}/w/api.php", params={**_SEARCH, **_LEADS, "gsrsearch": words}
+        )
 
         async def fetch() -> list[Source]:
             return _hits(await self._get(address, Spend(searches=1), words, call))
@@ -196,6 +196,10 @@ class Wikipedia:
         advice = "" if self._contact else f" {_RAISE_THE_RATE}"
         message = f"Wikipedia's rate limit is reached. Retry in {wait + 0.5:.0f} seconds.{advice}"
         return ProviderError(message, retry_in=wait if retry else None)
+
+
+def address_of(language: str, base_url: str | None) -> str:
+    return base_url or f"https://{_edition(language)}.wikipedia.org"
 
 
 def _edition(language: str | None) -> str:
