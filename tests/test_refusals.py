@@ -8,7 +8,7 @@ from critic_mcp.spending.prices import price_of
 from tests.harness import ToolFailed
 from tests.standins.base import Stall
 from tests.standins.models import KEY, anthropic_error, openai_error
-from tests.world import bridges, claims, opened, verdicts
+from tests.world import bridges, claims, verdicts
 
 OPENAI = {"CRITIC_REASONER": "openai", "CRITIC_MODEL": "gpt-4o-mini"}
 VENDORS = pytest.mark.parametrize("vendor", [{}, OPENAI], ids=["anthropic", "openai"])
@@ -83,17 +83,13 @@ async def test_content_of_the_wrong_type_is_a_failure_of_the_model(rig, vendor, 
     assert "The reply of the model" in said and len(rig.models.requests) == 2
 
 
-@pytest.mark.parametrize(("sentences", "cut"), [(1, False), (300, True)])
-async def test_a_server_that_silently_cuts_the_prompt_gives_no_verdict(rig, sentences, cut):
+async def test_a_server_that_silently_cuts_the_prompt_gives_no_verdict(rig):
     rig.env |= OPENAI
     tamper(rig, lambda reply: reply | {"usage": {"prompt_tokens": 2048, "completion_tokens": 50}})
-    text = " ".join([opened("Velmora"), *(f"The Velmora footbridge has plank number {n}." for n in range(sentences))])
-    checking = rig.call(claims=claims(1), documents=[text], context="Bridges. " * sentences)
-    if cut:
-        with pytest.raises(ToolFailed, match="OLLAMA_CONTEXT_LENGTH"):
-            await checking
-    else:
-        assert verdicts(await checking) == ["verified"]
+    assert verdicts(await rig.call(claims=claims(1), documents=claims(1))) == ["verified"]
+    long = [f"{claim[:-1]}{' and was busy' * 100}." for claim in claims(8)]
+    with pytest.raises(ToolFailed, match="OLLAMA_CONTEXT_LENGTH"):
+        await rig.call(claims=long, documents=claims(8))
 
 
 @pytest.mark.parametrize(
