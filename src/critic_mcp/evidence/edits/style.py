@@ -15,6 +15,8 @@ from critic_mcp.quantities.figures import figures, read_number
 from critic_mcp.quantities.notation import notation
 
 _DATE_PART = re.compile(r"(?P<number>\d+)(?P<ending>[^\W\d_]{1,2}\b)?|[^\W\d_]+")
+_CLOCK = re.compile(r"(?P<hour>\d{1,2})(?:(?P<mark>\D{1,3})\d\d)?(?P<rest>\D*)")
+_HALF_OF_DAY = re.compile(r"[ap](?=\.?\s?m)", re.I)
 
 
 def in_authors_style(claim: str, mended: str, language: str) -> str:
@@ -35,6 +37,8 @@ def written_like(old: Figure, new: Figure, language: str) -> str:
     written = None
     if kinds == ("amount", "amount") and "range" not in (old.bound, new.bound):
         written = _amount(old, new, language)
+    elif kinds == ("time", "time") and len(new.times) == 1 and not set(old.times) & set(new.times):
+        written = _time(old, new.times[0], language)
     elif kinds == ("version", "version"):
         written = old.text.replace(old.digits, new.digits)
     elif kinds == ("date", "date") and len(set(old.days)) == len(set(new.days)) == 1:
@@ -117,6 +121,23 @@ def _date(old: Figure, new: Day, language: str) -> str | None:
         return f"{number:0{2 if padded else 1}}{ending or ''}"
 
     return _DATE_PART.sub(overwrite, old.text)
+
+
+def _time(old: Figure, seconds: int, language: str) -> str | None:
+    """On the author's clock, of 12 hours or 24."""
+    clock = _CLOCK.fullmatch(old.text)
+    if not clock or seconds % 60:
+        return None
+    hour, minute = divmod(seconds // 60, 60)
+    rest, half = clock["rest"], _HALF_OF_DAY.search(clock["rest"])
+    if half:
+        letter = "ap"[hour >= 12]
+        rest = rest.replace(half[0], letter.upper() if half[0].isupper() else letter, 1)
+    if half or len(old.times) > 1:
+        hour = hour % 12 or 12
+    minutes = f"{clock['mark'] or ':'}{minute:02}" if minute or clock["mark"] else ""
+    written = f"{hour:0{2 if clock['hour'][0] == '0' else 1}}{minutes}{rest}"
+    return written if any(seconds in read.times for read in figures(written, language)) else None
 
 
 def _month(written: str, old: int, new: int, language: str) -> str:
