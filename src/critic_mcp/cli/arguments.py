@@ -1,8 +1,9 @@
 """The command line's grammar."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from critic_mcp import __version__
 from critic_mcp.requests import Recency, SourceChoice
@@ -14,6 +15,23 @@ CLIENTS = {
     "vscode": ".vscode/mcp.json in your project",
 }
 """Each client, and where its configuration goes."""
+CHOICES = {
+    "sources": get_args(SourceChoice),
+    "recency": get_args(Recency),
+    "fail_on": ("contradicted", "unverified"),
+    "format": ("text", "json", "sarif", "github"),
+}
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    grammar = parser()
+    options, rest = grammar.parse_known_args(arguments)
+    # argparse stops collecting at the first flag, but `check a.md --fix b.md` is plain enough.
+    if options.command == "check" and not any(word.startswith("-") for word in rest):
+        options.paths += map(Path, rest)
+    elif rest:
+        grammar.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
 
 
 def parser() -> argparse.ArgumentParser:
@@ -36,10 +54,12 @@ def parser() -> argparse.ArgumentParser:
 
     verify = command("verify", "Check claims, a file, or standard input.")
     verify.add_argument("claims", nargs="*", metavar="CLAIM")
-    verify.add_argument("--file", type=Path, help="a file to check; - is standard input")
-    verify.add_argument("--text", help="a text to check")
+    verify.add_argument("--file", type=Path, action=_Once, help="one file to check; - is standard input")
+    verify.add_argument("--text", action=_Once, help="a text to check")
     verify.add_argument("--strict", action="store_true", help="exit 1 unless there are claims and all are verified")
     _add_shared(verify)
+
+    _add_check(command("check", "Check files and folders, with a line and column for each problem. Made for CI."))
 
     search = command("search", "Answer a question from evidence.")
     search.add_argument("question", nargs="?", metavar="QUESTION", help="- is standard input")
@@ -48,7 +68,7 @@ def parser() -> argparse.ArgumentParser:
     answer = command("answer", "Write or check an answer, and revise it until a critic accepts it.")
     answer.add_argument("question", nargs="?", metavar="QUESTION", help="- is standard input")
     answer.add_argument("--draft", metavar="TEXT", help="your own answer")
-    answer.add_argument("--file", type=Path, help="a file with your own answer; - is standard input")
+    answer.add_argument("--file", type=Path, action=_Once, help="a file with your own answer; - is standard input")
     answer.add_argument("--criteria", action="append", metavar="TEXT", help="what the answer must meet; repeatable")
     answer.add_argument("--max-iterations", type=int, metavar="N")
     answer.add_argument("--strict", action="store_true", help="exit 1 unless the answer is accepted")
@@ -70,7 +90,35 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _add_check(command: argparse.ArgumentParser) -> None:
+    command.epilog = (
+        "Settings also come from [tool.critic-mcp] in pyproject.toml. A cap that you give is for the whole run. "
+        "Exit code 0: clean; 1: findings; 2: an error or a partial check."
+    )
+    add = command.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders; default: the current folder")
+    add("--fail-on", choices=CHOICES["fail_on"], help="unverified also reports claims that no source backs")
+    add("--format", choices=CHOICES["format"], help="default text")
+    add("--baseline", type=Path, metavar="FILE", help="findings to accept, so that only new ones fail")
+    action = command.add_mutually_exclusive_group().add_argument
+    action("--update-baseline", action="store_true", help="write this run's findings to the baseline")
+    action("--diff", action="store_true", help="print the safe edits as a patch, and change nothing")
+    action("--fix", action="store_true", help="make the safe edits in text and Markdown files")
+    add("--exclude", action="append", default=[], metavar="PATTERN", help="skip files, as in .gitignore; repeatable")
+    add("--force-exclude", action="store_true", help="skip an excluded file even if it is named")
+    add("--config", type=Path, metavar="FILE", help="a TOML file to use instead of the nearest pyproject.toml")
+    add("--no-cache", action="store_true", help="neither use nor keep earlier results")
+    _add_sources_and_caps(command)
+
+
 def _add_shared(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+    command.add_argument("--html", type=Path, metavar="FILE", help="also write the report as a page to share")
+    _add_sources_and_caps(command)
+    command.add_argument("--resume", metavar="RUN_ID", help="go on from a partial result")
+
+
+def _add_sources_and_caps(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add(
         "--docs",
@@ -80,20 +128,29 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a file or folder of evidence; repeatable",
     )
-    add("--json", action="store_true", help="print the result as JSON")
-    add("--html", type=Path, metavar="FILE", help="also write the report as a page to share")
     add("--context", metavar="TEXT", help="background, never evidence")
-    add("--sources", choices=get_args(SourceChoice))
+    add("--sources", choices=CHOICES["sources"])
     add("--allowed-domains", action="extend", type=_listed, metavar="A,B")
     add("--blocked-domains", action="extend", type=_listed, metavar="A,B")
     add("--language", metavar="CODE")
     add("--country", metavar="CODE")
-    add("--recency", choices=get_args(Recency))
+    add("--recency", choices=CHOICES["recency"])
     for cap in ("searches", "reads", "steps"):
         add(f"--max-{cap}", type=int, metavar="N")
     add("--max-seconds", type=float, metavar="S", help="there is no deadline without it")
     add("--max-cost-usd", type=float, metavar="USD")
-    add("--resume", metavar="RUN_ID", help="go on from a partial result")
+
+
+class _Once(argparse.Action):
+    """By itself, argparse keeps the last value and drops the others without a word."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, option_string: Any = None
+    ) -> None:
+        if getattr(namespace, self.dest) is not None:
+            fix = "For several files, run: critic-mcp check PATH..." if self.dest == "file" else "Join the texts."
+            parser.exit(2, f"critic-mcp: --{self.dest} can be given only once. {fix}\n")
+        setattr(namespace, self.dest, values)
 
 
 def _listed(value: str) -> list[str]:

@@ -9,14 +9,14 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from critic_mcp.cli.arguments import parser
+from critic_mcp.cli.arguments import parse
 from critic_mcp.errors import CriticError, InputError, SetupError
 from critic_mcp.render import one_line
 from critic_mcp.settings import Settings
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    options = parser().parse_args(arguments)
+    options = parse(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -48,9 +48,14 @@ def _dispatch(options: argparse.Namespace) -> int:
         from critic_mcp.cli.doctor import run_doctor
 
         return run_doctor(["en", *(options.language or ())])
+    settings = Settings.from_environment()
+    if options.command == "check":
+        from critic_mcp.cli.check.command import run_check
+
+        return run_check(options, settings)
     from critic_mcp.cli.tools import run_tool
 
-    return run_tool(options, Settings.from_environment())
+    return run_tool(options, settings)
 
 
 def _serve(options: argparse.Namespace) -> int:

@@ -3,13 +3,17 @@
 import argparse
 import asyncio
 import json
-import signal
+import os
+import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from critic_mcp.cli import terminal
-from critic_mcp.documents.formats.files import read_bytes, read_file
+from critic_mcp.cli.drafts import read_draft
+from critic_mcp.cli.interrupts import interruptible
+from critic_mcp.documents.formats.registry import read_bytes
 from critic_mcp.errors import InputError, UnreadableError
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest, parse
 from critic_mcp.results import AnswerResult, Result, VerifyResult
@@ -18,23 +22,28 @@ from critic_mcp.settings import Settings
 from critic_mcp.view.page import page
 
 _REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest, "search": SearchRequest, "answer": AnswerRequest}
+_PIPE = Path("-")
+_FILE_NAME = re.compile(r"[!-~]+\.(?:md|mdx|markdown|txt|rst|html?|pdf|docx)", re.I)
 
 
 def run_tool(options: argparse.Namespace, settings: Settings) -> int:
     kind = _REQUESTS[options.command]
     arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in kind.model_fields}
-    file = _fill_in_input(options, arguments)
+    _refuse_paths(arguments.get("claims") or ())
+    file: Path | None = getattr(options, "file", None)
+    unread = _fill_in_input(options, file, arguments)
     request = parse(kind, arguments)
     if options.html:
         _check_output(options.html, file)
-    result, text = asyncio.run(_call(request, options.docs, file, settings))
+    result = asyncio.run(_call(request, options.docs, file, settings))
+    result.warnings[:0] = unread
     if options.json:
         print(json.dumps(result.model_dump(mode="json"), indent=2))
     else:
         terminal.show(result, options.command)
     if options.html:
         try:
-            options.html.write_text(page(result, text), encoding="utf-8")
+            options.html.write_text(page(result, name=file.name if file and file != _PIPE else None), encoding="utf-8")
         except OSError as error:
             raise InputError(f"Cannot write {options.html}: {error.strerror}. Choose another --html file.") from None
     if result.status == "partial":
@@ -44,19 +53,26 @@ def run_tool(options: argparse.Namespace, settings: Settings) -> int:
     return int(isinstance(result, AnswerResult) and options.strict and not result.accepted)
 
 
-def _fill_in_input(options: argparse.Namespace, arguments: dict[str, Any]) -> Path | None:
-    """Put what a file or standard input holds into `arguments`. Returns the file being checked."""
-    file: Path | None = getattr(options, "file", None)
+def _refuse_paths(claims: Sequence[str]) -> None:
+    """`verify docs/*.md` would check the files' names, and pass."""
+    for claim in claims:
+        if claim != "-" and (os.path.lexists(claim) or _FILE_NAME.fullmatch(claim)):
+            raise InputError(f"{claim} is a path, not a claim. To check files, run: critic-mcp check PATH...")
+
+
+def _fill_in_input(options: argparse.Namespace, file: Path | None, arguments: dict[str, Any]) -> list[str]:
+    """Put what a file or standard input holds into `arguments`. Returns warnings of what could not be read."""
     main, prose = ("claims", "text") if options.command == "verify" else ("question", "draft")
     nothing_given = not (file or arguments[main] or arguments.get(prose) or options.resume)
+    unread: list[str] = []
     if arguments[main] in ("-", ["-"]) or (nothing_given and not sys.stdin.isatty()):
         arguments[main] = None
-        arguments["text" if main == "claims" else main] = _read(Path("-"))
+        arguments["text" if main == "claims" else main] = _read(_PIPE, options.max_seconds, unread)
     if file:
         if arguments.get("claims") or arguments[prose]:
             raise InputError(f"Give --file or {'claims' if arguments.get('claims') else '--' + prose}, not both.")
-        arguments[prose] = _read(file)
-    return file
+        arguments[prose] = _read(file, options.max_seconds, unread)
+    return unread
 
 
 def _check_output(html: Path, checked: Path | None) -> None:
@@ -67,35 +83,29 @@ def _check_output(html: Path, checked: Path | None) -> None:
         raise InputError("--html would overwrite the file being checked. Choose another name.")
 
 
-def _read(file: Path) -> str:
-    piped = file == Path("-")
-    name = "standard input" if piped else str(file)
+def _read(file: Path, seconds: float | None, unread: list[str]) -> str:
+    name = "standard input" if file == _PIPE else str(file)
+    if os.path.isdir(file):  # noqa: PTH112  `Path.is_dir` may raise.
+        raise InputError(f"{name} is a folder. To check its files, run: critic-mcp check PATH...")
     try:
-        sheets = read_bytes(sys.stdin.buffer.read(), "", with_links=True) if piped else read_file(file, with_links=True)
+        if file == _PIPE:
+            document = read_bytes(sys.stdin.buffer.read(), "", with_links=True)
+        else:
+            document = read_draft(file, seconds)
     except UnreadableError as error:
-        raise InputError(f"Cannot read {name}: {error}. Give a text, Markdown, HTML, PDF or DOCX file.") from None
-    text = "\n\n".join(sheet.text for sheet in sheets)
-    if not text.strip():
+        raise InputError(f"Cannot read {name}: {error}. Correct that, or give the text as an argument.") from None
+    if not document.text.strip():
         raise InputError(f"There is nothing to check: {name} is empty. Give the text as an argument, or with --file.")
-    return text
+    unread += document.notices(name)
+    return document.text
 
 
-async def _call(
-    request: Request, folders: list[Path], file: Path | None, settings: Settings
-) -> tuple[Result, str | None]:
-    engine, interrupt, loop = Engine(settings), asyncio.Event(), asyncio.get_running_loop()
-
-    def on_signal(number: int, frame: object) -> None:
-        """The first Ctrl-C keeps the finished work; a second ends the program at once."""
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        loop.call_soon_threadsafe(interrupt.set)
-
-    before = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        with terminal.progress() as progress:
-            caller = Caller(progress=progress, interrupt=interrupt, folders=folders, checked_file=file)
-            return await engine.call(request, caller), await engine.checked_text(request, caller)
-    finally:
-        await engine.aclose()
-        for number, handler in before.items():
-            signal.signal(number, handler)
+async def _call(request: Request, folders: list[Path], file: Path | None, settings: Settings) -> Result:
+    engine = Engine(settings)
+    with interruptible() as interrupt:
+        try:
+            with terminal.progress() as progress:
+                caller = Caller(progress=progress, interrupt=interrupt, folders=folders, checked_file=file)
+                return await engine.call(request, caller)
+        finally:
+            await engine.aclose()

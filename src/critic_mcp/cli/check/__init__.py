@@ -1,0 +1,1 @@
+"""`critic-mcp check`: many files against their sources, for a terminal or for CI."""

@@ -1,0 +1,114 @@
+"""A check's settings: the flags, over `[tool.critic-mcp]` in the nearest pyproject.toml."""
+
+import argparse
+import difflib
+import math
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from critic_mcp.cli.arguments import CHOICES
+from critic_mcp.errors import InputError
+
+_TEXT, _LIST, _WHOLE, _NUMBER = "text in quotes", "a list of texts in quotes", "a whole number", "a number"
+_OWN = {"paths": _LIST, "docs": _LIST, "exclude": _LIST, "baseline": _TEXT, "fail_on": _TEXT, "format": _TEXT}
+_PASSED_ON = {
+    **dict.fromkeys(("context", "sources", "language", "country", "recency"), _TEXT),
+    **dict.fromkeys(("allowed_domains", "blocked_domains"), _LIST),
+    **dict.fromkeys(("max_searches", "max_reads", "max_steps"), _WHOLE),
+    **dict.fromkeys(("max_seconds", "max_cost_usd"), _NUMBER),
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    root: Path
+    """The folder that `exclude` starts from."""
+    paths: list[Path]
+    docs: list[Path]
+    exclude: list[str]
+    baseline: Path | None
+    fail_on: str
+    format: str
+    arguments: dict[str, Any]
+    """Those of `verify_claims`, for every file."""
+
+
+def configure(options: argparse.Namespace) -> Config:
+    file, written = _find(options.config, options.paths)
+    root = file.parent if file else Path.cwd()
+    values = {name.replace("-", "_"): _checked(name, value, file) for name, value in written.items()}
+    for name in values.keys() & {"paths", "docs"}:
+        values[name] = [root / os.path.expanduser(path) for path in values[name]]  # noqa: PTH111  It never raises.
+    if values.get("baseline"):
+        values["baseline"] = root / values["baseline"]
+    excluded = [*values.get("exclude", ()), *options.exclude]
+    values |= {name: value for name in (*_OWN, *_PASSED_ON) if (value := getattr(options, name)) not in (None, [])}
+    config = Config(
+        root=root,
+        paths=values.get("paths") or [Path()],
+        docs=values.get("docs", []),
+        exclude=excluded,
+        baseline=values.get("baseline") or None,
+        fail_on=values.get("fail_on", "contradicted"),
+        format="text" if options.diff else values.get("format", "text"),
+        arguments={name: values[name] for name in _PASSED_ON if name in values},
+    )
+    if options.update_baseline and not config.baseline:
+        raise InputError("--update-baseline needs a file to write. Add --baseline FILE.")
+    if options.diff and options.format not in (None, "text"):
+        raise InputError(f"--diff prints a patch, so it cannot go with --format {options.format}. Leave one out.")
+    return config
+
+
+def _find(named: Path | None, paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
+    if named:
+        table = _table(named)
+        if table is None:
+            raise InputError(f"{named} has no [tool.critic-mcp] table. Add one, or leave out --config.")
+        return named.absolute(), table
+    for start in dict.fromkeys(Path(os.path.abspath(path)) for path in (*paths[:1], Path())):  # noqa: PTH100
+        for folder in (start, *start.parents):
+            file = folder / "pyproject.toml"
+            if os.path.isfile(file) and (table := _table(file)) is not None:  # noqa: PTH113  It never raises.
+                return file, table
+            if os.path.exists(folder / ".git"):  # noqa: PTH110
+                break
+    return None, {}
+
+
+def _table(file: Path) -> dict[str, Any] | None:
+    try:
+        tools = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool")
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Name another file with --config.") from None
+    except ValueError as error:
+        raise InputError(f"{file} is not valid TOML in UTF-8: {error}. Correct it.") from None
+    table = tools.get("critic-mcp", tools.get("critic_mcp")) if isinstance(tools, dict) else None
+    if table is not None and not isinstance(table, dict):
+        raise InputError(f"tool.critic-mcp in {file} is not a table. Write [tool.critic-mcp] on a line of its own.")
+    return table
+
+
+def _checked(written: str, value: Any, file: Path | None) -> Any:
+    name, kinds = written.replace("-", "_"), _OWN | _PASSED_ON
+    if name not in kinds:
+        known = [known.replace("_", "-") for known in kinds]
+        close = difflib.get_close_matches(written, known, n=1)
+        fix = f"Did you mean `{close[0]}`?" if close else f"The settings are: {', '.join(known)}."
+        raise InputError(f"Unknown setting `{written}` under [tool.critic-mcp] in {file}. {fix}")
+    kind = kinds[name]
+    value = [value] if kind == _LIST and isinstance(value, str) else value
+    fits = {
+        _TEXT: isinstance(value, str),
+        _LIST: isinstance(value, list) and all(isinstance(item, str) for item in value),
+        _WHOLE: type(value) is int,
+        _NUMBER: type(value) in (int, float) and math.isfinite(value),
+    }
+    if name in CHOICES and value not in CHOICES[name]:
+        raise InputError(f"`{written}` in {file} is {value!r}. Set it to one of: {', '.join(CHOICES[name])}.")
+    if not fits[kind]:
+        raise InputError(f"`{written}` in {file} is {value!r}. Set it to {kind}.")
+    return value

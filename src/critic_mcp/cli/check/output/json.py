@@ -1,0 +1,42 @@
+"""For a program: the findings with their quotes and edits, and what kept the check from being whole."""
+
+import json
+from typing import Any
+
+from critic_mcp.cli.check.findings import FileReport, Finding, Outcome
+from critic_mcp.cli.check.paths import shown
+
+
+def print_json(outcome: Outcome) -> None:
+    reports, spent = outcome.reports, outcome.spent
+    counts = {"verified": sum(r.verified for r in reports), "ignored": sum(r.ignored for r in reports)}
+    for rule in ("contradicted", "unverified", "baselined", "fixed"):
+        counts[rule] = outcome.hidden[rule] + sum(finding.rule == rule for _, finding in outcome.findings())
+    whole = {
+        "status": "partial" if outcome.all_errors() else "complete",
+        "findings": [_finding(report, finding) for report, finding in outcome.findings()],
+        "files": [shown(report.path) for report in reports],
+        "counts": counts,
+        "usage": {"searches": spent["searches"], "reads": spent["reads"], "cost_usd": spent["microdollars"] / 1e6},
+        "warnings": outcome.all_warnings(),
+        "errors": outcome.all_errors(),
+    }
+    print(json.dumps(whole, indent=2))
+
+
+def _finding(report: FileReport, finding: Finding) -> dict[str, Any]:
+    return {
+        "path": shown(report.path),
+        **finding.region._asdict(),
+        "place": finding.place or None,
+        "rule": finding.rule,
+        "claim": finding.claim,
+        "explanation": finding.explanation,
+        "evidence": [
+            {"quote": quote.text, "source": quote.source, "line": quote.line, "url": quote.url}
+            for quote in finding.quotes
+        ],
+        "edits": [{"span": [fix.start, fix.end], "old": fix.old, "replacement": fix.new} for fix in finding.fixes],
+        "fixable": bool(finding.fixes and report.encoding),
+        "fingerprint": finding.fingerprint,
+    }

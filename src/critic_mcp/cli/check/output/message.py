@@ -1,0 +1,36 @@
+"""A finding in words, the same for every format."""
+
+from pathlib import Path
+
+from critic_mcp.cli.check.findings import Finding, Quote
+from critic_mcp.cli.check.paths import shown
+from critic_mcp.render import one_line
+
+_MOST_QUOTES = 2
+_LONGEST_QUOTE = 300
+
+
+def headline(finding: Finding) -> str:
+    return one_line(f"{finding.claim} ({finding.place})" if finding.place else finding.claim)
+
+
+def details(finding: Finding) -> list[tuple[str, str]]:
+    """Labelled lines: the quotes, or why there are none, and the fix."""
+    lines = [("source", _quoted(quote)) for quote in finding.quotes[:_MOST_QUOTES]]
+    if finding.rule != "contradicted" or not finding.fixes:
+        lines.insert(0, ("why", one_line(finding.explanation)))
+    if finding.fixes:
+        lines.append(("fix", "; ".join(f"“{one_line(fix.old)}” → “{one_line(fix.new)}”" for fix in finding.fixes)))
+    return lines
+
+
+def message(finding: Finding) -> str:
+    lines = [(finding.rule, headline(finding)), *details(finding)]
+    return "\n".join(f"{label.capitalize()}: {words}" for label, words in lines)
+
+
+def _quoted(quote: Quote) -> str:
+    words = one_line(quote.text)
+    words = words if len(words) <= _LONGEST_QUOTE else f"{words[: _LONGEST_QUOTE - 1]}…"
+    source = f"{shown(Path(quote.file))}:{quote.line}" if quote.file and quote.line else quote.url or quote.source
+    return f"“{words}” ({one_line(source)})" if source else f"“{words}”"

@@ -1,0 +1,307 @@
+"""`critic-mcp check`, run in this process against the scripted model."""
+
+import codecs
+import json
+import os
+import pty
+import shlex
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+import critic_mcp
+from critic_mcp.cli.check import judging
+from critic_mcp.cli.main import main
+from tests.harness import COMMAND, ROOT, outside_tool
+from tests.standins import scripts
+from tests.world import bridges, opened
+
+RIGHT, WRONG = "The Velmora pier opened in 2021.", "The Velmora pier opened in 2019."
+UNKNOWN = "The Karsk lock has 12 gates."
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def correcting(claim, shown):
+    """Like the careful model, but it also offers the refuting passage as its correction."""
+    fields = scripts.compare(claim, shown)
+    return fields | {"correction": shown[fields["refutes"][0]]["text"] if fields["refutes"] else ""}
+
+
+@pytest.fixture
+def check(rig, tmp_path, monkeypatch, capsysbinary):
+    """Runs the command in a project whose settings name one source, and gives its code, output and error output."""
+    rig.models.script = scripts.judging(correcting)
+    for name, value in rig.env.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "project/.git").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "project")
+    write("sources/report.md", f"# Report\n\n{RIGHT}\n")
+    write("pyproject.toml", '[tool.critic-mcp]\ndocs = ["sources"]\n')
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exited:
+            main(["check", *arguments])
+        return exited.value.code, *(stream.decode() for stream in capsysbinary.readouterr())
+
+    return run
+
+
+def places(output):
+    return [line.split(": ")[0] for line in output.splitlines() if ": contradicted" in line or ": unverified" in line]
+
+
+def test_only_a_contradiction_fails_by_default_and_it_has_a_place(check):
+    write("docs/good.md", f"{RIGHT}\n\n{UNKNOWN}\n")
+    write("docs/empty.md", "")
+    write("docs/index.md", "# Contents\n")
+    code, output, _ = check()
+    assert code == 0 and "2 claims in 3 files: 1 unverified, 1 verified." in output
+    write("docs/deep/bad.md", f"# Pier 🌉\r\n\r\n- 🌉 Hello! {WRONG}\r\n")
+    code, output, _ = check("docs", "docs/deep/bad.md")
+    assert (code, places(output)) == (1, ["docs/deep/bad.md:3:12"])
+    assert f"“{RIGHT}” (sources/report.md:3)" in output and "“2019” → “2021”" in output
+    code, output, _ = check("docs/good.md", "--fail-on", "unverified", "docs/index.md")
+    assert (code, places(output)) == (1, ["docs/good.md:3:1"])
+
+
+def test_no_file_is_evidence_for_itself(check):
+    write("docs/a.md", UNKNOWN)
+    Path("link.md").symlink_to("docs/a.md")
+    assert places(check("link.md", "--docs", "docs", "--docs", "sources", "--fail-on", "unverified")[1]) == [
+        "link.md:1:1"
+    ]
+
+
+def test_two_files_that_contradict_each_other_are_not_swapped(check):
+    files = write("docs/a.md", RIGHT), write("docs/b.md", WRONG)
+    code, output, _ = check("docs", "--docs", "docs", "--fix")
+    assert (code, len(places(output)), [file.read_text() for file in files]) == (1, 2, [RIGHT, WRONG])
+
+
+def test_a_file_that_cannot_be_read_is_an_error_and_the_rest_are_checked(check):
+    write("bad.md", WRONG)
+    write("broken.pdf", b"%PDF-1.4 nothing more")
+    code, output, errors = check("missing.md", "broken.pdf", "bad.md")
+    assert (code, places(output)) == (2, ["bad.md:1:1"])
+    assert "Cannot read missing.md" in errors and "Cannot read broken.pdf" in errors and "passed" not in output
+
+
+def test_a_cap_is_for_the_whole_run_and_a_partial_check_is_no_finding(check, rig):
+    rig.web.serve(bridges())
+    write("pyproject.toml", "")
+    for name in ("Velmora", "Karsk"):
+        write(f"docs/{name}.md", opened(name))
+    code, output, errors = check("docs", "--max-searches", "1", "--fail-on", "unverified")
+    assert (code, places(output), len(rig.web.requests)) == (2, [], 1) and "only in part" in errors
+    assert check("docs")[0] == 0
+
+
+def test_a_file_over_the_limit_of_one_call_is_checked_whole(check, monkeypatch):
+    monkeypatch.setattr(judging, "MAX_TEXT", 600)
+    code = "Run this one now.\n" * 60
+    rows = "".join(f"| Lock {number} | {number + 100} |\n" for number in range(60))
+    write("long.md", f"# Piers\n\n{WRONG}\n\n| Lock | Gates |\n|-|-|\n{rows}\n```\n{code}```\n\n{WRONG}\n")
+    findings = json.loads(check("long.md", "--fail-on", "unverified", "--format", "json", "--fix")[1])["findings"]
+    assert [finding["line"] for finding in findings] == list(range(7, 67))
+    assert all("Gates" in finding["claim"] for finding in findings)
+    assert Path("long.md").read_text().count(RIGHT) == 2
+
+
+def test_an_ignore_comment_covers_a_line_a_stretch_or_a_file(check):
+    lines = [
+        f"{WRONG} <!-- critic-mcp: ignore (a known slip) -->",
+        f"<!-- critic-mcp: ignore -->\n{WRONG}",
+        f"<!-- critic-mcp: off -->\n{WRONG}\n\n{WRONG}\n<!-- critic-mcp: on -->",
+        "`<!-- critic-mcp: off -->`\n\n```\n<!-- critic-mcp: ignore-file -->\n```",
+        f"{WRONG} <!-- critic-mcp: skip -->",
+    ]
+    write("docs/a.md", "\n\n".join(lines))
+    write("docs/b.md", f"{WRONG}\n\n<!-- critic-mcp: ignore-file -->\n")
+    write("docs/c.html", f"<!doctype html>\n<!-- critic-mcp: ignore -->\n<p>{WRONG}</p>\n<p>{WRONG}</p>\n")
+    _, output, errors = check("docs")
+    assert places(output) == ["docs/a.md:18:1", "docs/c.html:4:1"] and "a.md:18: `skip` means nothing" in errors
+
+
+def test_a_baseline_survives_moved_lines_and_hides_nothing_new(check, monkeypatch):
+    write("docs/a.md", WRONG)
+    write("docs/b.md", WRONG)
+    assert "--update-baseline" in check("docs", "--baseline", "known.json")[2]
+    assert check("docs", "--baseline", "known.json", "--update-baseline")[0] == 0
+    assert check("docs/a.md", "--baseline", "known.json", "--update-baseline")[0] == 0
+    write("docs/a.md", f"# Pier\r\n\r\n{WRONG.replace(' opened', chr(10) + 'opened')}\r\n")
+    monkeypatch.chdir("docs")
+    assert check("--baseline", "../known.json", "--fix")[0] == 0 and Path("b.md").read_text() == WRONG
+    write("b.md", f"{WRONG}\n\n{WRONG}\n\n{WRONG.replace('2019', '2018')}")
+    assert places(check("--baseline", "../known.json")[1]) == ["b.md:3:1", "b.md:5:1"]
+    assert check("--baseline", "a.md", "--update-baseline")[0] == 2 and "Pier" in Path("a.md").read_text()
+
+
+def test_a_fix_changes_no_other_byte(check):
+    text = "# Café  \r\n\r\nThe Velmora pier opened in **2019**.\t\r\n\nÉté"
+    forms = {
+        "plain.md": lambda text: text.encode(),
+        "marked.md": lambda text: text.encode("utf-8-sig"),
+        "big.txt": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+        "little.txt": lambda text: text.encode("utf-16"),
+        "windows.md": lambda text: text.encode("cp1252"),
+    }
+    for name, encode in forms.items():
+        write(f"docs/{name}", encode(text)).chmod(0o750)
+    Path("link.md").symlink_to("docs/plain.md")
+    code, output, _ = check("link.md", "docs", "--fix")
+    assert code == 0 and "5 fixed" in output and Path("link.md").is_symlink()
+    assert {file.name: (file.read_bytes(), file.stat().st_mode & 0o777) for file in Path("docs").iterdir()} == {
+        name: (encode(text.replace("2019", "2021")), 0o750) for name, encode in forms.items()
+    }
+
+
+def test_a_fix_that_cannot_be_made_leaves_the_file_as_it_was(check, rig, monkeypatch):
+    files = [write("docs/locked.md", WRONG), write("docs/page.html", f"<p>{WRONG}</p>"), write("docs/full.md", WRONG)]
+    files[0].chmod(0o444)
+    before = {file: file.read_bytes() for file in files}
+
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    code, output, errors = check("docs", "--fix")
+    assert (code, len(places(output))) == (2, 3) and "read-only" in errors and "no space left" in errors
+    assert {file: file.read_bytes() for file in Path("docs").iterdir()} == before
+
+
+def test_a_file_that_is_saved_during_the_check_is_not_overwritten(check, rig):
+    file, judge = write("a.md", WRONG).absolute(), rig.models.script
+    rig.models.script = lambda asked: file.write_text(f"{WRONG} More.") and judge(asked)
+    code, _, errors = check("a.md", "--fix")
+    assert (code, file.read_text()) == (2, f"{WRONG} More.") and "changed while" in errors
+
+
+def test_the_diff_is_a_patch_and_changes_nothing(check):
+    texts = {"docs/a b.md": f"\ufeff# Pier\r\n\r\n{WRONG}\r\n", "docs/c.md": WRONG}
+    files = [write(name, text) for name, text in texts.items()]
+    code, patch, _ = check("docs", "--diff")
+    assert code == 1 and [file.read_bytes().decode() for file in files] == list(texts.values())
+    subprocess.run([outside_tool("git"), "apply"], input=patch.encode(), check=True)
+    assert [file.read_bytes().decode() for file in files] == [text.replace(WRONG, RIGHT) for text in texts.values()]
+
+
+def test_a_second_run_asks_nothing_until_something_changes(check, rig, monkeypatch):
+    write("a.md", WRONG)
+
+    def asks(*flags):
+        before = len(rig.models.requests)
+        check("a.md", *flags)
+        return len(rig.models.requests) > before
+
+    first = check("a.md", "--format", "sarif")[:2]
+    assert not asks() and check("a.md", "--format", "sarif")[:2] == first
+    assert asks("--no-cache") and asks("--context", "Piers")
+    source = Path("sources/report.md")
+    times = source.stat()
+    source.write_text(source.read_text().replace("2021", "2019"))
+    os.utime(source, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert check("a.md")[0] == 0
+    write("sources/more.md", UNKNOWN)
+    assert asks() and not asks()
+    monkeypatch.setenv("CRITIC_MAX_STEPS", "3")
+    assert asks()
+    monkeypatch.setattr(critic_mcp, "__file__", str(write("../newer/__init__.py", "").absolute()))
+    assert asks()
+    for entry in (rig.home / "checked").iterdir():
+        entry.write_text("[1")
+    assert asks() and check("a.md")[0] == 0
+
+
+def test_a_run_from_the_cache_loads_no_engine(check):
+    write("a.md", WRONG)
+    check("a.md")
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "critic_mcp", "check", "a.md"], capture_output=True
+    )
+    assert done.returncode == 1 and b"check.cache" in done.stderr and b"runtime.engine" not in done.stderr
+
+
+HOSTILE = "The 100% {0} Velmora pier\\[1\\](2) \x1b[2J::error::opened in 2019." + "\n" * 200
+
+
+def test_sarif_follows_its_schema_and_keeps_text_as_text(check):
+    schema = outside_tool("tests/node/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json")
+    write("docs/a #1.md", f"{WRONG}\n\n{HOSTILE}")
+    write("docs/b.html", f"<p>{WRONG}</p>")
+    code, output, _ = check("docs", "missing.md", "--format", "sarif", "--fail-on", "unverified")
+    jsonschema.validate(json.loads(output), json.loads(Path(schema).read_text(encoding="utf-8")))
+    (run,) = json.loads(output)["runs"]
+    fixable, hostile, _ = run["results"]
+    assert (code, run["invocations"][0]["executionSuccessful"]) == (2, False)
+    assert fixable["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "docs/a%20%231.md"}
+    assert fixable["fixes"][0]["artifactChanges"][0]["replacements"][0]["deletedRegion"]["startColumn"] == 28
+    assert "{{0}}" in hostile["message"]["text"] and "\x1b" not in hostile["message"]["text"]
+    assert all(before == "\\" for before, mark in pairwise(hostile["message"]["text"]) if mark == "[")
+
+
+def test_annotations_and_the_terminal_keep_text_as_text(check):
+    write("a,b:\n::error::c.md", HOSTILE)
+    (line,) = check("--format", "github", "--fail-on", "unverified")[1].splitlines()
+    assert line.split(" ", 1)[1].startswith("file=a%2Cb%3A%0A%3A%3Aerror%3A%3Ac.md,line=1,") and "100%25" in line
+    output = check("--fail-on", "unverified")[1]
+    assert "\x1b" not in line + output and "\n::" not in output
+
+
+def test_settings_come_from_pyproject_and_flags_win(check, monkeypatch):
+    write("docs/a.md", UNKNOWN)
+    write("docs/old/b.md", WRONG)
+    settings = 'paths = ["docs"]\ndocs = "sources"\nfail-on = "unverified"\nexclude = ["old/"]'
+    write("pyproject.toml", f"\ufeff[tool.critic-mcp]\n{settings}\n")
+    assert places(check()[1]) == ["docs/a.md:1:1"] and check("--fail-on", "contradicted")[0] == 0
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert check(*shlex.split(hook["entry"])[2:], "docs/old/b.md")[0] == 0
+    monkeypatch.chdir("docs/old")
+    assert places(check("b.md")[1]) == ["b.md:1:1"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "arguments", "message"),
+    [
+        ('fail_onn = "unverified"', [], "Did you mean `fail-on`?"),
+        ('fail-on = "all"', [], "one of: contradicted, unverified"),
+        ('max-reads = "5"', [], "a whole number"),
+        ("docs = [", [], "not valid TOML"),
+        ('docs = ["gone"]', [], "does not exist"),
+        ("", ["--max-reads", "-1"], "`max_reads` should be"),
+        ("", ["--update-baseline"], "--baseline FILE"),
+        ("", [".git"], "no document to check"),
+    ],
+)
+def test_a_bad_setting_is_one_error_that_names_its_fix(check, settings, arguments, message):
+    write("a.md", WRONG)
+    write("pyproject.toml", f"[tool.critic-mcp]\n{settings}\n")
+    code, _, errors = check(*arguments)
+    assert code == 2 and errors.count(message) == 1
+
+
+def test_a_terminal_gets_a_progress_bar(check):
+    write("a.md", "# Contents\n")
+    ours, theirs = pty.openpty()
+    done = subprocess.run([*COMMAND, "check", "a.md"], stderr=theirs, env=os.environ | {"TERM": "xterm"}, timeout=60)
+    os.write(theirs, b".")  # So that the read cannot wait for ever.
+    drawn = os.read(ours, 100_000).decode(errors="replace")
+    os.close(ours), os.close(theirs)
+    assert done.returncode == 0 and "━" in drawn and "0/1" in drawn
+
+
+@pytest.mark.parametrize("arguments", [["--file", "a.md", "--file", "b.md"], ["sources"], ["docs/*.md"]])
+def test_verify_points_to_check_when_it_is_given_several_files(check, capsysbinary, arguments):
+    with pytest.raises(SystemExit) as exited:
+        main(["verify", *arguments])
+    assert exited.value.code == 2 and b"critic-mcp check PATH" in capsysbinary.readouterr().err
