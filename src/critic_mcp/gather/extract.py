@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from critic_mcp.documents.inline import read_inline
-from critic_mcp.documents.statements import subject_of
+from critic_mcp.documents.subjects import subject_of
 from critic_mcp.errors import CriticError, ProviderError, StoppedError
 from critic_mcp.evidence.queries import as_query
 from critic_mcp.gather import privacy, transitions
@@ -91,14 +91,14 @@ def _claims_of(run: Run, task: ClaimTask, claims: list[Extracted] | None, privat
     transitions.ready(task)
     found = []
     for claim in {fingerprint(claim.text): claim for claim in claims[:12]}.values():
-        new, named = task.model_copy(deep=True, update={"private": private}), subject_of(claim.text)
+        new, named = task.model_copy(deep=True, update={"private": private}), subject_of(claim.text, task.language)
         if len(claims) > 1:
             place = run.text.find(claim.words, *task.span) if claim.words.strip() else -1
             new.span = (place, place + len(claim.words)) if place >= 0 else task.span
             new.text, new.subject, new.query, new.checked = " ".join(claim.text.split()), "", "", False
         elif coverage(named, sentence, task.language) < 1 and not task.subject.endswith(":"):
             new.subject = named  # The author's words stand. The model's rewording only tells what they are about.
-        if not (task.group in run.state.shared and coverage(task.topic, claim.text, task.language) >= 0.5):
+        if not task.topic or coverage(task.topic, claim.text, task.language) < 0.5:
             new.topic, new.query = named, ""  # Any search made ahead was about something else.
         new.query = new.query or ("" if private else as_query(claim.query))
         found.append(new)
@@ -115,5 +115,5 @@ def _are_faithful(run: Run, task: ClaimTask, sentence: str, claims: list[Extract
     return (
         not (dropped or added or re.search(r"://|www\.", said))
         and all(0 < len(c.text.strip()) < 1000 and coverage(c.text, around, language) >= 0.5 for c in claims)
-        and all(coverage(name, said, language) > 0 for name in proper_names(sentence))
+        and all(coverage(name, said, language) > 0 for name in proper_names(sentence, language))
     )

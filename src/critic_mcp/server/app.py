@@ -28,7 +28,7 @@ from critic_mcp.server.tokens import SHARED_NAME, Member
 from critic_mcp.settings import Settings
 from critic_mcp.spending.budget import Spend
 from critic_mcp.telemetry import record_call, span
-from critic_mcp.view.page import TEXT_KEY, URI, page
+from critic_mcp.view.page import URI, meta, page
 
 if TYPE_CHECKING:
     from critic_mcp.runtime.engine import Engine
@@ -81,17 +81,19 @@ class CriticServer(MCPServer[None]):
         with span("critic.call"):
             try:
                 with self.admission.admit(who, one_of_many=who not in ("", SHARED_NAME)):
-                    result, text = await self._call(parse(ENTRIES[name].request, arguments), context, started, spend)
+                    request = parse(ENTRIES[name].request, arguments)
+                    result = await self._call(request, context, started, spend)
             except BaseException as error:
                 record_call(name, who, time.monotonic() - started, error, spend)
                 if isinstance(error, CriticError):
                     raise ToolError(str(error)) from None
                 raise
             record_call(name, who, time.monotonic() - started, result, spend)
+        shows_page = context and not request.cursor and client_supports_apps(context)
         return CallToolResult(
             content=[TextContent(type="text", text=markdown(result))],
             structured_content=result.model_dump(mode="json"),
-            _meta={TEXT_KEY: text} if text else None,
+            _meta=meta(result, with_text=bool(request.resume)) if shows_page else None,
         )
 
     async def problem(self) -> str | None:
@@ -104,8 +106,8 @@ class CriticServer(MCPServer[None]):
 
     async def _call(
         self, request: Request, context: Context[None, Any] | None, started: float, spend: dict[str, float]
-    ) -> tuple[Result, str | None]:
-        """The result's first page, and the checked text if the report page would otherwise lack it."""
+    ) -> Result:
+        """The result's first page."""
         engine, member = await self._engine(), _member(context)
         from critic_mcp.runtime.engine import Caller
 
@@ -129,9 +131,7 @@ class CriticServer(MCPServer[None]):
                 is_command=False,
             )
             result = await engine.call(request, caller)
-            result = result if request.cursor else await engine.first_page(result, caller)
-        shows_page = context and request.resume and client_supports_apps(context)
-        return result, await engine.checked_text(request, caller) if shows_page else None
+            return result if request.cursor else await engine.first_page(result, caller)
 
     async def _engine(self) -> "Engine":
         async def start(settings: Settings) -> "Engine":

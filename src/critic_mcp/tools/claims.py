@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from critic_mcp.documents.statements import Statement, statements, subject_from, subject_of
+from critic_mcp.documents.statements import Statement, statements, subject_from
+from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence.queries import as_query
 from critic_mcp.gather.tasks import ClaimTask, Ready, Skipped, State, Unsplit
 from critic_mcp.languages.detection import UNKNOWN, detect
@@ -23,10 +24,10 @@ def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool, context:
         own = language if own == UNKNOWN else own
         subject, query = subject_from(context, claim.text, own), " ".join((claim.search_query or "").split())
         topic = (
-            "" if query else subject or subject_of(claim.text)
+            "" if query else subject or subject_of(claim.text, own)
         )  # The caller's own search is not swapped for another.
         tasks.append(ClaimTask(text=claim.text, language=own, subject=subject, topic=topic, query=query))
-    return tasks
+    return _one_name_a_topic(tasks)
 
 
 def from_text(text: str, language: str, for_writer: bool, context: str) -> list[ClaimTask]:
@@ -44,7 +45,11 @@ def from_text(text: str, language: str, for_writer: bool, context: str) -> list[
             state = Unsplit(
                 Sentence(block.text, block.nearest("lead") or block.nearest("heading"), before), statement.skipped
             )
-        telling = 3 if block.cell else bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text))
+        telling = (
+            3
+            if block.cell
+            else bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text, language))
+        )
         task = ClaimTask(
             text=statement.text,
             language=language,
@@ -60,6 +65,18 @@ def from_text(text: str, language: str, for_writer: bool, context: str) -> list[
         )
         before = block.text
         tasks.append(task)
+    return _one_name_a_topic(tasks)
+
+
+def _one_name_a_topic(tasks: list[ClaimTask]) -> list[ClaimTask]:
+    """The rules may read a verb into a subject. "Karsk Library cost" must still share a search with "Karsk Library"."""
+    topics = {task.group for task in tasks}
+    for task in (task for task in tasks if not task.in_table):
+        words = task.topic.split()
+        if len(words) > 2 and words[-1].islower():
+            shorter = " ".join(words[:-1])
+            if shorter.casefold() in topics or any(" " in name for name in proper_names(shorter, task.language)):
+                task.topic = shorter
     return tasks
 
 
