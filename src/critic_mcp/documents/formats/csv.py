@@ -9,7 +9,7 @@ from itertools import islice
 
 from critic_mcp.documents.formats.document import Document, listed
 from critic_mcp.documents.formats.sheets import Sheet, read_sheets
-from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.errors import UnreadableError
 
 _DELIMITERS = "\t;,|"
@@ -19,7 +19,7 @@ _END = "\ue000"
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = decode(data)[0].rstrip("\x1a")
+    text = decode_data(data)
     declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I)
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda mark: _usual_width(text, mark)[0])

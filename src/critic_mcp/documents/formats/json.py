@@ -5,7 +5,7 @@ import re
 
 from critic_mcp.documents.formats.document import LINE_END, Document, Part
 from critic_mcp.documents.formats.records import Node, as_part
-from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.errors import UnreadableError
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
@@ -16,7 +16,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    original = decode(data)[0]
+    original = decode_data(data)
     text = LINE_END.sub("\n", original)
     strict = _EXTRAS.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     decoder, position, count = json.JSONDecoder(parse_int=str, strict=False), 0, 0

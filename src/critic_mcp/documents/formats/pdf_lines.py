@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from critic_mcp.documents.formats.writing import subscript, superscript
@@ -46,7 +47,24 @@ def lines_of(words: Sequence[Word], page: int) -> list[Line]:
             continue  # Drawn twice, to look bold.
         else:
             lines[-1].append(word)
-    return [Line(_stretches(sorted(line, key=lambda word: word.left)), page) for line in lines]
+    kept = (_without_leaders(sorted(line, key=lambda word: word.left)) for line in lines)
+    return [Line(_stretches(line), page) for line in kept if line]
+
+
+def _without_leaders(words: list[Word]) -> list[Word]:
+    """The dots that lead the eye from a label to its figure stand for a gap."""
+    if sum(word.text.count(".") for word in words) < 5:
+        return words
+    kept = []
+    for only_dots, found in groupby(words, lambda word: not word.text.strip(".")):
+        run = list(found)
+        if not only_dots or sum(len(word.text) for word in run) < 5:
+            kept += run
+    for place, word in enumerate(kept):
+        if word.text.endswith("....."):
+            text = word.text.rstrip(".")
+            kept[place] = word._replace(text=text, right=word.right - (len(word.text) - len(text)) * word.size / 4)
+    return kept
 
 
 def on_one_line(one: Word, other: Word) -> bool:
@@ -70,5 +88,8 @@ def _stretches(words: list[Word]) -> list[Word]:
             text = subscript(text)
         elif last.size < 0.9 * word.size and last.bottom < word.bottom - 0.2 * word.size and len(last.text) < 4:
             last, gap = word._replace(text=superscript(last.text), left=last.left), 1  # A footnote's own mark.
-        found[-1] = last._replace(text=last.text + " " * (gap > 0.12) + text, right=word.right)
+        spaced = gap > (0.3 if text in ".,;" else 0.12)
+        # A bullet or a word in another font is smaller than the text around it.
+        frame = word if word.size > last.size else last
+        found[-1] = frame._replace(text=last.text + " " * spaced + text, left=last.left, right=word.right)
     return found

@@ -48,11 +48,10 @@ def _furniture(pages: Sequence[Sequence[_Item]], body_size: int) -> set[_Item]:
     captions = set()
     for page in pages:
         captions |= {line for line, below in pairwise(page) if isinstance(below, Table) and _is_just_above(line, below)}
-        ordered = sorted(page, key=lambda item: item.top if isinstance(item, Table) else item.box.top)
-        for line in dict.fromkeys(ordered[:_AT_AN_EDGE] + ordered[-_AT_AN_EDGE:]):
-            if isinstance(line, Line):
-                for key in _likenesses(line):
-                    seen.setdefault(key, []).append(line)
+        ordered = sorted(page, key=lambda item: _extent(item)[0])
+        for line in dict.fromkeys([*_in_the_margin(ordered), *_in_the_margin(ordered[::-1])]):
+            for key in _likenesses(line):
+                seen.setdefault(key, []).append(line)
     found: set[_Item] = set()
     for (_, offset), lines in seen.items():
         first = lines[0].box
@@ -60,10 +59,25 @@ def _furniture(pages: Sequence[Sequence[_Item]], body_size: int) -> set[_Item]:
             continue
         if offset is None:  # A title or a sentence still counts, once.
             says_something = first.size > body_size * 1.15 or (_ENDS.search(first.text) and first.text.count(" ") > 2)
-            found.update(line for line in lines[bool(says_something) :] if line not in captions)
+            if sum(line in captions for line in lines) * 2 <= len(lines) or "(" not in first.text:
+                found.update(lines[bool(says_something or lines[0] in captions) :])
         elif not (first.text.endswith(".") and first.text.count(" ") > 3):
             found.update(lines)
     return found
+
+
+def _extent(item: _Item) -> tuple[float, float]:
+    return (item.top, item.bottom) if isinstance(item, Table) else (item.box.top, item.box.bottom)
+
+
+def _in_the_margin(inwards: Sequence[_Item]) -> list[Line]:
+    """The outer lines that a gap parts from the rest, or else the outermost one unless it ends a sentence."""
+    lines = [line for line in inwards[:_AT_AN_EDGE] if isinstance(line, Line)]
+    for count in range(min(_AT_AN_EDGE, len(inwards) - 1), 0, -1):
+        (top, bottom), (next_top, next_bottom) = _extent(inwards[count - 1]), _extent(inwards[count])
+        if lines and max(next_top - bottom, top - next_bottom) > 1.2 * lines[0].box.size:
+            return [line for line in lines if line in inwards[:count]]
+    return [line for line in lines if line is inwards[0] and not _ENDS.search(line.box.text)]
 
 
 def _is_just_above(line: _Item, table: Table) -> bool:
@@ -72,7 +86,7 @@ def _is_just_above(line: _Item, table: Table) -> bool:
 
 def _likenesses(line: Line) -> Iterator[tuple[str, int | None]]:
     text = line.box.text
-    yield text, None
+    yield f"{text} {line.box.top // 6}", None
     for number in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d%]|[.,]\d)", text[:200]):
         if abs(int(number[0]) - line.page) < 1000:
             yield f"{text[: number.start()]}\0{text[number.end() :]}", int(number[0]) - line.page
@@ -110,7 +124,7 @@ class _Grouper:
 
     def _continues(self, line: Line, below: Line) -> bool:
         box, next_box = line.box, below.box
-        if abs(box.size - next_box.size) > 0.08 * box.size:
+        if abs(box.size - next_box.size) > (0.15 if _runs_on(line, below) else 0.08) * box.size:
             return False
         if _BULLET.match(next_box.text) and box.text.rpartition(" ")[2] not in _JOINING:
             return False

@@ -90,9 +90,14 @@ def _last_row(lines: Sequence[Line], start: int) -> int:
             if place - last > 1 and _starts_anew(lines[place], lines[last]):
                 break
             last = place
-        elif sum(_overlap(box, (cell.left, cell.right)) > 0 for cell in lines[last].stretches) > 1:
+        elif _is_no_row(box, lines[last]):
             break
     return last
+
+
+def _is_no_row(box: Word, row: Line) -> bool:
+    is_heading = box.size > 1.1 * row.box.size
+    return is_heading or sum(_overlap(box, (cell.left, cell.right)) > 0 for cell in row.stretches) > 1
 
 
 def _starts_anew(line: Line, above: Line) -> bool:
@@ -118,7 +123,7 @@ def _as_table(lines: Sequence[Line]) -> Sequence[Line | Table]:
             first, across = (count, 1) if in_order else _covered(stretch, columns)
             if place == 0 and not in_order and len(lines) > 2:
                 first, across = _grouped(count, line, columns) or (first, across)
-            across = across if place < 2 and len(line.stretches) > 1 else 1
+            across = across if place < 2 and len(line.stretches) > 1 and kind_of(stretch.text) != "number" else 1
             row[first] = (f"{row[first][0]} {stretch.text}" if first in row else stretch.text, across)
         if grid and _wraps(row, grid[-1]):
             for column, (text, across) in row.items():

@@ -1,5 +1,6 @@
 """Find the tables on a sheet as people lay it out: titles, empty rows, merged cells, notes and several tables."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,6 +15,7 @@ from critic_mcp.errors import UnreadableError
 from critic_mcp.languages.cues import cue
 
 MOST_CELLS = 10_000_000
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 _SAMPLE = 30
 _DEEPEST_HEADER = 3
 
@@ -72,13 +74,25 @@ def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Docume
     return document
 
 
+def _tidied(text: str) -> str:
+    return (text if text.isascii() else text.translate(_FULL_WIDTH)).strip()
+
+
+def _gives_units(row: Sequence[str], below: Sequence[str]) -> bool:
+    """A row with no label and no value, but with a "$" or a "kg" over each column of figures that has one."""
+    over_figures = [text for text, value in zip(row, below, strict=True) if kind_of(value) == "number"]
+    unlabelled = not row[0].strip("-–") or row[0][0] in "([" or kind_of(below[0]) == "number"
+    has_values = any(kind_of(text) in ("number", "year", "date") for text in row)
+    return unlabelled and not has_values and any(text.strip("-–?") and len(text) < 20 for text in over_figures)
+
+
 class _Layout:
     def __init__(self, sheet: Sheet, warnings: list[str]) -> None:
         self._sheet, self._warnings = sheet, warnings
         width = max(map(len, sheet.rows), default=0)
         check_size(len(sheet.rows), width)
         self._rows = [
-            [text if type(text) is Exact else text.strip() for text in row] + [""] * (width - len(row))
+            [text if type(text) is Exact else _tidied(text) for text in row] + [""] * (width - len(row))
             for row in sheet.rows
         ]
         self._grouping: set[int] = set()
@@ -206,6 +220,11 @@ class _Layout:
                 for text, other in zip(lower, texts[depth + 1], strict=True)
             )
             grouping = rows[depth - 1] in self._grouping or (has_gaps and names_values)
+            if _gives_units(lower, texts[depth + 1]):
+                for column, unit in zip(columns, lower, strict=True):
+                    bare = unit.strip("()[]")
+                    self._rows[rows[depth]][column] = f"({bare})" if bare.strip("-–") else ""
+                return depth + 1
             if not grouping or "number" in map(kind_of, lower):
                 break
             for place in range(2, len(columns)):  # Saved as CSV, a merged label keeps only its first cell.
@@ -220,7 +239,9 @@ class _Layout:
         for table in tables:
             for column in table.columns:
                 texts = {text for row in table.body if type(text := self._rows[row][column]) is not Exact}
-                if texts := {text for text in texts if len(text) < 40 and not (text.isalnum() or not text)}:
+                if texts := {
+                    text for text in texts if len(text) < 40 and text and not (text.isascii() and text.isalnum())
+                }:
                     typed.append((table.body, column, texts))
         steps = (
             (values.date_orders, values.plain_date, None, "the day or the month may come first; write 2024-01-31"),
@@ -272,11 +293,11 @@ class _Layout:
         rows = table.header + table.body
         for place, row in enumerate(table.titles):
             filled = [column for column in table.columns if self._rows[row][column]]
-            words = escape(" ".join(self._rows[row][column] for column in filled))
+            words = escape(" ".join(self._rows[row][column] for column in filled).removeprefix("# "))
             cell = address(row, filled[0])
             if len(table.columns) == 1 and place and kind_of(words) != "text":
                 out.item(words, self._number(row), cells=cell)
-            elif rows and not place and len(words) <= 120 and words[0].isalnum() and words[-1] != ".":
+            elif rows and not place and len(words) <= 120 and words[0].isalnum() and not re.search(r"\.$|: ", words):
                 out.heading(2, words, self._number(row), cell)
             else:
                 out.paragraph(words, self._number(row), cell)

@@ -1,6 +1,7 @@
 """Plain text and Markdown, which the document model reads as they are."""
 
 import codecs
+import re
 
 from critic_mcp.documents.formats.document import Document, Part
 from critic_mcp.errors import UnreadableError
@@ -25,3 +26,9 @@ def decode(data: bytes) -> tuple[str, str]:
         raise UnreadableError("it is not text; save it as UTF-8")
     encoding = codecs.lookup(name).name
     return data.decode(encoding, errors="replace"), encoding
+
+
+def decode_data(data: bytes) -> str:
+    """Without the code fence of data pasted from a chat, or the end mark that DOS programs write."""
+    text = decode(data)[0].rstrip("\x1a")
+    return re.sub(r"\A```\w*|```\s*\Z", "", text) if text.startswith("```") else text

@@ -8,7 +8,7 @@ from typing import Any
 
 from critic_mcp.documents.formats.document import LINE_END, Document
 from critic_mcp.documents.formats.records import Node, as_part, comment_on, quoted
-from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.errors import UnreadableError
 
 _TOKEN = re.compile(
@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = LINE_END.sub("\n", decode(data)[0]) + "\n"
+    text = LINE_END.sub("\n", decode_data(data)) + "\n"
     try:
         tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -8,7 +8,7 @@ from critic_mcp.documents.formats.document import LINE_END, Part, Unit
 from critic_mcp.languages.cues import cue
 
 _MARKUP = re.compile(r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=~)~|(?<=\])\(")
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _MAY_CHANGE = re.compile("[\\\\`*_<&~(\x00-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _OPENS_A_BLOCK = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[>|]|[-+](?: |$)|[-=:| ]+$|\[[^\]]+\]:)")
 _TYPED_BULLET = re.compile(r"(?:[•◦▪■●‣\uf0b7\uf0a7] ?|(?:[-–]|\\\*) (?!\d)|(\d{1,3})[.)] )(?=\S)")

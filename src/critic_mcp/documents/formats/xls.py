@@ -31,7 +31,7 @@ def read(data: bytes, with_links: bool) -> Document:
             for column, cell in enumerate(row)
             if cell.ctype == xlrd.XL_CELL_ERROR
         ]
-    return read_sheets(sheets, [f"no value is saved for {listed('formula', errors)}; mend them"] if errors else [])
+    return read_sheets(sheets, [f"no value is saved for {listed('cell', errors)}; mend the errors"] if errors else [])
 
 
 def _shown(book: Any, cell: Any) -> str:

@@ -35,7 +35,7 @@ def read(data: bytes, with_links: bool) -> Document:
                 sheets.append(_sheet(book, about.name, survey))
                 valueless += (f"{about.name}!{address(*cell)}" for cell in survey.valueless)
     advice = "mend any errors, then recalculate and save the workbook"
-    return read_sheets(sheets, [f"no value is saved for {listed('formula', valueless)}; {advice}"] if valueless else [])
+    return read_sheets(sheets, [f"no value is saved for {listed('cell', valueless)}; {advice}"] if valueless else [])
 
 
 class _Survey:
@@ -59,6 +59,8 @@ class _Survey:
             name = attributes.get("r")
             self._column = _column(name.rstrip("0123456789")) if name else self._column + 1
             self._type = attributes.get("t", "")
+            if self._type == "e":
+                self.valueless[self._row, self._column] = None
             if number_format := self._by_style.get(attributes.get("s", "")):
                 self.formats[self._row][self._column] = number_format
         elif tag in ("v", "is"):

@@ -8,7 +8,7 @@ import yaml
 
 from critic_mcp.documents.formats.document import LINE_END, Document
 from critic_mcp.documents.formats.records import Node, as_part, comment_on, quoted
-from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.errors import UnreadableError
 
 _AS_IN_JSON = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|(?i:true|false|null)", re.A)
@@ -17,7 +17,7 @@ _MOST_GROWTH = 20
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = LINE_END.sub("\n", decode(data)[0])
+    text = LINE_END.sub("\n", decode_data(data))
     try:
         reader = _Reader(text)
         roots = [reader.node(root, "", root.start_mark.line + 1) for root in yaml.compose_all(text, yaml.CSafeLoader)]
