@@ -84,6 +84,8 @@ def open_sheet(table):
     names = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
     )
-    content = f'<office:document-content {names}><table:table table:name="Q1">{table}</table:table></office:document-content>'
+    content = (
+        f'<office:document-content {names}><table:table table:name="Q1">{table}</table:table></office:document-content>'
+    )
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     return archive({"mimetype": kind, "content.xml": content, "META-INF/manifest.xml": "<manifest/>"})

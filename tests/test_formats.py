@@ -53,7 +53,9 @@ def test_text_is_read_in_its_own_encoding(text, encoding):
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*"*_`~#>|-+=[]()<&\\!:. a1", "~~", "<b>", "&amp;", "](x)", "```", "12. "]), max_size=8))
+@given(
+    st.lists(st.sampled_from([*"*_`~#>|-+=[]()<&\\!:. a1", "~~", "<b>", "&amp;", "](x)", "```", "12. "]), max_size=8)
+)
 def test_text_in_a_file_never_becomes_markup(pieces):
     text = " ".join(f"{''.join(pieces)}z".split())
     out = Markdown()
@@ -175,7 +177,11 @@ def test_a_pdf_table_keeps_its_header_and_columns_over_pages():
     ],
 )
 def test_a_sheet_reads_the_same_however_it_was_saved(text):
-    assert lines(text, ".csv") == ["Town|Opened|Sales|Share", "Karsk|2021-03-14|1234.5|31.4%", "Odrin|2022-11-02|-2000|5%"]
+    assert lines(text, ".csv") == [
+        "Town|Opened|Sales|Share",
+        "Karsk|2021-03-14|1234.5|31.4%",
+        "Odrin|2022-11-02|-2000|5%",
+    ]
     assert read(text, ".csv").warnings == []
 
 
@@ -218,7 +224,13 @@ def test_the_tables_of_a_sheet_are_found(text, expected):
 
 
 def test_a_workbook_gives_what_its_cells_show_and_where_they_are():
-    cells = [["Results"], [], ["Area", "Day", "Margin", "Fee"], ["EU", date(2024, 2, 1), 0.314, 1200], [None, None, 0.07, "=1+1"]]
+    cells = [
+        ["Results"],
+        [],
+        ["Area", "Day", "Margin", "Fee"],
+        ["EU", date(2024, 2, 1), 0.314, 1200],
+        [None, None, 0.07, "=1+1"],
+    ]
     book = workbook(cells, {"C4": "0.0%", "C5": "0%", "D4": "#,##0 [$€-407]"}, ["A1:D1", "A4:A5"], "Q1")
     book.create_sheet("Old").sheet_state = "hidden"
     book.create_sheet("Staff").append(["Karsk has 40 staff."])
@@ -285,7 +297,9 @@ def test_a_comment_stays_with_its_key():
 
 def test_sphinx_markup_is_read_and_nothing_is_included(tmp_path):
     (tmp_path / "other.txt").write_text("Not this.")
-    text = "Queue\n=====\n\nUse :class:`~brindle.Queue`\nor ``open``.\n\n.. py:function:: open(name)\n\n   Opens one.\n\n"
+    text = (
+        "Queue\n=====\n\nUse :class:`~brindle.Queue`\nor ``open``.\n\n.. py:function:: open(name)\n\n   Opens one.\n\n"
+    )
     text += f".. code-block:: python\n   :linenos:\n\n   open('a')\n\n.. include:: {tmp_path}/other.txt\n"
     assert lines(text, ".rst") == [
         *("# Queue", "Use `brindle.Queue`", "or `open`.", "###### `open(name)`", "Opens one."),

@@ -93,12 +93,18 @@ async def test_source_code_comes_in_pieces_under_its_class_and_whole_by_name(lib
     piece = await best(found, "drain retries")
     assert piece.text.startswith("```\nclass Queue:\n") and piece.lines[line_of(piece, "drain")] == 902
     whole = await found.files("brindle", None)
-    assert [(file.file, file.text) for file in whole] == [("docs/brindle/__init__.py", ""), ("docs/brindle/queue.py", code)]
+    assert [(file.file, file.text) for file in whole] == [
+        ("docs/brindle/__init__.py", ""),
+        ("docs/brindle/queue.py", code),
+    ]
     assert await found.files("drain", tmp_path / "docs/brindle/queue.py") == [] and library.warnings == []
 
 
 async def test_a_small_file_comes_whole_and_a_table_over_pages_is_one(library):
-    pages = rows(100, "Area|Staff", "North|400", "South|250"), [*rows(100, "West|520", "East|7"), at(72, 300, "Audited.")]
+    pages = (
+        rows(100, "Area|Staff", "North|400", "South|250"),
+        [*rows(100, "West|520", "East|7"), at(72, 300, "Audited.")],
+    )
     found = await library({"staff.pdf": pdf(*pages), "long.md": FILLER + " Audited." * 2})
     first, second = [source for source in await found.lookup("audited", "en", None) if source.title == "staff.pdf"]
     assert (first.page, second.page) == (1, 2) and second.text.startswith("| Area | Staff |")

@@ -45,7 +45,9 @@ def html_to_markdown(html: str, without: str = "") -> str:
 
 
 def _convert(html: str, without: str, with_links: bool) -> Markdown:
-    page = JustHTML(re.sub(r"\r\n?", "\n", html), sanitize=False, track_node_locations=True)
+    # The parser drops a line break that follows <pre>, and the code's lines would then be one out.
+    html = re.sub(r"(<pre\b[^<>]*>)\n", r"\1<!---->\n", re.sub(r"\r\n?", "\n", html))
+    page = JustHTML(html, sanitize=False, track_node_locations=True)
     left_out = {id(node) for node in page.query(without)} if without else set()
     for selector in _hiding_selectors(page)[:_MOST_RULES]:
         with suppress(SelectorError):
@@ -179,8 +181,7 @@ class _Flow:
         named = (node.parent, getattr(node.parent, "parent", None), node, *node.query("code")[:1])
         classes = " ".join((getattr(each, "attrs", None) or {}).get("class") or "" for each in named)
         language = re.search(r"\b(?:language|lang|highlight)-(\w+)", classes)
-        first = node.children[0] if node.children else node
-        self._out.code(_text(node, self._is_seen), first.origin_line or 1, language[1] if language else "")
+        self._out.code(_text(node, self._is_seen), node.origin_line or 1, language[1] if language else "")
 
     def _table(self, table: Any) -> None:
         for caption in self._children(table, "caption"):

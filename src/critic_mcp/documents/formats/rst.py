@@ -120,7 +120,7 @@ class _Reader:
             name, argument = directive[1].rpartition(":")[2], directive[2]
             body, first = textwrap.dedent(directive[4]), line + source.astext()[: directive.start(4)].count("\n")
             if name in _CODE:
-                out.code(body.lstrip("\n"), first + len(body) - len(body.lstrip("\n")), argument)
+                out.code(body, first, argument)
             elif name in _INCLUDES:
                 self._unread.append(line)
             elif name not in _NO_TEXT:

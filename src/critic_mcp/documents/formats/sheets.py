@@ -129,7 +129,7 @@ class _Layout:
 
         def has_values(column: int) -> bool:
             kinds = [kind_of(text) for text in columns[column][: _SAMPLE * 10] if text]
-            return kinds.count("text") * 2 <= len(kinds) - 1
+            return kinds.count("text") * 2 <= len(kinds)
 
         groups = runs[:1]
         for run in runs[1:]:

@@ -131,7 +131,8 @@ class Markdown:
 
     def code(self, code: str, number: int, language: str = "") -> None:
         if code.strip():
-            lines = LINE_END.split(code.rstrip())
+            number += len(code) - len(code.lstrip("\n"))
+            lines = LINE_END.split(code.lstrip("\n").rstrip())
             numbers = [number, *range(number, number + len(lines)), number + len(lines) - 1]
             self._add(_Written("text", fenced(lines, language), numbers, [""] * len(numbers), code_span(code)))
 
