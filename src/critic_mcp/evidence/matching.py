@@ -33,13 +33,32 @@ def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> l
 
     A title or heading may supply a year, version or identifier, but not when the passage gives another.
     """
-    absent = missing(stated_figures(claim, language), [(passage.text, passage.language) for passage in passages])
+    stated = stated_figures(claim, language)
+    absent = missing(stated, [(passage.text, passage.language) for passage in passages])
     settings = [(passage.setting, passage.language) for passage in passages]
     return [
         figure
-        for figure in absent
-        if missing([figure], settings) or any(_rivals_in(p.text, p.language, figure, claim, language) for p in passages)
+        for figure in stated
+        if (figure in absent and missing([figure], settings))
+        or (figure in absent and any(_rivals_in(p.text, p.language, figure, claim, language) for p in passages))
+        or (len(passages) > 1 and _belongs_elsewhere(claim, language, figure, passages))
     ]
+
+
+def _belongs_elsewhere(claim: str, language: str, figure: Figure, passages: Sequence[Passage]) -> bool:
+    """Whether the passage that speaks of the figure's thing has another, and only one that does not has this."""
+    around = _neighbours(claim, figure)
+
+    def nearness(passage: Passage) -> float:
+        return sum(weight for term, weight in around.items() if term in passage.terms)
+
+    holding = [p for p in passages if not missing([figure], [(p.text, p.language), (p.setting, p.language)])]
+    return bool(holding) and any(
+        pair.stated == figure and pair.same_thing
+        for passage in passages
+        if passage not in holding and nearness(passage) > 2 * max(map(nearness, holding))
+        for pair in mismatches(claim, language, passage)
+    )
 
 
 def unheld_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Match:
     similarity: float
     on_subject: bool
 
-    @property
+    @cached_property
     def covered(self) -> Tensor:
         covered: Tensor = np.maximum(self.spelled, np.clip((self.meant - 0.3) * 1.5, 0, 0.85))
         return covered * (1 if self.on_subject else _ELSEWHERE)

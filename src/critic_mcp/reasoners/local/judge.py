@@ -7,6 +7,7 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.queries import reworded
 from critic_mcp.languages.cues import cue
 from critic_mcp.ports import Case
+from critic_mcp.quantities.compare import rivals, stated_figures
 from critic_mcp.reasoners.local import calibration
 from critic_mcp.reasoners.local.calibration import Calibration, chances
 from critic_mcp.reasoners.local.doubts import SecondLook, look_again, unsupported_words
@@ -77,10 +78,21 @@ def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
         differing = list(matching.mismatches(claim, language, reading.closest))
         if differing and not any(pair.may_be_same_thing for pair in differing):
             return []
+        if _only_has_more_figures(reading):
+            return []
         passages = [reading.closest] if reading.narrow.contradiction > _LEANING else reading.telling
     else:
         return []
     return [] if matching.about_a_sibling(claim, language, passages[0]) else passages
+
+
+def _only_has_more_figures(reading: Reading) -> bool:
+    """A model takes a second price in a sentence for a denial of the first."""
+    claim, language, passage = reading.gathered.hypothesis, reading.case.language, reading.closest
+    stated, found = stated_figures(claim, language), stated_figures(passage.text, passage.language)
+    agrees = bool(stated) and not matching.missing_figures(claim, language, [passage])
+    doubted = any(rivals(other, figure) for figure in stated for other in found)
+    return agrees and doubted and reading.gathered.core[0].spelled @ reading.gathered.weights < _SURE and not reading.negation_differs
 
 
 def _dissent(reading: Reading, scorer: Scorer) -> list[Passage]:

@@ -43,6 +43,10 @@ class Reading:
     def from_web(self) -> bool:
         return self.closest.source.from_web
 
+    @property
+    def negation_differs(self) -> bool:
+        return len({bool(cue("negation", own).search(text)) for text, own in _both(self)}) > 1
+
     @cached_property
     def figure_differs(self) -> bool:
         claim, language = self.gathered.hypothesis, self.case.language
