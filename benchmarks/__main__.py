@@ -10,8 +10,11 @@ from pathlib import Path
 
 from benchmarks import accuracy, extraction, multihop
 from benchmarks.accuracy import DataSet, Score
-from benchmarks.metrics import false_passes, macro_f1
+from benchmarks.calibrate import leaving_out
+from benchmarks.metrics import LABELS, f1, false_passes, macro_f1
 from benchmarks.rigging import peak_megabytes, rigged, server_process
+from benchmarks.score_cache import cached_scores
+from benchmarks.text_examples import from_claims
 from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Settings
 from tests.harness import call
@@ -29,6 +32,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--snippet", type=int, default=160, metavar="N", help="characters in a search snippet")
     parser.add_argument("--no-baseline", action="store_true", help="skip the PyTorch baseline")
     parser.add_argument("--paid", action="store_true", help="score the language model in your settings, at your cost")
+    parser.add_argument("--held-out", action="store_true", help="only judge each set with weights fitted without it")
     options = parser.parse_args()
     options.sets = [path.parent for path in sorted(options.folder.rglob("corpus.jsonl"))]
     if not options.sets:
@@ -62,7 +66,23 @@ async def _score_set(
     return scores
 
 
+async def _held_out(options: argparse.Namespace) -> None:
+    scores = []
+    for data in (DataSet(folder, options.every) for folder in options.sets if (folder / "claims.jsonl").exists()):
+        with cached_scores(), leaving_out(data.name):
+            scores.append([(example.label, example.verdict) for example in await from_claims(data)])
+        each = " / ".join(f"{f1(scores[-1], label):.2f}" for label in LABELS)
+        print(
+            "| {} | {:.3f} | {} | {} of {} |".format(data.name, macro_f1(scores[-1]), each, *false_passes(scores[-1])),
+            flush=True,
+        )
+    passes = false_passes([pair for pairs in scores for pair in pairs])
+    print("| mean | {:.3f} | | {} of {} |".format(statistics.mean(map(macro_f1, scores)), *passes))
+
+
 async def main(options: argparse.Namespace) -> None:
+    if options.held_out:
+        return await _held_out(options)
     paid = {name: os.environ.get(name, "") for name in _MODEL_SETTINGS}
     settings = (paid if options.paid else {"CRITIC_REASONER": "local"}) | {"CRITIC_SEARCH_CONCURRENCY": "4"}
     notes: list[str] = []

@@ -1,97 +1,78 @@
-"""Fit the local judge's weights and threshold: `python -m benchmarks.calibrate FOLDER [--write]`.
+"""Fit the local judge: `python -m benchmarks.calibrate FOLDER [--panel multilingual] [--write]`.
 
-It runs every claim through the product and keeps the judge's last readings. Each set is then run
-again with weights and a threshold chosen on the other sets alone, which is the figure to expect on
-new data. `--write` saves the fit on all sets.
+It runs the whole texts and the labelled claims through the product, and fits on what the judge
+read. One more fit is kept for each part left out: each fold of the texts' sources, and each set
+of claims. The other benchmarks use those under `--held-out`. `--write` ships the fit on all parts.
 """
 
 import argparse
 import asyncio
 import json
-import statistics
-from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-
 from benchmarks.accuracy import DataSet
-from benchmarks.metrics import LABELS, false_passes, macro_f1
-from benchmarks.rigging import rigged
-from critic_mcp import Critic
-from critic_mcp.reasoners.local import calibration, judge, opinions
+from benchmarks.fitting import Fitter
+from benchmarks.score_cache import FILE, cached_scores
+from benchmarks.text_examples import from_claims, from_texts
+from benchmarks.texts import read_texts
+from critic_mcp.reasoners.local import calibration, models
 from critic_mcp.reasoners.local.calibration import Calibration
-from critic_mcp.reasoners.local.readings import Reading
 
-FALSE_PASS_RATE = 0.03
-_PENALTY = 20.0
-Example = tuple[str, list[Reading], str]
-"""The gold label, the judge's last readings, and the product's verdict."""
+_NOT_FOR_COMMERCE = {"averitec"}
+"""Sets whose licence keeps them out of the shipped weights."""
+_HELD_OUT = FILE.parent / "held-out"
 
 
-async def run(data: DataSet, scale: Calibration) -> list[Example]:
-    examples = []
-    with (
-        rigged(CRITIC_REASONER="local") as rig,
-        patch.object(calibration, "shipped", lambda: scale),
-        patch.object(judge, "decide", wraps=judge.decide) as decide,
-    ):
-        rig.web.serve(list(data.corpus.values()))
-        async with Critic(rig.env) as critic:
-            for item in data.claims:
-                decide.reset_mock()
-                result = await critic.verify_claims([item["claim"]])
-                examples.append(
-                    (item["label"], decide.call_args.args[0] if decide.called else [], result.claims[0].verdict)
-                )
-    return examples
+@contextmanager
+def leaving_out(part: str) -> Iterator[None]:
+    """Judge with weights that never saw this part. For a part that no fit uses, those are the shipped ones."""
+    shipped = calibration.shipped
+
+    def held_out(panel: str) -> Calibration:
+        file = _HELD_OUT / panel / f"{part}.json"
+        return calibration.parse(file.read_text(encoding="utf-8")) if file.exists() else shipped(panel)
+
+    if not _HELD_OUT.exists():
+        raise SystemExit("There are no held-out weights yet. Run `python -m benchmarks.calibrate FOLDER` first.")
+    fits = {panel.name: held_out(panel.name) for panel in (models.ENGLISH, models.MULTILINGUAL)}
+    with patch.object(calibration, "shipped", fits.__getitem__):
+        yield
 
 
-def fit(sets: list[list[Example]]) -> Calibration:
-    rows, labels, shares = [], [], []
-    for examples in sets:
-        sizes = Counter(label for label, _, _ in examples)
-        for label, readings, _ in examples:
-            if chosen := opinions.refereed(readings):
-                rows.append(calibration.features(readings, chosen))
-                labels.append(LABELS.index(label))
-                shares.append((len(examples) / 3 / sizes[label]) ** 0.5)  # Halfway to balanced classes.
-    x, y, share = np.array([list(row.values()) for row in rows]), np.eye(3)[labels], np.array(shares)[:, None]
-    weights = velocity = np.zeros((x.shape[1], 3))
-    penalty = np.array([[_PENALTY * (name != "bias")] for name in rows[0]])
-    for _ in range(2000):
-        odds = np.exp(x @ weights)
-        gradient = x.T @ (share * (y - odds / odds.sum(1, keepdims=True))) - penalty * weights
-        velocity = 0.9 * velocity + gradient / share.sum()
-        weights = weights + 0.15 * velocity
-    named = dict(zip(rows[0], weights.round(3).tolist(), strict=True))
-    wrong = [readings for examples in sets for label, readings, _ in examples if label == "contradicted"]
-    for percent in range(67, 100):  # Never under odds of two to one.
-        scale = Calibration(named, percent / 100)
-        judgements = (judge.decide(readings, scale) for readings in wrong)
-        if sum(bool(found.supports and not found.refutes) for found in judgements) <= FALSE_PASS_RATE * len(wrong):
-            break
-    return scale
+def _write(path: Path, fitted: Calibration) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(asdict(fitted)).replace('], "', '],\n "') + "\n", encoding="utf-8")
 
 
-async def main(folder: Path, write: bool) -> None:
-    sets = [DataSet(path.parent) for path in sorted(folder.rglob("claims.jsonl"))]
-    examples = {data.name: await run(data, calibration.shipped()) for data in sets}
-    if write:
-        text = json.dumps(asdict(fit(list(examples.values()))))
-        Path(calibration.__file__).with_suffix(".json").write_text(text.replace("], ", "],\n  ") + "\n")
-    held_out = []
-    for data in sets:
-        scale = fit([found for name, found in examples.items() if name != data.name])
-        held_out.append([(label, verdict) for label, _, verdict in await run(data, scale)])
-        print(f"{data.name} left out: macro-F1 {macro_f1(held_out[-1]):.3f}, false passes {false_passes(held_out[-1])}")
-    passes = false_passes([pair for pairs in held_out for pair in pairs])
-    print(f"mean macro-F1 {statistics.mean(map(macro_f1, held_out)):.3f}, false passes {passes[0]} of {passes[1]}")
+async def main(folder: Path, panel: str, rounds: int, sets: list[str] | None, write: bool) -> None:
+    chosen = {"english": models.ENGLISH, "multilingual": models.MULTILINGUAL}[panel]
+    names = set(sets or (path.parent.name for path in folder.glob("*/claims.jsonl"))) - _NOT_FOR_COMMERCE
+    # The multilingual models hold all languages alike, so English texts teach them too.
+    with cached_scores(), patch.object(models, "ENGLISH", chosen):
+        examples = await from_texts(read_texts(folder / "documents", rounds))
+        for name in sorted(names):
+            examples += await from_claims(DataSet(folder / name))
+        examples = [
+            item for item in examples if not item.reading or models.panel_for(item.reading.case.language) is chosen
+        ]
+        fitter = Fitter(examples)
+        fitted = fitter.fit(without=None)
+        if write:
+            _write(Path(calibration.__file__).parent / "fitted" / f"{panel}.json", fitted)
+        print(f"{len(examples)} examples. Documents: {fitted.documents}. Web: {fitted.web}.", flush=True)
+        for part in sorted({example.part for example in examples}):
+            _write(_HELD_OUT / panel / f"{part}.json", fitter.fit(without=part))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="the folder that holds documents/ and the sets of claims")
+    parser.add_argument("--panel", choices=["english", "multilingual"], default="english")
+    parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
+    parser.add_argument("--sets", nargs="+", help="the sets of claims to use, if not all")
     parser.add_argument("--write", action="store_true")
     asyncio.run(main(**vars(parser.parse_args())))

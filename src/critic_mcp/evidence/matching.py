@@ -47,18 +47,12 @@ def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> l
 
 def _belongs_elsewhere(claim: str, language: str, figure: Figure, passages: Sequence[Passage]) -> bool:
     """Whether the passage that speaks of the figure's thing has another, and only one that does not has this."""
-    around = _neighbours(claim, figure)
-
-    def nearness(passage: Passage) -> float:
-        return sum(weight for term, weight in around.items() if term in passage.terms)
-
+    around = _neighbours(claim, figure).keys()
     holding = [p for p in passages if not missing([figure], [(p.text, p.language), (p.setting, p.language)])]
-    return bool(holding) and any(
-        pair.stated == figure and pair.same_thing
-        for passage in passages
-        if passage not in holding and nearness(passage) > 2 * max(map(nearness, holding))
-        for pair in mismatches(claim, language, passage)
-    )
+    if not holding or any(around & passage.terms for passage in holding):
+        return False
+    pairs = (pair for passage in passages if around & passage.terms for pair in mismatches(claim, language, passage))
+    return any(pair.stated == figure and pair.same_thing for pair in pairs)
 
 
 def unheld_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:

@@ -215,7 +215,7 @@ def is_reprint(passage: Passage, other: Passage) -> bool:
     different = passage.terms ^ other.terms
     if len(different) > len(passage.terms) // 6 or any(term[0].isdigit() for term in different):
         return False
-    if bool(cues.NEGATION.search(passage.text)) != bool(cues.NEGATION.search(other.text)):
+    if len({bool(cues.cue("negation", one.language).search(one.text)) for one in (passage, other)}) > 1:
         return False
     if passage.source.place == other.source.place:
         return not different and passage.heading == other.heading

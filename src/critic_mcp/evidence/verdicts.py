@@ -12,7 +12,7 @@ from critic_mcp.evidence.quoting import quotes_for
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.languages import cues
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import label, say
 from critic_mcp.languages.words import coverage, terms
 from critic_mcp.quantities.compare import newer_version, stated_figures
 from critic_mcp.quantities.figures import figures
@@ -106,7 +106,9 @@ def _unverifiable(
 def _naming(language: str, phrase: str, disputed: list[str]) -> str:
     if not disputed:
         return say(language, phrase)
-    return say(language, f"{phrase}_words", words=", ".join(f"“{words[:200]}”" for words in disputed))
+    return say(
+        language, f"{phrase}_words", words=", ".join(label(language, "quoted", text=words[:200]) for words in disputed)
+    )
 
 
 def _cited(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passage]:

@@ -5,14 +5,14 @@ first reading, and one for the second look. Each panel of models has a file of t
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
 
-from critic_mcp.reasoners.local.readings import Reading, features, word_features
+from critic_mcp.reasoners.local.readings import Reading, word_features
 from critic_mcp.reasoners.local.weights import Tensor
 
 Weights = Mapping[str, list[float]]
@@ -40,16 +40,13 @@ class Calibration:
 
     def doubts(self, reading: Reading) -> Tensor:
         """For each word of the claim, about 0 if the passages bear it out, and towards 1 if they do not."""
-        doubts: Tensor = word_rows(reading) @ np.array(self.word, np.float32) * (reading.gathered.weights > 0)
+        doubts: Tensor = word_rows(reading) @ np.array(self.word, np.float32)
         return doubts
 
-    def values(self, reading: Reading) -> dict[str, float]:
-        doubts = np.sort(self.doubts(reading)[reading.gathered.weights > 0])[::-1]
-        return features(reading) | {
-            "bias": 1.0,
-            "most_doubt": float(doubts[:2].mean()),
-            "mean_doubt": float(doubts.mean()),
-        }
+
+def doubt_features(reading: Reading, word: Sequence[float] | Tensor) -> dict[str, float]:
+    doubts = np.sort((word_rows(reading) @ np.asarray(word, np.float32))[reading.gathered.weights > 0])
+    return {"most_doubt": float(doubts[-2:].mean()), "mean_doubt": float(doubts.mean())}
 
 
 def word_rows(reading: Reading) -> Tensor:
@@ -66,5 +63,9 @@ def chances(weights: Weights, values: Mapping[str, float]) -> list[float]:
 
 @cache
 def shipped(panel: str) -> Calibration:
-    fitted = json.loads((files(__package__) / "fitted" / f"{panel}.json").read_text(encoding="utf-8"))
+    return parse((files(__package__) / "fitted" / f"{panel}.json").read_text(encoding="utf-8"))
+
+
+def parse(text: str) -> Calibration:
+    fitted = json.loads(text)
     return Calibration(**fitted | {name: Bars(**fitted[name]) for name in ("documents", "web")})

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from critic_mcp.reasoners.local.mending import Swap, best_swap
 from critic_mcp.reasoners.local.readings import Reading, inferred, log_odds, word_features
-from critic_mcp.reasoners.local.weights import Tensor
 from critic_mcp.reasoners.local.scorer import Inference, Scorer
+from critic_mcp.reasoners.local.weights import Tensor
 
 _SUSPECT = 0.1
 _MOST_STRETCHES = 3

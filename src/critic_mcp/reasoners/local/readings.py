@@ -120,6 +120,7 @@ def features(reading: Reading) -> dict[str, float]:
     negations = [bool(cue("negation", own).search(text)) for text, own in _both(reading)]
     denials = [bool(cue("denial", own).search(text)) for text, own in _both(reading)]
     return {
+        "bias": 1.0,
         **inferred("wide", reading.wide),
         **inferred("narrow", reading.narrow),
         "similarity": first.similarity,

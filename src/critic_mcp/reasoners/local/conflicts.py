@@ -1,0 +1,71 @@
+"""Find the passages that really conflict with a claim: they say something else of the same thing."""
+
+from critic_mcp.evidence import matching
+from critic_mcp.evidence.corrections import with_figure
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages.cues import cue
+from critic_mcp.quantities.compare import rivals, stated_figures
+from critic_mcp.reasoners.local.doubts import SecondLook
+from critic_mcp.reasoners.local.readings import Reading
+from critic_mcp.reasoners.local.scorer import Scorer
+
+_SURE = 0.85
+_LEANING = 0.5
+_SAME_STATEMENT = 0.6
+
+
+def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
+    """The passages that say something else of the same thing. Lack of support alone is no conflict."""
+    claim, language, swap = reading.gathered.hypothesis, reading.case.language, look.swap
+    against = max(reading.wide.contradiction, reading.narrow.contradiction, look.referee.contradiction)
+    if swap and swap.mends and against > _LEANING and (likely or (swap.is_figure and swap.entailment > _SURE)):
+        passages = [swap.passage]
+    elif likely and against > _LEANING:
+        differing = list(matching.mismatches(claim, language, reading.closest))
+        if differing and not any(pair.may_be_same_thing for pair in differing):
+            return []
+        if _only_has_more_figures(reading):
+            return []
+        passages = [reading.closest] if reading.narrow.contradiction > _LEANING else reading.telling
+    else:
+        return []
+    return [] if matching.about_a_sibling(claim, language, passages[0]) else passages
+
+
+def _only_has_more_figures(reading: Reading) -> bool:
+    """A model takes a second price in a sentence for a denial of the first."""
+    claim, language, passage = reading.gathered.hypothesis, reading.case.language, reading.closest
+    stated, found = stated_figures(claim, language), stated_figures(passage.text, passage.language)
+    agrees = bool(stated) and not matching.missing_figures(claim, language, [passage])
+    doubted = any(rivals(other, figure) for figure in stated for other in found)
+    return (
+        agrees
+        and doubted
+        and reading.gathered.core[0].spelled @ reading.gathered.weights < _SURE
+        and not reading.negation_differs
+    )
+
+
+def dissent(reading: Reading, scorer: Scorer) -> list[Passage]:
+    """Another source that makes the very same statement with another figure, or denies it."""
+    claim, language = reading.gathered.hypothesis, reading.case.language
+    places = {passage.source.place for passage in reading.gathered.wide}
+    for match in reading.gathered.matches[:8]:
+        passage = match.passage
+        alike = match.on_subject and match.spelled @ reading.gathered.weights > _SAME_STATEMENT
+        if not alike or passage.source.place in places or matching.about_another_subject(claim, language, passage):
+            continue
+        pair, premise = matching.mismatch(claim, language, passage), reading.premise([passage])
+        negated = bool(cue("negation", language).search(claim)) != bool(
+            cue("negation", passage.language).search(passage.text)
+        )
+        if pair and pair.same_thing and scorer.infer(premise, with_figure(claim, pair)).entailment > _SURE:
+            if scorer.infer(premise, claim).contradiction > _LEANING:
+                return [passage]
+        elif (
+            negated
+            and match.spelled @ reading.gathered.weights > _SURE
+            and scorer.infer(premise, claim).contradiction > _SURE
+        ):
+            return [passage]
+    return []
