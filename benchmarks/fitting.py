@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
@@ -20,7 +21,7 @@ FALSE_PASSES = 0.02
 """The bars are set for these rates, which are under the targets because a fit flatters itself."""
 _STATE_PENALTY = 3_000.0
 _PENALTY = 3.0
-_PLAINLY = {"documents": 0.9, "web": 0.95}
+_PLAINLY = {"documents": 0.85, "web": 0.95}
 
 
 class Fitter:
@@ -55,6 +56,8 @@ class Fitter:
             for example, (verified, _, neither) in judged.items()
             if judge.needs_second_look(example.reading, verified < _PLAINLY[_kind(example)], neither)
         ]
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(self._look, unsure))
         looked = {example: values[example] | self._look(example).features for example in unsure}
         second = _softmax(unsure, looked)
         judged |= {example: chances(second, looked[example]) for example in unsure}

@@ -29,10 +29,9 @@ class Example:
     verdict: str
     reading: Reading | None
     scorer: Scorer | None
+    text: Text | None = None
     wrong_words: list[bool] | None = None
     """For each word of the claim as the judge read it, whether people marked it."""
-    text: Text | None = None
-    span: tuple[int, int] | None = None
 
 
 @contextmanager
@@ -83,11 +82,9 @@ async def from_texts(texts: Iterable[Text]) -> list[Example]:
                     assert claim.span
                     reading, scorer = readings.get(claim.text, (None, None))
                     label = min((_LABELS[kind] for kind in text.kinds_at(*claim.span)), default="verified")
-                    marked = _wrong_words(text, claim.span, reading) if reading else None
-                    part = f"fold {text.fold}"
-                    examples.append(
-                        Example(text.set, part, label, claim.verdict, reading, scorer, marked, text, claim.span)
-                    )
+                    example = Example(text.set, f"fold {text.fold}", label, claim.verdict, reading, scorer, text)
+                    example.wrong_words = _wrong_words(text, claim.span, reading) if reading else None
+                    examples.append(example)
                 readings.clear()
     return examples
 

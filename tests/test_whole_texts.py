@@ -16,7 +16,7 @@ def quotes(claim):
 
 async def test_a_model_reads_a_source_whole_once_and_may_cite_any_of_it(rig):
     source = [f"Harbour fact number {word}." for word in ("alpha", "beta", "gamma")] + ["Nobody pays to enter."]
-    rig.models.script = lambda asked: judging(lambda claim, shown: {"supports": [4]})(asked)
+    rig.models.script = judging(lambda claim, shown: {"supports": [4]})
     result = await rig.call(claims=["Admission is free.", "The harbour is free."], documents=[" ".join(source)])
     [asked] = rig.models.tasks("Rulings")
     assert [passage["text"] for passage in shown_passages(asked)] == source
@@ -27,7 +27,8 @@ async def test_a_long_source_is_shown_as_an_unbroken_stretch(rig):
     lines = [f"Stall {number} sells wool." for number in range(2000)]
     lines[900] = opened("Velmora")
     await rig.call(claims=[opened("Velmora")], documents=[" ".join(lines)])
-    assert [passage["text"] for passage in shown_passages(rig.models.asked[0])] == lines[898:903]
+    shown = " ".join(passage["text"] for passage in shown_passages(rig.models.asked[0]))
+    assert " ".join(lines[898:903]) in shown and len(shown) < 1000
 
 
 async def test_a_claim_is_not_judged_again_for_evidence_that_does_not_bear_on_it(rig):

@@ -25,7 +25,7 @@ class Mismatch:
     same_thing: bool
     """Whether the words around the two show that they measure the same thing."""
     may_be_same_thing: bool = True
-    """False when they plainly do not, as with a version and a count."""
+    """False when they plainly do not, as with members and integrations."""
 
 
 def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
@@ -100,7 +100,8 @@ def agreements(claim: str, language: str, passage: Passage) -> list[tuple[Figure
         found = _nearest_figure(claim, figure, passage.text, alike) if alike else None
         if found and holds(found, figure) and not figure.unit == PLAIN != found.unit:
             equal = found.value == figure.value and (found.value > 99 or passage.language != language)
-            if equal or same_thing(claim, figure, passage, found, alone=len(alike) == 1):
+            nouns = {*terms(counted(claim, figure, language)), *terms(counted(passage.text, found, passage.language))}
+            if equal or (len(nouns) < 2 and same_thing(claim, figure, passage, found, alone=len(alike) == 1)):
                 pairs[found] = figure
     return [(figure, found) for found, figure in pairs.items()]
 
@@ -117,6 +118,7 @@ def _rivals_in(text: str, own_language: str, stated: Figure, claim: str, languag
         found
         for found in stated_figures(text, own_language)
         if rivals(found, stated) and missing(others, [(found.text, own_language)]) == others
+        if stated.kind != "version" or found.kind == "version" or "." in found.digits
     ]
 
 
@@ -150,8 +152,6 @@ def same_thing(claim: str, stated: Figure, passage: Passage, found: Figure, alon
 
 def _different_things(claim: str, stated: Figure, passage: Passage, found: Figure) -> bool:
     """Two nouns may be synonyms, as "staff" and "employees" are, but not if one text uses both."""
-    if stated.kind == "version":
-        return found.kind != "version" and "." not in found.digits
     mine = set(terms(counted(claim, stated, passage.language)))
     theirs = set(terms(counted(passage.text, found, passage.language)))
     return bool(mine and theirs and mine != theirs and (mine <= passage.terms or theirs <= set(terms(claim))))
