@@ -55,6 +55,13 @@ def mend(text: str, old: str, new: str, quote: str | None = None, language: str 
         ("Fares rose 5% in May.", "rose 5%", "fell 3%", "Fares fell 3% in May."),
         ("It was -5 °C there.", "-5", "7", "It was 7 °C there."),
         ("| Plan | Seats |\n|-|-|\n| Pro 2 | 2    |\n", "2", "5", "| Plan | Seats |\n|-|-|\n| Pro 2 | 5    |\n"),
+        (
+            "| Plan | SSO |\n|-|-|\n| Pro | **Yes** |\n",
+            "has",
+            "does not have",
+            "| Plan | SSO |\n|-|-|\n| Pro | **No** |\n",
+        ),
+        ("| Plan | SSO |\n|-|-|\n| Pro | ❌ |\n", "does not have", "has", "| Plan | SSO |\n|-|-|\n| Pro | ✅ |\n"),
         ("🌉 橋は2019年に開通した。", "2019", "2021", "🌉 橋は2021年に開通した。"),
     ],
 )
@@ -136,6 +143,17 @@ def test_a_freely_worded_correction_changes_only_the_figure(mended: str) -> None
     text = "The pier opened in 2019."
     found = claim(1, text, (0, len(text)), "The pier opened on 4 May 2021.")
     assert corrected(text, safe_edits(text, [found], {1: mended}, "en")) == "The pier opened in 2021."
+
+
+def test_what_a_model_adds_while_it_corrects_is_left_out() -> None:
+    text = "It opened in 2019, after long delays."
+    mended = "The pier opened to the public on 4 May 2021, after long delays."
+    found = claim(1, text, (0, len(text)), "The pier opened to the public on 4 May 2021.")
+    assert corrected(text, safe_edits(text, [found], {1: mended}, "en")) == text.replace("2019", "2021")
+
+
+def test_a_figure_is_not_swapped_alone_when_its_verb_is_wrong_too() -> None:
+    assert mend("Fares rose 5%.", "rose 5%", "fell 3%", "Wages rose, but fares fell 3%.") == "Fares fell 3%."
 
 
 def test_reworded_claims_of_one_sentence_each_get_their_edit() -> None:

@@ -61,22 +61,26 @@ class Draft:
                 edits = [edit for edit in result.edits if edit.claim == claim.id]
                 report.findings.append(self._finding(claim, span, edits, shift))
         if unchecked or result.status == "partial":
-            cause = f"Claims left: {len(unchecked)}. {unchecked[0].explanation}" if unchecked else ""
-            report.errors.append(
-                f"{shown(report.path)} was checked only in part ({result.stop_reason}). {cause}".strip()
-            )
+            reason = result.stop_reason
+            if reason.startswith("max_"):
+                cause = f"A cap was reached: raise --{reason.replace('_', '-')}."
+            else:
+                cause = unchecked[0].explanation if unchecked else f"It stopped at {reason}."
+            report.errors.append(f"{shown(report.path)} was checked only in part. {cause}")
 
     def _finding(self, claim: Claim, span: Span, edits: list[Edit], shift: int) -> Finding:
         text, rule = self._document.text, _RULES[claim.verdict]
         spans = [(edit.span[0] + shift, edit.span[1] + shift, edit.replacement) for edit in edits]
         place = self._document.place(span[0])
         parts = {"page": place.page, "slide": place.slide, "sheet": place.sheet, "cell": place.cell}
-        # The author's own words, as a model words a claim anew each time. A table cell needs its labels.
+        # The author's own words, as a model words a claim anew each time. A cell or an item needs its labels.
         words = re.sub(r"[\r\n][ \t>]*", " ", self.text[slice(*span)]).split()
-        identity = " ".join(words) if len(words) > 3 else claim.text
+        lead_in = claim.subject if claim.subject and claim.subject.endswith(":") else ""
+        whole = f"{lead_in} {claim.text}".lstrip()
+        identity = " ".join(words) if len(words) > 3 else whole
         return Finding(
             rule=rule,
-            claim=claim.text,
+            claim=whole,
             explanation=claim.explanation,
             span=span,
             region=self._region(span),

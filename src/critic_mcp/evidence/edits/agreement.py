@@ -26,7 +26,7 @@ class Quotes:
     """The plain words of each quote, with their language."""
     figures: Sequence[Figure]
     in_rows: Sequence[Figure]
-    """Bare numbers in table rows, whose unit and scale stand in a header that the quote leaves out."""
+    """Bare numbers in table rows and records, whose unit and scale stand in a header or a key."""
     stems: frozenset[str]
 
     @classmethod
@@ -34,7 +34,7 @@ class Quotes:
         texts = [(read_inline(item.quote)[0], detect(item.quote, language)) for item in evidence]
         found = [(figure, text) for text, own in texts for figure in figures(text, own)]
         words = " ".join([*(text for text, _ in texts), *(item.title for item in evidence)])
-        in_rows = [figure for figure, text in found if figure.unit == PLAIN and "|" in text]
+        in_rows = [figure for figure, text in found if figure.unit == PLAIN and ("|" in text or text[:1] == '"')]
         return cls(texts, [figure for figure, _ in found], in_rows, frozenset(map(stem, tokens(words))))
 
     def hold(self, figure: Figure, language: str) -> bool:
@@ -51,25 +51,12 @@ def agrees(rewrite: Rewrite, quotes: Quotes, language: str) -> bool:
     if not 0 < len(changes) <= _MOST_CHANGES or not all(_is_small(rewrite, change, language) for change in changes):
         return False
     stated = figures(rewrite.mended, language)
-    new = [figure for figure in stated if any(_touches(figure, rewrite.after, change.new) for change in changes)]
+    new = [figure for figure in stated if any(touches(figure, rewrite.after, change.new) for change in changes)]
     if len(stated_figures(rewrite.mended, language)) < len(stated_figures(rewrite.claim, language)) and not new:
         return False  # A wrong figure is replaced, not dropped.
     if not all(quotes.hold(figure, language) for figure in new) or _still_wrong(rewrite.mended, quotes, language):
         return False
     return all(_is_from_quotes(rewrite, change, new, quotes, language) for change in changes)
-
-
-def wrong_figure(claim: str, mended: str, quotes: Quotes, language: str) -> tuple[Figure, Figure] | None:
-    """The one figure that a freely worded correction replaces, and its replacement, if nothing else is in dispute."""
-    stated = stated_figures(claim, language)
-    wrong = [figure for figure in stated if not quotes.hold(figure, language)]
-    offered = [new for new in figures(mended, language) if not any(holds(new, old) for old in stated)]
-    pairs = [(old, new) for old in wrong for new in offered if rivals(new, old)]
-    if len(pairs) != 1 or _denies(claim, language) or any(_denies(text, own) for text, own in quotes.texts):
-        return None
-    old, _ = pairs[0]
-    rest = terms(f"{claim[: old.start]} {claim[old.end :]}", language)
-    return pairs[0] if set(rest) <= quotes.stems else None
 
 
 def _is_small(rewrite: Rewrite, change: Change, language: str) -> bool:
@@ -78,7 +65,7 @@ def _is_small(rewrite: Rewrite, change: Change, language: str) -> bool:
     return max(removed, added) <= _MOST_WORDS and removed - added <= _MOST_WORDS_LOST and not whole
 
 
-def _touches(figure: Figure, words: Sequence[Token], places: range) -> bool:
+def touches(figure: Figure, words: Sequence[Token], places: range) -> bool:
     return any(figure.start < words[place].end and words[place].start < figure.end for place in places)
 
 
@@ -92,9 +79,9 @@ def _still_wrong(mended: str, quotes: Quotes, language: str) -> bool:
 
 def _is_from_quotes(rewrite: Rewrite, change: Change, held: list[Figure], quotes: Quotes, language: str) -> bool:
     """A new word is part of a figure that the quotes hold, or is in the quotes, or only turns a denial around."""
-    places = [at for at in change.new if not any(_touches(figure, rewrite.after, range(at, at + 1)) for figure in held)]
+    places = [at for at in change.new if not any(touches(figure, rewrite.after, range(at, at + 1)) for figure in held)]
     words = " ".join(rewrite.mended[rewrite.after[at].start : rewrite.after[at].end] for at in places)
-    if _denies(words, language) != _denies(rewrite.removed(change), language):
+    if denies(words, language) != denies(rewrite.removed(change), language):
         words = cue("negation", language).sub(" ", words)
         return set(terms(words, language)) <= quotes.stems | set(terms(rewrite.removed(change), language))
     # Beside a new fact, a small word is grammar. Alone, as "after" for "before", it is the fact.
@@ -102,5 +89,5 @@ def _is_from_quotes(rewrite: Rewrite, change: Change, held: list[Figure], quotes
     return set(needed) <= quotes.stems
 
 
-def _denies(text: str, language: str) -> bool:
+def denies(text: str, language: str) -> bool:
     return bool(cue("negation", language).search(text))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.reading import blocks
-from critic_mcp.evidence.edits.agreement import Quotes, agrees, wrong_figure
+from critic_mcp.evidence.edits.agreement import Quotes, agrees
 from critic_mcp.evidence.edits.changes import compare, keys, tokenize
+from critic_mcp.evidence.edits.least import only_denies, swaps_words, without_padding, wrong_figure
 from critic_mcp.evidence.edits.markup import Markup
-from critic_mcp.evidence.edits.placing import Replacement, locate, place, visible
+from critic_mcp.evidence.edits.placing import Replacement, locate, opposite_cell, place, visible
 from critic_mcp.evidence.edits.style import in_authors_style, written_like
 from critic_mcp.results import Claim, Edit, Span
 
@@ -50,21 +51,24 @@ def corrected(text: str, edits: Sequence[Edit]) -> str:
 
 
 def _options(text: str, claim: Claim, span: Span, mended: str, language: str) -> Iterator[list[Replacement]]:
-    """The reasoner's rewrite; then, if it reworded the claim freely, only the figure that it corrected."""
+    """The smallest first: the one figure that a freely worded correction changes, then the rewrite as a whole."""
     if max(len(claim.text), len(mended), (span[1] - span[0]) // 4) > _LONGEST:
         return
     quotes = Quotes.of([item for item in claim.evidence if item.stance != "context"], language)
     mended = " ".join(re.split(r"[ \t\r\n]+", mended.strip()))
     if mended.count("**") > claim.text.count("**"):  # Models like to put what they changed in bold.
         mended = read_inline(mended)[0]
-    versions = [in_authors_style(claim.text, mended, language)]
-    if pair := wrong_figure(claim.text, mended, quotes, language):
+    rewrites = [without_padding(compare(claim.text, in_authors_style(claim.text, mended, language)), language)]
+    if not swaps_words(rewrites[0], language) and (pair := wrong_figure(claim.text, mended, quotes, language)):
         old, new = pair
-        versions.insert(0, claim.text[: old.start] + written_like(old, new, language) + claim.text[old.end :])
-    for version in versions:
-        rewrite = compare(claim.text, version)
-        if agrees(rewrite, quotes, language) and (replacements := place(text, span, rewrite)):
-            yield replacements
+        swapped = claim.text[: old.start] + written_like(old, new, language) + claim.text[old.end :]
+        rewrites.insert(0, compare(claim.text, swapped))
+    for rewrite in rewrites:
+        if agrees(rewrite, quotes, language):
+            if replacements := place(text, span, rewrite):
+                yield replacements
+            elif only_denies(rewrite, language) and (opposite := opposite_cell(text, span, language)):
+                yield [opposite]
 
 
 def _is_relied_on(text: str, span: Span, sentences: Sequence[Span], verified: Sequence[Claim]) -> bool:

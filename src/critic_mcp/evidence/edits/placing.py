@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from critic_mcp.documents.inline import URL
 from critic_mcp.evidence.edits.changes import Change, Rewrite, Token, keys, tokenize
+from critic_mcp.languages.catalog import data
+from critic_mcp.languages.detection import base
 from critic_mcp.results import Span
 
 Replacement = tuple[Span, str]
@@ -19,6 +21,7 @@ _NOT_WORDS = re.compile(
 """Images, link targets, footnote marks, comments, tags, entities, the marks of a block quote, and addresses."""
 _CODE = re.compile(r"`[^`]{1,200}`")
 _SPACE = re.compile(r"[^\S\r\n]*(?:[\r\n]+[ \t>]*)?")
+_MARKS = (("✓", "✗"), ("✔", "✘"), ("✅", "❌"), ("✔\ufe0f", "❌"))
 _WIDENINGS = ((0, 0), (1, 0), (0, 1), (1, 1))
 
 
@@ -43,6 +46,19 @@ def place(text: str, span: Span, rewrite: Rewrite) -> list[Replacement] | None:
         found += chosen
     found.sort()
     return None if any(left[0][1] > right[0][0] for left, right in pairwise(found)) else found
+
+
+def opposite_cell(text: str, span: Span, language: str) -> Replacement | None:
+    """A table cell that is a yes or a no, turned into the other in the same style."""
+    raw = text[slice(*span)]
+    written = raw.strip("*_")
+    pairs = [*_MARKS, *(pair for code in (base(language), "en") for pair in data(code).get("yes_and_no", {}).items())]
+    for mine, other in (*pairs, *(pair[::-1] for pair in pairs)):
+        if written.lower() == mine:
+            start = span[0] + raw.index(written)
+            styled = other.upper() if written.isupper() else other.capitalize() if written[0].isupper() else other
+            return (start, start + len(written)), styled
+    return None
 
 
 def locate(claim: Sequence[Token], places: range, written: Sequence[Token]) -> range | None:

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from babel import Locale, dates, numbers
 
 from critic_mcp.languages.catalog import LANGUAGES, data
+from critic_mcp.languages.cues import wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
@@ -15,6 +16,7 @@ from critic_mcp.quantities.figures import figures, read_number
 from critic_mcp.quantities.notation import notation
 
 _DATE_PART = re.compile(r"(?P<number>\d+)(?P<ending>[^\W\d_]{1,2}\b)?|[^\W\d_]+")
+_BEFORE_DATES = ("before_a_day", "before_a_year")
 _CLOCK = re.compile(r"(?P<hour>\d{1,2})(?:(?P<mark>\D{1,3})\d\d)?(?P<rest>\D*)")
 _HALF_OF_DAY = re.compile(r"[ap](?=\.?\s?m)", re.I)
 
@@ -25,7 +27,12 @@ def in_authors_style(claim: str, mended: str, language: str) -> str:
     for tag, first, last, start, end in reversed(matcher.get_opcodes()):
         if tag == "replace" and last - first == end - start:
             for old, new in reversed(list(zip(stated[first:last], offered[start:end], strict=True))):
-                mended = mended[: new.start] + written_like(old, new, language) + mended[new.end :]
+                before, written = mended[: new.start], written_like(old, new, language)
+                if written != new.text and _has_day(new) and not _has_day(old):  # Not "on 2021".
+                    on, within = (re.compile(rf"\b{wording(name, language)} $", re.I) for name in _BEFORE_DATES)
+                    if word := on.search(before):
+                        before = before[: word.start()] + "".join(within.findall(claim[: old.start]))
+                mended = before + written + mended[new.end :]
     return mended
 
 
@@ -46,6 +53,10 @@ def written_like(old: Figure, new: Figure, language: str) -> str:
     elif kinds == ("year", "date") and old.bound == "exact" and new.days[0].year not in (0, old.value):
         written = old.text.replace(old.digits, str(new.days[0].year))
     return written or new.text
+
+
+def _has_day(figure: Figure) -> bool:
+    return any(day.day for day in figure.days)
 
 
 def _amount(old: Figure, new: Figure, language: str) -> str | None:
