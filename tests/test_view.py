@@ -185,7 +185,7 @@ async def test_the_html_file_is_the_same_view_and_opens_only_web_links(rig, tab,
         html.replace("https://odrin.example/page", "javascript:alert(1)"), encoding="utf-8"
     )
     await tab.goto((tmp_path / "r.html").as_uri())
-    await expect(tab.locator(".prose")).to_contain_text(HOSTILE)
+    await expect(tab.locator(".prose")).to_contain_text([HOSTILE, HOSTILE])
     await expect(tab.locator(".mark.contradicted")).to_have_text(opened("Velmora", 1990))
     await expect(tab.locator("a:not([href^='https://'])")).to_have_count(0)
     assert await tab.title() == "Critic report"

@@ -21,7 +21,7 @@ def meta(result: Result, with_text: bool) -> dict[str, str]:
     return {key: value for key, value in told.items() if value}
 
 
-def page(result: Result | None = None, text: str | None = None, name: str | None = None) -> str:
+def page(result: Result | None = None, name: str | None = None) -> str:
     """With no result, the page asks its MCP host for one. `name` is that of the file that was checked."""
     script = "".join(map(_read, _SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -29,7 +29,7 @@ def page(result: Result | None = None, text: str | None = None, name: str | None
     given = {
         "wording": {code: _wording(code) for code in ((language,) if result else LANGUAGES)},
         "result": result and result.model_dump(mode="json"),
-        "asked": result and result.asked._asdict() | {"name": name, "text": text or result.asked.text},
+        "asked": result and result.asked._asdict() | {"name": name},
     }
     embedded = json.dumps(given).replace("<", "\\u003c")
     return f"""<!doctype html>

@@ -110,7 +110,7 @@ function draw(result, asked, host) {
   const shown = result.history && shownVersion(result);
   const answerTitle = shown ? label("answer_version", { number: shown, total: result.iterations }) : label("answer");
   const left = [
-    marked && ("answer" in result ? section(answerTitle, marked) : yourText(prose, marked, result, host)),
+    marked && ("answer" in result ? section(answerTitle, marked, claims.length > 0 && !result.next_cursor && el("p", { class: "quiet" }, label("unmarked"))) : yourText(prose, marked, result, host)),
     claims.length > 0 && sourceList,
     checklist(label("parts"), partRows(result)),
     checklist(label("criteria"), criterionRows(result)),
