@@ -35,9 +35,8 @@ async def test_a_lasting_refusal_is_named_and_stops_the_searching(rig, vendor, r
     with pytest.raises(ToolFailed, match=cause) as failure:
         await rig.call(claims=claims(12))
     assert not any(words in str(failure.value) for words in ("Retry in", "_API_KEY", KEY))
-    assert len(rig.web.requests) < 12 and len({str(seen.body) for seen in rig.models.requests}) == len(
-        rig.models.requests
-    )
+    assert len(rig.web.requests) < 12
+    assert len({str(seen.body) for seen in rig.models.requests}) == len(rig.models.requests)
 
 
 @pytest.mark.parametrize(
@@ -87,9 +86,9 @@ async def test_a_server_that_silently_cuts_the_prompt_gives_no_verdict(rig):
     rig.env |= OPENAI
     tamper(rig, lambda reply: reply | {"usage": {"prompt_tokens": 2048, "completion_tokens": 50}})
     assert verdicts(await rig.call(claims=claims(1), documents=claims(1))) == ["verified"]
-    long = [f"{claim[:-1]}{' and was busy' * 100}." for claim in claims(8)]
+    long = [f"{claim[:-1]}{' and was busy' * 100}." for claim in claims(4)]
     with pytest.raises(ToolFailed, match="OLLAMA_CONTEXT_LENGTH"):
-        await rig.call(claims=long, documents=claims(8))
+        await rig.call(claims=long, documents=claims(4))
 
 
 @pytest.mark.parametrize(

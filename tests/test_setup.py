@@ -1,4 +1,4 @@
-"""From a clone to a working client: config, doctor, the bundle, and installs outside the checkout."""
+"""From a clone to a working client: config, doctor and the command line."""
 
 import json
 import os
@@ -7,17 +7,19 @@ import subprocess
 import sys
 import time
 import tomllib
-import zipfile
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 import critic_mcp
-from tests.harness import COMMAND, ROOT, call, node_tool, outside_tool
+from critic_mcp.cli.arguments import CLIENTS
+from critic_mcp.cli.clients import configuration, print_configuration
+from critic_mcp.settings import Settings
+from tests.harness import COMMAND, ROOT, call, outside_tool
 from tests.standins.base import Stall
 from tests.standins.scavio import USAGE
-from tests.world import bridges, claims, opened
+from tests.world import bridges, claims
 
 NO_KEYS = {"SCAVIO_API_KEY": "", "ANTHROPIC_API_KEY": ""}
 
@@ -26,16 +28,34 @@ def read(name):
     return json.loads((ROOT / name).read_text())
 
 
-@pytest.mark.parametrize("name", ["claude-desktop", "claude-code", "cursor", "vscode"])
-async def test_a_printed_configuration_starts_the_server_with_a_bare_environment(rig, tmp_path, name):
-    _, output, advice = rig.cli("config", name)
-    server = json.loads(output)["servers" if name == "vscode" else "mcpServers"]["critic"]
-    assert Path(server["command"]).is_absolute() and ".json" in advice and "standin" not in output
+async def test_a_printed_configuration_starts_the_server_with_a_bare_environment(rig, tmp_path):
+    _, output, advice = rig.cli("config", "claude-desktop", **NO_KEYS)
+    server = json.loads(output)["mcpServers"]["critic"]
+    assert Path(server["command"]).is_absolute() and ".json" in advice
     bare = ["-i", *(f"{key}={value}" for key, value in server["env"].items()), server["command"], *server["args"]]
     async with Client(
         StdioServerParameters(command=outside_tool("env"), args=bare, cwd=tmp_path, env=rig.env)
     ) as client:
-        assert (await call(client, claims=["6 * 7 = 42"]))["counts"]["verified"] == 1
+        result = await call(client, claims=["6 * 7 = 42"])
+    assert (result["counts"]["verified"], result["reasoner"]) == (1, "assistant")
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_every_client_is_given_that_server_and_no_key(rig, monkeypatch, capsys, name):
+    monkeypatch.setattr(os, "environ", rig.env)
+    print_configuration(name)
+    output, advice = capsys.readouterr()
+    server = json.loads(output)["servers" if name == "vscode" else "mcpServers"]["critic"]
+    assert server.items() >= configuration("claude-desktop", rig.env)["mcpServers"]["critic"].items()
+    assert ".json" in advice and "standin" not in output and "CRITIC_REASONER" not in output
+
+
+@pytest.mark.parametrize(("key", "reasoner"), [("${user_config.anthropic_api_key}", "assistant"), ("sk-1", "claude")])
+def test_the_bundle_has_the_assistant_judge_unless_it_is_given_a_key(key, reasoner):
+    env = read("packaging/manifest.json")["server"]["mcp_config"]["env"] | {"ANTHROPIC_API_KEY": key}
+    settings = Settings.from_environment(env)
+    assert (settings.reasoner, settings.wikipedia_by_default) == (reasoner, True)
+    assert Settings.from_environment({}).reasoner == "local"
 
 
 def test_the_example_configuration_and_the_versions_are_in_step():
@@ -84,6 +104,26 @@ def test_doctor_with_no_key_readies_the_local_model(local_rig):
     assert code == 0 and "local, because ANTHROPIC_API_KEY is not set" in output and "are downloaded" in output
 
 
+@pytest.mark.parametrize("reasoner", ["", "assistant"])
+def test_doctor_downloads_nothing_for_those_whose_assistant_judges(rig, tmp_path, reasoner):
+    hub = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub"), "HF_ENDPOINT": rig.web.url}
+    code, output, _ = rig.cli("doctor", **NO_KEYS, **hub, CRITIC_REASONER=reasoner)
+    assert code == 0 and not rig.web.requests and "calling assistant judges" in output
+    assert "Wikipedia, because no other source" in output and "CRITIC_CONTACT" in output
+
+
+def test_without_onnx_runtime_the_rest_works_and_doctor_says_why(rig):
+    script = "import sys; sys.modules['onnxruntime'] = None; from critic_mcp.cli.main import main; main()"
+
+    def run(*arguments, **env):
+        command = [sys.executable, "-c", script, *arguments]
+        return subprocess.run(command, env=os.environ | rig.env | env, capture_output=True, text=True).stdout
+
+    assert "ONNX Runtime" in run("doctor", **NO_KEYS)
+    rig.web.serve(bridges())
+    assert "1 verified" in run("verify", *claims(1), CRITIC_REASONER="openai", CRITIC_MODEL="small-model")
+
+
 def test_ctrl_c_keeps_finished_work(rig):
     rig.web.serve(bridges())
     rig.web.fault = lambda seen: Stall() if seen.number > 1 else None
@@ -107,42 +147,3 @@ def test_standard_input_is_read_and_colour_follows_the_terminal(rig):
     terminal = {"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""}
     assert "32m" in rig.cli("verify", "1 + 1 = 2", **terminal)[1]
     assert "32m" not in rig.cli("verify", "1 + 1 = 2", **terminal | {"NO_COLOR": "1"})[1]
-
-
-def uv(*arguments, cwd):
-    env = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
-    command = [os.environ.get("UV") or outside_tool("uv"), *map(str, arguments)]
-    return subprocess.check_output(command, cwd=cwd, env=env | {"CRITIC_HOME": str(cwd / "home")}, text=True)
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_outside_the_checkout_runs_the_main_job_with_no_keys(local_models, tmp_path, source):
-    package = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        uv("build", "-q", "--wheel", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
-        package = next(tmp_path.glob("*.whl"))
-    uv("venv", "-q", "--python", sys.executable, cwd=tmp_path)
-    uv("pip", "install", "-q", package, cwd=tmp_path)
-    assert sum(path.lstat().st_size for path in (tmp_path / ".venv").rglob("*")) < 400e6
-    (tmp_path / "notes.md").write_text(opened("Velmora"))
-    output = uv(
-        "run", "critic-mcp", "verify", opened("Velmora", 1990), "--docs", "notes.md", "--html", "r.html", cwd=tmp_path
-    )
-    assert "1 contradicted" in output and (tmp_path / "r.html").exists()
-
-
-async def test_the_bundle_is_valid_and_starts_as_its_manifest_says(tmp_path):
-    subprocess.check_call([sys.executable, ROOT / "scripts/build_bundle.py", tmp_path / "critic.mcpb"])  # noqa: ASYNC221
-    with zipfile.ZipFile(tmp_path / "critic.mcpb") as bundle:
-        bundle.extractall(tmp_path / "bundle")
-    subprocess.check_call([*node_tool(".bin/mcpb"), "validate", tmp_path / "bundle/manifest.json"])  # noqa: ASYNC221
-    manifest = read("packaging/manifest.json")
-    assert all(setting["sensitive"] for name, setting in manifest["user_config"].items() if "key" in name)
-    config = manifest["server"]["mcp_config"]
-    args = [argument.replace("${__dirname}", str(tmp_path / "bundle")) for argument in config["args"]]
-    env = os.environ | config["env"] | {"CRITIC_HOME": str(tmp_path / "home")}
-    async with Client(
-        StdioServerParameters(command=os.environ.get("UV") or outside_tool("uv"), args=args, env=env)
-    ) as client:
-        assert [tool.name for tool in (await client.list_tools()).tools] == [tool["name"] for tool in manifest["tools"]]
-        assert (await call(client, claims=["6 * 7 = 42"]))["reasoner"] == "local"

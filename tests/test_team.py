@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tracemalloc
 from contextlib import ExitStack
 
 import aiohttp
@@ -12,10 +13,13 @@ import httpx
 import httpx2
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from critic_mcp.server.app import CriticServer
+from critic_mcp.server.bodies import ValueCounter
 from critic_mcp.server.http import build_app
 from critic_mcp.settings import Settings
 from tests.harness import ToolFailed, call, http_server
@@ -89,6 +93,30 @@ async def test_host_and_origin_are_checked_on_any_bind_address(rig):
             await client.post("http://critic.example/mcp", json={}, headers={"Origin": "https://other.example"}),
         ]
     assert [reply.status_code for reply in replies] == [400, 421, 403]
+
+
+async def test_a_body_of_countless_values_is_refused_without_being_parsed(rig):
+    settings = Settings.from_environment(rig.env)
+    server, body = CriticServer(settings), b"[" + b"{}," * 10_000_000 + b"{}]"
+    transport = httpx.ASGITransport(build_app(server, settings, "127.0.0.1"))
+    async with server.session_manager.run(), httpx.AsyncClient(transport=transport) as client:
+        tracemalloc.start()
+        try:
+            reply = await client.post(
+                "http://127.0.0.1/mcp", content=body, headers={"Content-Type": "application/json"}
+            )
+            peak = tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+    assert reply.status_code == 413 and "JSON values" in reply.json()["error"]["message"] and peak < 2 * len(body)
+
+
+@given(st.lists(st.text('\\",[{a')), st.integers(1, 9))
+def test_only_values_are_counted_whatever_the_strings_hold_and_wherever_the_body_is_split(strings, step):
+    body, counter = json.dumps(["", *strings]).encode(), ValueCounter()
+    for start in range(0, len(body), step):
+        counter.feed(body[start : start + step])
+    assert counter.count == len(strings) + 1
 
 
 async def test_daily_limits_are_each_callers_own_and_outlive_a_restart(rig, session):

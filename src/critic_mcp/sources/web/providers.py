@@ -11,6 +11,7 @@ from typing import Literal, Protocol
 
 from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
+from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Query, Store, Web
 from critic_mcp.settings import Settings
 
@@ -77,7 +78,7 @@ class Providers:
                 return await provider.read(url, call, fresh=fresh, keep=keep)
             except CriticError as error:
                 _fall_back(error, provider, following, call)
-        raise UnreadableError(f"{self._names} cannot fetch it; with SCAVIO_API_KEY set, any site can be read")
+        raise UnreadableError(say(call.language, "unread_no_provider", providers=self._names))
 
     async def aclose(self) -> None:
         for provider in self.members:
@@ -85,7 +86,7 @@ class Providers:
 
     @property
     def _names(self) -> str:
-        return " and ".join(provider.name for provider in self.members)
+        return ", ".join(provider.name for provider in self.members)
 
 
 def _fall_back(error: CriticError, failed: Provider, following: Provider | None, call: Call) -> None:

@@ -16,6 +16,7 @@ from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.errors import ProviderError, SetupError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.detection import UNKNOWN, base
+from critic_mcp.languages.phrases import say
 from critic_mcp.leases import Lease
 from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.settings import Endpoint, Settings
@@ -275,7 +276,7 @@ class Scavio:
         if reply.get("error") and not any(map(reply.get, ("organic_results", "news_results", "data"))):
             detail = self._endpoint.redact(replies.error_message(reply))
             if job.action == "read":
-                raise replies.BlockedError(f"Scavio could not fetch it ({detail})")
+                raise replies.BlockedError(say(call.language, "unread_blocked", detail=detail))
             raise ProviderError(f"Scavio could not run the search ({detail}). Try again later.")
         sources = job.parse(reply)
         await self._cache.put(job.cache_key, sources)
@@ -306,13 +307,13 @@ class Scavio:
             lane.not_before, lane.spacing = time.monotonic() + wait, _SPACING
             return _RateLimitError(_rate_limited(wait), retry_in=wait)
         if job.action == "read" and status in (403, 502, 503, 504):
-            return replies.BlockedError(f"the site blocked the request or did not answer (HTTP {status})")
+            return replies.BlockedError(say(call.language, "unread_blocked", detail=f"HTTP {status}"))
         if status >= 500:
             return ProviderError(
                 f"Scavio failed with HTTP {status}. Try again later.", retry_in=3 if wait is None else wait
             )
         if job.action == "read":
-            return UnreadableError(f"HTTP {status}")
+            return UnreadableError(say(call.language, "unread_status", status=status))
         return ProviderError(f"Scavio refused the query (HTTP {status}: {detail}). Reword it.")
 
 

@@ -9,6 +9,7 @@ from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.errors import ProviderError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage, tokens
 from critic_mcp.quantities.dates import age_in_days, dateline, read_date
 
@@ -71,9 +72,9 @@ def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Sourc
     text = _text(data, "content", MAX_PAGE)
     words = len(tokens(text[:5000]))
     if words < 150 and cue("closed_page", None).search(text[:5000]):
-        raise UnreadableError("it is missing, or behind a paywall")
+        raise UnreadableError(say(language, "unread_paywall"))
     if words < 3 or (words < 150 and cue("bot_check", None).search(text[:5000])):
-        raise BlockedError("it is empty, or behind a bot check")
+        raise BlockedError(say(language, "unread_empty"))
     if is_redirect(url) and urls.host_of(_text(data, "url")):
         url = _text(data, "url")
     heading = re.match(r"\s*# +(.{1,200})", text)

@@ -15,6 +15,7 @@ from critic_mcp.documents import urls
 from critic_mcp.errors import ProviderError, SetupError, UnreadableError
 from critic_mcp.evidence.passages import Source, SourceKind
 from critic_mcp.languages.detection import UNKNOWN, base
+from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.settings import Settings
 from critic_mcp.sources.web.cache import ReplyCache
@@ -107,10 +108,10 @@ class Wikipedia:
         async def fetch() -> list[Source]:
             response = await self._get(httpx.URL(address), Spend(reads=1), url, call)
             if not response.is_success:
-                raise UnreadableError(f"Wikipedia has no such article (HTTP {response.status_code})")
+                raise UnreadableError(say(call.language, "unread_status", status=response.status_code))
             text = await asyncio.to_thread(_markdown, response.text)
             if not text.strip():
-                raise UnreadableError("it is empty")
+                raise UnreadableError(say(call.language, "unread_empty"))
             return [_source("page", text, title.replace("_", " "), url)]
 
         return (await self._once(self._cache.key("read", url), "read", url, fetch, call, fresh))[0]

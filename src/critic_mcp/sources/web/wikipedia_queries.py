@@ -13,7 +13,9 @@ def short_queries(text: str, language: str, searches: int) -> list[str]:
     """
     plain = _words(text, language)
     # A lone capitalised word is often no subject: "American", "March", the first word of a sentence.
-    named = sorted(filter(None, (_words(name, language) for name in names(text))), key=lambda words: len(words) < 2)
+    named = sorted(
+        filter(None, (_words(name, language) for name in names(text, language))), key=lambda words: len(words) < 2
+    )
     ladder = [*named[:2], plain[:2] or tokens(text), plain[:1]]
     if searches > 1 and len(content_words(text, language)) == len(tokens(text)):
         ladder.insert(0, plain)  # Key words already, which somebody chose.
