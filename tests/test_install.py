@@ -40,8 +40,8 @@ def uv(*arguments, cwd):
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_every_locked_package_has_a_wheel_and_the_python_that_uv_picks_runs_the_local_models(tmp_path, platform):
-    locked = ["--frozen", "--no-dev", "--all-extras", "--no-emit-project", "--no-hashes", "--project", ROOT]
-    uv("export", "-q", *locked, "--output-file", "locked.txt", cwd=tmp_path)
+    locked = ["--frozen", "--no-dev", "--all-extras", "--no-emit-project", "--project", ROOT]
+    uv("export", "-q", *locked, "--output-file", "pylock.toml", cwd=tmp_path)
     for python in PYTHONS:
         target = [
             "--python-platform",
@@ -53,7 +53,7 @@ def test_every_locked_package_has_a_wheel_and_the_python_that_uv_picks_runs_the_
             "--target",
             "t",
         ]
-        plan = uv("pip", "install", "--dry-run", "--no-build", *target, "-r", "locked.txt", cwd=tmp_path)
+        plan = uv("pip", "install", "--dry-run", "--no-build", *target, "-r", "pylock.toml", cwd=tmp_path)
         assert "+ mcp==" in plan and "+ pytest==" not in plan
         assert "+ onnxruntime==" in plan or python not in PICKED_BY_UV
 
