@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import pty
 import shlex
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import yaml
 import critic_mcp
 from critic_mcp.cli.check import judging
 from critic_mcp.cli.main import main
-from tests.harness import COMMAND, ROOT, outside_tool
+from tests.harness import ROOT, outside_tool
 from tests.standins import scripts
 from tests.world import bridges, opened
 
@@ -290,14 +289,13 @@ def test_a_bad_setting_is_one_error_that_names_its_fix(check, settings, argument
     assert code == 2 and errors.count(message) == 1
 
 
-def test_a_terminal_gets_a_progress_bar(check):
-    write("a.md", "# Contents\n")
-    ours, theirs = pty.openpty()
-    done = subprocess.run([*COMMAND, "check", "a.md"], stderr=theirs, env=os.environ | {"TERM": "xterm"}, timeout=60)
-    os.write(theirs, b".")  # So that the read cannot wait for ever.
-    drawn = os.read(ours, 100_000).decode(errors="replace")
-    os.close(ours), os.close(theirs)
-    assert done.returncode == 0 and "━" in drawn and "0/1" in drawn
+def test_only_a_terminal_gets_a_progress_bar(check, monkeypatch):
+    write("a.md", RIGHT)
+    assert check("a.md", "--no-cache")[2] == ""
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    drawn = check("a.md")[2]
+    assert "━" in drawn and "1/1" in drawn
 
 
 @pytest.mark.parametrize("arguments", [["--file", "a.md", "--file", "b.md"], ["sources"], ["docs/*.md"]])

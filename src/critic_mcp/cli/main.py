@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import io
 import logging
 import os
@@ -16,6 +17,8 @@ from critic_mcp.settings import Settings
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # A long text makes millions of small objects, and sweeping them took half of its time.
+    gc.set_threshold(50_000, 20, 100)
     options = parse(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
