@@ -1,6 +1,8 @@
 """Choose the edits to offer: each claim gets all that it needs, or none."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from critic_mcp.documents.inline import read_inline
@@ -29,13 +31,21 @@ def safe_edits(text: str, claims: Sequence[Claim], mended: Mapping[int, str], la
     if not wanted:
         return []
     sentences = [(block.start, block.end) for block in blocks(text, language)]
-    verified = [claim for claim in claims if claim.verdict == "verified"]
+
+    def sentence_at(offset: int) -> Span:
+        return sentences[max(0, bisect_right(sentences, (offset, len(text))) - 1)] if sentences else (0, 0)
+
+    verified: dict[Span, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        if claim.verdict == "verified" and claim.span:
+            verified[sentence_at(claim.span[0])].append(claim)
+    clashing = _clashing({replacement for own in wanted.values() for replacement in own})
     edits: dict[Span, Edit] = {}
     for number, own in wanted.items():
-        others = [theirs for other, listed in wanted.items() if other != number for theirs in listed]
-        if any(mine != theirs and _overlap(mine[0], theirs[0]) for mine in own for theirs in others):
-            continue
-        if not any(_is_relied_on(text, span, sentences, verified) for span, _ in own):
+        sentence = sentence_at(own[0][0][0])
+        if clashing.isdisjoint(own) and not any(
+            _is_relied_on(text, span, sentence, verified[sentence]) for span, _ in own
+        ):
             for span, words in own:
                 edits.setdefault(span, Edit(claim=number, span=span, replacement=words))
     return [edits[span] for span in sorted(edits)]
@@ -71,18 +81,25 @@ def _options(text: str, claim: Claim, span: Span, mended: str, language: str) ->
                 yield [opposite]
 
 
-def _is_relied_on(text: str, span: Span, sentences: Sequence[Span], verified: Sequence[Claim]) -> bool:
+def _clashing(replacements: set[Replacement]) -> set[Replacement]:
+    found: set[Replacement] = set()
+    earlier: list[Replacement] = []
+    for replacement in sorted(replacements):
+        earlier = [*(other for other in earlier if _overlap(other[0], replacement[0])), replacement]
+        found.update(earlier if len(earlier) > 1 else ())
+    return found
+
+
+def _is_relied_on(text: str, span: Span, sentence: Span, verified: Sequence[Claim]) -> bool:
     """Whether a verified claim of the same sentence states these very words, as in "A and B opened in 2019"."""
-    sentence = next((sentence for sentence in sentences if _overlap(sentence, span)), span)
-    written, old = visible(text, sentence), keys(tokenize(text[slice(*span)]))
+    old = keys(tokenize(text[slice(*span)]))
     for claim in verified:
-        if claim.span and _overlap(claim.span, sentence):
-            said = tokenize(claim.text)
-            for start in range(len(said)):
-                if keys(said[start : start + len(old)]) == old:
-                    places = locate(said, range(start, start + len(old)), written)
-                    if places is None or _overlap((written[places[0]].start, written[places[-1]].end), span):
-                        return True
+        said, written = tokenize(claim.text), visible(text, sentence)
+        for start in range(len(said)):
+            if keys(said[start : start + len(old)]) == old:
+                places = locate(said, range(start, start + len(old)), written)
+                if places is None or _overlap((written[places[0]].start, written[places[-1]].end), span):
+                    return True
     return False
 
 

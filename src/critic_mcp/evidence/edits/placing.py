@@ -19,7 +19,7 @@ _NOT_WORDS = re.compile(
     re.I | re.S,
 )
 """Images, link targets, footnote marks, comments, tags, entities, the marks of a block quote, and addresses."""
-_CODE = re.compile(r"`[^`]{1,200}`")
+CODE = re.compile(r"`[^`]{1,200}`")
 _SPACE = re.compile(r"[^\S\r\n]*(?:[\r\n]+[ \t>]*)?")
 _MARKS = (("✓", "✗"), ("✔", "✘"), ("✅", "❌"), ("✔\ufe0f", "❌"))
 _WIDENINGS = ((0, 0), (1, 0), (0, 1), (1, 1))
@@ -28,7 +28,7 @@ _WIDENINGS = ((0, 0), (1, 0), (0, 1), (1, 1))
 def visible(text: str, span: Span) -> list[Token]:
     """The tokens that a reader of `span` sees."""
     raw = text[slice(*span)]
-    outside_code = _CODE.sub(lambda code: "x" * len(code[0]), raw)
+    outside_code = CODE.sub(lambda code: "x" * len(code[0]), raw)
     for hidden in _NOT_WORDS.finditer(outside_code):
         raw = raw[: hidden.start()] + " " * len(hidden[0]) + raw[hidden.end() :]
     return tokenize(raw, span[0])
