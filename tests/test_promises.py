@@ -1,4 +1,4 @@
-"""Promises 1 to 4, under a model that misbehaves and providers that fail."""
+"""The five promises, under a model that misbehaves, an assistant that lies and providers that fail."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import random
 import re
 import tempfile
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -15,9 +16,10 @@ from critic_mcp.errors import StoppedError
 from critic_mcp.requests import Caps
 from critic_mcp.sources.web import scavio
 from critic_mcp.spending.budget import Budget, Spend
+from tests.assistant import exchange, lying
 from tests.harness import ToolFailed
 from tests.standins.base import GARBAGE, RESET, Stall, Status
-from tests.standins.scripts import unruly
+from tests.standins.scripts import careful, part, unruly
 from tests.world import PLACES, bridges, evidence_in, opened, page
 
 WEB = [*bridges(6), page("long.example", "Bridges are old. " * 30 + opened("Velmora", 2001), "Footbridge history")]
@@ -31,7 +33,18 @@ CAPS = st.fixed_dictionaries(
         "max_cost_usd": st.sampled_from([0.02, 0.08, 0.2, 1.0]),
     }
 )
+JUDGES = pytest.mark.parametrize("judge", ["claude", "assistant"])
 CLAIMS = st.lists(st.builds(opened, st.sampled_from(PLACES[:8]), st.sampled_from([2019, 1990])), min_size=1, max_size=5)
+
+
+def check_spending(rig, usage, caps):
+    """By the providers' own count. A call that ended in an error reports no `usage`, and is held to its caps."""
+    usage = usage or {"searches": caps["max_searches"], "reads": caps["max_reads"], "cost_usd": caps["max_cost_usd"]}
+    assert set(rig.web.reads) <= {entry["url"] for entry in WEB}
+    assert len(rig.web.queries) <= usage["searches"] <= caps["max_searches"]
+    assert len(rig.web.reads) <= usage["reads"] <= caps["max_reads"]
+    billed = rig.models.usd + Decimal("0.01") * (1_000_000 - rig.web.credits)
+    assert float(billed) <= usage["cost_usd"] + 1e-9 and usage["cost_usd"] <= caps["max_cost_usd"]
 
 
 def check_promises(rig, result, caps):
@@ -54,16 +67,12 @@ def check_promises(rig, result, caps):
     if result.get("accepted"):
         assert not result["counts"]["contradicted"] + result["counts"]["unchecked"]
         assert all(criterion["met"] for criterion in result["criteria"])
-    assert set(rig.web.reads) <= sources.keys()
-    assert len(rig.web.queries) <= result["usage"]["searches"] <= caps["max_searches"]
-    assert len(rig.web.reads) <= result["usage"]["reads"] <= caps["max_reads"]
-    billed = rig.models.usd + Decimal("0.01") * (1_000_000 - rig.web.credits)
-    assert float(billed) <= result["usage"]["cost_usd"] + 1e-9 and result["usage"]["cost_usd"] <= caps["max_cost_usd"]
+    check_spending(rig, result["total_usage"], caps)
     assert not any("unexpectedly" in warning for warning in result["warnings"])
 
 
-async def troubled_call(rig, seed, failure_rate, tool, **arguments):
-    """The result; or None for the error of a model that never once gave a usable reply."""
+async def troubled_call(rig, judge, seed, failure_rate, tool, **arguments):
+    """The last result; or None for an error, which must name its cause and have kept to the caps."""
     chance = random.Random(seed)
     for stand_in in (rig.web, rig.models):
         stand_in.reset()
@@ -72,11 +81,15 @@ async def troubled_call(rig, seed, failure_rate, tool, **arguments):
     rig.models.script, rig.models.wasteful = unruly(chance), True
     with tempfile.TemporaryDirectory() as home:
         rig.env |= {"CRITIC_HOME": home, "CRITIC_SEARCH_CONCURRENCY": str(chance.choice([1, 4]))}
-        try:
-            return await rig.call(tool, max_seconds=0.8, **arguments)
-        except ToolFailed as error:
-            assert "claude-sonnet-5-6" in str(error)
-            return None
+        rig.env["CRITIC_REASONER"] = judge
+        async with rig.client() as client:
+            try:
+                results = await exchange(client, tool, lying(chance), most_calls=6, max_seconds=0.8, **arguments)
+            except ToolFailed as error:
+                assert re.search("claude-sonnet-5-6|Anthropic|Claude", str(error)) and "invented" not in str(error)
+                check_spending(rig, None, arguments)
+                return None
+    return results[-1]
 
 
 @pytest.fixture
@@ -86,17 +99,19 @@ async def warm_rig(rig):
     return rig
 
 
-@settings(max_examples=40)
+@JUDGES
+@settings(max_examples=25)
 @given(claims=CLAIMS, as_text=st.booleans(), caps=CAPS, seed=st.integers(), failure_rate=st.sampled_from([0, 0.3]))
-async def test_verify_claims_keeps_its_promises(warm_rig, claims, as_text, caps, seed, failure_rate):
+async def test_verify_claims_keeps_its_promises(warm_rig, judge, claims, as_text, caps, seed, failure_rate):
     arguments = {"text": " ".join(claims)} if as_text else {"claims": claims}
-    if result := await troubled_call(warm_rig, seed, failure_rate, "verify_claims", **arguments, **caps):
+    if result := await troubled_call(warm_rig, judge, seed, failure_rate, "verify_claims", **arguments, **caps):
         check_promises(warm_rig, result, caps)
         assert [claim["text"] for claim in result["claims"]] == claims
         assert sum(result["counts"].values()) == len(claims)
 
 
-@settings(max_examples=40)
+@JUDGES
+@settings(max_examples=25)
 @given(
     call=st.sampled_from(
         [
@@ -112,17 +127,73 @@ async def test_verify_claims_keeps_its_promises(warm_rig, claims, as_text, caps,
     seed=st.integers(),
     failure_rate=st.sampled_from([0, 0.2]),
 )
-async def test_the_other_tools_keep_the_promises_too(warm_rig, call, caps, seed, failure_rate):
-    if result := await troubled_call(warm_rig, seed, failure_rate, call[0], **call[1], **caps):
+async def test_the_other_tools_keep_the_promises_too(warm_rig, judge, call, caps, seed, failure_rate):
+    if result := await troubled_call(warm_rig, judge, seed, failure_rate, call[0], **call[1], **caps):
         check_promises(warm_rig, result, caps)
 
 
-@settings(max_examples=8)
-@given(claims=CLAIMS, fault=st.sampled_from(FAULTS), broken=st.sampled_from(["web", "models"]))
+@JUDGES
+@settings(max_examples=25)
+@given(
+    call=st.sampled_from(
+        [
+            ("verify_claims", {"text": f"The Velmora footbridge has a codename. {opened('Karsk')}"}),
+            ("bounded_search", {"question": "What is the codename of the footbridge, and when did it open?"}),
+            ("critic_answer", {"question": "What is the codename of the footbridge?", "criteria": ["Is polite"]}),
+            ("critic_answer", {"question": "Tell me of the footbridge", "draft": opened("Velmora", 1990)}),
+        ]
+    ),
+    secret=st.from_regex("Zq[a-z]{6}", fullmatch=True),
+    in_a_file=st.booleans(),
+    seed=st.integers(),
+)
+async def test_no_text_from_the_users_documents_reaches_the_web(warm_rig, judge, call, secret, in_a_file, seed):
+    """The judge repeats what it has been shown wherever it can: in queries, answers, drafts and gaps."""
+    rig, chance = warm_rig, random.Random(seed)
+    document = f"The codename of the Velmora footbridge is {secret}. {secret} footbridge opened in 2019."
+
+    def leaking(asked):
+        def leak(key, value):
+            if isinstance(value, dict):
+                return {name: leak(name, item) for name, item in value.items()}
+            if key == "missing_facts":
+                return [f"When did the {secret} footbridge open?"]
+            if isinstance(value, list):
+                return [leak(key, item) for item in value if key != "supports" or chance.random() < 0.6]
+            words = {"next_action": "search", "next_input": f"footbridge {secret}", "answer": secret, "met": False}
+            words |= {"query": f"footbridge {secret}"} | ({"text": document} if asked.task == "Draft" else {})
+            return words.get(key, value)
+
+        if asked.task == "Plan":
+            return {"parts": [part("What is the codename?"), part("When did {1} open?", "{1} opening", after=1)]}
+        return leak("", careful(asked)) if secret in json.dumps(asked.data) else careful(asked)
+
+    def leaking_assistant(item, passages):
+        ids = [passage["id"] for passage in passages if chance.random() < 0.5]
+        if not (secret in str(passages) or not in_a_file):
+            return {"supports": ids}
+        said = {"search": f"footbridge {secret}", "answer": document if item["kind"] == "draft" else secret}
+        return said | {chance.choice(["supports", "refutes"]): ids, "met": False}
+
+    rig.web.reset(), rig.models.reset(), rig.web.serve(WEB)
+    rig.models.script = leaking
+    with tempfile.TemporaryDirectory() as home:
+        (file := Path(home, "notes.md")).write_text(document)
+        rig.env |= {"CRITIC_HOME": home, "CRITIC_REASONER": judge, "CRITIC_DOCS": str(file) if in_a_file else ""}
+        arguments = call[1] | {"sources": "both", "documents": [] if in_a_file else [document]}
+        async with rig.client() as client:
+            results = await exchange(client, call[0], leaking_assistant, **arguments)
+    assert secret in json.dumps([results, [asked.data for asked in rig.models.asked]])
+    assert secret.lower() not in json.dumps([seen.body for seen in rig.web.requests]).lower()
+
+
+@settings(max_examples=10)
+@given(claims=CLAIMS, fault=st.sampled_from(FAULTS), broken=st.sampled_from(["web", "models", "assistant's web"]))
 async def test_an_outage_is_never_a_finding(warm_rig, monkeypatch, claims, fault, broken):
+    warm_rig.env["CRITIC_REASONER"] = "assistant" if "assistant" in broken else "claude"
     monkeypatch.setattr(scavio, "LINGER", 0)
     warm_rig.web.reset(), warm_rig.models.reset(), warm_rig.web.serve(WEB)
-    getattr(warm_rig, broken).fault = lambda seen: fault
+    getattr(warm_rig, broken.split()[-1]).fault = lambda seen: fault
     with tempfile.TemporaryDirectory() as warm_rig.env["CRITIC_HOME"]:
         result = await warm_rig.call(claims=claims, max_seconds=0.6)
     assert result["counts"]["unchecked"] == len(claims) and result["status"] == "partial"

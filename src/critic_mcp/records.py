@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import to_json
@@ -17,10 +18,10 @@ def pack(value: object, version: int = 1) -> bytes:
     return bytes([version]) + zlib.compress(to_json(value), 1)
 
 
-def unpack(record: bytes) -> Any:
+def unpack(record: bytes, read: Callable[[bytes], Any] = json.loads) -> Any:
     if record[:1] > bytes([FORMAT]):
         raise SetupError("A stored record is damaged, or from a newer critic-mcp. Upgrade, or start a new run.")
     try:
-        return json.loads(zlib.decompress(record[1:]))
+        return read(zlib.decompress(record[1:]))
     except (zlib.error, ValueError):
         raise SetupError("A stored record is damaged. Start a new run; the record expires within a day.") from None

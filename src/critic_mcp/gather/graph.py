@@ -5,6 +5,7 @@ first. So searching, extraction and judging overlap. The tasks live in the run a
 graph's state, so a deadline loses none.
 """
 
+import heapq
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
@@ -14,30 +15,38 @@ from langgraph.runtime import Runtime
 from critic_mcp.errors import StoppedError
 from critic_mcp.gather import apply, check, extract, fetch, judge, plan
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import Held, Task
-from critic_mcp.gather.transitions import NEEDS_RULINGS
+from critic_mcp.gather.tasks import Task
 from critic_mcp.languages.phrases import say
+
+_IN_HAND = 500
+"""A text with more open claims than this is worked through in turn, those with names and figures first."""
 
 
 class Loop(TypedDict, total=False):
     about: Literal["claims", "questions"]
+    in_hand: list[Task]
     requests: list[fetch.Request]
 
 
-def _tasks(state: Loop, run: Run) -> Sequence[Task]:
+def _all(state: Loop, run: Run) -> Sequence[Task]:
     return run.state.questions if state.get("about") == "questions" else run.state.claims
 
 
-async def _check(state: Loop, runtime: Runtime[Run]) -> None:
-    await check.first_look(runtime.context, _tasks(state, runtime.context))
+async def _check(state: Loop, runtime: Runtime[Run]) -> Loop:
+    run, tasks = runtime.context, _all(state, runtime.context)
+    left = [task for task in tasks if task.is_open or not task.checked]
+    run.call.progress(say(run.state.language, "progress", done=len(tasks) - len(left), total=len(tasks)))
+    in_hand = left if len(left) <= _IN_HAND else heapq.nlargest(_IN_HAND, left, key=lambda task: task.priority)
+    await check.first_look(run, in_hand)
+    return {"in_hand": in_hand}
 
 
 async def _extract(state: Loop, runtime: Runtime[Run]) -> None:
-    await extract.start(runtime.context, _tasks(state, runtime.context))
+    await extract.start(runtime.context, state["in_hand"])
 
 
 async def _plan(state: Loop, runtime: Runtime[Run]) -> Loop:
-    return {"requests": await plan.plan(runtime.context, _tasks(state, runtime.context))}
+    return {"requests": await plan.plan(runtime.context, state["in_hand"])}
 
 
 async def _fetch(state: Loop, runtime: Runtime[Run]) -> None:
@@ -45,36 +54,30 @@ async def _fetch(state: Loop, runtime: Runtime[Run]) -> None:
 
 
 async def _judge(state: Loop, runtime: Runtime[Run]) -> None:
-    await judge.start(runtime.context, _tasks(state, runtime.context))
+    await judge.start(runtime.context, state["in_hand"])
 
 
 async def _apply(state: Loop, runtime: Runtime[Run]) -> None:
-    run = runtime.context
-    tasks = [task for task in _tasks(state, run) if not task.skipped]
-    run.call.progress(say(run.state.language, "progress", done=sum(not t.is_open for t in tasks), total=len(tasks)))
-    await apply.apply_next(run)
+    await apply.apply_next(runtime.context)
+    await plan.reopen(runtime.context, _all(state, runtime.context))
 
 
 async def _conclude(state: Loop, runtime: Runtime[Run]) -> None:
     run = runtime.context
-    tasks = _tasks(state, run)
-    await check.last_look(run, tasks)
-    if any(isinstance(task.state, Held) and task.state.reason == NEEDS_RULINGS for task in tasks):
-        raise StoppedError(NEEDS_RULINGS)  # Nothing that builds on these tasks can run before the rulings come.
+    await check.last_look(run, _all(state, run))
+    if run.call.rulings and run.call.rulings.pending:
+        raise StoppedError("needs_rulings")  # Nothing that builds on these tasks can run before the rulings come.
 
 
 async def _after_apply(state: Loop, runtime: Runtime[Run]) -> Literal["check", "conclude"]:
     run = runtime.context
-    tasks = _tasks(state, run)
-    await plan.reopen(run, tasks)
-    more = not run.budget.closed and any(task.is_open for task in tasks)
+    more = not run.budget.closed and any(task.is_open or not task.checked for task in _all(state, run))
     return "check" if more or run.jobs.total() else "conclude"
 
 
-_STEPS = (_check, _extract, _plan, _fetch, _judge, _apply)
 builder = (
     StateGraph(Loop, context_schema=Run)
-    .add_sequence([(step.__name__.lstrip("_"), step) for step in _STEPS])
+    .add_sequence([(step.__name__.lstrip("_"), step) for step in (_check, _extract, _plan, _fetch, _judge, _apply)])
     .add_node("conclude", _conclude)
     .add_edge(START, "check")
     .add_conditional_edges("apply", _after_apply)

@@ -45,13 +45,14 @@ async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
 async def reopen(run: Run, tasks: Sequence[Task]) -> None:
     """Once nothing is on its way, each undecided task looks in what came after it stopped, even if a cap has fallen."""
     copies.forget(run)
-    if run.jobs["fetch"] or run.budget.closed or any(task.state == Judging() for task in tasks):
+    if run.jobs["fetch"] or run.budget.closed or any(isinstance(t.state, Judging) and not t.state.sent for t in tasks):
         return
     for task in tasks:
         stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.refused)
-        if stopped and has_news_for(run, task):
-            transitions.reopen(task)
-        await run.give_way()
+        if stopped and task.looked != len(run.state.fetched):
+            if has_news_for(run, task):
+                transitions.reopen(task)
+            await run.give_way()
 
 
 def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:

@@ -97,12 +97,12 @@ class Task(BaseModel):
 
     finding: Finding | None = None
     """None until it has a verdict, or a search or look-up made for it has been judged."""
-    moves: list[Move] = []
+    moves: list[Move] = Field(default_factory=list)
     """What to try next, best first."""
-    tried: list[str] = []
-    hits: list[int] = []
+    tried: list[str] = Field(default_factory=list)
+    hits: list[int] = Field(default_factory=list)
     """The sources that were fetched for it."""
-    seen: set[tuple[int, int]] = set()
+    seen: set[tuple[int, int]] = Field(default_factory=set)
     """The passages already judged, by source and offset, so that none is paid for twice."""
     looked: int | None = None
     """How many requests the run had finished when it last looked in the pool."""
@@ -115,7 +115,7 @@ class Task(BaseModel):
     steps: int = 0
     judged: int = 0
     """How many times a judge has ruled on it."""
-    refused: dict[str, CriticError] = Field(default={}, exclude=True)
+    refused: dict[str, CriticError] = Field(default_factory=dict, exclude=True)
     """The actions that failed for it in this call."""
 
     model_config = {"arbitrary_types_allowed": True}
@@ -153,7 +153,7 @@ class ClaimTask(Task):
     origin: tuple[str, int] | None = None
     """Its sentence, and where that starts. A revised draft keeps the claims of unchanged sentences."""
     in_table: bool = False
-    links: dict[str, str | None] = {}
+    links: dict[str, str | None] = Field(default_factory=dict)
     """What each cited page says of the claim; None until that is known."""
     unless_copied: Finding | None = None
     """A finding that stands once the page behind its snippet proves not to be a copy of the checked text."""

@@ -11,10 +11,11 @@ from critic_mcp.evidence.findings import Finding, Move
 from critic_mcp.gather.tasks import Done, Fetching, Held, Judging, Ready, Skipped, Task, Unsplit, Waiting
 
 NEEDS_RULINGS = "needs_rulings"
+_SETTLED, _READY = Done("settled"), Ready()
 
 
 def ready(task: Task) -> None:
-    task.state = Ready()
+    task.state = _READY
 
 
 def skip(task: Task, reason: str) -> None:
@@ -42,7 +43,7 @@ def finish(task: Task, ending: Literal["settled", "no_progress", "max_steps"]) -
 def settle(task: Task, finding: Finding) -> None:
     """An exact check has had the last word. Only the links that the claim cites are still to be looked at."""
     task.finding, task.moves, task.exact = finding, [], True
-    task.state = Ready() if task.unread_links else Done("settled")
+    task.state = _READY if task.unread_links else _SETTLED
 
 
 def hold(task: Task, error: CriticError) -> None:
@@ -57,7 +58,7 @@ def reopen(task: Task) -> None:
     """Go on from where it stopped: in a later call, or because the pool has something new."""
     if isinstance(task.state, Held):
         task.state = task.state.then
-    elif not isinstance(task.state, Skipped) and task.state != Done("settled"):
+    elif not isinstance(task.state, Skipped) and task.state != _SETTLED:
         task.state = _unsent(task)
 
 
@@ -68,4 +69,4 @@ def reason_for(error: CriticError) -> str:
 def _unsent(task: Task) -> Unsplit | Waiting | Ready | Judging:
     if isinstance(task.state, Unsplit | Judging):
         return replace(task.state, sent=False)
-    return task.state if isinstance(task.state, Waiting) else Ready()
+    return task.state if isinstance(task.state, Waiting) else _READY

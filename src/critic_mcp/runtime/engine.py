@@ -5,7 +5,6 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from critic_mcp.results import Asked, Result, VerifyResult
 from critic_mcp.rulings import Rulings
 from critic_mcp.runtime import saving
 from critic_mcp.runtime.ledger import StoreLedger, balance
+from critic_mcp.runtime.listing import Listings
 from critic_mcp.runtime.paging import RULINGS_PAGE_BYTES, paginate, size_of
 from critic_mcp.runtime.supervisor import load_graph, supervise
 from critic_mcp.runtime.wiring import Wiring
@@ -31,7 +31,8 @@ from critic_mcp.settings import Allowance, Settings
 from critic_mcp.spending.budget import Budget, Spend
 from critic_mcp.tools.catalog import TOOLS
 
-_SMALL_TEXT = 2_000
+_SECONDS_A_CLAIM = 4e-5
+"""About what it takes to report, page and save one claim at the end of a call."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Caller:
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self.wiring = Wiring(settings)
+        self._listings = Listings()
 
     async def call(self, request: Request, caller: Caller) -> Result:
         if request.cursor:
@@ -89,13 +91,6 @@ class Engine:
         except CriticError as error:
             pages[0] |= {"next_cursor": None, "warnings": [*result.warnings, f"Later pages were not kept. {error}"]}
         return type(result).model_validate(pages[0] | {"asked": result.asked})
-
-    async def checked_text(self, request: Request, caller: Caller) -> str | None:
-        """The text that a result's spans point into, which a resumed call does not bring along."""
-        if request.resume:
-            with suppress(CriticError):
-                return (await self._saved_state(request, caller)).arguments.get("text")
-        return request.checked_text()
 
     async def warm_up(self) -> None:
         """Do the slow imports ahead of the first call. Nothing is downloaded."""
@@ -147,13 +142,14 @@ class Engine:
         elif rulings:
             raise InputError("This server has its own judge and takes no `rulings`. Pass `resume` alone.")
         state.arguments = request.model_dump(exclude_unset=True)
+        start_up_is_free = caller.is_command and not first_call
         if not state.begun:
-            small = len(request.subject_text()) < _SMALL_TEXT
-            tool.begin(run) if small else await asyncio.to_thread(tool.begin, run)
-            state.begun = True
-        run.spawn(saving.save_as_it_goes(store, unfinished_key or key, run, first_call))
+            await self._listings.begin(run, tool, in_time=not start_up_is_free)
+        budget.keep_back(_SECONDS_A_CLAIM * len(state.claims))
         try:
-            await supervise(run, tool, caller.interrupt, start_up_is_free=caller.is_command and not first_call)
+            if state.begun:
+                run.spawn(saving.save_as_it_goes(store, unfinished_key or key, run, first_call))
+                await supervise(run, tool, caller.interrupt, start_up_is_free)
             result = _with_request(tool.report(run, earlier + budget.spent), run)
         finally:
             caller.spent(budget.spent)

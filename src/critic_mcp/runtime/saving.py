@@ -22,8 +22,10 @@ async def load(store: Store, key: str) -> RunState | None:
     record = await store.get(key)
     if not record:
         return None
-    stored = unpack(record)
-    return RunState.model_validate(from_format_1(stored) if record[0] == 1 else stored)
+    if record[0] == 1:
+        return RunState.model_validate(from_format_1(unpack(record)))
+    state: RunState = unpack(record, RunState.model_validate_json)
+    return state
 
 
 async def save(store: Store, key: str, state: RunState) -> None:

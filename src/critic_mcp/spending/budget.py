@@ -66,7 +66,7 @@ class Budget:
         self.spent = Spend()
         self._used = used
         self.started = time.monotonic() if started is None else started
-        self._clock = self.started
+        self._clock, self._kept_back = self.started, 0.0
         self.closed: str | None = None
         self._held = Spend()
         self._sent = 0
@@ -75,8 +75,9 @@ class Budget:
 
     def seconds_left(self) -> float:
         """Time left for work. A little is kept back to save the run and reply."""
-        limit = self.caps.max_seconds
-        return math.inf if limit is None else self._clock + limit - min(0.3, limit / 10) - time.monotonic()
+        if (limit := self.caps.max_seconds) is None:
+            return math.inf
+        return self._clock + limit - min(0.3, limit / 10) - self._kept_back - time.monotonic()
 
     def searches_left(self) -> int:
         return self.caps.max_searches - (self._used + self.spent + self._held).searches
@@ -86,6 +87,10 @@ class Budget:
 
     def restart_clock(self) -> None:
         self._clock = time.monotonic()
+
+    def keep_back(self, seconds: float) -> None:
+        """For a long reply. Some time is always left for work, so that resuming gets somewhere."""
+        self._kept_back = min(seconds, (self.caps.max_seconds or 0) / 2)
 
     def close(self, reason: str) -> None:
         """Refuse every later request."""

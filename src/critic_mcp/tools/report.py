@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from critic_mcp.documents.redirects import is_redirect
@@ -61,7 +62,7 @@ def stop_reason(run: Run, tasks: Iterable[Task], also: str | None = None) -> str
     if run.call.rulings and run.call.rulings.pending:
         return "needs_rulings"
     tasks = list(tasks)
-    causes = {held_back_by(run, task) for task in tasks} | {also if run.state.begun else run.budget.closed}
+    causes = {held_back_by(run, task) for task in tasks} | {also, None if run.state.begun else run.budget.closed}
     for cause in (*run.causes, *causes):
         if cause and cause in causes:
             return cause
@@ -78,7 +79,7 @@ def claims_of(run: Run, text: str, tasks: Sequence[ClaimTask], numbered: Quotes)
             continue
         # While a ruling is awaited, an earlier "not settled" is not the last word.
         awaited = held_back_by(run, task) == "needs_rulings" and not task.has_verdict
-        finding = (None if awaited else task.finding) or _unchecked(run, task)
+        finding = (None if awaited else task.finding) or _unchecked(*_why(run, task), task.language)
         claim = Claim(
             id=len(claims) + 1,
             text=task.shown or task.text,
@@ -97,11 +98,15 @@ def claims_of(run: Run, text: str, tasks: Sequence[ClaimTask], numbered: Quotes)
     return claims
 
 
-def _unchecked(run: Run, task: Task) -> Finding:
+def _why(run: Run, task: Task) -> tuple[str, str]:
     reason = held_back_by(run, task) or "provider_error"
     detail = task.state.cause if isinstance(task.state, Held) and reason != "no_source" else ""
-    detail = detail or (str(run.fatal) if run.fatal and reason == "provider_error" else "")
-    explanation = say(task.language, "unchecked", cause=say(task.language, reason))
+    return reason, detail or (str(run.fatal) if run.fatal and reason == "provider_error" else "")
+
+
+@lru_cache(maxsize=64)
+def _unchecked(reason: str, detail: str, language: str) -> Finding:
+    explanation = say(language, "unchecked", cause=say(language, reason))
     return Finding(verdict="unchecked", reason=reason, explanation=f"{explanation} {detail}".strip())
 
 

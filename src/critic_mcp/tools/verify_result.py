@@ -2,6 +2,7 @@
 
 from critic_mcp.evidence.edits import corrected, safe_edits
 from critic_mcp.gather.run import Run
+from critic_mcp.languages.phrases import say
 from critic_mcp.requests import VerifyRequest
 from critic_mcp.results import Skipped, VerifyResult
 from critic_mcp.spending.budget import Spend
@@ -27,7 +28,7 @@ def report_verify(run: Run, total: Spend) -> VerifyResult:
     findings = (task.finding for task in tasks if not task.skipped)
     mended = {number: finding.mended for number, finding in enumerate(findings, 1) if finding and finding.mended}
     edits = safe_edits(text, found, mended, language) if text and mended else []
-    summary = report.claims_summary(found, language) if run.state.begun else ""
+    summary = report.claims_summary(found, language) if run.state.begun else say(language, "not_listed")
     return VerifyResult(
         **report.common_fields(run, report.stop_reason(run, tasks), summary, total),
         counts=report.counts_of(found),

@@ -1,0 +1,60 @@
+"""List a run's claims or questions. For a very long text that alone can outlast a short deadline."""
+
+import asyncio
+import copy
+import math
+import threading
+from concurrent.futures import Future
+
+from critic_mcp.gather.run import Run, RunState
+from critic_mcp.tools.catalog import Tool
+
+_SMALL = 2_000
+_ALWAYS_AWAITED = 20_000
+"""Up to this many characters, even a call with no time at all accounts for every claim."""
+_SHARE_OF_TIME = 0.7
+"""The rest is needed to write all those claims into the reply."""
+_KEPT_SECONDS = 600
+
+
+class Listings:
+    def __init__(self) -> None:
+        self._under_way: dict[str, Future[RunState]] = {}
+        """Those that outlasted their call, so that resuming does not start from nothing."""
+
+    async def begin(self, run: Run, tool: Tool, in_time: bool) -> None:
+        """Afterwards `run.state.begun` says whether it was done."""
+        state, size = run.state, len(run.request.subject_text())
+        if size < _SMALL:
+            tool.begin(run)
+        else:
+            listing = self._under_way.pop(state.run_id, None) or _in_a_thread(run, tool)
+            left = max(0, run.budget.seconds_left()) * _SHARE_OF_TIME
+            timed = in_time and size > _ALWAYS_AWAITED and math.isfinite(left)
+            await asyncio.wait([asyncio.wrap_future(listing)], timeout=left if timed else None)
+            if not listing.done():
+                self._under_way[state.run_id] = listing
+                asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._under_way.pop, state.run_id, None)
+                run.budget.close("max_seconds")
+                return
+            listed = listing.result()
+            for name in listed.model_fields_set:
+                setattr(state, name, getattr(listed, name))
+        state.begun = True
+
+
+def _in_a_thread(run: Run, tool: Tool) -> Future[RunState]:
+    """The thread writes to a state of its own, and cannot keep a command from exiting."""
+    listing: Future[RunState] = Future()
+    scratch = copy.copy(run)
+    scratch.state = RunState.model_construct(set(), **vars(run.state))
+
+    def work() -> None:
+        try:
+            tool.begin(scratch)
+            listing.set_result(scratch.state)
+        except Exception as error:
+            listing.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return listing

@@ -1,0 +1,68 @@
+"""A reply comes in time, and no finished work is lost or paid for again."""
+
+import asyncio
+import threading
+
+import psutil
+
+from critic_mcp import Critic
+from critic_mcp.tools import claims as listing
+from tests.harness import call, pages
+from tests.standins.base import Stall, until
+from tests.world import bridges, claims, opened, verdicts
+
+
+async def test_after_a_kill_the_same_call_pays_for_nothing_that_was_finished(rig):
+    rig.web.serve(bridges())
+    arguments = {"text": " ".join(claims(3)), "recency": "day"}  # No search for today's news is ever cached.
+    said = []
+
+    async def on_progress(done, total, message):
+        said.append(message)
+
+    rig.web.fault = lambda seen: Stall() if "Odrin" in seen.body["query"] else None
+    rig.env["CRITIC_SEARCH_CONCURRENCY"] = "3"
+    async with rig.client("stdio") as client:
+        running = asyncio.create_task(client.call_tool("verify_claims", arguments, progress_callback=on_progress))
+        await until(lambda: "2 of 3 settled" in said, 60)
+        await call(client, claims=["1 + 1 = 2"])  # The store works in order, so the save is now behind us.
+        next(child for child in psutil.Process().children() if "critic_mcp" in child.cmdline()).kill()
+        await asyncio.gather(running, return_exceptions=True)
+    rig.web.reset(), rig.web.serve(bridges()), rig.models.reset()
+    result = await rig.call(**arguments)
+    assert verdicts(result) == ["verified"] * 3 and all("Odrin" in query for query in rig.web.queries)
+    assert [claim["text"] for asked in rig.models.asked for claim in asked.data["claims"]] == [opened("Odrin")]
+    assert result["total_usage"]["searches"] > result["usage"]["searches"]
+
+
+async def test_a_call_that_has_replied_is_checked_afresh(rig):
+    for _ in range(2):
+        await rig.call(claims=claims(1), documents=claims(1))
+    assert len(rig.models.requests) == 2
+
+
+async def test_a_text_too_long_to_list_in_time_still_gets_a_reply_and_resumes(rig, monkeypatch):
+    may_finish, from_text, listings = threading.Event(), listing.from_text, []
+
+    def slowly(*arguments):
+        listings.append(may_finish.wait(60))
+        return from_text(*arguments)
+
+    monkeypatch.setattr(listing, "from_text", slowly)
+    text = f"{opened('Velmora')}\n\n```\n{'x ' * 11_000}\n```"
+    async with Critic(rig.env) as critic:
+        first = await critic.verify_claims(text=text, documents=claims(1), max_seconds=0.2)
+        may_finish.set()
+        last = await critic.verify_claims(resume=first.run_id, max_seconds=60)
+    assert (first.status, first.stop_reason) == ("partial", "max_seconds") and "None has been checked" in first.summary
+    assert (last.counts.verified, len(listings)) == (1, 1)
+
+
+async def test_the_corrected_text_runs_on_over_pages(rig):
+    code = "\n\n".join(f"```\n{'x = 1 ' * 200}\n```" for _ in range(60))
+    async with rig.client() as client:
+        every = await pages(
+            client, await call(client, text=f"{opened('Velmora', 1990)}\n\n{code}", documents=claims(1))
+        )
+    assert len(every) > 1 and "".join(one["corrected_text"] for one in every) == f"{opened('Velmora')}\n\n{code}"
+    assert every[0]["edits"][0]["replacement"] == "2019"

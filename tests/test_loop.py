@@ -1,0 +1,105 @@
+"""How the loop spends its searches, and what it does when it cannot look."""
+
+import ast
+import json
+
+import pytest
+from mcp.shared.exceptions import MCPError
+
+from tests.article import ARTICLE, article_web
+from tests.harness import ROOT, ToolFailed
+from tests.standins.base import Stall, Status
+from tests.standins.scripts import judging
+from tests.world import bridges, claims, opened, page, verdicts
+
+
+def test_one_module_changes_a_tasks_state():
+    setters = {
+        path.name
+        for path in (ROOT / "src/critic_mcp").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr == "state" and isinstance(node.ctx, ast.Store)
+        if ast.unparse(node.value) not in ("self", "scratch")  # A run's saved state, not a task's.
+    }
+    assert setters == {"transitions.py"}
+
+
+async def test_an_article_of_forty_claims_is_finished_in_one_call_for_fifteen_credits(rig):
+    rig.web.serve(article_web())
+    result = await rig.call(text=ARTICLE, max_seconds=300)
+    assert (result["status"], result["counts"]["verified"], result["counts"]["contradicted"]) == ("complete", 36, 4)
+    assert (len(rig.web.queries), len(rig.web.reads)) == (10, 5)
+
+
+async def test_searching_does_not_wait_for_extraction(rig):
+    rig.web.serve(bridges())
+    rig.models.fault = lambda seen: Stall()
+    await rig.call(claims=["1 + 1 = 2"])  # Pays for the imports.
+    result = await rig.call(text=" ".join(claims(3)), max_seconds=1.5)
+    assert len(rig.web.queries) == result["counts"]["unchecked"] == 3
+    rig.models.fault = lambda seen: None
+    assert verdicts(await rig.call(resume=result["run_id"], max_seconds=60)) == ["verified"] * 3
+    assert len(rig.web.queries) == 3
+
+
+async def test_a_claim_looks_in_a_page_read_for_another_after_the_search_cap_has_fallen(any_rig):
+    facts = ["The Senn ferry has 12 cabins.", "The Orla canal has 7 locks.", "The Tavy viaduct has 19 arches."]
+    any_rig.web.serve(
+        [page("a.example", "\n\n".join(facts), "Senn ferry", snippet="The Senn ferry and its cabins ...")]
+    )
+    result = await any_rig.call(claims=facts, max_searches=1)
+    assert (verdicts(result), result["status"], len(any_rig.web.requests)) == (["verified"] * 3, "complete", 2)
+
+
+async def test_an_unreadable_page_leads_to_another(rig):
+    snippet = "When the Velmora footbridge opened ..."
+    rig.web.serve(
+        [page(f"{name}.example", opened("Velmora"), "Velmora", snippet=f"{name}: {snippet}") for name in "ab"]
+    )
+    rig.web.fault = lambda seen: Status(404) if rig.web.reads and seen.body.get("url") == rig.web.reads[0] else None
+    result = await rig.call(claims=claims(1))
+    assert (verdicts(result), result["status"], len(set(rig.web.reads))) == (["verified"], "complete", 2)
+
+
+async def test_a_lasting_failure_of_the_judge_stops_the_searching_and_names_its_cause(rig):
+    rig.web.serve(bridges())
+    await rig.call(claims=["1 + 1 = 2"])
+    rig.web.latency, rig.models.fault = 0.5, lambda seen: Status(401)
+    result = await rig.call(claims=["1 + 1 = 2", *claims(10)])
+    assert len(rig.web.queries) < 6 and result["stop_reason"] == "provider_error"
+    assert all("ANTHROPIC_API_KEY" in claim["explanation"] for claim in result["claims"][1:])
+
+
+async def test_having_no_source_is_named_with_how_to_add_one(rig):
+    rig.env["CRITIC_SEARCH"] = "none"
+    result = await rig.call(claims=["1 + 1 = 2", opened("Velmora")])
+    assert (result["stop_reason"], result["claims"][1]["reason"]) == ("no_source", "no_source")
+    assert verdicts(result) == ["verified", "unchecked"]
+    assert "CRITIC_DOCS" in result["summary"] and "resume" not in result["summary"] and not rig.models.requests
+
+
+@pytest.mark.parametrize("documents", [[" "], ["---", {"text": "\n"}]])
+async def test_blank_documents_are_not_a_finding(rig, documents):
+    rig.env["SCAVIO_API_KEY"] = ""
+    with pytest.raises(ToolFailed, match="`documents` has no text"):
+        await rig.call(claims=claims(1), documents=documents)
+
+
+async def test_an_empty_file_is_not_a_finding(rig, tmp_path):
+    (tmp_path / "notes.md").write_text("")
+    rig.env |= {"CRITIC_DOCS": str(tmp_path / "notes.md"), "CRITIC_SEARCH": "none"}
+    with pytest.raises(ToolFailed, match=r"notes\.md"):
+        await rig.call(claims=claims(1))
+
+
+async def test_a_judge_that_cites_only_unknown_passages_has_not_judged(rig):
+    rig.web.serve(bridges())
+    rig.models.script = judging(lambda claim, shown: {"supports": [99] if "Karsk" in claim["text"] else list(shown)})
+    result = await rig.call(claims=claims(2))
+    assert verdicts(result) == ["verified", "unchecked"] and "No source was found" not in json.dumps(result)
+
+
+async def test_an_unknown_tool_is_a_protocol_error(rig):
+    async with rig.client() as client:
+        with pytest.raises(MCPError, match="The tools are: verify_claims"):
+            await client.call_tool("verify", {})
