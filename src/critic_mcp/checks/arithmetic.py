@@ -1,5 +1,6 @@
 """A claim that is pure arithmetic: "128 times 7 is 896"."""
 
+from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
 from critic_mcp.errors import InputError
 from critic_mcp.languages.phrases import say
@@ -7,7 +8,7 @@ from critic_mcp.quantities.arithmetic import as_equation
 from critic_mcp.quantities.calculator import calculate, show
 
 
-def check(claim: Claim) -> Outcome | None:
+def check(claim: Claim, material: Material) -> Outcome | None:
     equation = as_equation(claim.text, claim.language)
     if not equation:
         return None

@@ -14,6 +14,14 @@ class Claim:
     subject: str = ""
     block: Block | None = None
     """Where the claim stands in the checked text, if it comes from one."""
+    before: str = ""
+    """The sentence before it, in the same paragraph."""
+
+    @property
+    def setting(self) -> str:
+        """What the claim may leave unsaid, since its subject and the lines above it say it."""
+        above = [line.text for line in self.block.ancestry if line.kind != "header"] if self.block else []
+        return ". ".join(dict.fromkeys(filter(None, (*above, self.subject))))
 
 
 @dataclass(frozen=True)

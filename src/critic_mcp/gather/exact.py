@@ -1,25 +1,29 @@
-"""Run the exact checks for the loop, and pool what they quote."""
+"""Run the exact checks for the loop: fetch what they need from the user's files, and pool what they quote."""
 
 import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Protocol
 
-from critic_mcp.checks import arithmetic
-from critic_mcp.checks.model import Claim, Outcome
+from critic_mcp.checks import registry
+from critic_mcp.checks.code import names
+from critic_mcp.checks.model import Cited, Claim, Outcome
+from critic_mcp.checks.shelf import Shelf
+from critic_mcp.checks.tables.requests import CALL, operands_are_known, work_out
 from critic_mcp.documents.model import Span
-from critic_mcp.errors import InputError
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
+from critic_mcp.languages.cues import gives_orders
 from critic_mcp.ports import Call, Library, now
-from critic_mcp.quantities.calculator import calculate, show
-from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.calculator import show
+from critic_mcp.results import Stance
 
-_CONSTANTS = {Fraction(number) for number in (1, 2, 7, 12, 24, 52, 60, 100, 365, 1000)}
+__all__ = ["Calculated", "Exact", "operands_are_known"]
+_MOST_STEPS = 200
+"""A long table's calculations are all in its claims' evidence, and would crowd out the other steps."""
 
 
 class Stated(Protocol):
@@ -54,40 +58,107 @@ class Exact:
         text: str | None = None,
         without: Path | None = None,
     ) -> None:
-        self._pool, self._call, self._library, self._text, self._without = pool, call, library, text, without
+        self._pool, self._call, self._library, self._without = pool, call, library, without
+        self._shelf, self._shelved = Shelf(text or "", call.language), 0
+        self._tables: dict[tuple[str, str], list[Source]] = {}
+        self._turn = asyncio.Lock()
+        """The shelf's caches are for one thread at a time."""
 
     async def settle(self, claims: Sequence[Stated], only: Collection[int] | None = None) -> list[Finding | None]:
         """A final finding for each claim that code can settle. `only` limits the evidence to those sources."""
-        asked = [Claim(claim.text, claim.language, claim.subject) for claim in claims]
-        outcomes = await asyncio.to_thread(lambda: [arithmetic.check(claim) for claim in asked])
-        return [await self._finding(outcome) if outcome else None for outcome in outcomes]
+        shelf, pool = self._shelf, self._pool
+        async with self._turn:
+            asked = await self._prepare(claims)
+            queries = await asyncio.to_thread(lambda: [shelf.table_query(c) if self._library else "" for c in asked])
+            fetched = [await self._fetch(claim, query) for claim, query in zip(asked, queries, strict=True)]
+            page = None if only is None else [(pool.sources[number], pool.passages_of(number)) for number in only]
+            copies = {source.id for source in pool.sources if pool.is_copy(source)} if pool.copies else set()
+
+            def check(claim: Claim, tables: list[Source], pieces: list[Source]) -> Outcome | None:
+                material = shelf.material(claim.language, tables, pieces, copies, page)
+                return registry.run(registry.BEFORE_THE_JUDGE, claim, material)
+
+            outcomes = await asyncio.to_thread(lambda: [check(c, *own) for c, own in zip(asked, fetched, strict=True)])
+            return [await self._finding(outcome) for outcome in outcomes]
 
     async def against_itself(self, claims: Sequence[Stated]) -> list[Finding | None]:
         """For claims that no source decided: whether the checked text says otherwise elsewhere."""
-        return [None for _ in claims]
+        async with self._turn:
+            asked, alone = await self._prepare(claims), self._shelf.material(self._call.language, only=[])
+            outcomes = await asyncio.to_thread(
+                lambda: [registry.run(registry.AFTER_THE_JUDGE, c, alone) for c in asked]
+            )
+            return [await self._finding(outcome) for outcome in outcomes]
 
     async def in_code(self, span: Span, language: str) -> list[tuple[Span, Finding | None]]:
         """A run of code, cut into the lines that have an unknown name and the stretches between them."""
-        return [(span, None)]
+        async with self._turn:
+            await self._prepare([])
+            stretches = await asyncio.to_thread(names.in_code, span, self._shelf.draft, self._shelf.libraries)
+            return [(stretch, await self._finding(outcome)) for stretch, outcome in stretches]
 
     async def calculate(self, request: str, language: str) -> Calculated:
-        """Raises `InputError` for a request that cannot be worked out."""
-        calculation = calculate(request)
-        return Calculated(
-            await self._working("; ".join(calculation.steps) or show(calculation.value)), calculation.value, []
-        )
+        """Arithmetic, perhaps over a table's rows. Raises `InputError` for a request that cannot be worked out."""
+        async with self._turn:
+            await self._prepare([])
+            tables, _ = await self._fetch(Claim(""), request if CALL.search(request) else "")
+            answer = await asyncio.to_thread(lambda: work_out(request, self._shelf.material(language, tables).grids))
+            source = await self._working("; ".join(answer.steps) or show(answer.value))
+            return Calculated(source, answer.value, await self._quotes(answer.cited, "context"))
+
+    async def _prepare(self, claims: Sequence[Stated]) -> list[Claim]:
+        """Shelve the pool's new sources and the library's code, and find each claim's place in the text."""
+        shelf, new = self._shelf, [s for s in self._pool.sources[self._shelved :] if s.kind != "calculation"]
+        self._shelved = len(self._pool.sources)
+        # Adding a pooled source again waits until it has been cut into passages.
+        read = [(source, self._pool.passages_of((await self._pool.add(source)).id)) for source in new]
+
+        def work() -> tuple[list[Claim], list[str]]:
+            for source, passages in read:
+                shelf.add(source, passages, whole=source.kind != "snippet" and not (source.file and self._library))
+            asked = [shelf.draft.claim(claim.text, claim.language, claim.subject, claim.span) for claim in claims]
+            return asked, shelf.code_words(asked) if self._library else []
+
+        asked, words = await asyncio.to_thread(work)
+        while self._library and (words := shelf.libraries.to_fetch(words)):
+            for word in words:
+                shelf.libraries.add(await self._library.files(word, self._without))
+        return asked
+
+    async def _fetch(self, claim: Claim, query: str) -> tuple[list[Source], list[Source]]:
+        """The library's whole tables for a query, and its pieces of prose if the claim needs them."""
+        if not (self._library and query):
+            return [], []
+        if (query, claim.language) not in self._tables:
+            self._tables[query, claim.language] = await self._library.tables(query, claim.language, self._without)
+        tables = self._tables[query, claim.language]
+        needed = self._shelf.needs_prose(claim, tables)
+        return tables, await self._library.lookup(query, claim.language, self._without) if needed else []
 
     async def _working(self, working: str) -> Source:
-        for step in working.split("; "):
+        for step in working.split("; ") if len(self._call.steps) < _MOST_STEPS else ():
             self._call.record("calculate", step)
         source = Source(kind="calculation", text=working, title="Calculator", retrieved_at=now().isoformat())
         return await self._pool.add(source)
 
-    async def _finding(self, outcome: Outcome) -> Finding:
+    async def _quotes(self, cited: Sequence[Cited], stance: Stance) -> list[Quote]:
         quotes = []
+        for found in await asyncio.to_thread(self._shelf.cut_down, cited, self._pool.sources) if cited else ():
+            source, (start, end) = await self._pool.add(found.source), found.span
+            quotes.append(
+                Quote(source=source.id, start=start, end=end, stance="context" if found.is_context else stance)
+            )
+        return list(dict.fromkeys(quotes))
+
+    async def _finding(self, outcome: Outcome | None) -> Finding | None:
+        if not outcome or any(gives_orders(found.source.text[slice(*found.span)]) for found in outcome.cited):
+            return None
+        quotes = await self._quotes(outcome.cited, outcome.stance)
         if outcome.working:
             source = await self._working(outcome.working)
-            quotes.append(Quote(source=source.id, start=0, end=len(source.text), stance=outcome.stance))
+            # A single row says the most by itself. Of several, the working does.
+            place = int(sum(quote.stance != "context" for quote in quotes) == 1)
+            quotes.insert(place, Quote(source=source.id, start=0, end=len(source.text), stance=outcome.stance))
         return Finding(
             verdict=outcome.verdict,
             reason=outcome.reason,
@@ -97,18 +168,3 @@ class Exact:
             disputed=list(outcome.disputed),
             mended=outcome.mended,
         )
-
-
-def operands_are_known(request: str, texts: list[tuple[str, str]]) -> bool:
-    """A model must not pass a figure from its memory, or from the claim, through the calculator as evidence."""
-    try:
-        operands = set(calculate(request).operands)
-    except InputError:
-        return False
-    found = {
-        Fraction(value)
-        for text, language in texts
-        for figure in figures(text, language)
-        for value in (figure.value, figure.upper, *(Decimal(day.year) for day in figure.days))
-    }
-    return bool(operands & found) and operands <= found | _CONSTANTS
