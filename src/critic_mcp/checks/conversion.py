@@ -23,7 +23,7 @@ _MONTH = 28 * 86400
 
 def check(claim: Claim, material: Material) -> Outcome | None:
     text, language = claim.text, claim.language
-    stated = amounts_in(text, language)
+    stated = [] if said("minus", language).search(text) else amounts_in(text, language)
     for place, (first, second) in enumerate(pairwise(stated)):
         if first.unit == second.unit or first.unit.dimension != second.unit.dimension:
             continue

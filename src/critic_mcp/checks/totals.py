@@ -86,7 +86,7 @@ def _mismatch(grid: Grid, total: Place, readings: Sequence[Sequence[Place]]) -> 
     values = [amount.value for amount in amounts]
     steps = [amount.error for amount in amounts] + [number.step / 2] * (stated.unit == PERCENT)
     slack = max(steps) * (len(values) + 1)
-    if stated.unit == PERCENT and not (abs(sum(values) - 100) <= slack or stated.value == 100):
+    if stated.unit == PERCENT and not (abs(sum(values, Decimal(-100))) <= slack or stated.value == 100):
         return None
     if stated.value <= max(values):  # An average, a net figure or a count of things that overlap.
         return None

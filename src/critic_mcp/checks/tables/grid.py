@@ -256,7 +256,7 @@ class Grid:
         return [Cited(self.source, span) for span in quoted] + [
             Cited(self.source, span, is_context=True)
             for span in dict.fromkeys(context)
-            if span not in rows and span[0] < span[1]
+            if span not in rows and self.source.text[slice(*span)].strip("| ")
         ]
 
 
