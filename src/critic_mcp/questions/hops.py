@@ -1,0 +1,37 @@
+"""The question inside a question. "Where was the director of Heat born?" first asks who directed Heat."""
+
+from dataclasses import dataclass
+
+from critic_mcp.questions.grammar import LONGEST, bare, compiled, entry
+from critic_mcp.questions.subjects import name_places
+
+
+@dataclass(frozen=True)
+class Hop:
+    question: str
+    name: str
+    """The name that it starts from."""
+    outer: str
+    """The whole question, with `§` where the inner one's answer belongs."""
+
+
+def hops(question: str, language: str) -> list[Hop]:
+    """Each way to read a description in the question as a question of its own, the innermost first."""
+    text = bare(question)
+    found = []
+    for start, end in name_places(text, language) if len(text) <= LONGEST else ():
+        marked = f"{text[:start]}§{text[end:]}"
+        for source, template in entry("describes", language):
+            described = compiled(source, language)
+            # The description that starts last is the innermost.
+            match = next(filter(None, (described.match(marked, at) for at in range(start, -1, -1))), None)
+            if match:
+                name = text[start:end]
+                inner = " ".join(template.format(**match.groupdict("")).replace("§", name).split())
+                found.append((len(match[0]), Hop(inner, name, f"{marked[: match.start()]}§{marked[match.end() :]}?")))
+    return [hop for _, hop in sorted(found, key=lambda pair: pair[0]) if _asks_more(hop, language)]
+
+
+def _asks_more(hop: Hop, language: str) -> bool:
+    """ "Who is the director of Heat?" has nothing left to ask once that is known."""
+    return not compiled(entry("asks_nothing_more", language), language).fullmatch(bare(hop.outer))

@@ -1,0 +1,78 @@
+"""A question turned into a statement: what it takes for granted, or what a bare answer to it says."""
+
+import re
+
+from critic_mcp.languages.words import coverage, terms
+from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, is_function_word, pattern, rewritten
+from critic_mcp.questions.kinds import wanted, yes_or_no
+from critic_mcp.questions.subjects import name_places, options
+
+_LONGEST_BARE_ANSWER = 8
+
+
+def assumption(question: str, language: str) -> str:
+    """For "Why did the bridge close?": "The bridge did close."."""
+    return _sentence(rewritten("assumes", bare(question), language), language)
+
+
+def affirmed(question: str, language: str, *, yes: bool = True) -> str:
+    """What "Yes" or "No" says in reply."""
+    denial = "" if yes else entry("denial", language)
+    return _sentence(rewritten("affirms", bare(question), language, denial=denial), language)
+
+
+def answered(question: str, answer: str, language: str) -> str:
+    """What a bare answer says in reply: "The theatre did open in 1958."."""
+    answer, text = bare(answer), bare(question)
+    if offered := options(text, language):
+        text = offered[0]
+    first = answer.split(" ")[0]
+    answer = first.lower() + answer[len(first) :] if is_function_word(first, language) else answer
+    placed = answer
+    if not pattern("has_preposition", language).match(answer):
+        placed = rewritten("adds_preposition", answer, language) or answer
+    stated = rewritten("answers", text, language, answer=answer, placed=placed)
+    return _sentence(stated or f"{text}: {answer}", language)
+
+
+def as_claim(question: str, sentence: str, language: str) -> str | None:
+    """The claim that a draft's sentence makes as a reply, if it cannot be read without the question."""
+    said = yes_or_no(sentence, language)
+    if said is not None and len(bare(sentence).split()) == 1:
+        return affirmed(question, language, yes=said) or None if wanted(question, language) == "yes_no" else None
+    if short := pattern("short_reply", language).fullmatch(bare(sentence)):
+        if wanted(question, language) == "yes_no":
+            return affirmed(question, language, yes=said is not False and not short["denied"]) or None
+        return None
+    words = bare(sentence).split()
+    if not terms(sentence, language) or len(words) > _LONGEST_BARE_ANSWER or wanted(question, language) == "yes_no":
+        return None
+    has_verb = pattern("has_a_verb", language).search(sentence)
+    is_option = options(bare(question), language) and coverage(sentence, question, language) == 1
+    echoes = set(terms(sentence, language)) & set(terms(question, language))
+    return answered(question, sentence, language) if is_option or not (has_verb or len(echoes) > 1) else None
+
+
+def _sentence(text: str | None, language: str) -> str:
+    """In a template, `«is» ...` is a verb to be put after the subject that follows it."""
+    if not text:
+        return ""
+    if moved := re.fullmatch(r"«(?P<verb>[^»]+)» (?P<rest>[^¦]+)(?:¦(?P<tail>.*))?", text):
+        rest = moved["rest"].strip()
+        end = _subject_end(moved["verb"], rest, language, whole=moved["tail"] is not None)
+        text = f"{rest[:end]} {moved['verb']} {rest[end:]} {moved['tail'] or ''}"
+    return f"{capitalised(' '.join(text.split()))}."
+
+
+def _subject_end(verb: str, clause: str, language: str, *, whole: bool) -> int:
+    """Where the subject of `clause` stops. If `whole`, the clause may be nothing but its subject."""
+    names = name_places(f"_ {clause}", language)
+    start = names[0][1] - 2 if names else len(clause.split(" ")[0])
+    needs_a_verb = compiled("<helping_verb>", language).match(verb)
+    for match in pattern("after_a_subject" if not needs_a_verb else "main_verb", language).finditer(clause, start):
+        if not whole or needs_a_verb or match.groupdict().get("participle"):
+            return match.start()
+    if whole and not needs_a_verb:
+        return len(clause)
+    opens_with_a_name = names and names[0][0] == 2
+    return start if opens_with_a_name else max(clause.rfind(" "), start)
