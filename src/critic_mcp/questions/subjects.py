@@ -8,7 +8,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.questions.grammar import compiled, entry, is_function_word, pattern
 
 Span = tuple[int, int]
-_WORD = re.compile(r"\([^()]{1,40}\)|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S")
+_WORD = re.compile(r"\([^()]{1,40}\)|(?:[A-Z]\.)+(?= [A-Z])|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S")
 _NOUNS = r"(?:['’]s)?(?P<nouns>(?: [^\W\d_]+){0,2}?)"
 _BETWEEN = rf"{_NOUNS}(?:,? (?P<last><list_and>|<list_versus>) |, )(?:<article>\s?)?"
 
@@ -29,7 +29,7 @@ def name_places(question: str, language: str) -> list[Span]:
     joinable = False
     for match in _WORD.finditer(question, opening.end() if opening else 0):
         word = match[0]
-        capital = word[0].isalnum() and word != word.lower() and word != "I"
+        capital = word[0].isalnum() and word != word.lower() and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
         touches = bool(spans) and question[spans[-1][1] : match.start()] == " "
         if (capital and joinable) or (touches and (word[0].isdigit() or word[1:] and word[0] == "(")):
             spans[-1] = spans[-1][0], match.end()

@@ -1,21 +1,21 @@
 """Rank the pages found for a question: those it names, those they name in turn, and those that read like an answer."""
 
+import heapq
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from critic_mcp.evidence.passages import Passage, Source
-from critic_mcp.languages.words import name_spans, proper_names, terms
+from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
-from critic_mcp.quantities.notation import notation
-from critic_mcp.questions import reading as questions
-from critic_mcp.reasoners.local.premises import titled
+from critic_mcp.questions.kinds import FIGURES, could_answer
+from critic_mcp.reasoners.local.answers.excerpts import card, excerpt
+from critic_mcp.reasoners.local.answers.question import Question, terms_of
 from critic_mcp.reasoners.local.scorer import Scorer
 
-_RANKED = 30
-_ROOT = 5
-"""Words that share this many letters count as one, such as "director" and "directed"."""
+_RANKED = 24
+_LONGEST_PAGE = 3000
+"""Passages. The pool has already picked the best of a longer one."""
 
 
 @dataclass(eq=False)
@@ -35,49 +35,28 @@ class Page:
         return self.passages[0].source
 
 
-def roots(found: Iterable[str]) -> set[str]:
-    return {term[:_ROOT] for term in found}
+def overlap_of(question: Question, passage: Passage, case: Case) -> float:
+    """How much of the question the passage covers, with its heading and the lines around it."""
+    own, around = terms_of([passage]), terms_of(card(passage, case.page))
+    if question.kind in FIGURES and could_answer(question.kind, passage.text, passage.language, question.text):
+        return (question.share_with_a_figure(own) + 3 * question.share_with_a_figure(around)) / 4 + 0.1
+    return (3 * question.share(own) + question.share(around)) / 4
 
 
-def terms_of(passages: Iterable[Passage]) -> set[str]:
-    return {term for passage in passages for term in (*passage.terms, *terms(passage.setting, passage.language))}
-
-
-class Question:
-    def __init__(self, case: Case) -> None:
-        self.text, self.language = questions.topic(case.text), case.language
-        self.terms = frozenset(terms(self.text, case.language))
-        self.names = proper_names(self.text)
-        self.name_terms = frozenset(terms(" ".join(self.names), case.language))
-        self._weights = {term[:_ROOT]: case.rarity(term) for term in sorted(self.terms)}
-
-    def share(self, found: Collection[str]) -> float:
-        """How much of the question these terms cover, with rare terms counting for more."""
-        covered = roots(found)
-        return sum(weight for root, weight in self._weights.items() if root in covered) / (
-            sum(self._weights.values()) or 1
-        )
-
-    def new_names(self, passage: Passage) -> list[tuple[str, int]]:
-        """The names that the passage adds to the question's, and where each starts."""
-        found = []
-        for start, end in name_spans(passage.text):
-            name = passage.text[start:end]
-            own = set(terms(name, passage.language))
-            # One word that opens a sentence, or that describes a noun as "Italian" does, is seldom a name.
-            weak = " " not in name and (
-                start == 0 or (re.search(r"(?:an|ish|ese|ch)$", name) and passage.text[end : end + 1] == " ")
-            )
-            if own - self.terms and not weak and name.lower() not in notation(passage.language).months:
-                found.append((name, start))
-        return found
+def _candidates(question: Question, case: Case) -> dict[Passage, float]:
+    """The case's passages, and the best few of the rest of each whole text."""
+    overlap = {passage: overlap_of(question, passage, case) for passage in case.passages}
+    for source in {p.source.id: p.source for p in case.passages if p.source.kind != "snippet"}.values():
+        rest = {p: overlap_of(question, p, case) for p in case.page(source)[:_LONGEST_PAGE] if p not in overlap}
+        overlap |= {passage: rest[passage] for passage in heapq.nlargest(4, rest, key=rest.__getitem__)}
+    return overlap
 
 
 def ranked_pages(question: Question, case: Case, scorer: Scorer) -> list[Page]:
-    overlap = {passage: question.share(terms_of([passage])) for passage in case.passages}
+    overlap = _candidates(question, case)
     scores = {passage: -12 + share for passage, share in overlap.items()}
     for passage in sorted(overlap, key=lambda passage: -overlap[passage])[:_RANKED]:
-        scores[passage] = scorer.relevance(question.text, titled([passage]))
+        scores[passage] = scorer.relevance(question.text, excerpt(card(passage, case.page)).text)
     grouped: dict[str, list[Passage]] = defaultdict(list)
     for passage in sorted(scores, key=lambda passage: -scores[passage]):
         grouped[passage.source.place].append(passage)

@@ -1,0 +1,93 @@
+"""Cut the answer out of an excerpt: with the extractive model where there is one, otherwise by rule."""
+
+import re
+from dataclasses import dataclass
+
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.words import terms
+from critic_mcp.quantities.figures import figures
+from critic_mcp.questions.grammar import trimmed
+from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures
+from critic_mcp.reasoners.local.answers.excerpts import Excerpt
+from critic_mcp.reasoners.local.answers.question import Question, roots
+from critic_mcp.reasoners.local.answers.reader import Reader
+
+_BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
+_DASH = re.compile(r"[–—]| - |(?<=\d{4})-")
+
+
+@dataclass(frozen=True)
+class Cut:
+    answer: str
+    passage: Passage
+    margin: float = 0.0
+
+
+def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool = False) -> Cut | None:
+    """The model's likeliest guess that is of the kind wanted, and more than an echo of the question."""
+    for start, end, margin in reader.guesses(question.text, shown.text):
+        passage = shown.passage_at(start, end)
+        words = _tidied(shown.text[start:end])
+        if not passage or not set(terms(words, passage.language)) - question.terms:
+            continue
+        if (a_name or question.kind == "person") and words == words.lower() and margin < 3:
+            continue
+        if could_answer(question.kind, words, passage.language, question.text):
+            return Cut(_whole_figure(question, words, passage), passage, margin)
+    return None
+
+
+def _tidied(words: str) -> str:
+    """The model picks whole words, with whatever marks cling to them."""
+    words = re.sub(r"['’]s$", "", words.strip(" ,;:\"“”'"))
+    words = words if re.search(r"\b(?:\w\.){2}$|\b[JS]r\.$", words) else words.rstrip(".,;:\"”… ")
+    if words.count("(") != words.count(")"):
+        words = max(re.split(r"[()]", words), key=len).strip(" ,;:.")
+    return words[1:-1] if _BRACKETS.fullmatch(words) else words
+
+
+def _whole_figure(question: Question, words: str, passage: Passage) -> str:
+    """ "310" is no answer without its "metres"."""
+    start = passage.text.find(words)
+    if question.kind not in FIGURES or start < 0:
+        return words
+    end = start + len(words)
+    for figure in figures(passage.text, passage.language):
+        if figure.start < end and start < figure.end:
+            start, end = min(start, figure.start), max(end, figure.end)
+    return passage.text[start:end]
+
+
+def life_date(question: Question, passage: Passage) -> Cut | None:
+    """A birth or death from the brackets after a name: "Ada Lovelace (1815 – 1852)"."""
+    born, died = (cue(name, question.language).search(question.text) for name in ("asks_birth", "asks_death"))
+    brackets = [found for found in _BRACKETS.finditer(passage.text, 0, 400) if re.search(r"\d{3}", found[0])]
+    if question.kind != "date" or bool(born) == bool(died) or not brackets:
+        return None
+    sides = _DASH.split(brackets[0][0].rpartition(";")[2] if _DASH.search(brackets[0][0].rpartition(";")[2]) else brackets[0][0])
+    dates = [found[0].text for side in sides if (found := fitting_figures("date", side, passage.language))]
+    if len(dates) == 2:
+        return Cut(dates[bool(died)], passage)
+    said = cue("asks_birth" if born else "asks_death", passage.language).search(brackets[0][0])
+    after = fitting_figures("date", brackets[0][0][said.end() :], passage.language) if said else []
+    return Cut(after[0].text, passage) if after else None
+
+
+def by_rule(question: Question, passage: Passage, *, a_name: bool = False) -> Cut | None:
+    """The figure or new name that stands nearest after the question's own words."""
+    text, language = passage.text, passage.language
+    if question.kind in FIGURES and not a_name:
+        spans = [(figure.start, figure.end) for figure in fitting_figures(question.kind, text, language, question.text)]
+        spans = spans or [word.span() for word in cue(f"worded_{question.kind}", language).finditer(text)]
+    elif question.kind in ("person", "place") or a_name:
+        spans = [(start, start + len(name)) for name, start in question.new_names(passage)]
+    else:
+        return Cut("", passage)
+    wanted = question.sought or question.roots
+    cued = [word.span() for word in re.finditer(r"\w+", text) if roots(terms(word[0], language)) & wanted]
+
+    def distance(span: tuple[int, int]) -> float:
+        return min((span[0] - end if end <= span[0] else 2 * max(0, start - span[1]) for start, end in cued), default=0)
+
+    return Cut(trimmed(text[slice(*min(spans, key=distance))], language), passage) if spans else None

@@ -1,0 +1,65 @@
+"""A question as the local reasoner weighs it: its terms, its names and the kind of answer it wants."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages.words import name_spans, terms
+from critic_mcp.quantities.notation import notation
+from critic_mcp.questions.grammar import entry, pattern
+from critic_mcp.questions.kinds import wanted
+from critic_mcp.questions.parts import topic
+from critic_mcp.questions.subjects import name_places
+
+_ROOT = 5
+"""Words that share this many letters count as one, such as "director" and "directed"."""
+
+
+def roots(found: Iterable[str]) -> set[str]:
+    return {term[:_ROOT] for term in found}
+
+
+def terms_of(passages: Iterable[Passage]) -> set[str]:
+    return {term for passage in passages for term in (*passage.terms, *terms(passage.setting, passage.language))}
+
+
+class Question:
+    def __init__(self, text: str, language: str, rarity: Callable[[str], float]) -> None:
+        self.text, self.language, self._rarity = topic(text, language), language, rarity
+        self.kind = wanted(self.text, language)
+        self.terms = frozenset(terms(self.text, language))
+        self.names = [self.text[slice(*span)] for span in name_places(self.text, language)]
+        self.name_terms = frozenset(terms(" ".join(self.names), language))
+        self.roots = roots(self.terms)
+        self._weights = {term[:_ROOT]: rarity(term) for term in sorted(self.terms)}
+        groups = [roots(terms(group, language)) for group in entry("same_meaning", language)]
+        self._alike = {root: {root}.union(*(group for group in groups if root in group)) for root in self.roots}
+        self.sought = set().union(*(self._alike[root] for root in self.roots - roots(self.name_terms)))
+        """What is asked about its names, in any wording."""
+
+    def reworded(self, text: str) -> "Question":
+        return Question(text, self.language, self._rarity)
+
+    def share(self, found: Collection[str]) -> float:
+        """How much of the question these terms cover, with rare terms counting for more."""
+        covered = roots(found)
+        total = sum(weight for root, weight in self._weights.items() if self._alike[root] & covered)
+        return total / (sum(self._weights.values()) or 1)
+
+    def share_with_a_figure(self, found: Collection[str]) -> float:
+        """A figure of the right kind says "price" or "long" without the word."""
+        implied = entry("implied_by", self.language).get(self.kind, "")
+        return self.share({*found, *terms(implied, self.language)})
+
+    def new_names(self, passage: Passage) -> list[tuple[str, int]]:
+        """The names that the passage adds to the question's, and where each starts."""
+        found = []
+        text, language = passage.text, passage.language
+        for start, end in name_spans(text):
+            name = text[start:end]
+            # One word that opens a sentence, or that describes a noun as "Italian" does, is seldom a name.
+            weak = " " not in name and (start == 0 or pattern("describes_a_noun", language).match(text, start))
+            weak = weak or (entry("nouns_have_capitals", language) and re.search(r"\b(?:[Dd]|[Ee]in)\w{0,2} $", text[:start]))
+            if set(terms(name, language)) - self.terms and not weak and name.lower() not in notation(language).months:
+                found.append((name, start))
+        return found
