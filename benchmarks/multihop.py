@@ -1,5 +1,9 @@
-"""How often bounded_search's first ten quotes cover all of a question's gold passages."""
+"""How often bounded_search answers a multi-hop question: `python -m benchmarks.multihop FOLDER`."""
 
+import argparse
+import asyncio
+import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,6 +12,8 @@ from benchmarks.rigging import rigged
 from tests.harness import call
 from tests.standins.scavio import read_jsonl
 
+_OPENING_WORDS = 60
+
 
 def covers(evidence: list[dict[str, Any]], entry: dict[str, Any]) -> bool:
     """A quote covers a passage if it is cut from that passage."""
@@ -15,23 +21,77 @@ def covers(evidence: list[dict[str, Any]], entry: dict[str, Any]) -> bool:
     return any(item["url"] == entry["url"] and " ".join(item["quote"].split()).strip(". ") in text for item in evidence)
 
 
-async def score(folder: Path, every: int, snippet: int, settings: dict[str, str]) -> dict[str, float]:
-    corpus = {entry["id"]: entry for entry in read_jsonl(folder / "corpus.jsonl")}
-    questions = read_jsonl(folder / "questions.jsonl")[::every]
+def holds(text: str, answers: list[str]) -> bool:
+    """Whether `text` has one of the answers as whole words, whatever their case, punctuation and articles."""
+
+    def plain(words: str) -> str:
+        found = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", words).lower())
+        return f" {' '.join(word for word in found if word not in ('a', 'an', 'the'))} "
+
+    return any(plain(answer) in plain(text) for answer in answers)
+
+
+def marks(result: dict[str, Any], item: dict[str, Any], gold: list[dict[str, Any]]) -> dict[str, float]:
+    answered = all(part["answered"] for part in result["parts"])
+    leads = " ".join(re.findall(r"(?m)^\*\*(.+?)\*\*", result["answer"]))
+    opening = " ".join(result["answer"].split()[:_OPENING_WORDS])
+    # A table names both options, and a quote may hold a "no", so for these only the answer in bold counts.
+    offered = holds(f"{item['question']} yes no", item["answers"])
+    right = holds(opening, item["answers"])
+    return {
+        "answered": answered,
+        "right": answered and right,
+        "right, strictly": answered and (holds(leads, item["answers"]) if offered else right),
+        "right in bold": answered and holds(leads, item["answers"]),
+        "gold passages": all(covers(result["evidence"][:10], entry) for entry in gold),
+        "partial": result["status"] == "partial",
+        **{name: result["usage"][name] for name in ("searches", "reads", "seconds")},
+    }
+
+
+def summary(rows: list[dict[str, float]]) -> dict[str, float]:
     totals: Counter[str] = Counter()
+    for row in rows:
+        totals.update(row)
+    wrong = {
+        name.replace("right", "wrong of answered"): 1 - totals[name] / (totals["answered"] or 1)
+        for name in ("right", "right, strictly")
+    }
+    return {"questions": len(rows)} | {name: total / len(rows) for name, total in totals.items()} | wrong
+
+
+async def results(
+    folder: Path, items: list[dict[str, Any]], snippet: int, settings: dict[str, str], transport: str = "stdio"
+) -> list[tuple[dict[str, Any], dict[str, float]]]:
+    corpus = {entry["id"]: entry for entry in read_jsonl(folder / "corpus.jsonl")}
+    found = []
     with rigged(**settings) as rig:
         rig.web.serve(list(corpus.values()))
         rig.web.snippet_length = snippet
-        async with rig.client("stdio") as client:
+        async with rig.client(transport) as client:
             await call(client, "bounded_search", question="Who?", documents=["Loads the models."], max_seconds=900)
-            for item in questions:
-                result = await call(client, "bounded_search", question=item["question"])
-                gold = [corpus[name] for name in item["evidence_ids"]]
-                first_ten = result["evidence"][:10]
-                quoted = " ".join(evidence["quote"] for evidence in first_ten).lower()
-                totals["covered"] += all(covers(first_ten, entry) for entry in gold)
-                totals["one search covers"] += all(entry in rig.web.hits(item["question"]) for entry in gold)
-                totals["answer quoted"] += any(answer.lower() in quoted for answer in item["answers"])
-                totals["partial"] += result["status"] == "partial"
-                totals.update({name: result["usage"][name] for name in ("searches", "reads", "seconds")})
-    return {"questions": len(questions)} | {name: total / len(questions) for name, total in totals.items()}
+            for item in items:
+                result = await call(client, "bounded_search", question=item["question"], max_seconds=900)
+                found.append((result, marks(result, item, [corpus[name] for name in item["evidence_ids"]])))
+    return found
+
+
+async def score(folder: Path, every: int, snippet: int, settings: dict[str, str]) -> dict[str, float]:
+    items = read_jsonl(folder / "questions.jsonl")[::every]
+    return summary([row for _, row in await results(folder, items, snippet, settings)])
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.multihop", description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds corpus.jsonl and questions.jsonl")
+    folder = parser.parse_args().folder
+    items = read_jsonl(folder / "questions.jsonl")
+    settings = {"CRITIC_REASONER": "local", "CRITIC_SEARCH_CONCURRENCY": "4"}
+    rows = [row for _, row in await results(folder, items, 160, settings)]
+    # The rules and thresholds were chosen on the first, third, fifth... question.
+    for name, chosen in {"tuned on": rows[::2], "held out": rows[1::2], "all": rows}.items():
+        print(f"{name}: " + "; ".join(f"{measure} {value:.3g}" for measure, value in summary(chosen).items()))
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,33 +1,47 @@
-"""Criteria that code can judge: lengths, and words that must or must not appear. Models miscount."""
+"""Criteria that code can judge: lengths, words that must or must not appear, layout and language. Models miscount.
+
+A criterion need not be in its text's language, so each is read with the wording of every language.
+"""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from critic_mcp.documents.inline import URL
 from critic_mcp.documents.reading import blocks
-from critic_mcp.languages import cues
+from critic_mcp.languages.catalog import LANGUAGES
+from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.detection import detect
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import content_words, tokens
-from critic_mcp.quantities.compare import holds
+from critic_mcp.quantities.compare import allows
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
+from critic_mcp.questions.grammar import compiled, entry
 
-_UNITS = {
-    "word|palabra": lambda text, language: len(re.findall(r"\S*\w\S*", text)),
-    "sentence|frase|oraci[oó]n": lambda text, language: sum(s.kind == "sentence" for s in blocks(text, language)),
-    "paragraph|párrafo": lambda text, language: len(re.findall(r"(?:\A|\n\s*\n)\s*[^\s#]", text)),
-    "character|car[aá]cter": lambda text, language: len(text),
-    "line|línea": lambda text, language: sum(bool(line.strip()) for line in text.splitlines()),
-    "bullet(?: point)?|viñeta": lambda text, language: len(re.findall(r"^[ \t]*(?:[-*+•]|\d+\.) ", text, re.M)),
+_BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)]) ", re.M)
+_COUNTS: dict[str, Callable[[str, str], int]] = {
+    "words": lambda text, language: len(re.findall(r"\S*\w\S*", text)),
+    "sentences": lambda text, language: sum(block.kind == "sentence" for block in blocks(text, language)),
+    "paragraphs": lambda text, language: len(re.findall(r"(?:\A|\n\s*\n)\s*[^\s#]", text)),
+    "characters": lambda text, language: len(text),
+    "lines": lambda text, language: sum(bool(line.strip()) for line in text.splitlines()),
+    "bullets": lambda text, language: len(_BULLET.findall(text)),
 }
-_ABOUT_LENGTH = re.compile(
-    r"answer|text|response|reply|draft|long|length|total|exactly|keep|use[sd]?|contains?|write|written|stays?|max\w*|min\w*"
-    r"|respuesta|texto|debe|tener|exactamente"
-)
-_MENTION = re.compile(
-    r"(?P<before>[\w' ]{0,25}?)\b(?:mention|include|contain|name|use|menciona|incluye)s? (?:the (?:word|phrase|name) )?"
-    r"(?:[\"“'](?P<quoted>[^\"”']{1,80})[\"”']|(?P<name>(?-i:[A-Z0-9]\w*(?: [A-Z0-9]\w*)*)))\.?",
-    re.I,
+_FORMS = {
+    "table": re.compile(r"^[ \t|:]*-[-: \t]*\|[-:| \t]*$", re.M),
+    "list": _BULLET,
+    "heading": re.compile(r"^ {0,3}#{1,6} |^={3,}$", re.M),
+    "link": URL,
+    "code": re.compile(r"^ {0,3}(?:```|~~~)", re.M),
+}
+_EMPHASIS = re.compile(r"(\*\*|__|[*`])\S[^\n]{0,200}?\1")
+_MENTION = (
+    r"(?P<before>[\w'’ ]{0,25}?)\b(?:(?P<mentions><criterion_mentions>)|(?P<includes><criterion_includes>)"
+    r"|<criterion_uses>) (?P<between>(?:<negation> )?)(?P<the_word><criterion_the_word> )?"
+    r"(?:[\"“„«'] ?(?P<quoted>[^\"”“»']{1,80}?) ?[\"”“»']|(?P<name>(?-i:[A-Z0-9]\w*(?: [A-Z0-9]\w*)*))|(?(the_word)(?P<word>\w+)|(?!)))"
+    r"(?P<after>(?: <negation>)?)\.?"
 )
 
 
@@ -35,39 +49,92 @@ _MENTION = re.compile(
 class Measurement:
     met: bool
     feedback: str
-    whole: bool
+    whole: bool = True
     """Whether the criterion asks for nothing more than was measured."""
 
 
 def measure(criterion: str, text: str, language: str) -> Measurement | None:
-    if mention := _MENTION.fullmatch(criterion.strip()):
-        words = mention["quoted"] or mention["name"]
-        present = f" {' '.join(tokens(words))} " in f" {' '.join(tokens(text))} "
-        wanted = not cues.NEGATION.search(mention["before"])
-        return Measurement(
-            present == wanted, say(language, "has_words" if present else "lacks_words", words=words), True
-        )
-    if re.search(r"\b(?:each|every|per|first|last|cada|por)\b", criterion, re.I):
-        return None
-    for figure in figures(criterion, language):
-        for unit, count in _UNITS.items():
-            named = re.compile(
-                rf"[ -](?P<unit>(?:{unit})(?:e?s)?)\b(?: or (?P<less>less|fewer)| or (?P<more>more))?", re.I
-            )
-            if match := named.match(criterion, figure.end):
-                before, after = criterion[: figure.start], criterion[match.end() :]
-                if cues.NEGATION.search(before):
-                    return None
-                counted = Decimal(count(text, language))  # type: ignore[no-untyped-call]
-                stated = _as_count(figure, f"{before} {after}", match)
-                met = holds(Figure("amount", 0, 0, "", "", counted, counted), stated)
-                whole = all(map(_ABOUT_LENGTH.fullmatch, content_words(f"{before} {after}", language)))
-                return Measurement(met, say(language, "measured", count=counted, unit=match["unit"]), whole)
+    """None where only a reader could tell."""
+    criterion = criterion.strip()
+    if _is_only(criterion, "form_markdown", language):
+        marked_up = any(form.search(text) for form in (*_FORMS.values(), _EMPHASIS))
+        # Plain text is Markdown too, so whether it is enough is a matter of taste.
+        return _form(criterion, marked_up, language) if marked_up or _is_denied(criterion) else None
+    for name, form in _FORMS.items():
+        if _is_only(criterion, f"form_{name}", language):
+            return _form(criterion, bool(form.search(text)), language)
+    for code in LANGUAGES:
+        if _is_only(criterion, f"language_{code}", language):
+            return _language(criterion, code, text, language)
+    return _mention(criterion, text, language) or _length(criterion, text, language)
+
+
+def _is_denied(words: str) -> bool:
+    return bool(cue("negation", None).search(words) or cue("criterion_avoids", None).search(words))
+
+
+def _is_only(criterion: str, name: str, language: str) -> bool:
+    """Whether the criterion asks for the cue `name` and nothing else."""
+    rest, found = cue(name, None).subn(" ", criterion)
+    for filler in ("negation", "criterion_avoids", "criterion_filler"):
+        rest = cue(filler, None).sub(" ", rest)
+    return bool(found) and not any(mark in rest for mark in "\"“„«") and not _content(rest, criterion, language)
+
+
+def _content(words: str, criterion: str, language: str) -> list[str]:
+    kept = [set(content_words(words, code)) for code in (language, detect(criterion, language), "en")]
+    return list(set.intersection(*kept))
+
+
+def _form(criterion: str, present: bool, language: str) -> Measurement:
+    feedback = say(language, "criterion_has_form" if present else "criterion_lacks_form")
+    return Measurement(present != _is_denied(criterion), feedback)
+
+
+def _language(criterion: str, code: str, text: str, language: str) -> Measurement | None:
+    found = {detect(text, default) for default in LANGUAGES}
+    if len(found) > 1:
+        return None  # Too short to tell.
+    [written] = found
+    return Measurement((written == code) != _is_denied(criterion), say(language, "criterion_language", code=written))
+
+
+def _mention(criterion: str, text: str, language: str) -> Measurement | None:
+    for code in LANGUAGES:
+        if match := compiled(_MENTION, code).fullmatch(criterion):
+            words = match["quoted"] or match["name"] or match["word"]
+            present = f" {' '.join(tokens(words))} " in f" {' '.join(tokens(text))} "
+            # "Use APA" and "Include Examples" ask for a manner, not for a word.
+            is_name = not entry("nouns_have_capitals", code) or present
+            named = match["mentions"] or (match["includes"] and not (words.isupper() or words.endswith("s")))
+            if not (match["quoted"] or match["the_word"] or words.isdigit() or (named and is_name)):
+                return None
+            wanted = not _is_denied(" ".join(match.group("before", "between", "after")))
+            return Measurement(present == wanted, say(language, "has_words" if present else "lacks_words", words=words))
     return None
 
 
-def _as_count(figure: Figure, rest: str, match: re.Match[str]) -> Figure:
+def _length(criterion: str, text: str, language: str) -> Measurement | None:
+    if cue("count_of_a_part", None).search(criterion):
+        return None
+    for code in dict.fromkeys((detect(criterion, language), language, *LANGUAGES)):
+        for figure in figures(criterion, code):
+            for unit, count in _COUNTS.items():
+                named = re.compile(rf"[ -]({wording(f'count_{unit}', code)})\b", re.I).match(criterion, figure.end)
+                if not named:
+                    continue
+                before, after = criterion[: figure.start], criterion[named.end() :]
+                if cue("negation", code).search(before):
+                    return None
+                counted, rest = count(text, language), f"{before} {after}"
+                whole = all(map(cue("about_length", code).fullmatch, content_words(rest, code)))
+                met = allows(_as_count(figure, rest, code), Decimal(counted))
+                return Measurement(met, say(language, "measured", count=counted, unit=named[1]), whole)
+    return None
+
+
+def _as_count(figure: Figure, rest: str, language: str) -> Figure:
     stated = replace(figure, kind="amount")
-    if match["less"] or re.search(r"\b(?:max|within|limit)", rest, re.I):
+    if cue("count_at_most", language).search(rest):
         return replace(stated, bound="at_most")
-    return replace(stated, bound="at_least") if match["more"] or re.search(r"\bmin", rest, re.I) else stated
+    return replace(stated, bound="at_least") if cue("count_at_least", language).search(rest) else stated

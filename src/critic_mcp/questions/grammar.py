@@ -43,6 +43,8 @@ def bare(question: str) -> str:
 
 
 def as_question(text: str, language: str) -> str:
+    for apart, joined in entry("contractions", language):
+        text = re.sub(apart, joined, text)
     return str(entry("marks", language)).format(capitalised(bare(text)))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from critic_mcp.questions.grammar import LONGEST, bare, compiled, entry, pattern
+from critic_mcp.questions.grammar import LONGEST, bare, compiled, entry, pattern, rewritten
 from critic_mcp.questions.subjects import name_places
 
 
@@ -19,7 +19,7 @@ class Hop:
 
 def hops(question: str, language: str, titles: Iterable[str] = ()) -> list[Hop]:
     """Each way to read a description in the question as a question of its own, the innermost first."""
-    text = bare(question)
+    text = rewritten("hidden_hops", bare(question), language) or bare(question)
     found = []
     for start, end in _names(text, language, titles) if len(text) <= LONGEST else ():
         marked = f"{text[:start]}§{text[end:]}"
@@ -27,7 +27,7 @@ def hops(question: str, language: str, titles: Iterable[str] = ()) -> list[Hop]:
             described = compiled(source, language)
             # The description that starts last is the innermost.
             match = next(filter(None, (described.match(marked, at) for at in range(start, -1, -1))), None)
-            if match:
+            if match and not pattern("before_an_aside", language).search(marked, 0, match.start()):
                 name = text[start:end]
                 inner = " ".join(template.format(**match.groupdict("")).replace("§", name).split())
                 found.append((len(match[0]), Hop(inner, name, f"{marked[: match.start()]}§{marked[match.end() :]}?")))

@@ -51,7 +51,7 @@ def read(question: str, language: str) -> Reading:
     table = bool(cue("compare", language).search(question) or pattern("asks_for_table", language).search(question))
     if len(question) <= LONGEST and (compared := comparison(topic(question, language), language)):
         parts = (
-            Part(ask.replace("{subject}", subject), subject, capitalised(label))
+            Part(as_question(ask.replace("{subject}", subject), language), subject, capitalised(label))
             for subject in compared.subjects
             for label, ask in compared.asks
         )
@@ -78,12 +78,14 @@ def about(question: str, referent: str, language: str) -> str:
 
 def subject_in(question: str, language: str) -> str:
     """The question's last name, with its noun if it has an article: "the Velmora footbridge"."""
-    for start, end in reversed(name_places(question, language)):
+    # "PDFs" and "SSO" are seldom what a question is about.
+    for start, end in sorted(name_places(question, language), key=lambda at: (question[at[0] : at[0] + 2].isupper(), -at[0])):
         article = pattern("before_a_subject", language).search(question, 0, start)
         words = bare(question[end:]).split()
         # In "When did the Velmora footbridge open?" the last word is the verb.
         words = words[:-1] if pattern("ends_with_its_verb", language).fullmatch(bare(question)) else words
-        noun = words[0] if article and words and question[end] == " " and not is_function_word(words[0], language) else ""
+        follows = article and words and question[end] == " " and entry("noun_follows_a_name", language)
+        noun = words[0] if follows and not is_function_word(words[0], language) else ""
         return f"{question[article.start() if article else start : end]} {noun}".strip()
     return ""
 
@@ -174,4 +176,4 @@ def _cells(listed: Listing, language: str) -> list[Part]:
         (capitalised(aspect), rewritten("asks_about_aspect", aspect, language, subject="§") or f"§: {aspect}")
         for aspect in dict.fromkeys(aspects)
     ] or [("", say(language, "ask_what_is", subject="§"))]
-    return [Part(ask.replace("§", subject), subject, label) for subject in listed.subjects for label, ask in asks]
+    return [Part(as_question(ask.replace("§", subject), language), subject, label) for subject in listed.subjects for label, ask in asks]

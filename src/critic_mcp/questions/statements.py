@@ -2,7 +2,9 @@
 
 import re
 
+from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import coverage, terms
+from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, is_function_word, pattern, rewritten
 from critic_mcp.questions.kinds import wanted, yes_or_no
 from critic_mcp.questions.subjects import name_places, options
@@ -18,7 +20,7 @@ def assumption(question: str, language: str) -> str:
 def affirmed(question: str, language: str, *, yes: bool = True) -> str:
     """What "Yes" or "No" says in reply."""
     denial = "" if yes else entry("denial", language)
-    return _sentence(rewritten("affirms", bare(question), language, denial=denial), language)
+    return _sentence(rewritten("affirms", _lowered(bare(question), language), language, denial=denial), language)
 
 
 def answered(question: str, answer: str, language: str) -> str:
@@ -26,13 +28,13 @@ def answered(question: str, answer: str, language: str) -> str:
     answer, text = bare(answer), bare(question)
     if offered := options(text, language):
         text = offered[0]
-    first = answer.split(" ")[0]
-    answer = first.lower() + answer[len(first) :] if is_function_word(first, language) else answer
+    answer = _lowered(answer, language)
     placed = answer
     if not pattern("has_preposition", language).match(answer):
         placed = rewritten("adds_preposition", answer, language) or answer
     stated = rewritten("answers", text, language, answer=answer, placed=placed)
-    return _sentence(stated or f"{text}: {answer}", language)
+    # "Two towers", in reply to "How many towers", would otherwise say them twice.
+    return _sentence(re.sub(r"\b(\w+) \1\b", r"\1", stated or f"{text}: {answer}"), language)
 
 
 def as_claim(question: str, sentence: str, language: str) -> str | None:
@@ -51,6 +53,14 @@ def as_claim(question: str, sentence: str, language: str) -> str | None:
     is_option = options(bare(question), language) and coverage(sentence, question, language) == 1
     echoes = set(terms(sentence, language)) & set(terms(question, language))
     return answered(question, sentence, language) if is_option or not (has_verb or len(echoes) > 1) else None
+
+
+def _lowered(text: str, language: str) -> str:
+    """Without a capital that only marks the start of a sentence."""
+    first = text.split(" ")[0]
+    plain = is_function_word(first, language) or cue("opening_verb", language).fullmatch(first)
+    plain = plain or any(figure.spelled and not figure.start for figure in figures(text, language))
+    return first.lower() + text[len(first) :] if plain and first.istitle() else text
 
 
 def _sentence(text: str | None, language: str) -> str:

@@ -8,7 +8,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.questions.grammar import compiled, entry, is_function_word, pattern
 
 Span = tuple[int, int]
-_WORD = re.compile(r"\([^()]{1,40}\)|(?:[A-Z]\.)+(?= [A-Z])|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S")
+_WORD = re.compile(r"\([^()]{1,40}\)|(?:[A-Z]\.)+(?= [A-Z])|\b[dl]['’]|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S")
 _NOUNS = r"(?:['’]s)?(?P<nouns>(?: [^\W\d_]+){0,2}?)"
 _BETWEEN = rf"{_NOUNS}(?:,? (?P<last><list_and>|<list_versus>) |, )(?:<article>\s?)?"
 

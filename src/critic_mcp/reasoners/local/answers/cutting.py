@@ -31,11 +31,16 @@ def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool
         words = _tidied(shown.text[start:end])
         if not passage or not set(terms(words, passage.language)) - question.terms:
             continue
-        if (a_name or question.kind == "person") and words == words.lower() and margin < 3:
+        named = a_name or question.kind in ("person", "place")
+        if named and ((words == words.lower() and margin < 5) or _is_a_date(words, passage.language)):
             continue
         if could_answer(question.kind, words, passage.language, question.text):
             return Cut(_whole_figure(question, words, passage), passage, margin)
     return None
+
+
+def _is_a_date(words: str, language: str) -> bool:
+    return 2 * sum(len(figure.text) for figure in fitting_figures("date", words, language)) > len(words)
 
 
 def _tidied(words: str) -> str:

@@ -18,6 +18,8 @@ from critic_mcp.reasoners.local.scorer import Scorer
 _MOST_HOPS = 3
 _WORDS_A_PAGE = 90
 _WORDS = 180
+_OPENING = 60
+"""How many of a page's first passages are searched anew for each hop."""
 
 
 class Search:
@@ -36,6 +38,8 @@ class Search:
                 break
         if self._name and (found := self._about_the_name()) and found.sure:
             return found
+        if self._case.unread and self.moves():
+            return None  # The page about the name is still to come, and any other would give a namesake's answer.
         return self._across_pages()
 
     def moves(self) -> list[Move]:
@@ -93,8 +97,10 @@ class Search:
         whole = [passage for passage in page.passages if passage.source.kind != "snippet"]
         ranked = whole or page.passages
         if question is not self._asked:
-            ranked = list(dict.fromkeys(ranked + [p for p in self._case.page(ranked[0].source)[:12]]))
-            ranked.sort(key=lambda passage: -overlap_of(question, passage, self._case))
+            ranked = list(dict.fromkeys(ranked + self._case.page(ranked[0].source)[:_OPENING]))
+            ranked = sorted(ranked, key=lambda passage: -overlap_of(question, passage, self._case))[:10]
+            if sum(len(passage.text.split()) for passage in ranked) > words:
+                ranked.sort(key=lambda passage: -self._scorer.relevance(question.text, excerpt([passage]).text))
         opening = self._case.page(ranked[0].source)[:1]
         chosen: dict[Passage, None] = {}
         for passage in [*ranked[:1], *(p for p in opening if p.after or p in ranked), *ranked[1:]]:
