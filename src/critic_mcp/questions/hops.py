@@ -1,55 +1,82 @@
 """The question inside a question. "Where was the director of Heat born?" first asks who directed Heat."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from critic_mcp.questions.grammar import LONGEST, bare, compiled, entry, pattern, rewritten
-from critic_mcp.questions.subjects import name_places
+from critic_mcp.questions.grammar import LONGEST, bare, pattern, rewritten
+from critic_mcp.questions.subjects import Span, name_places
+
+_FIRST_STAND_IN = 0xE000
+_STAND_IN = re.compile("[\ue000-\ue0ff]")
 
 
 @dataclass(frozen=True)
 class Hop:
     question: str
-    name: str
-    """The name that it starts from."""
     outer: str
     """The whole question, with `§` where the inner one's answer belongs."""
 
 
 def hops(question: str, language: str, titles: Iterable[str] = ()) -> list[Hop]:
-    """Each way to read a description in the question as a question of its own, the innermost first."""
-    text = rewritten("hidden_hops", bare(question), language) or bare(question)
-    found = []
-    for start, end in _names(text, language, titles) if len(text) <= LONGEST else ():
-        marked = f"{text[:start]}§{text[end:]}"
-        for source, template in entry("describes", language):
-            described = compiled(source, language)
-            # The description that starts last is the innermost.
-            match = next(filter(None, (described.match(marked, at) for at in range(start, -1, -1))), None)
-            if match and not pattern("before_an_aside", language).search(marked, 0, match.start()):
-                name = text[start:end]
-                inner = " ".join(template.format(**match.groupdict("")).replace("§", name).split())
-                found.append((len(match[0]), Hop(inner, name, f"{marked[: match.start()]}§{marked[match.end() :]}?")))
-    return [hop for _, hop in sorted(found, key=lambda pair: pair[0]) if _asks_more(hop, language)]
+    """The ways to read the innermost description as a question of its own, likeliest first."""
+    if len(question) > LONGEST:
+        return []
+    text = _STAND_IN.sub(" ", bare(question)).replace("§", " ")
+    text = rewritten("hidden_hops", text, language) or text
+    # Each name becomes one character, so that no pattern can mistake its words for the question's.
+    names: list[str] = []
+    for start, end in reversed(_names(text, language, titles)[:200]):
+        names.append(text[start:end])
+        text = f"{text[:start]}{chr(_FIRST_STAND_IN + len(names) - 1)}{text[end:]}"
+
+    def restored(marked: str) -> str:
+        return _STAND_IN.sub(lambda mark: names[ord(mark[0]) - _FIRST_STAND_IN], marked)
+
+    for start in reversed([opening.start() for opening in pattern("opens_a_description", language).finditer(text)]):
+        if pattern("before_an_aside", language).search(text, 0, start):
+            continue
+        found = []
+        for end in dict.fromkeys(_ends(text, start, language)):
+            inner, outer = rewritten("describes", text[start:end], language), f"{text[:start]}§{text[end:]}"
+            if inner and not pattern("asks_nothing_more", language).fullmatch(outer):
+                found.append(Hop(restored(inner), f"{restored(outer)}?"))
+            elif inner:
+                break
+        if found:
+            return found
+    return []
 
 
-def _names(text: str, language: str, titles: Iterable[str]) -> list[tuple[int, int]]:
+def _ends(text: str, start: int, language: str) -> Iterator[int]:
+    """Where the description at `start` may stop: before the outer question's verb, or else after its first name."""
+    if owned := pattern("owned_by_a_name", language).match(text, start):
+        yield owned.end()
+        return
+    head = pattern("description_head", language).match(text, start)
+    after = head.end() if head else start
+    comma = text.find(",", after)
+    end = len(text) if comma < 0 else comma
+    if pattern("awaits_a_verb", language).search(text, 0, start):
+        verb = pattern("outer_verb", language).search(text, after, end)
+        yield verb.start() if verb else end
+        return
+    yield end
+    if (name := _STAND_IN.search(text, start, end)) and pattern("goes_on_after_a_name", language).match(text, name.end()):
+        yield name.end()
+
+
+def _names(text: str, language: str, titles: Iterable[str]) -> list[Span]:
     """Capitals do not show where "Back to the Future" ends. Quotation marks do, and so does a page's title."""
-    spans = name_places(text, language) + [quoted.span(1) for quoted in re.finditer(r'["“]([^"”]+)["”]', text)]
+    spans = name_places(text, language) + [quoted.span() for quoted in re.finditer(r'["“][^"”]+["”]', text)]
     for title in titles:
         plain = re.split(r" [(|–]", title)[0]
         if " " in plain and (match := re.search(rf"(?<!\w){re.escape(plain)}(?!\w)", text, re.I)):
             spans.append(match.span())
-    merged: list[tuple[int, int]] = []
+    merged: list[Span] = []
     for start, end in sorted(spans):
-        if merged and (start <= merged[-1][1] or pattern("joins_a_name", language).match(text, merged[-1][1])):
+        if merged and (start <= merged[-1][1] + 1 or pattern("joins_a_name", language).match(text, merged[-1][1])):
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
     return merged
-
-
-def _asks_more(hop: Hop, language: str) -> bool:
-    """ "Who is the director of Heat?" has nothing left to ask once that is known."""
-    return not pattern("asks_nothing_more", language).fullmatch(bare(hop.outer))

@@ -29,7 +29,7 @@ def name_places(question: str, language: str) -> list[Span]:
     joinable = False
     for match in _WORD.finditer(question, opening.end() if opening else 0):
         word = match[0]
-        capital = word[0].isalnum() and word != word.lower() and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
+        capital = word[0].isalnum() and word != word.lower() and not cue("role", language).fullmatch(word if entry("nouns_have_capitals", language) else "") and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
         touches = bool(spans) and question[spans[-1][1] : match.start()] == " "
         if (capital and joinable) or (touches and (word[0].isdigit() or word[1:] and word[0] == "(")):
             spans[-1] = spans[-1][0], match.end()

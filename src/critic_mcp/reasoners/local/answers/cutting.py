@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.words import terms
+from critic_mcp.languages.words import name_spans, terms
 from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import trimmed
 from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures
@@ -29,11 +29,14 @@ def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool
     for start, end, margin in reader.guesses(question.text, shown.text):
         passage = shown.passage_at(start, end)
         words = _tidied(shown.text[start:end])
-        if not passage or not set(terms(words, passage.language)) - question.terms:
+        own = set(terms(words, passage.language)) if passage else set()
+        if not passage or own <= question.given or (len(question.found) > 1 and question.found <= own):
             continue
         named = a_name or question.kind in ("person", "place")
         if named and ((words == words.lower() and margin < 5) or _is_a_date(words, passage.language)):
             continue
+        if named:
+            return Cut(_whole_name(words, passage), passage, margin)
         if could_answer(question.kind, words, passage.language, question.text):
             return Cut(_whole_figure(question, words, passage), passage, margin)
     return None
@@ -50,6 +53,12 @@ def _tidied(words: str) -> str:
     if words.count("(") != words.count(")"):
         words = max(re.split(r"[()]", words), key=len).strip(" ,;:.")
     return words[1:-1] if _BRACKETS.fullmatch(words) else words
+
+
+def _whole_name(words: str, passage: Passage) -> str:
+    start = passage.text.find(words)
+    ends = [last for first, last in name_spans(passage.text, passage.language) if 0 <= start == first]
+    return passage.text[start : ends[0]] if ends and " " not in words and ends[0] > start + len(words) else words
 
 
 def _whole_figure(question: Question, words: str, passage: Passage) -> str:

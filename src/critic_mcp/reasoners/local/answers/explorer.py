@@ -20,7 +20,7 @@ def explore(case: Case, scorer: Scorer, reader: Reader | None) -> Judgement:
         return Judgement(refutes=refutes, related=_related(pages, refutes, []))
     search = Search(question, pages, case, scorer, reader)
     found = entailment.decide(question, pages, case, scorer) or search.answer()
-    moves = [] if found and found.final else search.moves() or next_moves(question, pages, case)
+    moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
     quoted = found.quotes if found and found.sure else []
     related = _related(pages, quoted, (found.quotes if found else []) + search.links)
     return Judgement(quoted, related=related, answer=found.answer if found and quoted else "", moves=moves, tentative=bool(moves))

@@ -14,4 +14,6 @@ class Found:
     """Good enough to be reported as the answer."""
     final: bool = False
     """So good that further searches would be wasted."""
+    margin: float = 0.0
+    """How much likelier the extractive model finds it than no answer at all."""
     debug: dict = field(default_factory=dict)

@@ -39,7 +39,7 @@ def overlap_of(question: Question, passage: Passage, case: Case) -> float:
     """How much of the question the passage covers, with its heading and the lines around it."""
     own, around = terms_of([passage]), terms_of(card(passage, case.page))
     if question.kind in FIGURES and could_answer(question.kind, passage.text, passage.language, question.text):
-        return (question.share_with_a_figure(own) + 3 * question.share_with_a_figure(around)) / 4 + 0.1
+        return (question.share_of_answer(own) + 3 * question.share_of_answer(around)) / 4 + 0.1
     return (3 * question.share(own) + question.share(around)) / 4
 
 

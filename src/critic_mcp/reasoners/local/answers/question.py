@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import name_spans, terms
 from critic_mcp.quantities.notation import notation
-from critic_mcp.questions.grammar import entry, pattern
+from critic_mcp.questions.grammar import bare, entry, pattern, rewritten
 from critic_mcp.questions.kinds import wanted
 from critic_mcp.questions.parts import topic
 from critic_mcp.questions.subjects import name_places
@@ -24,12 +24,17 @@ def terms_of(passages: Iterable[Passage]) -> set[str]:
 
 
 class Question:
-    def __init__(self, text: str, language: str, rarity: Callable[[str], float]) -> None:
-        self.text, self.language, self._rarity = topic(text, language), language, rarity
+    def __init__(self, text: str, language: str, rarity: Callable[[str], float], before: "Question | None" = None, found: str = "") -> None:
+        text = topic(text, language)
+        self.text, self.language, self._rarity = rewritten("plainly", bare(text), language) or text, language, rarity
+        self.found = frozenset(terms(found, language))
+        """The terms of the name that the last hop gave."""
         self.kind = wanted(self.text, language)
         self.terms = frozenset(terms(self.text, language))
         self.names = [self.text[slice(*span)] for span in name_places(self.text, language)]
         self.name_terms = frozenset(terms(" ".join(self.names), language))
+        self.given: frozenset[str] = self.terms | (before.given if before else frozenset())
+        """What the asker already knows, which is no answer."""
         self.roots = roots(self.terms)
         self._weights = {term[:_ROOT]: rarity(term) for term in sorted(self.terms)}
         groups = [roots(terms(group, language)) for group in entry("same_meaning", language)]
@@ -37,8 +42,26 @@ class Question:
         self.sought = set().union(*(self._alike[root] for root in self.roots - roots(self.name_terms)))
         """What is asked about its names, in any wording."""
 
-    def reworded(self, text: str) -> "Question":
-        return Question(text, self.language, self._rarity)
+    def reworded(self, text: str, found: str = "") -> "Question":
+        return Question(text, self.language, self._rarity, self, found)
+
+    def names_in(self, said: Collection[str], share: float) -> bool:
+        """Whether each of its names has at least this share of its terms among those said."""
+        names = (set(terms(name, self.language)) for name in self.names)
+        return all(len(name.intersection(said)) >= share * len(name) for name in names)
+
+    def found_in(self, said: Collection[str]) -> bool:
+        return len(self.found.intersection(said)) > 0.6 * len(self.found)
+
+    def is_about(self, title: frozenset[str]) -> bool:
+        """Whether a page with these terms in its title is the own page of one of its names."""
+        names = [self.found, *(set(terms(name, self.language)) for name in self.names)]
+        return any(name and title and (name <= title or (title <= name and 2 * len(title) >= len(name))) for name in names)
+
+    def likeness(self, title: str) -> float:
+        """How much of a title is in the question, which tells a page from its namesakes."""
+        own = set(terms(title, self.language))
+        return len(own & self.terms) / (len(own) or 1)
 
     def share(self, found: Collection[str]) -> float:
         """How much of the question these terms cover, with rare terms counting for more."""
@@ -46,7 +69,7 @@ class Question:
         total = sum(weight for root, weight in self._weights.items() if self._alike[root] & covered)
         return total / (sum(self._weights.values()) or 1)
 
-    def share_with_a_figure(self, found: Collection[str]) -> float:
+    def share_of_answer(self, found: Collection[str]) -> float:
         """A figure of the right kind says "price" or "long" without the word."""
         implied = entry("implied_by", self.language).get(self.kind, "")
         return self.share({*found, *terms(implied, self.language)})
