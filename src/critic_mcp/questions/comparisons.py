@@ -110,7 +110,12 @@ def _value(measure: str, row: Sequence[str], language: str) -> Value | None:
     if measure == "date" or (measure == "age" and dates):
         sign = -1 if measure == "age" else 1
         return ("date", sign * dates[0][0], sign * dates[0][1]) if dates else None
-    figure = first("price" if measure == "price" else "amount", row[0])
+    figure = first("amount", row[0])
+    if measure == "price":  # Of several plans, the cheapest that is paid for.
+        prices = fitting_figures("price", row[0], language)
+        figure = min(prices, key=lambda price: (not price.value, price.value * (price.per_year or 1)), default=None)
+        if figure and not figure.value:
+            return "", Decimal(0), Decimal(0)
     if not figure:
         free = measure == "price" and cue("costs_nothing", language).search(row[0])
         return ("", Decimal(0), Decimal(0)) if free else None

@@ -10,7 +10,8 @@ from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import trimmed
 from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures
 from critic_mcp.reasoners.local.answers.excerpts import Excerpt
-from critic_mcp.reasoners.local.answers.question import Question, roots
+from critic_mcp.reasoners.local.answers.question import Question
+from critic_mcp.questions.meaning import roots
 from critic_mcp.reasoners.local.answers.reader import Reader
 
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")

@@ -8,7 +8,8 @@ from critic_mcp.questions import statements
 from critic_mcp.questions.grammar import bare
 from critic_mcp.questions.hops import hops
 from critic_mcp.questions.subjects import options
-from critic_mcp.reasoners.local.answers.excerpts import card, excerpt, in_reading_order
+from critic_mcp.reasoners.local.answers.cards import card
+from critic_mcp.reasoners.local.answers.excerpts import excerpt, in_reading_order
 from critic_mcp.reasoners.local.answers.found import Found
 from critic_mcp.reasoners.local.answers.pages import Page
 from critic_mcp.reasoners.local.answers.question import Question, terms_of

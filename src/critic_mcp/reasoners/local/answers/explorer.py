@@ -7,6 +7,7 @@ from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.answers import entailment
 from critic_mcp.reasoners.local.answers.leads import next_moves
 from critic_mcp.reasoners.local.answers.pages import Page, ranked_pages
+from critic_mcp.reasoners.local.answers.prices import listed_price
 from critic_mcp.reasoners.local.answers.question import Question
 from critic_mcp.reasoners.local.answers.reader import Reader
 from critic_mcp.reasoners.local.answers.search import Search
@@ -19,7 +20,7 @@ def explore(case: Case, scorer: Scorer, reader: Reader | None) -> Judgement:
     if refutes := entailment.against_premise(question, pages, scorer):
         return Judgement(refutes=refutes, related=_related(pages, refutes, []))
     search = Search(question, pages, case, scorer, reader)
-    found = entailment.decide(question, pages, case, scorer) or search.answer()
+    found = entailment.decide(question, pages, case, scorer) or listed_price(question, pages, case) or search.answer()
     moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
     quoted = found.quotes if found and found.sure else []
     related = _related(pages, quoted, (found.quotes if found else []) + search.links)

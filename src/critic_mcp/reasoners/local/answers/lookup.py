@@ -5,7 +5,8 @@ from critic_mcp.languages.words import coverage, terms
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.answers import cutting
 from critic_mcp.reasoners.local.answers.cutting import Cut
-from critic_mcp.reasoners.local.answers.excerpts import card, excerpt, in_reading_order
+from critic_mcp.reasoners.local.answers.cards import card
+from critic_mcp.reasoners.local.answers.excerpts import excerpt, in_reading_order
 from critic_mcp.reasoners.local.answers.found import Found
 from critic_mcp.reasoners.local.answers.pages import Page, overlap_of
 from critic_mcp.reasoners.local.answers.question import Question, terms_of

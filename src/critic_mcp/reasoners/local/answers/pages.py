@@ -9,12 +9,13 @@ from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
 from critic_mcp.questions.kinds import FIGURES, could_answer
-from critic_mcp.reasoners.local.answers.excerpts import card, excerpt
+from critic_mcp.reasoners.local.answers.cards import card
+from critic_mcp.reasoners.local.answers.excerpts import excerpt
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
 from critic_mcp.reasoners.local.scorer import Scorer
 
 _RANKED = 24
-_LONGEST_PAGE = 3000
+LONGEST_PAGE = 3000
 """Passages. The pool has already picked the best of a longer one."""
 
 
@@ -47,7 +48,7 @@ def _candidates(question: Question, case: Case) -> dict[Passage, float]:
     """The case's passages, and the best few of the rest of each whole text."""
     overlap = {passage: overlap_of(question, passage, case) for passage in case.passages}
     for source in {p.source.id: p.source for p in case.passages if p.source.kind != "snippet"}.values():
-        rest = {p: overlap_of(question, p, case) for p in case.page(source)[:_LONGEST_PAGE] if p not in overlap}
+        rest = {p: overlap_of(question, p, case) for p in case.page(source)[:LONGEST_PAGE] if p not in overlap}
         overlap |= {passage: rest[passage] for passage in heapq.nlargest(4, rest, key=rest.__getitem__)}
     return overlap
 

@@ -1,22 +1,15 @@
 """A question as the local reasoner weighs it: its terms, its names and the kind of answer it wants."""
 
-import re
 from collections.abc import Callable, Collection, Iterable
 
-from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.words import name_spans, terms
 from critic_mcp.quantities.notation import notation
-from critic_mcp.questions.grammar import bare, entry, pattern, rewritten
+from critic_mcp.questions.grammar import bare, pattern, rewritten
 from critic_mcp.questions.kinds import wanted
+from critic_mcp.questions.meaning import alike, implied, roots
 from critic_mcp.questions.parts import topic
 from critic_mcp.questions.subjects import name_places
-
-_ROOT = 5
-"""Words that share this many letters count as one, such as "director" and "directed"."""
-
-
-def roots(found: Iterable[str]) -> set[str]:
-    return {term[:_ROOT] for term in found}
 
 
 def terms_of(passages: Iterable[Passage]) -> set[str]:
@@ -36,9 +29,8 @@ class Question:
         self.given: frozenset[str] = self.terms | (before.given if before else frozenset())
         """What the asker already knows, which is no answer."""
         self.roots = roots(self.terms)
-        self._weights = {term[:_ROOT]: rarity(term) for term in sorted(self.terms)}
-        groups = [roots(terms(group, language)) for group in entry("same_meaning", language)]
-        self._alike = {root: {root}.union(*(group for group in groups if root in group)) for root in self.roots}
+        self._weights = {root: rarity(term) for term in sorted(self.terms) for root in roots([term])}
+        self._alike = {root: alike(root, language) for root in self.roots}
         self.sought = set().union(*(self._alike[root] for root in self.roots - roots(self.name_terms)))
         """What is asked about its names, in any wording."""
 
@@ -58,6 +50,11 @@ class Question:
         names = [self.found, *(set(terms(name, self.language)) for name in self.names)]
         return any(name and title and (name <= title or (title <= name and 2 * len(title) >= len(name))) for name in names)
 
+    def is_at_home(self, source: Source) -> bool:
+        """Whether the source is on the site of something that the question names."""
+        site = (source.site or "").rpartition(".")[0]
+        return not self.terms.isdisjoint(terms(site.rpartition(".")[2], self.language))
+
     def likeness(self, title: str) -> float:
         """How much of a title is in the question, which tells a page from its namesakes."""
         own = set(terms(title, self.language))
@@ -70,19 +67,17 @@ class Question:
         return total / (sum(self._weights.values()) or 1)
 
     def share_of_answer(self, found: Collection[str]) -> float:
-        """A figure of the right kind says "price" or "long" without the word."""
-        implied = entry("implied_by", self.language).get(self.kind, "")
-        return self.share({*found, *terms(implied, self.language)})
+        """Like `share`, for passages that hold an answer of the right kind."""
+        return self.share({*found, *implied(self.kind, self.language)})
 
     def new_names(self, passage: Passage) -> list[tuple[str, int]]:
         """The names that the passage adds to the question's, and where each starts."""
         found = []
         text, language = passage.text, passage.language
-        for start, end in name_spans(text):
+        for start, end in name_spans(text, language):
             name = text[start:end]
             # One word that opens a sentence, or that describes a noun as "Italian" does, is seldom a name.
             weak = " " not in name and (start == 0 or pattern("describes_a_noun", language).match(text, start))
-            weak = weak or (entry("nouns_have_capitals", language) and re.search(r"\b(?:[Dd]|[Ee]in)\w{0,2} $", text[:start]))
             if set(terms(name, language)) - self.terms and not weak and name.lower() not in notation(language).months:
                 found.append((name, start))
         return found
