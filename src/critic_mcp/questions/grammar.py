@@ -60,6 +60,6 @@ def trimmed(text: str, language: str) -> str:
     """Without the function words at either end."""
     words = bare(text).split()
     for end in (0, -1):
-        while words and is_function_word(re.sub(r"['’]s?$", "", words[end]) or "a", language):
+        while words and words[end].islower() and is_function_word(re.sub(r"['’]s?$", "", words[end]) or "a", language):
             words.pop(end)
     return bare(" ".join(words))

@@ -24,9 +24,15 @@ def hops(question: str, language: str, titles: Iterable[str] = ()) -> list[Hop]:
         return []
     text = _STAND_IN.sub(" ", bare(question)).replace("§", " ")
     text = rewritten("hidden_hops", text, language) or text
+    known = []
+    for title in sorted({re.split(r" [(|–]", title)[0] for title in titles}):
+        match = re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text, re.I)
+        if " " in title and match and len(title) == len(match[0]):
+            text = f"{text[: match.start()]}{title}{text[match.end() :]}"  # The model minds its capitals.
+            known.append(match.span())
     # Each name becomes one character, so that no pattern can mistake its words for the question's.
     names: list[str] = []
-    for start, end in reversed(_names(text, language, titles)[:200]):
+    for start, end in reversed(_names(text, language, known)[:200]):
         names.append(text[start:end])
         text = f"{text[:start]}{chr(_FIRST_STAND_IN + len(names) - 1)}{text[end:]}"
 
@@ -66,15 +72,11 @@ def _ends(text: str, start: int, language: str) -> Iterator[int]:
         yield name.end()
 
 
-def _names(text: str, language: str, titles: Iterable[str]) -> list[Span]:
+def _names(text: str, language: str, titles: list[Span]) -> list[Span]:
     """Capitals do not show where "Back to the Future" ends. Quotation marks do, and so does a page's title."""
     spans = name_places(text, language) + [quoted.span() for quoted in re.finditer(r'["“][^"”]+["”]', text)]
-    for title in titles:
-        plain = re.split(r" [(|–]", title)[0]
-        if " " in plain and (match := re.search(rf"(?<!\w){re.escape(plain)}(?!\w)", text, re.I)):
-            spans.append(match.span())
     merged: list[Span] = []
-    for start, end in sorted(spans):
+    for start, end in sorted(spans + titles):
         if merged and (start <= merged[-1][1] + 1 or pattern("joins_a_name", language).match(text, merged[-1][1])):
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:

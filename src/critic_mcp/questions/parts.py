@@ -171,7 +171,7 @@ def _cells(listed: Listing, language: str) -> list[Part]:
     """For "compare the price and storage of A and B": a question for each thing about each subject."""
     sides = (cue("compare", language).sub(",", side) for side in (listed.before, listed.after))
     pieces = compiled(r"[,:;?]|\b(?:<list_and>|<compared_on>)\b", language).split(",".join(sides))
-    aspects = [aspect for piece in pieces if (aspect := trimmed(piece, language))]
+    aspects = [aspect for piece in pieces if (aspect := trimmed(piece[:1].lower() + piece[1:] if piece is pieces[0] else piece, language))]
     asks = [
         (capitalised(aspect), rewritten("asks_about_aspect", aspect, language, subject="§") or f"§: {aspect}")
         for aspect in dict.fromkeys(aspects)

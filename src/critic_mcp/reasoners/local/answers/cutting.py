@@ -1,5 +1,6 @@
 """Cut the answer out of an excerpt: with the extractive model where there is one, otherwise by rule."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures
 from critic_mcp.reasoners.local.answers.excerpts import Excerpt
 from critic_mcp.reasoners.local.answers.question import Question
 from critic_mcp.questions.meaning import roots
-from critic_mcp.reasoners.local.answers.reader import Reader
+from critic_mcp.reasoners.local.answers.reader import Guess, Reader
 
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _DASH = re.compile(r"[–—]| - |(?<=\d{4})-")
@@ -27,20 +28,30 @@ class Cut:
 
 def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool = False) -> Cut | None:
     """The model's likeliest guess that is of the kind wanted, and more than an echo of the question."""
-    for start, end, margin in reader.guesses(question.text, shown.text):
+    named = a_name or question.kind in ("person", "place")
+    guesses = reader.guesses(question.text, shown.text)
+    for start, end, margin in guesses:
         passage = shown.passage_at(start, end)
-        words = _tidied(shown.text[start:end])
+        words = trimmed(_tidied(shown.text[start:end]), question.language) if named else _tidied(shown.text[start:end])
         own = set(terms(words, passage.language)) if passage else set()
         if not passage or own <= question.given or (len(question.found) > 1 and question.found <= own):
             continue
-        named = a_name or question.kind in ("person", "place")
         if named and ((words == words.lower() and margin < 5) or _is_a_date(words, passage.language)):
             continue
+        if a_name and (cue("list_and", passage.language).search(words) and margin - 3 < _first_alone(guesses, start, end)):
+            continue
+        if a_name and any(" " not in name and words.startswith(f"{name} ") for name in question.names):
+            continue  # "Barney Stinson" is not who played Barney.
         if named:
             return Cut(_whole_name(words, passage), passage, margin)
         if could_answer(question.kind, words, passage.language, question.text):
             return Cut(_whole_figure(question, words, passage), passage, margin)
     return None
+
+
+def _first_alone(guesses: list[Guess], start: int, end: int) -> float:
+    """The margin of the first of two names, without the second."""
+    return max((guess.margin for guess in guesses if guess.start == start and guess.end < end), default=-math.inf)
 
 
 def _is_a_date(words: str, language: str) -> bool:

@@ -30,10 +30,9 @@ class Lookup:
         for page in self._pages:
             whole = next((p.source for p in page.passages if p.source.kind != "snippet"), None)
             passages = list(dict.fromkeys(page.passages + (self._case.page(whole)[:_OPENING] if whole else [])))
-            overlap = {passage: overlap_of(question, passage, self._case) for passage in passages}
-            passages.sort(key=lambda passage: -overlap[passage])
-            own = question.is_about(page.title)
-            if own or question.names_in(terms_of(passages), 0.5) or question.found_in(terms_of(passages)):
+            own, said = question.is_about(page.title), terms_of(passages)
+            if own or (question.found_in(said) if question.found else question.names_in(said, 0.5)):
+                passages.sort(key=lambda passage: -overlap_of(question, passage, self._case))
                 fit = own * (0.2 + question.likeness(page.source.title) / 2) + question.share(terms_of(passages[:2]))
                 fitting.append((fit, page, passages))
         ranked = []
@@ -56,10 +55,15 @@ class Lookup:
             if cut := self._cut(question, shown, a_name=a_name):
                 quotes = self._chain(question, card(cut.passage, self._case.page), shown, 1)
                 said = terms_of(quotes)
-                about = question.names_in(said, 0.5) and (not question.found or question.found_in(said))
-                margin = cut.margin + (page.rank - pages[0].rank) / 2
-                sure = (about or (question.is_about(page.title) and len(question.names) < 2)) and margin >= 0
-                final = sure and margin > _PLAIN_MARGIN and _is_whole(cut.passage)
+                own = question.is_about(page.title)
+                near = set(terms(cut.passage.surroundings, question.language))
+                about = question.names_in(said, 0.5) and (not question.found or question.found_in(near))
+                # The model was taught to doubt, and does so even of a sentence that has every word of the question.
+                has_the_words = question.share_of_answer(near | (question.name_terms if own else set())) > 0.95
+                margin = cut.margin + (page.rank - pages[0].rank) / 2 + 3 * has_the_words + 3 * own
+                margin -= 4 * (not own and any(question.is_about(other.title) for other in pages))
+                sure = (about or (own and len(question.names) < 2)) and margin >= 0
+                final = sure and margin > _PLAIN_MARGIN + 3 * own and _is_whole(cut.passage)
                 found = Found(cut.answer, quotes, sure, final, margin, {"way": "single", "margin": margin, "rel": page.relevance, "share": question.share(said)})
                 best = max(best or found, found, key=lambda one: (one.sure, one.margin))
                 if final:
@@ -71,7 +75,7 @@ class Lookup:
         pages = self._pages
         if not nested and (dated := self._life_date(question, [page for page in pages[:4] if page.named] or pages[:1])):
             return dated
-        near = [page for page in pages[:4] if page is pages[0] or page.named or page.link or page.rank > -3][:3]
+        near = [page for page in pages[:4] if page is pages[0] or page.named or page.link or page.rank > -2][:3]
         shown = in_reading_order(
             passage
             for page in near
@@ -88,8 +92,10 @@ class Lookup:
         relevance = self._relevance(question, cut.passage)
         names = question.names_in(terms_of(quotes) | set(terms(" ".join(p.surroundings for p in quotes))), 0.5)
         sure = names and share >= 0.6 and cut.margin > -2 and not nested
+        first = cut.passage in near[0].passages
+        named = any(page.named and cut.passage in page.passages for page in near)
         final = sure and direct >= 0.9 and relevance > 3 and _is_whole(cut.passage)
-        debug = {"way": "across", "margin": cut.margin, "share": share, "direct": direct, "rel": relevance, "names": names, "nested": nested, "n": len(question.terms), "linked": bool(links), "ctx": excerpt(shown).text}
+        debug = {"way": "across", "margin": cut.margin, "share": share, "direct": direct, "rel": relevance, "names": names, "nested": nested, "n": len(question.terms), "linked": bool(links), "first": first, "named": named, "ctx": excerpt(shown).text}
         return Found(cut.answer, quotes, sure, final, cut.margin, debug)
 
     def _relevance(self, question: Question, passage: Passage) -> float:
@@ -123,8 +129,8 @@ class Lookup:
         if question.kind != "date" or len(question.terms - question.name_terms) > 2 or not question.names:
             return None
         for page in pages[:2]:
-            for passage in sorted(page.passages, key=lambda passage: passage.place)[:3]:
-                named = coverage(" ".join(question.names), passage.text.partition("(")[0]) > 0.6
+            for passage in sorted(page.passages, key=lambda passage: passage.place)[:_OPENING]:
+                named = coverage(" ".join(question.names), passage.text.partition("(")[0][-60:]) > 0.6
                 if (named or (question.is_about(page.title) and not passage.place)) and (
                     cut := cutting.life_date(question, passage)
                 ):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from critic_mcp.evidence.findings import Move
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.evidence.queries import as_query
 from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
+from critic_mcp.questions.grammar import bare, is_function_word
 from critic_mcp.questions.hops import hops
 from critic_mcp.reasoners.local.answers.found import Found
 from critic_mcp.reasoners.local.answers.lookup import Lookup
@@ -47,9 +47,10 @@ class Search:
             if not (last and last.final):
                 self._follow(question, search=True)
             if last and last.sure:
-                return replace(last, quotes=list(dict.fromkeys(last.quotes + self.links)), debug=last.debug | {"q": question.text})
-        if name and self.moves and self._case.unread:
-            return None  # The page about the name is still to come, and any other would give a namesake's answer.
+                return replace(last, final=last.final or not self.moves, quotes=list(dict.fromkeys(last.quotes + self.links)), debug=last.debug | {"q": question.text})
+            return last and replace(last, debug=last.debug | {"q": question.text})
+        if name:
+            return None  # Put to the pages whole, the question would get one of the names on the way for an answer.
         whole = self._lookup.across(self._question, nested=bool(name or stuck))
         if whole: whole.debug.update(q=question.text if name else "", stuck=stuck and tried[0][2].text)
         return whole
@@ -59,10 +60,11 @@ class Search:
         unread = {source.place: source.url or "" for source in self._case.unread}
         about = self._lookup.pages_for(question)
         own = set(terms(question.text, question.language))
+        keywords = " ".join(word for word in bare(question.text).split() if not is_function_word(word, question.language))
         places = [page.source.place for page in about[:2]]
         has_own_page = bool(about) and question.is_about(about[0].title)
         reads = [Move(action="read", input=unread[place]) for place in places[: 1 if has_own_page else 2] if place in unread]
         searched = any(own <= set(terms(query, question.language)) for query in self._case.tried[1:])
         if search and not searched and not (reads and has_own_page):
-            self.moves.append(Move(action="search", input=as_query(question.text)))
+            self.moves.append(Move(action="search", input=keywords))
         self.moves += reads or [Move(action="read", input=unread[place]) for place in places if place in unread]
