@@ -82,7 +82,7 @@ async def test_an_unverifiable_claim_is_marked_and_the_authors_own_markers_are_s
     rig.web.serve(bridges(1))
     result = await rig.call(**ASK, draft=f"{opened('Velmora')} {opened('Karsk')[:-1]} [7]. I like `a[0]`.")
     assert result["answer"] == f"{opened('Velmora')} [1] {opened('Karsk')[:-1]} (7). (unconfirmed) I like `a[0]`."
-    assert result["accepted"]
+    assert not result["accepted"] and "1 verified, 1 unverifiable" in result["summary"]
 
 
 async def test_a_failed_revision_keeps_the_critique_and_resumes(rig):

@@ -78,7 +78,7 @@ def _is_only(criterion: str, name: str, language: str) -> bool:
     rest, found = cue(name, None).subn(" ", criterion)
     for filler in ("negation", "criterion_avoids", "criterion_filler"):
         rest = cue(filler, None).sub(" ", rest)
-    return bool(found) and not any(mark in rest for mark in "\"“„«") and not _content(rest, criterion, language)
+    return bool(found) and not any(mark in rest for mark in '"“„«') and not _content(rest, criterion, language)
 
 
 def _content(words: str, criterion: str, language: str) -> list[str]:

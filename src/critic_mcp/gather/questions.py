@@ -11,9 +11,14 @@ from critic_mcp.gather import transitions
 from critic_mcp.gather.cases import shown
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import Held, QuestionTask, Task, Waiting
+from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage, proper_names
 from critic_mcp.ports import Case
+from critic_mcp.quantities.compare import missing, stated_figures
+from critic_mcp.questions.kinds import could_answer, wanted, yes_or_no
+from critic_mcp.questions.parts import about
 
+_LONGEST_ANSWER = 200
 _BLANK = re.compile(r"\{(\d)\}")
 
 
@@ -30,7 +35,7 @@ def release(run: Run, question: Task) -> None:
 
     def filled(text: str, answers: list[str], own: str) -> str:
         if not _BLANK.search(text):
-            return f"{text} ({' '.join(dict.fromkeys(filter(None, (own, context))))})".removesuffix(" ()")
+            return about(text, own or context, question.language)
         return _BLANK.sub(lambda blank: answers[min(int(blank[1]), len(answers)) - 1] or context, text)
 
     public = [other.public_answer for other in questions]
@@ -48,7 +53,19 @@ def finding(run: Run, question: QuestionTask, case: Case, judgement: Judgement) 
     if not found.decided:
         return question.finding if question.finding and question.has_verdict and run.writer else found
     quoted = " ".join(run.pool.passage_at(quote).surroundings for quote in found.quotes if quote.stance != "context")
-    answer = own_words(judgement.answer, question.text, ())[:100]
-    question.answer = answer if coverage(answer, quoted, question.language) >= 0.5 else ""
+    question.answer = _grounded(question, own_words(judgement.answer, question.text, ()), quoted)
+    kind = wanted(question.text, question.language)
+    if found.verdict == "verified" and not (question.answer or could_answer(kind, quoted, question.language)):
+        quotes = [quote.model_copy(update={"stance": "context"}) for quote in found.quotes]
+        return Finding(verdict="unverifiable", quotes=quotes)  # A price was asked for, and the passages have none.
     question.public_answer = "" if judgement.saw_documents else question.answer
     return found
+
+
+def _grounded(question: QuestionTask, answer: str, quoted: str) -> str:
+    """The result leads with it, so its figures and most of its words must be in the quotes."""
+    language, answer = question.language, answer.strip("*. ")
+    if wanted(question.text, language) == "yes_no" and (said := yes_or_no(answer, language)) is not None:
+        return say(language, "answer_yes" if said else "answer_no")
+    invented = missing(stated_figures(answer, language), [(quoted, language)]) and answer not in quoted
+    return "" if invented or len(answer) > _LONGEST_ANSWER or coverage(answer, quoted, language) <= 0.5 else answer

@@ -129,4 +129,6 @@ def _days(figure: Figure) -> tuple[Decimal, Decimal]:
     """The first and last day that a date may mean, on a calendar of 31-day months, which keeps their order."""
     year, month, day = figure.days[0] if figure.days else Day(int(figure.value), 0, 0)
     last_year = max(year, int(figure.upper))
-    return Decimal(year * 372 + (month or 1) * 31 + (day or 1)), Decimal(last_year * 372 + (month or 12) * 31 + (day or 31))
+    return Decimal(year * 372 + (month or 1) * 31 + (day or 1)), Decimal(
+        last_year * 372 + (month or 12) * 31 + (day or 31)
+    )

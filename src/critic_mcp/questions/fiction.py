@@ -2,13 +2,24 @@
 
 from critic_mcp.languages.cues import cue
 from critic_mcp.questions.grammar import LONGEST, pattern
+from critic_mcp.questions.kinds import is_question
 from critic_mcp.questions.subjects import name_places
+
+
+def wants_facts(request: str, language: str) -> bool:
+    """Whether a reply that states no fact must be lacking. A thank-you note need state none."""
+    asks = is_question(request, language) or cue("asks_for_facts", language).search(request)
+    return bool(asks or cue("stick_to_facts", language).search(request)) and not is_fiction(request, language)
 
 
 def is_fiction(request: str, language: str) -> bool:
     request = request[:LONGEST]
     asked = pattern("asks_for_writing", language).match(request)
-    if not asked or cue("factual_writing", language).search(asked[0]) or cue("stick_to_facts", language).search(request):
+    if (
+        not asked
+        or cue("factual_writing", language).search(asked[0])
+        or cue("stick_to_facts", language).search(request)
+    ):
         return False
     if asked["invented"] or cue("invention", language).search(request):
         return True

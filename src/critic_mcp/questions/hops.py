@@ -68,7 +68,9 @@ def _ends(text: str, start: int, language: str) -> Iterator[int]:
         yield verb.start() if verb else end
         return
     yield end
-    if (name := _STAND_IN.search(text, start, end)) and pattern("goes_on_after_a_name", language).match(text, name.end()):
+    if (name := _STAND_IN.search(text, start, end)) and pattern("goes_on_after_a_name", language).match(
+        text, name.end()
+    ):
         yield name.end()
 
 

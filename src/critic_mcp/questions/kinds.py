@@ -29,7 +29,9 @@ def wanted(question: str, language: str) -> Kind:
 
 
 def is_question(request: str, language: str) -> bool:
-    return "?" in request or bool(pattern("opens", language).match(request))
+    """ "Could you write a note?" is a request, for all its question mark."""
+    asks = "?" in request or pattern("opens", language).match(request)
+    return bool(asks) and not cue("polite_request", language).match(request.lstrip("¿ "))
 
 
 def is_price(figure: Figure) -> bool:

@@ -35,6 +35,8 @@ class Part:
     """Its column."""
     leans: bool = False
     """It is about the answer to the part before."""
+    query: str = ""
+    """A search that it shares with other parts."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Reading:
     table: bool = False
     maybe_one_name: str = ""
     """A list that only the evidence can tell from a name, as in "Who wrote Pride and Prejudice?"."""
+
+    @property
+    def subjects(self) -> list[str]:
+        """Empty unless every part is about one."""
+        named = [part.subject for part in self.parts]
+        return list(dict.fromkeys(named)) if all(named) else []
 
 
 @lru_cache(maxsize=64)
@@ -55,7 +63,7 @@ def read(question: str, language: str) -> Reading:
             for subject in compared.subjects
             for label, ask in compared.asks
         )
-        return Reading(tuple(parts), compared, table=True)
+        return Reading(_sharing_searches(list(parts)), compared, table=True)
     clauses = _clauses(question, language)
     if len(clauses) == 1:
         return _by_subject(question, language, table)
@@ -79,7 +87,9 @@ def about(question: str, referent: str, language: str) -> str:
 def subject_in(question: str, language: str) -> str:
     """The question's last name, with its noun if it has an article: "the Velmora footbridge"."""
     # "PDFs" and "SSO" are seldom what a question is about.
-    for start, end in sorted(name_places(question, language), key=lambda at: (question[at[0] : at[0] + 2].isupper(), -at[0])):
+    for start, end in sorted(
+        name_places(question, language), key=lambda at: (question[at[0] : at[0] + 2].isupper(), -at[0])
+    ):
         article = pattern("before_a_subject", language).search(question, 0, start)
         words = bare(question[end:]).split()
         # In "When did the Velmora footbridge open?" the last word is the verb.
@@ -155,7 +165,7 @@ def _by_subject(question: str, language: str, table: bool) -> Reading:
         return whole
     around = f"{listed.before}§{listed.after}"
     if table and not (cue("question_word", language).match(text) and not cue("compare", language).search(text)):
-        return Reading(tuple(_cells(listed, language)), table=True)
+        return Reading(_sharing_searches(_cells(listed, language)), table=True)
     if cue("relation", language).search(around) or pattern("inside_a_clause", language).search(listed.before):
         return whole
     sure = table or len(listed.subjects) > 2 or pattern("about_several", language).search(around)
@@ -163,17 +173,34 @@ def _by_subject(question: str, language: str, table: bool) -> Reading:
         return whole
     one = compiled(r"\s?\b<each_of_them>\b", language).sub("", around)
     one = rewritten("singular", one, language) or one
-    parts = tuple(Part(as_question(one.replace("§", name), language), name) for name in listed.subjects)
+    query = "" if sure else text
+    parts = tuple(Part(as_question(one.replace("§", name), language), name, query=query) for name in listed.subjects)
     return replace(whole, parts=parts, maybe_one_name="" if sure else listed.written)
+
+
+def _sharing_searches(parts: list[Part]) -> tuple[Part, ...]:
+    """One search serves all of a subject's cells, since one page is likely to fill them."""
+    aspects = list(dict.fromkeys(part.aspect.lower() for part in parts))
+    if len(aspects) < 2:
+        return tuple(parts)
+    return tuple(replace(part, query=" ".join([part.subject, *aspects])) for part in parts)
 
 
 def _cells(listed: Listing, language: str) -> list[Part]:
     """For "compare the price and storage of A and B": a question for each thing about each subject."""
     sides = (cue("compare", language).sub(",", side) for side in (listed.before, listed.after))
     pieces = compiled(r"[,:;?]|\b(?:<list_and>|<compared_on>)\b", language).split(",".join(sides))
-    aspects = [aspect for piece in pieces if (aspect := trimmed(piece[:1].lower() + piece[1:] if piece is pieces[0] else piece, language))]
+    aspects = [
+        aspect
+        for piece in pieces
+        if (aspect := trimmed(piece[:1].lower() + piece[1:] if piece is pieces[0] else piece, language))
+    ]
     asks = [
         (capitalised(aspect), rewritten("asks_about_aspect", aspect, language, subject="§") or f"§: {aspect}")
         for aspect in dict.fromkeys(aspects)
     ] or [("", say(language, "ask_what_is", subject="§"))]
-    return [Part(as_question(ask.replace("§", subject), language), subject, label) for subject in listed.subjects for label, ask in asks]
+    return [
+        Part(as_question(ask.replace("§", subject), language), subject, label)
+        for subject in listed.subjects
+        for label, ask in asks
+    ]

@@ -1,8 +1,10 @@
 """A question turned into a statement: what it takes for granted, or what a bare answer to it says."""
 
 import re
+from difflib import SequenceMatcher
 
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage, terms
 from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, is_function_word, pattern, rewritten
@@ -37,22 +39,41 @@ def answered(question: str, answer: str, language: str) -> str:
     return _sentence(re.sub(r"\b(\w+) \1\b", r"\1", stated or f"{text}: {answer}"), language)
 
 
-def as_claim(question: str, sentence: str, language: str) -> str | None:
-    """The claim that a draft's sentence makes as a reply, if it cannot be read without the question."""
-    said = yes_or_no(sentence, language)
-    if said is not None and len(bare(sentence).split()) == 1:
-        return affirmed(question, language, yes=said) or None if wanted(question, language) == "yes_no" else None
-    if short := pattern("short_reply", language).fullmatch(bare(sentence)):
-        if wanted(question, language) == "yes_no":
-            return affirmed(question, language, yes=said is not False and not short["denied"]) or None
-        return None
+def bare_reply(question: str, sentence: str, language: str) -> tuple[str, str] | None:
+    """The words of a reply's first sentence that cannot be read without the question, and the claim they make."""
     words = bare(sentence).split()
-    if not terms(sentence, language) or len(words) > _LONGEST_BARE_ANSWER or wanted(question, language) == "yes_no":
+    if wanted(question, language) == "yes_no" and not options(bare(question), language):
+        said = yes_or_no(sentence, language)
+        claim = "" if said is None else affirmed(question, language, yes=said)
+        whole = len(words) == 1 or pattern("short_reply", language).fullmatch(bare(sentence))
+        return (sentence if whole else bare(words[0]), claim) if claim else None
+    if not terms(sentence, language) or len(words) > _LONGEST_BARE_ANSWER or sentence.endswith(("?", ":")):
         return None
-    has_verb = pattern("has_a_verb", language).search(sentence)
+    if cue("not_a_reply", language).match(bare(sentence)):
+        return None
     is_option = options(bare(question), language) and coverage(sentence, question, language) == 1
-    echoes = set(terms(sentence, language)) & set(terms(question, language))
-    return answered(question, sentence, language) if is_option or not (has_verb or len(echoes) > 1) else None
+    echoes = len(set(terms(sentence, language)) & set(terms(question, language))) > 1
+    if not is_option and (echoes or pattern("has_a_verb", language).search(sentence)):
+        return None
+    return sentence, answered(question, sentence, language)
+
+
+def mended_reply(reply: str, claim: str, mended: str | None, language: str) -> str | None:
+    """A bare reply, changed as its claim was. A plain yes or no that is wrong becomes the other."""
+    if (said := yes_or_no(reply, language)) is not None:
+        other = say(language, "answer_no" if said else "answer_yes")
+        return (
+            f"{other}." if reply != bare(reply) else None
+        )  # In "Yes, it opened..." the rest may agree with the "Yes".
+    old, new = bare(claim).split(), bare(mended or claim).split()
+    changes = [change for change in SequenceMatcher(None, old, new).get_opcodes() if change[0] != "equal"]
+    if len(changes) != 1 or changes[0][0] != "replace":
+        return None
+    _, first, last, start, end = changes[0]
+    changed, count = re.subn(
+        re.escape(" ".join(old[first:last])), lambda _: " ".join(new[start:end]), reply, flags=re.I
+    )
+    return changed if count == 1 else None
 
 
 def _lowered(text: str, language: str) -> str:

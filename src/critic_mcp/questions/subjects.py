@@ -8,7 +8,9 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.questions.grammar import compiled, entry, is_function_word, pattern
 
 Span = tuple[int, int]
-_WORD = re.compile(r"\([^()]{1,40}\)|(?:[A-Z]\.)+(?= [A-Z])|\b[dl]['’]|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S")
+_WORD = re.compile(
+    r"\([^()]{1,40}\)|(?:[A-Z]\.)+(?= [A-Z])|\b[dl]['’]|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S"
+)
 _NOUNS = r"(?:['’]s)?(?P<nouns>(?: [^\W\d_]+){0,2}?)"
 _BETWEEN = rf"{_NOUNS}(?:,? (?P<last><list_and>|<list_versus>) |, )(?:<article>\s?)?"
 
@@ -29,7 +31,12 @@ def name_places(question: str, language: str) -> list[Span]:
     joinable = False
     for match in _WORD.finditer(question, opening.end() if opening else 0):
         word = match[0]
-        capital = word[0].isalnum() and word != word.lower() and not cue("role", language).fullmatch(word if entry("nouns_have_capitals", language) else "") and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
+        capital = (
+            word[0].isalnum()
+            and word != word.lower()
+            and not cue("role", language).fullmatch(word if entry("nouns_have_capitals", language) else "")
+            and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
+        )
         touches = bool(spans) and question[spans[-1][1] : match.start()] == " "
         if (capital and joinable) or (touches and (word[0].isdigit() or word[1:] and word[0] == "(")):
             spans[-1] = spans[-1][0], match.end()
@@ -56,7 +63,9 @@ def listing(question: str, language: str, *, any_case: bool = False) -> Listing 
         return None
     # "The Velmora bridge and the Karsk bridge": the last has as many nouns as the first.
     nouns = [_nouns(question, left, right, language) or "" for left, right in pairwise(found)]
-    last = re.match(rf"(?:['’]s(?= {nouns[0].strip()}\b))?(?: [^\W\d_]+){{{len(nouns[0].split())}}}", question[found[-1][1] :])
+    last = re.match(
+        rf"(?:['’]s(?= {nouns[0].strip()}\b))?(?: [^\W\d_]+){{{len(nouns[0].split())}}}", question[found[-1][1] :]
+    )
     nouns.append(last[0] if last and nouns[0] else "")
     start, end = found[0][0], found[-1][1] + len(nouns[-1])
     subjects = (question[slice(*span)] + noun for span, noun in zip(found, nouns, strict=True))
@@ -78,7 +87,11 @@ def _longest_run(question: str, spans: list[Span], language: str) -> list[Span]:
         run = [right] if _nouns(question, left, right, language) is None else [*run, right]
         between = compiled(_BETWEEN, language).fullmatch(question, left[1], right[0])
         # Commas alone make a list only in "compare A, B, C": "Paris, Texas" is one place.
-        if len(run) > 1 and between and (between["last"] or (len(run) > 2 and cue("compare", language).search(question))):
+        if (
+            len(run) > 1
+            and between
+            and (between["last"] or (len(run) > 2 and cue("compare", language).search(question)))
+        ):
             runs.append(run)
     return max(runs, key=len, default=[])
 

@@ -8,7 +8,8 @@ from langgraph.types import Command
 
 from critic_mcp.gather.graph import Loop, loop
 from critic_mcp.gather.run import Run
-from critic_mcp.questions import reading as questions
+from critic_mcp.languages.phrases import say
+from critic_mcp.questions.kinds import is_question
 from critic_mcp.tools import drafts, parts, versions
 
 
@@ -17,7 +18,7 @@ async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research
     if run.state.draft is not None:
         return Command(update={"about": "claims"}, goto="verify")
     question = parts.question_of(run)
-    await parts.plan(run, may_be_empty=questions.is_creative(question) or not questions.is_question(question))
+    await parts.plan(run, may_be_empty=drafts.is_creative(run) or not is_question(question, run.state.language))
     return Command(update={"about": "questions"}, goto="research")
 
 
@@ -28,7 +29,7 @@ async def generate(state: Loop, runtime: Runtime[Run]) -> Command[Literal["verif
         await drafts.write(run)
         changed = run.state.draft is not None
     else:
-        changed = await drafts.revise(run, versions.feedback_on(versions.current(run), run.state.language))
+        changed = await drafts.revise(run, versions.feedback_on(run, versions.current(run)))
     return Command(update={"about": "claims"}, goto="verify" if changed else "__end__")
 
 
@@ -38,14 +39,16 @@ async def review(state: Loop, runtime: Runtime[Run]) -> Command[Literal["researc
     await versions.review(run)
     version = versions.current(run)
     mendable = versions.count(version, "contradicted") or any(c.met is False for c in version.criteria)
+    if run.writer:
+        mendable = mendable or not versions.is_confirmed(run, version)
     if not mendable or versions.count(version, "unchecked"):
         return Command(goto="__end__")
     if run.state.critiques >= run.budget.caps.max_iterations:
         run.ending = "max_iterations"
-    if not run.writer:
-        run.call.warn("The local reasoner cannot rewrite. Mend what is marked, and call again with the new `draft`.")
-    elif len(version.text) > drafts.LONGEST_REVISABLE:
-        run.call.warn(f"A draft over {drafts.LONGEST_REVISABLE:,} characters is not revised. Send it in sections.")
+    if not run.writer and drafts.edited(run) == version.text:
+        run.call.warn(say(run.state.language, "cannot_rewrite"))
+    elif run.writer and len(version.text) > drafts.LONGEST_REVISABLE:
+        run.call.warn(say(run.state.language, "too_long_to_revise", limit=drafts.LONGEST_REVISABLE))
     elif not run.ending:
         return Command(update={"about": "questions"}, goto="research")
     return Command(goto="__end__")

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from critic_mcp.documents.inline import URL
 from critic_mcp.errors import SetupError
+from critic_mcp.evidence.edits import corrected, safe_edits
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.wording import without_foreign_links
 from critic_mcp.gather import privacy, transitions
@@ -14,11 +15,14 @@ from critic_mcp.gather.run import Run, Version
 from critic_mcp.gather.tasks import ClaimTask
 from critic_mcp.languages import cues
 from critic_mcp.quantities.arithmetic import as_equation
-from critic_mcp.questions import reading as questions
+from critic_mcp.questions.fiction import is_fiction
+from critic_mcp.questions.statements import mended_reply
 from critic_mcp.render import escaped
 from critic_mcp.requests import AnswerRequest
-from critic_mcp.tools import claims, parts
-from critic_mcp.tools.search_result import MARKER, ordered_evidence, quotes_of
+from critic_mcp.results import Edit
+from critic_mcp.tools import claims, outcomes, parts, replies, report
+from critic_mcp.tools.outcomes import ordered_evidence, quotes_of
+from critic_mcp.tools.search_result import MARKER
 
 LONGEST_REVISABLE = 24_000
 _EVIDENCE_BYTES = 9_000
@@ -33,11 +37,11 @@ def request_of(run: Run) -> AnswerRequest:
 def criteria_of(run: Run) -> list[str]:
     """A creative request with no criteria is its own criterion."""
     request = request_of(run)
-    return request.criteria or ([parts.question_of(run)] if _is_creative(run) else [])
+    return request.criteria or ([parts.question_of(run)] if is_creative(run) else [])
 
 
-def _is_creative(run: Run) -> bool:
-    return questions.is_creative(parts.question_of(run))
+def is_creative(run: Run) -> bool:
+    return is_fiction(parts.question_of(run), run.state.language)
 
 
 def begin(run: Run) -> None:
@@ -49,7 +53,7 @@ def begin(run: Run) -> None:
             _outside_code(draft, lambda text: MARKER.sub(lambda m: m[0].replace("[", "(").replace("]", ")"), text)),
             False,
         )
-    elif not _is_creative(run):
+    elif not is_creative(run):
         parts.begin(run)
     elif not run.writer:
         raise SetupError(
@@ -74,7 +78,7 @@ def evidence_for(run: Run) -> list[Passage]:
 async def write(run: Run) -> None:
     """Leaves no draft if the question needs facts and none was found."""
     found = run.state.questions
-    if found and not _is_creative(run) and not any(part.has_verdict for part in found):
+    if found and not is_creative(run) and not any(part.has_verdict for part in found):
         return
     if found and all(part.expression for part in found):
         steps = [run.pool.passage_at(quote).text for part in found for quote in quotes_of(part, "supports")]
@@ -89,12 +93,27 @@ async def revise(run: Run, feedback: list[str]) -> bool:
     """Whether the generator changed anything."""
     state = run.state
     assert state.draft is not None
-    text = await _generate(run, state.draft, feedback)
+    text = await _generate(run, state.draft, feedback) if run.writer else edited(run)
     if text.split() == state.draft.split() and text.count("\n") == state.draft.count("\n"):
         return False
     state.earlier.append(Version(text=state.draft, claims=state.claims, criteria=state.criteria or []))
     _put_up(run, text, True)
     return True
+
+
+def edited(run: Run) -> str:
+    """The draft with the safe edits made, which is how the local reasoner revises."""
+    text, language = run.state.draft or "", run.state.language
+    found = report.claims_of(run, text, run.state.claims, report.Quotes(run))
+    mended, edits = {}, []
+    for claim, task in zip(found, (task for task in run.state.claims if not task.skipped), strict=True):
+        if not (task.finding and task.span and task.origin and claim.verdict == "contradicted"):
+            continue
+        if not task.shown:
+            mended[claim.id] = task.finding.mended or ""
+        elif reply := mended_reply(text[slice(*task.span)], task.text, task.finding.mended, language):
+            edits.append(Edit(claim=claim.id, span=task.span, replacement=reply))
+    return corrected(text, edits + safe_edits(text, found, mended, language))
 
 
 async def _generate(run: Run, previous: str, feedback: list[str]) -> str:
@@ -113,9 +132,10 @@ def _outside_code(text: str, change: Callable[[str], str]) -> str:
 
 
 def _quote(run: Run) -> None:
-    """The local reasoner's draft: the answering sentences, each checked against the rest of the pool."""
+    """The local reasoner's draft: the short answer, then the answering sentences, each checked against the rest of the pool."""
     state = run.state
-    text, tasks = "", []
+    short = outcomes.compared(run) or "; ".join(part.answer for part in outcomes.shown_parts(run) if part.answer)
+    text, tasks = f"**{escaped(short)}**." if short else "", []
     quotes = [quote for quote in ordered_evidence(state.questions) if quote.stance != "context"]
     for passage in map(run.pool.passage_at, quotes):
         text += "\n\n" * bool(text)
@@ -137,14 +157,13 @@ def _put_up(run: Run, text: str, generated: bool) -> None:
                 by_origin[task.origin].append(task)
         known |= {sentence: found for (sentence, _), found in by_origin.items()}
     tasks = []
-    for fresh in claims.from_text(
-        text, state.language, bool(run.writer), f"{run.call.context}\n{parts.question_of(run)}"
-    ):
+    listed = claims.from_text(text, state.language, bool(run.writer), f"{run.call.context}\n{parts.question_of(run)}")
+    for fresh in listed if is_creative(run) else replies.with_bare_reply(run, text, listed):
         assert fresh.origin
         if generated:
             privacy.guard(run, fresh)
         if (
-            _is_creative(run)
+            is_creative(run)
             and not as_equation(fresh.text, fresh.language)
             and not (fresh.priority == 3 and run.has_sources)
         ):

@@ -44,11 +44,11 @@ class Panel:
     judge: Model
     matcher: Model
     ranker: Model
-    """Picks the passages for a question."""
+    """Picks the passages for a question. It is fetched only when one is asked, so it is not among `models`."""
 
     @property
     def models(self) -> tuple[Model, ...]:
-        return self.referee, self.judge, self.matcher, self.ranker
+        return self.referee, self.judge, self.matcher
 
 
 REFEREE = Model(

@@ -29,14 +29,11 @@ class Words(NamedTuple):
 
 
 class Scorer:
-    def __init__(
-        self, referee: "CrossEncoder", judge: "CrossEncoder", matcher: "CrossEncoder", ranker: "CrossEncoder"
-    ) -> None:
+    def __init__(self, referee: "CrossEncoder", judge: "CrossEncoder", matcher: "CrossEncoder") -> None:
         self.read = lru_cache(maxsize=64)(partial(_read, judge))
         self.infer = lru_cache(maxsize=512)(partial(_infer, judge))
         self.second_opinion = lru_cache(maxsize=512)(partial(_infer, referee))
         self.meaning = lru_cache(maxsize=1024)(partial(_meaning, matcher))
-        self.relevance = lru_cache(maxsize=2048)(partial(_relevance, ranker))
 
 
 def _read(model: "CrossEncoder", premise: str, claim: str) -> tuple[Inference, Words]:
@@ -66,8 +63,3 @@ def _by_word(states: Tensor, tokens: list[Span]) -> Tensor:
     return np.array([states[first:last].mean(axis=0) for first, last in tokens], np.float32).reshape(
         -1, states.shape[1]
     )
-
-
-def _relevance(model: "CrossEncoder", query: str, text: str) -> float:
-    """About -11 for an unrelated text, up to 11 for one that answers the query."""
-    return model.logits(query, text)[0]

@@ -10,9 +10,9 @@ from critic_mcp.languages.words import name_spans, terms
 from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import trimmed
 from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures
+from critic_mcp.questions.meaning import roots
 from critic_mcp.reasoners.local.answers.excerpts import Excerpt
 from critic_mcp.reasoners.local.answers.question import Question
-from critic_mcp.questions.meaning import roots
 from critic_mcp.reasoners.local.answers.reader import Guess, Reader
 
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
@@ -38,7 +38,9 @@ def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool
             continue
         if named and ((words == words.lower() and margin < 5) or _is_a_date(words, passage.language)):
             continue
-        if a_name and (cue("list_and", passage.language).search(words) and margin - 3 < _first_alone(guesses, start, end)):
+        if a_name and (
+            cue("list_and", passage.language).search(words) and margin - 3 < _first_alone(guesses, start, end)
+        ):
             continue
         if a_name and any(" " not in name and words.startswith(f"{name} ") for name in question.names):
             continue  # "Barney Stinson" is not who played Barney.
@@ -61,7 +63,7 @@ def _is_a_date(words: str, language: str) -> bool:
 def _tidied(words: str) -> str:
     """The model picks whole words, with whatever marks cling to them."""
     words = re.sub(r"['’]s$", "", words.strip(" ,;:\"“”'"))
-    words = words if re.search(r"\b(?:\w\.){2}$|\b[JS]r\.$", words) else words.rstrip(".,;:\"”… ")
+    words = words if re.search(r"\b(?:\w\.){2}$|\b[JS]r\.$", words) else words.rstrip('.,;:"”… ')
     if words.count("(") != words.count(")"):
         words = max(re.split(r"[()]", words), key=len).strip(" ,;:.")
     return words[1:-1] if _BRACKETS.fullmatch(words) else words
@@ -91,7 +93,9 @@ def life_date(question: Question, passage: Passage) -> Cut | None:
     brackets = [found for found in _BRACKETS.finditer(passage.text, 0, 400) if re.search(r"\d{3}", found[0])]
     if question.kind != "date" or bool(born) == bool(died) or not brackets:
         return None
-    sides = _DASH.split(brackets[0][0].rpartition(";")[2] if _DASH.search(brackets[0][0].rpartition(";")[2]) else brackets[0][0])
+    sides = _DASH.split(
+        brackets[0][0].rpartition(";")[2] if _DASH.search(brackets[0][0].rpartition(";")[2]) else brackets[0][0]
+    )
     dates = [found[0].text for side in sides if (found := fitting_figures("date", side, passage.language))]
     if len(dates) == 2:
         return Cut(dates[bool(died)], passage)

@@ -11,31 +11,31 @@ from critic_mcp.questions.subjects import options
 from critic_mcp.reasoners.local.answers.cards import card
 from critic_mcp.reasoners.local.answers.excerpts import excerpt, in_reading_order
 from critic_mcp.reasoners.local.answers.found import Found
+from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
-from critic_mcp.reasoners.local.scorer import Scorer
 
 _SURE = 0.9
 
 
-def against_premise(question: Question, pages: list[Page], scorer: Scorer) -> list[Passage]:
+def against_premise(question: Question, pages: list[Page], models: Models) -> list[Passage]:
     """Passages that deny what the question assumes. Only a denial counts: another event is no refutation."""
     assumed, language = statements.assumption(question.text, question.language), question.language
     if not assumed or hops(question.text, language):
         return []
     best = [page.passages[0] for page in sorted(pages, key=lambda page: -page.relevance)[:2] if page.relevance > 2]
     close = [p for p in best if coverage(assumed, p.surroundings, language) >= 0.75 and _names(question, [p])]
-    views = {passage: scorer.infer(excerpt([passage]).text, assumed) for passage in close}
+    views = {passage: models.infer(excerpt([passage]).text, assumed) for passage in close}
     if any(view.entailment > 0.5 for view in views.values()):
         return []
     return [passage for passage, view in views.items() if view.contradiction > _SURE]
 
 
-def decide(question: Question, pages: list[Page], case: Case, scorer: Scorer) -> Found | None:
+def decide(question: Question, pages: list[Page], case: Case, models: Models) -> Found | None:
     """None for a question of another sort."""
     if offered := options(bare(question.text), question.language):
-        return _choose(question, offered[1], pages, case, scorer)
-    return _yes_or_no(question, pages, case, scorer) if question.kind == "yes_no" else None
+        return _choose(question, offered[1], pages, case, models)
+    return _yes_or_no(question, pages, case, models) if question.kind == "yes_no" else None
 
 
 def _names(question: Question, passages: list[Passage]) -> bool:
@@ -43,12 +43,12 @@ def _names(question: Question, passages: list[Passage]) -> bool:
     return all(coverage(name, said, question.language) > 0.5 for name in question.names)
 
 
-def _yes_or_no(question: Question, pages: list[Page], case: Case, scorer: Scorer) -> Found:
+def _yes_or_no(question: Question, pages: list[Page], case: Case, models: Models) -> Found:
     claim = statements.affirmed(question.text, question.language) or question.text
     readings = [card(passage, case.page) for page in pages[:3] for passage in page.passages[:2]]
     readings += [[page.passages[0] for page in pages[:2]]]
     views = [
-        (scorer.infer(excerpt(quotes).text, claim), quotes)
+        (models.infer(excerpt(quotes).text, claim), quotes)
         for quotes in readings
         if _names(question, quotes) and question.share(terms_of(quotes)) >= 0.6
     ][:4]
@@ -61,7 +61,7 @@ def _yes_or_no(question: Question, pages: list[Page], case: Case, scorer: Scorer
     return Found(answer, quotes, sure=True, final=bool(yes) or quotes[0].source.kind != "snippet")
 
 
-def _choose(question: Question, offered: list[str], pages: list[Page], case: Case, scorer: Scorer) -> Found:
+def _choose(question: Question, offered: list[str], pages: list[Page], case: Case, models: Models) -> Found:
     """The option of which the sources best bear out what is asked."""
     language = question.language
     weighed = []
@@ -75,7 +75,7 @@ def _choose(question: Question, offered: list[str], pages: list[Page], case: Cas
         for page in about[:1]:
             naming = [passage for passage in page.passages if mentions(passage.surroundings, option)]
             quotes = in_reading_order(naming[:2])
-            view = scorer.infer(excerpt(quotes).text, claim)
+            view = models.infer(excerpt(quotes).text, claim)
             weighed.append((view.entailment - view.contradiction / 4, option, quotes))
     weighed.sort(key=lambda entry: -entry[0])
     if not weighed:

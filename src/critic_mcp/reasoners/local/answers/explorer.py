@@ -1,30 +1,30 @@
 """Answer a question with a few words and the quotes they come from, or say what to try next."""
 
-from critic_mcp.evidence.findings import Judgement, Move
+from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.answers import entailment
 from critic_mcp.reasoners.local.answers.leads import next_moves
+from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page, ranked_pages
 from critic_mcp.reasoners.local.answers.prices import listed_price
 from critic_mcp.reasoners.local.answers.question import Question
-from critic_mcp.reasoners.local.answers.reader import Reader
 from critic_mcp.reasoners.local.answers.search import Search
-from critic_mcp.reasoners.local.scorer import Scorer
 
 
-def explore(case: Case, scorer: Scorer, reader: Reader | None) -> Judgement:
+def explore(case: Case, models: Models) -> Judgement:
     question = Question(case.text, case.language, case.rarity)
-    pages = ranked_pages(question, case, scorer)
-    if refutes := entailment.against_premise(question, pages, scorer):
+    pages = ranked_pages(question, case, models)
+    if refutes := entailment.against_premise(question, pages, models):
         return Judgement(refutes=refutes, related=_related(pages, refutes, []))
-    search = Search(question, pages, case, scorer, reader)
-    found = entailment.decide(question, pages, case, scorer) or listed_price(question, pages, case) or search.answer()
+    search = Search(question, pages, case, models)
+    found = entailment.decide(question, pages, case, models) or listed_price(question, pages, case) or search.answer()
     moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
     quoted = found.quotes if found and found.sure else []
     related = _related(pages, quoted, (found.quotes if found else []) + search.links)
-    return Judgement(quoted, related=related, answer=found.answer if found and quoted else "", moves=moves, tentative=bool(moves))
+    return Judgement(
+        quoted, related=related, answer=found.answer if found and quoted else "", moves=moves, tentative=bool(moves)
+    )
 
 
 def _related(pages: list[Page], quoted: list[Passage], leads: list[Passage]) -> list[Passage]:

@@ -11,10 +11,10 @@ from critic_mcp.evidence.queries import reworded
 from critic_mcp.languages.words import content_words, stem, terms
 from critic_mcp.ports import Case
 from critic_mcp.questions.grammar import trimmed
+from critic_mcp.questions.meaning import roots
 from critic_mcp.questions.parts import subject_in
 from critic_mcp.reasoners.local.answers.pages import Page
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
-from critic_mcp.questions.meaning import roots
 
 _NAMES_A_QUERY = 2
 
@@ -55,7 +55,9 @@ def _queries(question: Question, pages: list[Page], near: list[Page], case: Case
     leads += [lead for row in zip_longest(*groups) for lead in row if lead]
     best = [page.passages[0] for page in pages[:4] if page.named][:2] or pages[0].passages[:1]
     covered = roots(terms_of(best) | question.name_terms)
-    rest = [word for word in dict.fromkeys(content_words(question.text, language)) if not roots([stem(word)]) <= covered]
+    rest = [
+        word for word in dict.fromkeys(content_words(question.text, language)) if not roots([stem(word)]) <= covered
+    ]
     subject = trimmed(subject_in(question.text, language), language)
     return [" ".join(filter(None, [lead, "" if lead in subject else subject, *rest[:2]])) for lead in leads[:2]]
 

@@ -4,14 +4,13 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage, terms
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.answers import cutting
-from critic_mcp.reasoners.local.answers.cutting import Cut
 from critic_mcp.reasoners.local.answers.cards import card
+from critic_mcp.reasoners.local.answers.cutting import Cut
 from critic_mcp.reasoners.local.answers.excerpts import excerpt, in_reading_order
 from critic_mcp.reasoners.local.answers.found import Found
+from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page, overlap_of
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
-from critic_mcp.reasoners.local.answers.reader import Reader
-from critic_mcp.reasoners.local.scorer import Scorer
 
 _WORDS_A_PAGE = 90
 _WORDS = 190
@@ -21,8 +20,8 @@ _PLAIN_MARGIN = 4
 
 
 class Lookup:
-    def __init__(self, pages: list[Page], case: Case, scorer: Scorer, reader: Reader | None) -> None:
-        self._pages, self._case, self._scorer, self._reader = pages, case, scorer, reader
+    def __init__(self, pages: list[Page], case: Case, models: Models) -> None:
+        self._pages, self._case, self._models = pages, case, models
 
     def pages_for(self, question: Question) -> list[Page]:
         """The pages that speak of the question's subject, ranked for it."""
@@ -64,7 +63,14 @@ class Lookup:
                 margin -= 4 * (not own and any(question.is_about(other.title) for other in pages))
                 sure = (about or (own and len(question.names) < 2)) and margin >= 0
                 final = sure and margin > _PLAIN_MARGIN + 3 * own and _is_whole(cut.passage)
-                found = Found(cut.answer, quotes, sure, final, margin, {"way": "single", "margin": margin, "rel": page.relevance, "share": question.share(said)})
+                found = Found(
+                    cut.answer,
+                    quotes,
+                    sure,
+                    final,
+                    margin,
+                    {"way": "single", "margin": margin, "rel": page.relevance, "share": question.share(said)},
+                )
                 best = max(best or found, found, key=lambda one: (one.sure, one.margin))
                 if final:
                     break
@@ -95,11 +101,24 @@ class Lookup:
         first = cut.passage in near[0].passages
         named = any(page.named and cut.passage in page.passages for page in near)
         final = sure and direct >= 0.9 and relevance > 3 and _is_whole(cut.passage)
-        debug = {"way": "across", "margin": cut.margin, "share": share, "direct": direct, "rel": relevance, "names": names, "nested": nested, "n": len(question.terms), "linked": bool(links), "first": first, "named": named, "ctx": excerpt(shown).text}
+        debug = {
+            "way": "across",
+            "margin": cut.margin,
+            "share": share,
+            "direct": direct,
+            "rel": relevance,
+            "names": names,
+            "nested": nested,
+            "n": len(question.terms),
+            "linked": bool(links),
+            "first": first,
+            "named": named,
+            "ctx": excerpt(shown).text,
+        }
         return Found(cut.answer, quotes, sure, final, cut.margin, debug)
 
     def _relevance(self, question: Question, passage: Passage) -> float:
-        return self._scorer.relevance(question.text, excerpt(card(passage, self._case.page)).text)
+        return self._models.relevance(question.text, excerpt(card(passage, self._case.page)).text)
 
     def _stretch(self, page: Page, words: int) -> list[Passage]:
         """The page's best passages and its opening, in reading order. A whole text makes its snippets needless."""
@@ -117,8 +136,8 @@ class Lookup:
         return in_reading_order(chosen)
 
     def _cut(self, question: Question, shown: list[Passage], *, a_name: bool = False) -> Cut | None:
-        if self._reader:
-            return cutting.by_model(question, excerpt(shown), self._reader, a_name=a_name)
+        if self._models.reader:
+            return cutting.by_model(question, excerpt(shown), self._models.reader, a_name=a_name)
         for passage in sorted(shown, key=lambda passage: -overlap_of(question, passage, self._case)):
             cut = cutting.by_rule(question, passage, a_name=a_name)
             if cut and question.share_of_answer(terms_of(card(passage, self._case.page))) >= 0.75:

@@ -11,8 +11,8 @@ from critic_mcp.ports import Case
 from critic_mcp.questions.kinds import FIGURES, could_answer
 from critic_mcp.reasoners.local.answers.cards import card
 from critic_mcp.reasoners.local.answers.excerpts import excerpt
+from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
-from critic_mcp.reasoners.local.scorer import Scorer
 
 _RANKED = 24
 LONGEST_PAGE = 3000
@@ -53,11 +53,11 @@ def _candidates(question: Question, case: Case) -> dict[Passage, float]:
     return overlap
 
 
-def ranked_pages(question: Question, case: Case, scorer: Scorer) -> list[Page]:
+def ranked_pages(question: Question, case: Case, models: Models) -> list[Page]:
     overlap = _candidates(question, case)
     scores = {passage: -12 + share for passage, share in overlap.items()}
     for passage in sorted(overlap, key=lambda passage: -overlap[passage])[:_RANKED]:
-        scores[passage] = scorer.relevance(question.text, excerpt(card(passage, case.page)).text)
+        scores[passage] = models.relevance(question.text, excerpt(card(passage, case.page)).text)
     grouped: dict[str, list[Passage]] = defaultdict(list)
     for passage in sorted(scores, key=lambda passage: -scores[passage]):
         grouped[passage.source.place].append(passage)

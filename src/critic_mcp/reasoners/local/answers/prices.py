@@ -67,7 +67,9 @@ def _offer(passage: Passage, page: list[Passage]) -> _Offer | None:
     if cell := passage.cell:
         if not fitting_figures("price", cell.value, language):
             return None
-        plan = cell.attribute if cue("price_column", language).search(cell.subject) or not cell.subject else cell.subject
+        plan = (
+            cell.attribute if cue("price_column", language).search(cell.subject) or not cell.subject else cell.subject
+        )
         other = cell.subject if plan == cell.attribute else cell.attribute
         priced = not other or cue("price_column", language).search(other)
         return _Offer(plan, cell.value, [passage]) if priced else None

@@ -17,7 +17,14 @@ def terms_of(passages: Iterable[Passage]) -> set[str]:
 
 
 class Question:
-    def __init__(self, text: str, language: str, rarity: Callable[[str], float], before: "Question | None" = None, found: str = "") -> None:
+    def __init__(
+        self,
+        text: str,
+        language: str,
+        rarity: Callable[[str], float],
+        before: "Question | None" = None,
+        found: str = "",
+    ) -> None:
         text = topic(text, language)
         self.text, self.language, self._rarity = rewritten("plainly", bare(text), language) or text, language, rarity
         self.found = frozenset(terms(found, language))
@@ -48,7 +55,9 @@ class Question:
     def is_about(self, title: frozenset[str]) -> bool:
         """Whether a page with these terms in its title is the own page of one of its names."""
         names = [self.found, *(set(terms(name, self.language)) for name in self.names)]
-        return any(name and title and (name <= title or (title <= name and 2 * len(title) >= len(name))) for name in names)
+        return any(
+            name and title and (name <= title or (title <= name and 2 * len(title) >= len(name))) for name in names
+        )
 
     def is_at_home(self, source: Source) -> bool:
         """Whether the source is on the site of something that the question names."""

@@ -10,18 +10,17 @@ from critic_mcp.questions.grammar import bare, is_function_word
 from critic_mcp.questions.hops import hops
 from critic_mcp.reasoners.local.answers.found import Found
 from critic_mcp.reasoners.local.answers.lookup import Lookup
+from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page
 from critic_mcp.reasoners.local.answers.question import Question
-from critic_mcp.reasoners.local.answers.reader import Reader
-from critic_mcp.reasoners.local.scorer import Scorer
 
 _MOST_HOPS = 3
 
 
 class Search:
-    def __init__(self, question: Question, pages: list[Page], case: Case, scorer: Scorer, reader: Reader | None) -> None:
+    def __init__(self, question: Question, pages: list[Page], case: Case, models: Models) -> None:
         self._question, self._pages, self._case = question, pages, case
-        self._lookup = Lookup(pages, case, scorer, reader)
+        self._lookup = Lookup(pages, case, models)
         self.links: list[Passage] = []
         """The passages that named what the question only describes, the last hop's first."""
         self.moves: list[Move] = []
@@ -33,7 +32,10 @@ class Search:
         stuck = False
         for _ in range(_MOST_HOPS):
             readings = hops(question.text, question.language, [name, *titles])
-            tried = [(hop, self._lookup.single(inner := question.reworded(hop.question), a_name=True), inner) for hop in readings]
+            tried = [
+                (hop, self._lookup.single(inner := question.reworded(hop.question), a_name=True), inner)
+                for hop in readings
+            ]
             named = [(hop, found) for hop, found, _ in tried if found and found.sure and found.answer]
             if stuck := bool(readings) and not named:
                 self._follow(tried[0][2], search=bool(name) or bool(tried[0][2].names))
@@ -47,12 +49,18 @@ class Search:
             if not (last and last.final):
                 self._follow(question, search=True)
             if last and last.sure:
-                return replace(last, final=last.final or not self.moves, quotes=list(dict.fromkeys(last.quotes + self.links)), debug=last.debug | {"q": question.text})
+                return replace(
+                    last,
+                    final=last.final or not self.moves,
+                    quotes=list(dict.fromkeys(last.quotes + self.links)),
+                    debug=last.debug | {"q": question.text},
+                )
             return last and replace(last, debug=last.debug | {"q": question.text})
         if name:
             return None  # Put to the pages whole, the question would get one of the names on the way for an answer.
         whole = self._lookup.across(self._question, nested=bool(name or stuck))
-        if whole: whole.debug.update(q=question.text if name else "", stuck=stuck and tried[0][2].text)
+        if whole:
+            whole.debug.update(q=question.text if name else "", stuck=stuck and tried[0][2].text)
         return whole
 
     def _follow(self, question: Question, *, search: bool) -> None:
@@ -60,10 +68,14 @@ class Search:
         unread = {source.place: source.url or "" for source in self._case.unread}
         about = self._lookup.pages_for(question)
         own = set(terms(question.text, question.language))
-        keywords = " ".join(word for word in bare(question.text).split() if not is_function_word(word, question.language))
+        keywords = " ".join(
+            word for word in bare(question.text).split() if not is_function_word(word, question.language)
+        )
         places = [page.source.place for page in about[:2]]
         has_own_page = bool(about) and question.is_about(about[0].title)
-        reads = [Move(action="read", input=unread[place]) for place in places[: 1 if has_own_page else 2] if place in unread]
+        reads = [
+            Move(action="read", input=unread[place]) for place in places[: 1 if has_own_page else 2] if place in unread
+        ]
         searched = any(own <= set(terms(query, question.language)) for query in self._case.tried[1:])
         if search and not searched and not (reads and has_own_page):
             self.moves.append(Move(action="search", input=keywords))

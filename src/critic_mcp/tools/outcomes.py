@@ -1,0 +1,97 @@
+"""What the parts of a question come to: which are answered, the result of a comparison, and the summary."""
+
+import re
+from itertools import zip_longest
+
+from critic_mcp.evidence.findings import Quote
+from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import QuestionTask, Task
+from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import fingerprint
+from critic_mcp.questions.comparisons import outcome
+from critic_mcp.questions.kinds import fitting_figures, wanted
+from critic_mcp.results import Part
+from critic_mcp.tools import report
+from critic_mcp.tools.parts import question_of, reading_of
+
+_MOST_EVIDENCE = 12
+
+
+def quotes_of(part: Task, *stances: str) -> list[Quote]:
+    return [quote for quote in (part.finding.quotes if part.finding else ()) if quote.stance in stances]
+
+
+def is_answered(part: QuestionTask) -> bool:
+    return bool(quotes_of(part, "supports"))
+
+
+def ordered_evidence(parts: list[QuestionTask]) -> list[Quote]:
+    """What answers the parts, which is never trimmed; then the rest, taking from each part in turn."""
+    chosen: dict[tuple[int, int], Quote] = {}
+    for stances in (("refutes", "supports"), ("context",)):
+        for row in zip_longest(*(quotes_of(part, *stances) for part in parts)):
+            for quote in filter(None, row):
+                if quote.stance != "context" or len(chosen) < _MOST_EVIDENCE:
+                    chosen.setdefault((quote.source, quote.start), quote)
+    return list(chosen.values())
+
+
+def shown_parts(run: Run) -> list[QuestionTask]:
+    """The parts; as one again if "Pride and Prejudice" proved to be one name, or nothing showed it to be two."""
+    parts, joined = run.state.questions, fingerprint(reading_of(run).maybe_one_name)
+    if not joined or not all(part.subject for part in parts):
+        return parts
+    answered = list(filter(is_answered, parts))
+    firsts = (run.pool.passage_at(quotes_of(part, "supports")[0]) for part in answered)
+    if all(joined in fingerprint(first.surroundings) for first in firsts) and len({p.answer for p in answered}) < 2:
+        return [(answered or parts)[0].model_copy(update={"text": question_of(run), "subject": ""})]
+    return parts
+
+
+def compared(run: Run) -> str:
+    """The answer to "which is older?" and the like, worked out from each subject's figure."""
+    comparison, parts = reading_of(run).compared, run.state.questions
+    if not comparison or len(parts) < len(comparison.subjects) * len(comparison.asks):
+        return ""
+    rows = [[_short_answer(run, part) for part in parts if part.subject == name] for name in comparison.subjects]
+    return outcome(comparison, rows, run.state.language) if all(rows) else ""
+
+
+def _short_answer(run: Run, part: QuestionTask) -> str:
+    """A reasoner may cite a passage and give no answer. If that has one figure of the kind wanted, it is the answer."""
+    passages = map(run.pool.passage_at, quotes_of(part, "supports"))
+    kind = wanted(part.text, part.language)
+    found = {f.text for passage in passages for f in fitting_figures(kind, passage.text, passage.language, part.text)}
+    return (part.answer or (found.pop() if len(found) == 1 else "")) if is_answered(part) else ""
+
+
+def is_undecided(run: Run) -> bool:
+    """Every subject has its fact, but the facts cannot be set against each other."""
+    return bool(reading_of(run).compared) and all(map(is_answered, run.state.questions)) and not compared(run)
+
+
+def listed(run: Run) -> list[Part]:
+    parts = [Part(question=_readable(part), answered=is_answered(part)) for part in shown_parts(run)]
+    return parts + [Part(question=question_of(run), answered=False)] * is_undecided(run)
+
+
+def summary(run: Run) -> str:
+    parts, language, counted = shown_parts(run), run.state.language, listed(run)
+    problems = [shortfall(part) for part in parts if not part.has_verdict][:4]
+    if any(quotes_of(part, "refutes") for part in parts):
+        problems.insert(0, say(language, "false_premise").rstrip(": \u00a0\u202f") + ".")
+    problems += [say(language, "not_compared")] * is_undecided(run)
+    answered = sum(part.answered for part in counted)
+    return " ".join([*problems, say(language, "parts_answered", answered=answered, total=len(counted))])
+
+
+def shortfall(part: QuestionTask) -> str:
+    question = report.shortened(_readable(part), 200)
+    problem = part.finding.explanation if part.finding and part.expression else ""
+    return (
+        f"{say(part.language, 'unanswered' if part.finding else 'not_looked_up', question=question)} {problem}".strip()
+    )
+
+
+def _readable(part: QuestionTask) -> str:
+    return re.sub(r"\{\d\}", "…", part.text)
