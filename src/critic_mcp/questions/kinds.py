@@ -43,10 +43,15 @@ def fitting_figures(kind: Kind, text: str, language: str, question: str = "") ->
     given = set(tokens(question))
     found = [figure for figure in figures(text, language) if not given.issuperset(tokens(figure.digits or figure.text))]
     if kind == "date":
-        return [figure for figure in found if figure.kind in ("date", "year") or re.fullmatch(r"\d{3}", figure.text)]
+        return [figure for figure in found if figure.kind in ("date", "year") or _is_early_year(figure, text)]
     if kind == "price":
         return list(filter(is_price, found))
     return [figure for figure in found if figure.kind in ("amount", "ordinal", "version")]
+
+
+def _is_early_year(figure: Figure, text: str) -> bool:
+    """As in "died in 775." or "(727 – 779)", but not "640 seats"."""
+    return bool(re.fullmatch(r"\d{3}", figure.text)) and not re.match(r" [a-z]{4}", text[figure.end :])
 
 
 def could_answer(kind: Kind, text: str, language: str, question: str = "") -> bool:

@@ -11,7 +11,7 @@ _ROOT = 5
 
 
 def roots(found: Iterable[str]) -> set[str]:
-    return {term[:_ROOT] for term in found}
+    return {term[:_ROOT].removesuffix("s") or term for term in found}
 
 
 @lru_cache(maxsize=4096)

@@ -143,10 +143,14 @@ def _after(earlier: Part, text: str, language: str) -> Part:
     if not pronoun and (named or not subject or _has_own_name(question, language)):
         return Part(question, leans=not (subject or named))
     kind = wanted(earlier.question, language)
-    personal = pronoun and cue("leans_on_a_person", language).fullmatch(pronoun[0])
-    if earlier.leans or not subject or kind == "thing" or (kind == "person" and (personal or not pronoun)):
+    personal = cue("leans_on_a_person", language).fullmatch(pronoun[0]) if pronoun else _is_about_a_life(text, language)
+    if earlier.leans or not subject or kind == "thing" or (kind == "person" and personal):
         return Part(question, leans=True)
     return Part(about(question, subject, language))
+
+
+def _is_about_a_life(question: str, language: str) -> bool:
+    return any(cue(name, language).search(question) for name in ("asks_birth", "asks_death"))
 
 
 def _has_own_name(question: str, language: str) -> bool:

@@ -27,12 +27,19 @@ def answers(question: str, sentences: list[str], language: str) -> bool | None:
     if sentences[0] in fitting and bare_reply(question, sentences[0], language):
         return True
     names = roots(terms(" ".join(question[slice(*span)] for span in name_places(question, language)), language))
-    sought = roots(terms(question, language)) - roots(terms(subject_in(question, language), language)) - names
+    sought = (
+        roots(terms(question, language))
+        - roots(terms(subject_in(question, language), language))
+        - names
+        - implied(kind, language)
+    )
     whole = roots(terms(" ".join(sentences), language))
     for sentence in fitting:
-        said = roots(terms(sentence, language)) | implied(kind, language)
+        said = roots(terms(sentence, language))
         on_subject = 2 * len(names & whole) >= len(names) or cue("leans_back", language).match(bare(sentence))
-        if on_subject and 4 * sum(not alike(root, language) & said for root in sought) <= len(sought):
+        if on_subject and (2 if kind == "yes_no" else 4) * sum(
+            not alike(root, language) & said for root in sought
+        ) <= len(sought):
             return True if kind in FIGURES or said - roots(terms(question, language)) or kind == "yes_no" else None
     return None
 

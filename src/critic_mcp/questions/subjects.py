@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from critic_mcp.languages.cues import cue
+from critic_mcp.quantities.notation import notation
 from critic_mcp.questions.grammar import compiled, entry, is_function_word, pattern
 
 Span = tuple[int, int]
@@ -45,7 +46,13 @@ def name_places(question: str, language: str) -> list[Span]:
             joinable = True
         else:
             joinable = joinable and word in entry("inside_a_name", language)
-    return spans
+    months = notation(language).months
+    dated = cue("worded_date", language)
+    return [
+        at
+        for at in spans
+        if not (dated.fullmatch(word := question[slice(*at)].lower().removesuffix("s")) or word in months)
+    ]
 
 
 def listing(question: str, language: str, *, any_case: bool = False) -> Listing | None:

@@ -10,11 +10,13 @@ from critic_mcp.gather.graph import Loop, loop
 from critic_mcp.gather.run import Run
 from critic_mcp.languages.phrases import say
 from critic_mcp.questions.kinds import is_question
-from critic_mcp.tools import drafts, parts, versions
+from critic_mcp.tools import drafts, parts, replies, versions
 
 
-async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "verify"]]:
+async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "look_up", "verify"]]:
     run = runtime.context
+    if replies.awaits_comparison(run):
+        return Command(update={"about": "questions"}, goto="look_up")
     if run.state.draft is not None:
         return Command(update={"about": "claims"}, goto="verify")
     question = parts.question_of(run)
@@ -22,7 +24,12 @@ async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research
     return Command(update={"about": "questions"}, goto="research")
 
 
-async def generate(state: Loop, runtime: Runtime[Run]) -> Command[Literal["verify", "__end__"]]:
+async def compare(state: Loop, runtime: Runtime[Run]) -> Loop:
+    replies.settle_comparison(runtime.context)
+    return {"about": "claims"}
+
+
+async def generate(state: Loop, runtime: Runtime[Run]) -> Command[Literal["compare", "__end__"]]:
     run = runtime.context
     run.call.progress("Writing")
     if run.state.draft is None:
@@ -30,7 +37,7 @@ async def generate(state: Loop, runtime: Runtime[Run]) -> Command[Literal["verif
         changed = run.state.draft is not None
     else:
         changed = await drafts.revise(run, versions.feedback_on(run, versions.current(run)))
-    return Command(update={"about": "claims"}, goto="verify" if changed else "__end__")
+    return Command(goto="compare" if changed else "__end__")
 
 
 async def review(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "__end__"]]:
@@ -58,11 +65,15 @@ graph = (
     StateGraph(Loop, context_schema=Run)
     .add_node(split)
     .add_node("research", loop)
+    .add_node("look_up", loop)
+    .add_node(compare)
     .add_node(generate)
     .add_node("verify", loop)
     .add_node(review)
     .add_edge(START, "split")
     .add_edge("research", "generate")
+    .add_edge("look_up", "compare")
+    .add_edge("compare", "verify")
     .add_edge("verify", "review")
     .compile(name="critic_answer", checkpointer=False)
 )

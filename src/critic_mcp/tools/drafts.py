@@ -16,6 +16,7 @@ from critic_mcp.gather.tasks import ClaimTask
 from critic_mcp.languages import cues
 from critic_mcp.quantities.arithmetic import as_equation
 from critic_mcp.questions.fiction import is_fiction
+from critic_mcp.questions.grammar import capitalised
 from critic_mcp.questions.statements import mended_reply
 from critic_mcp.render import escaped
 from critic_mcp.requests import AnswerRequest
@@ -53,6 +54,8 @@ def begin(run: Run) -> None:
             _outside_code(draft, lambda text: MARKER.sub(lambda m: m[0].replace("[", "(").replace("]", ")"), text)),
             False,
         )
+        if replies.awaits_comparison(run):
+            parts.begin(run)
     elif not is_creative(run):
         parts.begin(run)
     elif not run.writer:
@@ -135,7 +138,7 @@ def _quote(run: Run) -> None:
     """The local reasoner's draft: the short answer, then the answering sentences, each checked against the rest of the pool."""
     state = run.state
     short = outcomes.compared(run) or "; ".join(part.answer for part in outcomes.shown_parts(run) if part.answer)
-    text, tasks = f"**{escaped(short)}**." if short else "", []
+    text, tasks = f"**{escaped(capitalised(short))}**." if short else "", []
     quotes = [quote for quote in ordered_evidence(state.questions) if quote.stance != "context"]
     for passage in map(run.pool.passage_at, quotes):
         text += "\n\n" * bool(text)

@@ -6,6 +6,7 @@ from critic_mcp.evidence.passages import Source
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import QuestionTask
 from critic_mcp.languages.phrases import say
+from critic_mcp.questions.grammar import capitalised
 from critic_mcp.questions.kinds import could_answer, wanted
 from critic_mcp.render import escaped
 from critic_mcp.tools import outcomes, report
@@ -20,7 +21,7 @@ def answer(run: Run, numbered: report.Quotes) -> str:
     parts, reading = outcomes.shown_parts(run), reading_of(run)
     if reading.table and any(map(outcomes.is_answered, parts)):
         if reading.subjects and all(part.subject for part in parts):
-            lead = f"**{escaped(result)}**.\n\n" if (result := outcomes.compared(run)) else ""
+            lead = f"**{escaped(capitalised(result))}**.\n\n" if (result := outcomes.compared(run)) else ""
             lead += f"{say(run.state.language, 'not_compared')}\n\n" * outcomes.is_undecided(run)
             return lead + _by_subject(run, numbered, parts)
         if table := _by_site(run, numbered):
@@ -65,8 +66,10 @@ def _cell(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
     texts = [run.pool.passage_at(quote).text for quote in quotes]
     short = part.answer if outcomes.is_answered(part) else ""
     spelled = len(quotes) if len(" ".join(texts).split()) <= _WORDS_A_CELL else 1
-    spelled = 0 if all(text in short for text in texts) else spelled
-    markers = "".join(f"[{numbered.evidence(quote).id}]" for quote in quotes[spelled:])
+    # The quote for a table's cell is its whole row, with the other subjects' values.
+    is_row = run.state.sources[quotes[0].source].text[quotes[0].start] == "|"
+    spelled = 0 if short and (is_row or all(text in short for text in texts)) else spelled
+    markers = "".join(f"[{number}]" for number in sorted(numbered.evidence(quote).id for quote in quotes[spelled:]))
     cited = [_cite(run, numbered, quote) for quote in quotes[:spelled]]
     return " ".join(filter(None, [short and f"**{escaped(short)}**", *cited, markers]))
 

@@ -2,15 +2,20 @@
 
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.subjects import subject_of
+from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source, cut
+from critic_mcp.gather import transitions
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import ClaimTask
-from critic_mcp.languages.words import mentions
+from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import coverage, mentions
 from critic_mcp.ports import Case, now
 from critic_mcp.questions import replies
-from critic_mcp.questions.kinds import is_question
+from critic_mcp.questions.kinds import is_question, yes_or_no
 from critic_mcp.questions.parts import subject_in
-from critic_mcp.questions.statements import bare_reply
+from critic_mcp.questions.statements import affirmed, answered, bare_reply
+from critic_mcp.results import Verdict
+from critic_mcp.tools import outcomes
 from critic_mcp.tools.parts import question_of, reading_of
 
 _MOST_SENTENCES = 300
@@ -31,9 +36,49 @@ def with_bare_reply(run: Run, text: str, tasks: list[ClaimTask]) -> list[ClaimTa
     start = first.start if whole else text.index(words, first.start)
     span = (start, first.end if whole else start + len(words))
     topic = subject_in(question, language)
-    task = ClaimTask(text=claim, shown=words, language=language, span=span, topic=topic, origin=(claim, start))
+    denies = yes_or_no(words, language) is False and not reading.compared
+    judged = affirmed(question, language) if denies else claim
+    task = ClaimTask(text=judged, shown=words, language=language, span=span, topic=topic, origin=(claim, start))
     task.priority, task.links = 2, tasks[0].links if whole else {}
     return [task, *tasks[whole:]]
+
+
+def settle_denials(run: Run) -> None:
+    """A "No" is judged as the "Yes" that it denies, since no source says that a thing did not open in 1958."""
+    for task in run.state.claims:
+        if task.shown and task.origin and task.text != task.origin[0] and task.finding and task.has_verdict:
+            if yes_or_no(task.shown, task.language) is False and task.finding.verdict != "unverifiable":
+                task.text = task.origin[0]
+                _settle(run, task, task.finding.verdict == "contradicted", task.finding.quotes)
+
+
+def awaits_comparison(run: Run) -> list[ClaimTask]:
+    """The bare reply to "which is older?", which no passage states and code must work out."""
+    return [task for task in run.state.claims[:1] if task.shown and not task.finding and reading_of(run).compared]
+
+
+def settle_comparison(run: Run) -> None:
+    question, language, result = question_of(run), run.state.language, outcomes.compared(run)
+    quotes = [quote for part in run.state.questions for quote in outcomes.quotes_of(part, "supports")[:2]]
+    for task in awaits_comparison(run):
+        if result and (said := yes_or_no(result, language)) is not None:
+            _settle(run, task, said == yes_or_no(task.shown, language), quotes)
+        elif result:
+            named = max(reading_of(run).subjects, key=lambda subject: coverage(subject, task.shown, language))
+            right = named == result and coverage(task.shown, f"{result} {question}", language) == 1
+            _settle(run, task, right, quotes, None if right else answered(question, result, language))
+        elif all(part.finding for part in run.state.questions):
+            why = say(language, "not_compared")
+            transitions.settle(task, Finding(verdict="unverifiable", reason="insufficient", explanation=why))
+
+
+def _settle(run: Run, task: ClaimTask, right: bool, quotes: list[Quote], mended: str | None = None) -> None:
+    verdict: Verdict = "verified" if right else "contradicted"
+    stance = "supports" if right else "refutes"
+    quotes = [quote if quote.stance == "context" else quote.model_copy(update={"stance": stance}) for quote in quotes]
+    correction = mended or say(task.language, "source_says", quote=run.pool.passage_at(quotes[0]).text)
+    finding = Finding(verdict=verdict, explanation=say(task.language, verdict), quotes=quotes, mended=mended)
+    transitions.settle(task, finding.model_copy(update={"correction": None if right else correction}))
 
 
 def answers_by_rule(run: Run, text: str) -> bool | None:

@@ -25,6 +25,7 @@ _ANSWERS = ""
 
 
 def current(run: Run) -> Version:
+    replies.settle_denials(run)
     state = run.state
     asks = is_question(parts.question_of(run), state.language) and not drafts.is_creative(run)
     unjudged = [
@@ -116,7 +117,9 @@ async def review(run: Run) -> None:
 async def _answers(run: Run, version: Version) -> bool | None:
     """None if it is for a language model to say."""
     found = run.state.questions
-    if found and (not run.writer or all(part.expression for part in found)):  # Code wrote it from these.
+    if (
+        found and not drafts.request_of(run).draft and (not run.writer or all(part.expression for part in found))
+    ):  # Code wrote it from these.
         return all(part.has_verdict for part in outcomes.shown_parts(run)) and not outcomes.is_undecided(run)
     by_rule = replies.answers_by_rule(run, version.text)
     if by_rule is not None or (run.writer and not count(version, "contradicted", "unchecked")):

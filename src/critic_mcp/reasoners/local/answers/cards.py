@@ -34,13 +34,13 @@ def card(passage: Passage, page_of: PageOf) -> list[Passage]:
         return [passage]
     above = page[place - 1] if place else None
     if above and above.text.endswith("?"):
-        return [above, passage]
+        return [above, passage, *([passage.after] if passage.after and len(passage.text.split()) < 3 else [])]
     if not is_fragment(passage):
         return [passage]
     label = plan_label(passage, page)
-    if not label and above and is_fragment(above) and passage.text[0].isdigit():
+    if not label and above and is_fragment(above) and passage.text[0].isdigit() and not above.text[0].isdigit():
         label = above  # "Storage", then "10 GB".
-    return [*([label] if label and label.text != passage.heading else []), passage, *rest_of(passage, page)]
+    return [*([label] if label and label.start != _section(passage) else []), passage, *rest_of(passage, page)]
 
 
 def rest_of(passage: Passage, page: Sequence[Passage]) -> list[Passage]:
@@ -55,16 +55,30 @@ def rest_of(passage: Passage, page: Sequence[Passage]) -> list[Passage]:
 
 
 def plan_label(passage: Passage, page: Sequence[Passage]) -> Passage | None:
-    """The name at the top of the line's card: the heading or the short line above the card's first price."""
-    above = [line for line in page[max(0, passage.place - _BELOW_A_PRICE) : passage.place + 1] if not line.cell]
-    tags = [line for line in above if line.heading == passage.heading and is_priced(line)]
-    if not tags:
+    """The name at the top of the line's card: the heading or the short line above the card's price."""
+    if not is_fragment(passage):
         return None
-    lines = page[max(0, tags[-1].place - _ABOVE_A_PRICE) : tags[-1].place]
-    own = [line for line in lines if line.heading == passage.heading]
-    named = next((line for line in reversed(own) if _could_name_a_plan(line)), None)
-    heading = next((line for line in lines if line.text == passage.heading and _could_name_a_plan(line)), None)
-    return heading or named
+    section = _section(passage)
+    above = [line for line in page[max(0, passage.place - _BELOW_A_PRICE) : passage.place + 1] if not line.cell]
+    tags = [line for line in above if _section(line) == section and is_priced(line)]
+    lines = page[max(0, tags[-1].place - _ABOVE_A_PRICE) : tags[-1].place] if tags else []
+    names = [line for line in reversed(lines) if _could_name_a_plan(line)]
+    heading = next((line for line in names if line.start == section), None)
+    plain = next((line for line in names if _section(line) == section), None)
+    return heading or plain
+
+
+def plan_of(passage: Passage, page_of: PageOf) -> str:
+    """The plan that a line or a cell is about, if any."""
+    if passage.cell:
+        return passage.cell.subject
+    label = plan_label(passage, page_of(passage.source))
+    return label.text if label else ""
+
+
+def _section(passage: Passage) -> int | None:
+    """Where the passage's heading starts."""
+    return next((line.start for line in reversed(passage.ancestry) if line.kind == "heading"), None)
 
 
 def _could_name_a_plan(line: Passage) -> bool:

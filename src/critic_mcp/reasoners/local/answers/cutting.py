@@ -9,7 +9,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import name_spans, terms
 from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import trimmed
-from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures
+from critic_mcp.questions.kinds import FIGURES, could_answer, fitting_figures, is_question
 from critic_mcp.questions.meaning import roots
 from critic_mcp.reasoners.local.answers.excerpts import Excerpt
 from critic_mcp.reasoners.local.answers.question import Question
@@ -84,7 +84,9 @@ def _whole_figure(question: Question, words: str, passage: Passage) -> str:
     for figure in figures(passage.text, passage.language):
         if figure.start < end and start < figure.end:
             start, end = min(start, figure.start), max(end, figure.end)
-    return passage.text[start:end]
+    counted = re.match(r" \w+", passage.text[end:])
+    asked = counted and question.kind == "amount" and not question.terms.isdisjoint(terms(counted[0], passage.language))
+    return passage.text[start : end + len(counted[0]) if counted and asked else end]
 
 
 def life_date(question: Question, passage: Passage) -> Cut | None:
@@ -113,11 +115,12 @@ def by_rule(question: Question, passage: Passage, *, a_name: bool = False) -> Cu
     elif question.kind in ("person", "place") or a_name:
         spans = [(start, start + len(name)) for name, start in question.new_names(passage)]
     else:
-        return Cut("", passage)
+        explains = question.kind != "reason" or cue("gives_a_reason", language).search(text)
+        return Cut("", passage) if explains or not is_question(question.text, language) else None
     wanted = question.sought or question.roots
     cued = [word.span() for word in re.finditer(r"\w+", text) if roots(terms(word[0], language)) & wanted]
 
     def distance(span: tuple[int, int]) -> float:
         return min((span[0] - end if end <= span[0] else 2 * max(0, start - span[1]) for start, end in cued), default=0)
 
-    return Cut(trimmed(text[slice(*min(spans, key=distance))], language), passage) if spans else None
+    return Cut(_whole_figure(question, text[slice(*min(spans, key=distance))], passage), passage) if spans else None

@@ -26,7 +26,7 @@ def excerpt(passages: Iterable[Passage]) -> Excerpt:
         labels = []
         if title != (title := _title(passage.source)):
             labels.append(title)
-        if heading != (heading := passage.heading) and heading != title:
+        if heading != (heading := _heading(passage)) and heading != title:
             labels.append(heading)
         labels = [label[:160].rstrip(":") + ":" for label in labels if label and not passage.text.startswith(label)]
         for piece in (*labels, passage.text):
@@ -34,6 +34,15 @@ def excerpt(passages: Iterable[Passage]) -> Excerpt:
             text = f"{text} {piece}".lstrip()
             places.append((start, len(text), passage))
     return Excerpt(text, tuple(places))
+
+
+def _heading(passage: Passage) -> str:
+    """Without a line that only happens to stand above a list, such as "Billed yearly"."""
+    heading = passage.heading
+    for line in passage.ancestry:
+        if line.kind == "lead" and not line.text.endswith(":"):
+            heading = heading.replace(f" — {line.text}", "")
+    return heading
 
 
 def _title(source: Source) -> str:

@@ -7,7 +7,7 @@ from critic_mcp.reasoners.local.answers import entailment
 from critic_mcp.reasoners.local.answers.leads import next_moves
 from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page, ranked_pages
-from critic_mcp.reasoners.local.answers.prices import listed_price
+from critic_mcp.reasoners.local.answers.prices import from_price_list
 from critic_mcp.reasoners.local.answers.question import Question
 from critic_mcp.reasoners.local.answers.search import Search
 
@@ -18,7 +18,7 @@ def explore(case: Case, models: Models) -> Judgement:
     if refutes := entailment.against_premise(question, pages, models):
         return Judgement(refutes=refutes, related=_related(pages, refutes, []))
     search = Search(question, pages, case, models)
-    found = entailment.decide(question, pages, case, models) or listed_price(question, pages, case) or search.answer()
+    found = from_price_list(question, case) or entailment.decide(question, pages, case, models) or search.answer()
     moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
     quoted = found.quotes if found and found.sure else []
     related = _related(pages, quoted, (found.quotes if found else []) + search.links)

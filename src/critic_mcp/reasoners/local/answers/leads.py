@@ -25,7 +25,7 @@ def next_moves(question: Question, pages: list[Page], case: Case) -> list[Move]:
     near = list(dict.fromkeys(anchors + [page for page in pages[:3] if page is pages[0] or page.link]))
     unread = {source.place: source.url or "" for source in case.unread}
     at_home = [page for page in pages if question.is_at_home(page.source)]
-    to_read = [page for page in dict.fromkeys(at_home[:2] + near) if page.source.place in unread][:2]
+    to_read = [page for page in at_home[:2] or near if page.source.place in unread][:2]
     # A product's own site has the answer or nobody has, and its other names are those of features, not leads.
     queries = [] if at_home else _queries(question, pages, [page for page in near if page not in to_read], case)
     if not to_read:

@@ -3,8 +3,9 @@
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage, terms
 from critic_mcp.ports import Case
+from critic_mcp.questions.kinds import FIGURES, is_question
 from critic_mcp.reasoners.local.answers import cutting
-from critic_mcp.reasoners.local.answers.cards import card
+from critic_mcp.reasoners.local.answers.cards import card, is_fragment
 from critic_mcp.reasoners.local.answers.cutting import Cut
 from critic_mcp.reasoners.local.answers.excerpts import excerpt, in_reading_order
 from critic_mcp.reasoners.local.answers.found import Found
@@ -100,7 +101,8 @@ class Lookup:
         sure = names and share >= 0.6 and cut.margin > -2 and not nested
         first = cut.passage in near[0].passages
         named = any(page.named and cut.passage in page.passages for page in near)
-        final = sure and direct >= 0.9 and relevance > 3 and _is_whole(cut.passage)
+        at_home = cut.passage.source.kind == "page" and question.is_at_home(cut.passage.source)
+        final = sure and (at_home or (direct >= 0.9 and relevance > 3 and _is_whole(cut.passage)))
         debug = {
             "way": "across",
             "margin": cut.margin,
@@ -136,13 +138,18 @@ class Lookup:
         return in_reading_order(chosen)
 
     def _cut(self, question: Question, shown: list[Passage], *, a_name: bool = False) -> Cut | None:
-        if self._models.reader:
-            return cutting.by_model(question, excerpt(shown), self._models.reader, a_name=a_name)
+        """Rules stand in for the model. They also catch a figure that it doubts, in a sentence with the right words."""
+        reader = self._models.reader
+        asks = is_question(question.text, question.language)
+        cut = cutting.by_model(question, excerpt(shown), reader, a_name=a_name) if reader else None
+        if reader and ((cut and cut.margin >= 0) or (asks and (a_name or question.kind not in FIGURES))):
+            return cut
         for passage in sorted(shown, key=lambda passage: -overlap_of(question, passage, self._case)):
-            cut = cutting.by_rule(question, passage, a_name=a_name)
-            if cut and question.share_of_answer(terms_of(card(passage, self._case.page))) >= 0.75:
-                return cut
-        return None
+            said = terms_of(card(passage, self._case.page))
+            if question.share_of_answer(said) >= 0.85 and question.names_in(said, 0.6):
+                if by_rule := cutting.by_rule(question, passage, a_name=a_name):
+                    return by_rule
+        return cut
 
     def _life_date(self, question: Question, pages: list[Page]) -> Found | None:
         if question.kind != "date" or len(question.terms - question.name_terms) > 2 or not question.names:
@@ -158,7 +165,7 @@ class Lookup:
 
     def _chain(self, question: Question, chain: list[Passage], shown: list[Passage], most: int) -> list[Passage]:
         """The answer's passages, with the few others that cover the rest of the question."""
-        for _ in range(most):
+        for _ in range(0 if is_fragment(chain[0]) else most):
             covered = terms_of(chain)
             best = max(shown, key=lambda passage: question.share(terms_of([passage]) | covered))
             if question.share(terms_of([best]) | covered) <= question.share(covered) + 0.05:

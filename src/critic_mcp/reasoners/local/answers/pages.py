@@ -9,7 +9,7 @@ from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
 from critic_mcp.questions.kinds import FIGURES, could_answer
-from critic_mcp.reasoners.local.answers.cards import card
+from critic_mcp.reasoners.local.answers.cards import card, plan_of
 from critic_mcp.reasoners.local.answers.excerpts import excerpt
 from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
@@ -46,11 +46,29 @@ def overlap_of(question: Question, passage: Passage, case: Case) -> float:
 
 def _candidates(question: Question, case: Case) -> dict[Passage, float]:
     """The case's passages, and the best few of the rest of each whole text."""
-    overlap = {passage: overlap_of(question, passage, case) for passage in case.passages}
+    ruled_out = of_other_plans(question, case)
+    overlap = {passage: overlap_of(question, passage, case) for passage in case.passages if passage not in ruled_out}
     for source in {p.source.id: p.source for p in case.passages if p.source.kind != "snippet"}.values():
-        rest = {p: overlap_of(question, p, case) for p in case.page(source)[:LONGEST_PAGE] if p not in overlap}
+        rest = {
+            p: overlap_of(question, p, case)
+            for p in case.page(source)[:LONGEST_PAGE]
+            if p not in overlap and p not in ruled_out
+        }
         overlap |= {passage: rest[passage] for passage in heapq.nlargest(4, rest, key=rest.__getitem__)}
-    return overlap
+    return overlap or dict.fromkeys(case.passages, 0.0)
+
+
+def of_other_plans(question: Question, case: Case) -> set[Passage]:
+    """Where the question names one of a page's plans or rows, the lines of the rest. A model would mix them up."""
+    others: set[Passage] = set()
+    for source in {p.source.id: p.source for p in case.passages if p.source.kind != "snippet"}.values():
+        plans = {passage: plan_of(passage, case.page) for passage in case.page(source)[:LONGEST_PAGE]}
+        labels = {plan: set(terms(plan, question.language)) for plan in plans.values()}
+        named = {plan for plan, own in labels.items() if own and own <= question.terms}
+        if named:
+            rest = labels.keys() - named
+            others.update(passage for passage, plan in plans.items() if (plan or passage.text) in rest)
+    return others
 
 
 def ranked_pages(question: Question, case: Case, models: Models) -> list[Page]:

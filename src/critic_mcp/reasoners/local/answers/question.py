@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
+from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.words import name_spans, terms
 from critic_mcp.quantities.notation import notation
@@ -13,7 +14,14 @@ from critic_mcp.questions.subjects import name_places
 
 
 def terms_of(passages: Iterable[Passage]) -> set[str]:
-    return {term for passage in passages for term in (*passage.terms, *terms(passage.setting, passage.language))}
+    """With those of their headings, and of what a pronoun or a missing subject stands for."""
+    found: set[str] = set()
+    for passage in passages:
+        found |= passage.terms | passage.setting_terms
+        language = passage.language
+        if earlier := passage.antecedent or (None if subject_of(passage.text, language) else passage.before):
+            found.update(terms(subject_of(earlier.text, language), language))
+    return found
 
 
 class Question:
@@ -69,15 +77,15 @@ class Question:
         own = set(terms(title, self.language))
         return len(own & self.terms) / (len(own) or 1)
 
-    def share(self, found: Collection[str]) -> float:
+    def share(self, found: Collection[str], unsaid: Collection[str] = ()) -> float:
         """How much of the question these terms cover, with rare terms counting for more."""
         covered = roots(found)
-        total = sum(weight for root, weight in self._weights.items() if self._alike[root] & covered)
+        total = sum(weight for root, weight in self._weights.items() if self._alike[root] & covered or root in unsaid)
         return total / (sum(self._weights.values()) or 1)
 
     def share_of_answer(self, found: Collection[str]) -> float:
         """Like `share`, for passages that hold an answer of the right kind."""
-        return self.share({*found, *implied(self.kind, self.language)})
+        return self.share(found, implied(self.kind, self.language))
 
     def new_names(self, passage: Passage) -> list[tuple[str, int]]:
         """The names that the passage adds to the question's, and where each starts."""
