@@ -40,7 +40,8 @@ _EMPHASIS = re.compile(r"(\*\*|__|[*`])\S[^\n]{0,200}?\1")
 _MENTION = (
     r"(?P<before>[\w'’ ]{0,25}?)\b(?:(?P<mentions><criterion_mentions>)|(?P<includes><criterion_includes>)"
     r"|<criterion_uses>) (?P<between>(?:<negation> )?)(?P<the_word><criterion_the_word> )?"
-    r"(?:[\"“„«'] ?(?P<quoted>[^\"”“»']{1,80}?) ?[\"”“»']|(?P<name>(?-i:[A-Z0-9]\w*(?: [A-Z0-9]\w*)*))|(?(the_word)(?P<word>\w+)|(?!)))"
+    r"(?:[\"“„«'] ?(?P<quoted>[^\"”“»']{1,80}?) ?[\"”“»']"
+    r"|(?P<name>(?-i:[A-Z0-9]\w*(?: [A-Z0-9]\w*)*))|(?(the_word)(?P<word>\w+)|(?!)))"
     r"(?P<after>(?: <negation>)?)\.?"
 )
 

@@ -79,7 +79,7 @@ def mended_reply(reply: str, claim: str, mended: str | None, language: str) -> s
 def _lowered(text: str, language: str) -> str:
     """Without a capital that only marks the start of a sentence."""
     first = text.split(" ")[0]
-    plain = is_function_word(first, language) or cue("opening_verb", language).fullmatch(first)
+    plain = is_function_word(first, language) or bool(cue("opening_verb", language).fullmatch(first))
     plain = plain or any(figure.spelled and not figure.start for figure in figures(text, language))
     return first.lower() + text[len(first) :] if plain and first.istitle() else text
 

@@ -39,7 +39,7 @@ def name_places(question: str, language: str) -> list[Span]:
             and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
         )
         touches = bool(spans) and question[spans[-1][1] : match.start()] == " "
-        if (capital and joinable) or (touches and (word[0].isdigit() or word[1:] and word[0] == "(")):
+        if (capital and joinable) or (touches and (word[0].isdigit() or (word[1:] and word[0] == "("))):
             spans[-1] = spans[-1][0], match.end()
         elif capital and not (match.start() < 2 and is_function_word(word, language)):
             spans.append(match.span())

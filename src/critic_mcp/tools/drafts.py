@@ -135,7 +135,7 @@ def _outside_code(text: str, change: Callable[[str], str]) -> str:
 
 
 def _quote(run: Run) -> None:
-    """The local reasoner's draft: the short answer, then the answering sentences, each checked against the rest of the pool."""
+    """The local reasoner's draft: the short answer, then its quotes, each checked against the pool."""
     state = run.state
     short = outcomes.compared(run) or "; ".join(part.answer for part in outcomes.shown_parts(run) if part.answer)
     text, tasks = f"**{escaped(capitalised(short))}**." if short else "", []

@@ -59,7 +59,7 @@ def _by_subject(run: Run, numbered: report.Quotes, parts: list[QuestionTask]) ->
 
 
 def _cell(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
-    """The short answer and what it was cut from. Where the quotes are long, or only repeat it, markers stand for them."""
+    """The short answer and what it was cut from. Markers stand for quotes that are long or only repeat it."""
     quotes = quotes_of(part, "supports") or quotes_of(part, "refutes")
     if not quotes:
         return say(part.language, "not_found" if part.finding else "cell_not_looked_up")
@@ -76,7 +76,7 @@ def _cell(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
 
 def _by_site(run: Run, numbered: report.Quotes) -> str:
     """The rows of a comparison that names no subjects."""
-    language, rows = run.state.language, {}
+    language, rows = run.state.language, dict[str, list[str]]()
     kind = wanted(question_of(run), language)
     for quote in outcomes.ordered_evidence(run.state.questions):
         passage = run.pool.passage_at(quote)

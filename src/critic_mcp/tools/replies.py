@@ -46,10 +46,10 @@ def with_bare_reply(run: Run, text: str, tasks: list[ClaimTask]) -> list[ClaimTa
 def settle_denials(run: Run) -> None:
     """A "No" is judged as the "Yes" that it denies, since no source says that a thing did not open in 1958."""
     for task in run.state.claims:
-        if task.shown and task.origin and task.text != task.origin[0] and task.finding and task.has_verdict:
-            if yes_or_no(task.shown, task.language) is False and task.finding.verdict != "unverifiable":
-                task.text = task.origin[0]
-                _settle(run, task, task.finding.verdict == "contradicted", task.finding.quotes)
+        denies = task.origin and task.text != task.origin[0] and yes_or_no(task.shown, task.language) is False
+        if denies and task.origin and task.finding and task.finding.verdict in ("verified", "contradicted"):
+            task.text = task.origin[0]
+            _settle(run, task, task.finding.verdict == "contradicted", task.finding.quotes)
 
 
 def awaits_comparison(run: Run) -> list[ClaimTask]:

@@ -16,4 +16,4 @@ class Found:
     """So good that further searches would be wasted."""
     margin: float = 0.0
     """How much likelier the extractive model finds it than no answer at all."""
-    debug: dict = field(default_factory=dict)
+    debug: dict[str, object] = field(default_factory=dict)

@@ -146,9 +146,9 @@ class Lookup:
             return cut
         for passage in sorted(shown, key=lambda passage: -overlap_of(question, passage, self._case)):
             said = terms_of(card(passage, self._case.page))
-            if question.share_of_answer(said) >= 0.85 and question.names_in(said, 0.6):
-                if by_rule := cutting.by_rule(question, passage, a_name=a_name):
-                    return by_rule
+            has_the_words = question.share_of_answer(said) >= 0.85 and question.names_in(said, 0.6)
+            if has_the_words and (by_rule := cutting.by_rule(question, passage, a_name=a_name)):
+                return by_rule
         return cut
 
     def _life_date(self, question: Question, pages: list[Page]) -> Found | None:

@@ -1,4 +1,7 @@
-"""Answer from a price list: what a plan costs, and which has a feature. This is layout, which rules read better than a model of prose."""
+"""Answer from a price list: what a plan costs, and which has a feature.
+
+This is layout, which rules read better than a model of prose does.
+"""
 
 from dataclasses import dataclass
 
