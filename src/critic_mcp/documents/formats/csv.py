@@ -14,6 +14,8 @@ from critic_mcp.errors import UnreadableError
 
 _DELIMITERS = "\t;,|"
 """On a tie the earlier wins: commas turn up inside values far more often than tabs and semicolons do."""
+_ONE_COLUMN = re.compile(r"[^,;\t|\r\n]+(?:[\r\n]++-?[\d.]*+,?\d*+)+")
+"""A header with no comma, above figures with decimal commas."""
 _SAMPLE = 200
 _END = "\ue000"
 
@@ -23,6 +25,8 @@ def read(data: bytes, with_links: bool) -> Document:
     declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I)
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda mark: _usual_width(text, mark)[0])
+    if not declared and _ONE_COLUMN.fullmatch(text[:5000]):
+        delimiter = ";"
     width = _usual_width(text, delimiter)[1]
     sheet = Sheet(None, [], decimal_mark="." if delimiter == "," else None)
     overfull = []

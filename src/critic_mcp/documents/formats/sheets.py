@@ -10,7 +10,7 @@ from typing import NamedTuple
 from critic_mcp.documents.formats import values
 from critic_mcp.documents.formats.document import Document, Part, listed
 from critic_mcp.documents.formats.values import Exact, is_data, kind_of
-from critic_mcp.documents.formats.writing import Markdown, Row, escape
+from critic_mcp.documents.formats.writing import Markdown, Row, escape, escape_all
 from critic_mcp.errors import UnreadableError
 from critic_mcp.languages.cues import cue
 
@@ -183,7 +183,9 @@ class _Layout:
         widest = max(self._filled(row, columns) for row in run[:_SAMPLE])
         for count, row in enumerate(run):
             filled, texts = self._filled(row, columns), self._texts(row, columns)
-            if filled == 1 and (widest > 1 or self._is_note(row, columns) or len(columns) == 1):
+            if len(columns) == 1 and count + 1 < len(run) and not self._is_note(run[count + 1], columns):
+                return count
+            if filled == 1 and (widest > 1 or self._is_note(row, columns)):
                 continue
             below = (self._texts(other, columns) for other in run[count + 1 : count + 6])
             header = next((other for other in below if len(other) - other.count("") > 2), None)
@@ -202,7 +204,9 @@ class _Layout:
             return False
         pairs = [(kind_of(text), kind_of(other)) for text, other in zip(first, above[-1], strict=True)]
         pairs = [(own, other) for own, other in pairs if "empty" not in (own, other) and other != "text"]
-        if not pairs:
+        # Down a list of labels and values, any kind of value may follow any other.
+        is_list = sum(map(bool, first)) == 2 and "number" not in map(kind_of, self._texts(rows[-1], table.columns))
+        if is_list or not pairs:
             return not titled
         return len(rows) == 1 or any(own == other or own == "number" for own, other in pairs)
 
@@ -295,9 +299,7 @@ class _Layout:
             filled = [column for column in table.columns if self._rows[row][column]]
             words = escape(" ".join(self._rows[row][column] for column in filled).removeprefix("# "))
             cell = address(row, filled[0])
-            if len(table.columns) == 1 and place and kind_of(words) != "text":
-                out.item(words, self._number(row), cells=cell)
-            elif rows and not place and len(words) <= 120 and words[0].isalnum() and not re.search(r"\.$|: ", words):
+            if rows and not place and len(words) <= 120 and words[0].isalnum() and not re.search(r"\.$|: ", words):
                 out.heading(2, words, self._number(row), cell)
             else:
                 out.paragraph(words, self._number(row), cell)
@@ -309,7 +311,7 @@ class _Layout:
         first, last = _letters(columns[0]), _letters(columns[-1])
 
         def written(row: int, texts: Sequence[str]) -> Row:
-            return Row(list(map(escape, texts)), self._number(row), f"{first}{row + 1}:{last}{row + 1}")
+            return Row(escape_all(texts), self._number(row), f"{first}{row + 1}:{last}{row + 1}")
 
         names = [self._texts(row, columns) for row in table.header]
         body = [written(row, texts) for row in table.body if (texts := self._texts(row, columns)) not in names]

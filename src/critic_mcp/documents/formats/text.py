@@ -20,7 +20,8 @@ def decode(data: bytes) -> tuple[str, str]:
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB
-    guesses = chardet.detect_all(data, ignore_threshold=True, encoding_era=era, prefer_superset=True, max_bytes=2**31)
+    plain = data.replace(b"\x1b[", b"").removesuffix(b"\x1a")  # Colour codes and DOS's end mark look binary.
+    guesses = chardet.detect_all(plain, ignore_threshold=True, encoding_era=era, prefer_superset=True, max_bytes=2**31)
     name = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))["encoding"]
     if name is None:
         raise UnreadableError("it is not text; save it as UTF-8")

@@ -21,6 +21,11 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", _UNSEEN.sub("", text)) if _MAY_CHANGE.search(text) else text
 
 
+def escape_all(texts: Sequence[str]) -> Sequence[str]:
+    """Most rows of a sheet need no escaping, which one search shows."""
+    return list(map(escape, texts)) if _MAY_CHANGE.search("".join(texts)) else texts
+
+
 def superscript(words: str) -> str:
     """An exponent or a footnote mark, in a form that cannot run into the figure or word before it."""
     mark = words.strip()

@@ -80,5 +80,5 @@ def _entry(parts: list[Part], warnings: list[str], name: str) -> Entry:
 
 def _table_terms(about: str, text: str, language: str) -> str:
     """Each word once, however long the table, and its titles and header again. Figures do not say what it is of."""
-    words = dict.fromkeys(word for word in text.split() if not word[0].isdigit() or len(word) == 4)
+    words = [word for word in dict.fromkeys(text.split()) if not word[0].isdigit() or len(word) == 4]
     return " ".join(terms(f"{about} {text[:500].partition('---')[0]} {' '.join(words)}", language))

@@ -13,6 +13,8 @@ from critic_mcp.documents.formats.records import Node, as_part
 from critic_mcp.documents.formats.writing import fenced
 from critic_mcp.documents.model import Ancestor, Span
 from critic_mcp.documents.reading import blocks
+from critic_mcp.documents.records import key_words
+from critic_mcp.languages.cues import cue
 
 SMALL = 6000
 """A file of up to this many characters is looked up whole."""
@@ -152,15 +154,15 @@ class _MarkdownCutter:
             line = self._part.line_at(offset)
             if count < len(row_starts) and line >= stand_ins[row_starts[count]].header:
                 continue
+            start = self._span(line)[0] if offset - self._span(line)[0] < _LONGEST_ANCESTOR else offset
             if line in self._fences:
                 first = self._fences[line] == line - 1 or block.group != group
                 fence = self._span(self._fences[line])
-                start = max(self._span(line)[0], offset - _LONGEST_ANCESTOR)
                 cuts.append(_Cut(fence[0], context, _SIZE) if first else _Cut(start, (*context, fence), 3 * _SIZE))
             elif block.group != group:
                 cuts.append(_Cut(self._span(line)[0], context, _SIZE // (2 if block.kind == "heading" else 1)))
             else:
-                cuts.append(_Cut(offset, context, 3 * _SIZE))
+                cuts.append(_Cut(start if block.kind == "code" else offset, context, 3 * _SIZE))
             group = block.group
         if self._whole:
             return []
@@ -246,8 +248,10 @@ def _code_pieces(part: Part) -> Iterator[Part]:
 
 
 def _split(node: Node) -> Iterator[Node]:
-    """Smaller trees with the same keys above them. Each keeps the first short values, which name the record."""
-    naming = [child for child in node.children[:8] if child.is_scalar and child.key and len(child.value) < 80][:3]
+    """Smaller trees with the same keys above them. Each keeps the value that names its record."""
+    texts = [child for child in node.children if child.key and child.value[0] == '"' and len(child.value) < 120]
+    names = [child for child in texts if cue("name_key", None).search(key_words(child.key[1:-1]))]
+    naming = [child for child in names[:2] or texts[:1] if not child.key.startswith('"# ')]
     taken: list[Node] = []
     size = 0
 

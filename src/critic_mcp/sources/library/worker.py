@@ -35,8 +35,8 @@ class Worker:
 
     def run(self, read: Callable[[Path], T], path: Path, seconds: float) -> T:
         """Raises `UnreadableError`, or `InterruptedError` after `interrupt`."""
-        # The child has no standard input to offer, and a pipe can be read only once.
-        if not os.path.isfile(path) or is_quick(path):  # noqa: PTH113  `Path.is_file` may raise.
+        # The child lacks our /dev/stdin, and a pipe can be read only once.
+        if path.is_relative_to("/dev/fd") or path.name == "stdin" or not os.path.isfile(path) or is_quick(path):  # noqa: PTH113  `Path.is_file` may raise.
             return read(path)
         try:
             outcome, value = self._ask(partial(read, path.absolute()), seconds)
