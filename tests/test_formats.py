@@ -113,8 +113,10 @@ def test_every_value_of_a_table_stays_under_its_header(table, expected):
 
 
 def test_a_word_document_is_read_with_its_changes_accepted():
-    body = """<p>{The mill was }<ins>{not }</ins>{sold in }<del><r><delText>1907</delText></r></del><ins>{1975}</ins>{.}</p>
-        <p><moveFrom>{Gone. }</moveFrom><moveTo>{It cost $40}</moveTo><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>
+    body = """<p>{The mill was }<ins>{not }</ins>{sold in }
+        <del><r><delText>1907</delText></r></del><ins>{1975}</ins>{.}</p>
+        <p><moveFrom>{Gone. }</moveFrom><moveTo>{It cost $40}</moveTo>
+        <r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>
         <r><rPr><strike/></rPr><t>9</t></r><r><rPr><vanish/></rPr><t>9</t></r></p>
         <sdt><sdtContent><p>{The fee is }<fldSimple>{$5}</fldSimple></p></sdtContent></sdt>
         <p><r><pict><txbxContent><p>{Boxed.}</p></txbxContent></pict></r></p>
@@ -314,7 +316,8 @@ def test_sphinx_markup_is_read_and_nothing_is_included(tmp_path):
 
 
 def test_rich_text_gives_its_words_and_tables():
-    text = r"{\rtf1\ansi{\fonttbl\f0 Arial;}Caf\'e9 {\strike $30}$20, 40{\super 2}\par Plan\cell Seats\cell\row Pro\cell 3\cell\row}"
+    text = r"{\rtf1\ansi{\fonttbl\f0 Arial;}Caf\'e9 {\strike $30}$20, 40{\super 2}\par "
+    text += r"Plan\cell Seats\cell\row Pro\cell 3\cell\row}"
     assert lines(text) == ["Café $20, 40²", "Plan|Seats", "Pro|3"]
 
 

@@ -67,7 +67,8 @@ async def test_a_piece_of_a_long_table_keeps_its_title_units_and_header(library)
 
 async def test_a_piece_of_prose_keeps_its_headings_lead_in_and_footnote(library):
     items = "".join(f"- Crate number {number} of dried fish\n" for number in range(200))
-    text = f"Karsk\n=====\n\n{FILLER}\n\n## Bans\n\nThese are not allowed:\n\n{items}- Lanterns[^1]\n\n{FILLER}\n\n[^1]: Since 1990."
+    text = f"Karsk\n=====\n\n{FILLER}\n\n## Bans\n\nThese are not allowed:\n\n"
+    text += f"{items}- Lanterns[^1]\n\n{FILLER}\n\n[^1]: Since 1990."
     piece = await best(await library({"rules.md": text}), "lanterns")
     assert [line.text for line in block_with(piece, "Lanterns").ancestry] == ["Karsk", "Bans", "These are not allowed:"]
     assert "Since 1990" in piece.text

@@ -46,7 +46,7 @@ def html_to_markdown(html: str, without: str = "") -> str:
 
 def _convert(html: str, without: str, with_links: bool) -> Markdown:
     # The parser drops a line break that follows <pre>, and the code's lines would then be one out.
-    html = re.sub(r"(<pre\b[^<>]*>)\n", r"\1<!---->\n", re.sub(r"\r\n?", "\n", html))
+    html = re.sub(r"(<pre\b[^<>]*>)\n", r"\1<span></span>\n", re.sub(r"\r\n?", "\n", html))
     page = JustHTML(html, sanitize=False, track_node_locations=True)
     left_out = {id(node) for node in page.query(without)} if without else set()
     for selector in _hiding_selectors(page)[:_MOST_RULES]:

@@ -148,7 +148,7 @@ def _columns(rows: Sequence[Line]) -> list[_Column]:
     """From the fullest rows first, so that a heading over two columns does not join them."""
     columns: list[_Column] = []
     fullest = max(len(line.stretches) for line in rows)
-    for line in sorted(rows[::-1], key=lambda line: -len(line.stretches)):
+    for line in sorted(rows, key=lambda line: (-len(line.stretches), line is rows[0])):
         if len(line.stretches) == len(columns) == fullest and line is rows[0]:
             continue  # A header may be set left, over figures that are set right.
         for stretch in line.stretches:

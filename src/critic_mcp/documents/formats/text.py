@@ -25,7 +25,8 @@ def decode(data: bytes) -> tuple[str, str]:
     name = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))["encoding"]
     if name is None:
         raise UnreadableError("it is not text; save it as UTF-8")
-    encoding = codecs.lookup(name).name
+    # A correction may add an accent to a file that has none, and that should be saved as UTF-8.
+    encoding = "utf-8" if name == "Windows-1252" and data.isascii() else codecs.lookup(name).name
     return data.decode(encoding, errors="replace"), encoding
 
 
