@@ -10,15 +10,14 @@ from critic_mcp.languages.phrases import label
 from critic_mcp.results import Result
 
 URI = "ui://critic-mcp/report.html"
-TEXT_KEY = "critic-mcp/text"
 _SCRIPTS = ("elements.js", "markdown.js", "text.js", "claims.js", "versions.js", "report.js", "host.js")
 
 
 def meta(result: Result, with_text: bool) -> dict[str, str]:
     """What a reply's `_meta` tells the page. A resumed call needs the text too, as its arguments lack it."""
     language, question, text = result.asked
-    told = {"critic-mcp/language": language, "critic-mcp/question": question, TEXT_KEY: text if with_text else None}
-    return {key: value for key, value in told.items() if value}
+    told = {"language": language, "question": question, "text": text if with_text else None}
+    return {f"critic-mcp/{name}": value for name, value in told.items() if value}
 
 
 def page(result: Result | None = None, name: str | None = None) -> str:
