@@ -19,6 +19,8 @@ from critic_mcp.reasoners.local.scorer import Scorer
 from critic_mcp.reasoners.local.weights import Tensor
 
 _MOST_MATCHED = 70
+_MOST_FROM_THE_WEB = 24
+"""A document's passages serve many claims, so matching them costs little. A search's serve few."""
 _ROOT = 5
 """Words that share this many letters count as one, such as "director" and "directed"."""
 _CORE_WORDS = 110
@@ -101,7 +103,8 @@ def gather(case: Case, scorer: Scorer) -> Gathered | None:
         passage: spelled(passage) for passage in matching.able_to_settle(hypothesis, case.language, case.passages)
     }
     best = set(case.best)
-    likely = sorted(usable, key=lambda passage: (passage not in best, -usable[passage] @ weights))[:_MOST_MATCHED]
+    likely = sorted(usable, key=lambda passage: (passage not in best, -usable[passage] @ weights))
+    likely = [p for place, p in enumerate(likely[:_MOST_MATCHED]) if place < _MOST_FROM_THE_WEB or not p.source.from_web]
     elsewhere = matching.under_other_names(subject_of(hypothesis, case.language) or case.subject, likely)
     matches = []
     for passage in likely:
