@@ -28,8 +28,8 @@ class Shape:
     relative: bool
     spans: bool = False
     """The logits are those of an answer starting and ending at each token, not those of the whole pair."""
-    states: tuple[int, ...] = ()
-    """After the logits come the pooled vector, and every token's state after each of these layers."""
+    states: bool = False
+    """After the logits comes every token's state as it enters the last layer."""
 
     @property
     def pools(self) -> bool:
@@ -37,7 +37,7 @@ class Shape:
 
 
 SHAPES = {
-    "deberta-base": Shape(12, 768, 12, 3, 1e-7, relative=True, states=(5, 7, 9, 11)),
+    "deberta-base": Shape(12, 768, 12, 3, 1e-7, relative=True, states=True),
     "deberta-large": Shape(24, 1024, 16, 3, 1e-7, relative=True),
     "roberta-spans": Shape(12, 768, 12, 2, 1e-5, relative=False, spans=True),
     "matcher-l6": Shape(6, 384, 12, 0, 1e-12, relative=False),
@@ -161,8 +161,8 @@ class Builder:
             inputs += [value(name, TensorProto.INT32, square) for name in ("distances", "distances_reversed")]
             inputs += [value(name, TensorProto.INT64, [1]) for name in ("first_distance", "last_distance")]
         outputs = [value(logits, TensorProto.FLOAT, ["rows", shape.labels or shape.hidden])]
-        for name in (x, *(states[layer] for layer in shape.states)) if shape.states else ():
-            outputs.append(value(name, TensorProto.FLOAT, [None, shape.hidden]))
+        if shape.states:
+            outputs.append(value(states[-2], TensorProto.FLOAT, ["tokens", shape.hidden]))
         graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.tensors)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)

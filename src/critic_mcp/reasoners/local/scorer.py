@@ -38,8 +38,8 @@ class Scorer:
 
 def _read(model: "CrossEncoder", premise: str, claim: str) -> tuple[Inference, Words]:
     """What the model infers, and its inner state at each word of the claim, which shows the words it doubts."""
-    pair, (logits, pooled, *layers) = model.read(premise, claim)
-    return _inference(model, logits[0]), Words(pair.words, _by_word(np.hstack(layers), pair.tokens), pooled[0])
+    pair, (logits, states) = model.read(premise, claim)
+    return _inference(model, logits[0]), Words(pair.words, _by_word(states, pair.tokens), states[0])
 
 
 def _infer(model: "CrossEncoder", premise: str, claim: str) -> Inference:
