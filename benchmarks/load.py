@@ -1,4 +1,4 @@
-"""Load and faults on loopback, then one replica's throughput: `python -m benchmarks.load`."""
+"""Load and faults on loopback, then one replica's throughput: `python -m benchmarks.load [CALLS]`."""
 
 import asyncio
 import sys
@@ -38,22 +38,28 @@ async def calls_a_second(url: str, tool: str, calls: list[dict[str, Any]]) -> fl
     return (len(calls) - 1) / (time.perf_counter() - started)
 
 
-async def main() -> None:
+async def faults(judge: str, calls: int) -> None:
     with rigged() as rig:
-        outcome = await storm(rig, calls=2000, clients=100, deadline=6)
-    print(f"2,000 calls in {outcome.seconds:.0f} s, {outcome.requests:,} provider requests: {dict(outcome.endings)}")
-    print(
-        f"broken promises: {outcome.broken or 'none'}; most searches in flight {outcome.most_in_flight} of {IN_FLIGHT}"
-    )
-    print(f"latest reply: {max(outcome.lateness):+.2f} s from its deadline; MB by quarter: {outcome.megabytes}")
+        outcome = await storm(rig, calls=calls, clients=min(100, calls // 4), deadline=6, judge=judge)
+    print(f"{judge}: {calls:,} calls and {outcome.rulings:,} more with rulings, in {outcome.seconds:.0f} s")
+    print(f"  {outcome.requests:,} provider requests; endings: {dict(outcome.endings)}")
+    print(f"  broken promises: {outcome.broken[:20] or 'none'}; most in flight {outcome.most_in_flight} of {IN_FLIGHT}")
+    print(f"  latest reply: {max(outcome.lateness):+.2f} s from its deadline; MB by quarter: {outcome.megabytes}")
+
+
+async def main(calls: int) -> None:
+    await faults("claude", calls - calls // 4)
+    await faults("assistant", calls // 4)
     with rigged(CRITIC_SEARCH_CONCURRENCY=str(IN_FLIGHT)) as rig:
         answer_any_query(rig.web)
         with http_server(rig.env) as (_, url):
-            ours = await calls_a_second(url, "verify_claims", [{"claims": [opened(f"Zq{n}a")]} for n in range(600)])
+            ours = await calls_a_second(
+                url, "verify_claims", [{"claims": [opened(f"Zq{n}a")]} for n in range(min(600, calls))]
+            )
     with http_server({}, command=[sys.executable, "-c", BARE + _SERVE_BARE]) as (_, url):
-        bare = await calls_a_second(url, "echo", [{"text": "hello"}] * 2000)
+        bare = await calls_a_second(url, "echo", [{"text": "hello"}] * min(2000, calls))
     print(f"one replica: {ours:.0f} one-claim calls a second; bare SDK server {bare:.0f}; ratio {ours / bare:.2f}")
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 20_000))

@@ -12,12 +12,14 @@ from dataclasses import dataclass, field
 import aiohttp
 import psutil
 
-from tests.harness import http_server
+from tests.assistant import honest, lying
+from tests.harness import ToolFailed, http_server
 from tests.standins.base import GARBAGE, RESET, Stall, Status
 from tests.team import enrol, post, redis_server
 from tests.world import opened, page
 
 IN_FLIGHT = 10
+_MOST_TURNS = 4
 _CALL = re.compile(r"zq(\d+)[a-z]", re.I)
 _FAULTS = [Status(429), Status(503), Stall(3), RESET, GARBAGE]
 
@@ -29,6 +31,8 @@ class Outcome:
     lateness: list = field(default_factory=list)
     megabytes: list = field(default_factory=list)
     requests: int = 0
+    rulings: int = 0
+    """How many calls brought rulings."""
     most_in_flight: int = 0
     seconds: float = 0
 
@@ -40,32 +44,52 @@ def answer_any_query(web):
     ]
 
 
-async def storm(rig, calls, clients, deadline, seed=7):
+async def storm(rig, calls, clients, deadline, seed=7, judge="claude"):
+    """With the assistant as `judge`, a call goes on with rulings, half of them lies, on either replica."""
     chance, outcome, caps = random.Random(seed), Outcome(), {}
     tokens = [enrol(rig, f"caller{number}") for number in range(10)]
     answer_any_query(rig.web)
-    rig.env["CRITIC_SEARCH_CONCURRENCY"] = str(IN_FLIGHT)
+    rig.env |= {"CRITIC_SEARCH_CONCURRENCY": str(IN_FLIGHT), "CRITIC_REASONER": judge}
 
     async def one_call(session, urls, number):
         mine = random.Random(f"{seed} {number}")
         claims = [opened(f"Zq{number}{letter}") for letter in "abc"[: mine.randint(1, 3)]]
         caps[number] = {"max_searches": mine.randint(1, 3), "max_cost_usd": mine.choice([0.05, 0.5])}
         arguments = {"claims": claims, "documents": [f"Privately, Zq{number}z hides treasure."], "sources": "both"}
+        arguments |= caps[number]
+        rule, passages = mine.choice([honest, lying(mine)]), []
+        for turn in range(_MOST_TURNS):
+            if not (result := await one_turn(session, urls[(number + turn) % 2], number, mine, arguments)):
+                return
+            if [claim["text"] for claim in result["claims"]] != claims:
+                outcome.broken.append(f"call {number} lost a claim")
+            if set(_CALL.findall(json.dumps(result))) != {str(number)}:
+                outcome.broken.append(f"call {number} saw another's text")
+            if any(
+                claim["verdict"] in ("verified", "contradicted") and not claim["evidence"] for claim in result["claims"]
+            ):
+                outcome.broken.append(f"call {number} has a verdict with no quote")
+            if not result["pending"] or turn == _MOST_TURNS - 1:
+                break
+            passages += result["passages"]
+            rulings = [{"id": item["id"]} | rule(item, passages) for item in result["pending"]]
+            arguments = {"resume": result["run_id"], "rulings": rulings}
+            outcome.rulings += 1
+        outcome.endings[result["stop_reason"]] += 1
+
+    async def one_turn(session, url, number, mine, arguments):
         started = time.monotonic()
         try:
             async with asyncio.timeout(mine.random() * 2 if mine.random() < 0.1 else deadline + 20):
-                result = await post(
-                    session, urls[number % 2], tokens[number % 10], **arguments, **caps[number], max_seconds=deadline
-                )
+                result = await post(session, url, tokens[number % 10], **arguments, max_seconds=deadline)
         except TimeoutError:
             outcome.endings["cancelled" if time.monotonic() - started < deadline else "never answered"] += 1
-            return
-        outcome.endings[result["stop_reason"]] += 1
-        outcome.lateness.append(time.monotonic() - started - deadline)
-        if [claim["text"] for claim in result["claims"]] != claims:
-            outcome.broken.append(f"call {number} lost a claim")
-        if set(_CALL.findall(json.dumps(result))) != {str(number)}:
-            outcome.broken.append(f"call {number} saw another's text")
+        except ToolFailed as error:
+            outcome.endings["error"] += 1
+            outcome.broken.append(f"call {number} failed: {error}")
+        else:
+            outcome.lateness.append(time.monotonic() - started - deadline)
+            return result
 
     with ExitStack() as stack:
         rig.env["CRITIC_REDIS_URL"] = stack.enter_context(redis_server())[1]

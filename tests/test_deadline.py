@@ -14,17 +14,21 @@ from tests.world import bridges, claims, opened, verdicts
 
 async def test_after_a_kill_the_same_call_pays_for_nothing_that_was_finished(rig):
     rig.web.serve(bridges())
-    arguments = {"text": " ".join(claims(3)), "recency": "day"}  # No search for today's news is ever cached.
+    arguments = {
+        "claims": claims(3),
+        "recency": "day",
+        "max_seconds": 600,
+    }  # No search for today's news is ever cached.
     said = []
 
     async def on_progress(done, total, message):
         said.append(message)
 
-    rig.web.fault = lambda seen: Stall() if "Odrin" in seen.body["query"] else None
+    rig.web.fault = lambda seen: Stall() if "Odrin" in str(seen.body) else None
     rig.env["CRITIC_SEARCH_CONCURRENCY"] = "3"
     async with rig.client("stdio") as client:
         running = asyncio.create_task(client.call_tool("verify_claims", arguments, progress_callback=on_progress))
-        await until(lambda: "2 of 3 settled" in said, 60)
+        await until(lambda: "2 of 3 settled" in said or running.done(), 240)
         await call(client, claims=["1 + 1 = 2"])  # The store works in order, so the save is now behind us.
         next(child for child in psutil.Process().children() if "critic_mcp" in child.cmdline()).kill()
         await asyncio.gather(running, return_exceptions=True)

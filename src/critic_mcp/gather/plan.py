@@ -102,7 +102,8 @@ def _should_look(run: Run, task: Task) -> bool:
 def _wanted(run: Run, task: Task, undecided: bool) -> list[Move]:
     """In order: its topic's search, the topic's page, its own search, and what its judge proposed."""
     own = privacy.first_query(run, task)
-    if task.searched or not (own and undecided):
+    to_calculate = any(move.action == "calculate" and key_of(move) not in task.tried for move in task.moves[:1])
+    if task.searched or to_calculate or not (own and undecided):
         return task.moves
     shared = _searches(run, task, run.state.shared.get(task.group, own))
     if key_of(shared[-1]) not in task.tried and not (run.caller_judges and task.judged):

@@ -18,22 +18,17 @@ AnyTask = TypeVar("AnyTask", bound=Task)
 
 def guard(run: Run, task: AnyTask) -> AnyTask:
     """For a task made from what a writer wrote. Given documents, it may have taken words from them."""
-    if any(source.kind == "document" for source in run.state.sources):
+    if _holds_documents(run):
         task.private, task.query = True, ""
     return task
 
 
 def saw_documents(run: Run, tasks: Sequence[Task], cases: Sequence[Case] = ()) -> bool:
     """Whether a reply may carry words of the documents. Any case in its request may have shaped all of it."""
-    if run.caller_judges:  # The calling assistant remembers the whole exchange.
-        sent = (run.state.sources[key[0]] for key in run.state.exchange.passages)
-        return (
-            bool(run.request.documents)
-            or any(source.kind == "document" for source in sent)
-            or bool(run.state.rows_used)
-        )
-    passages = (passage for case in cases for passage in case.passages)
-    return any(task.private for task in tasks) or (run.has_documents and not all(p.source.from_web for p in passages))
+    if run.caller_judges:  # The calling assistant remembers the whole exchange, and what it passed in.
+        return bool(run.request.documents) or _holds_documents(run)
+    only_web = all(passage.source.from_web for case in cases for passage in case.passages)
+    return any(task.private for task in tasks) or (not only_web and _holds_documents(run))
 
 
 def first_query(run: Run, task: Task) -> str:
@@ -50,3 +45,7 @@ def later_search(run: Run, task: Task, words: str, from_documents: bool = False)
 
 def may_read(run: Run, task: Task, url: str) -> bool:
     return url in task.unread_links or any(source.url == url for source in run.state.sources)
+
+
+def _holds_documents(run: Run) -> bool:
+    return any(source.kind == "document" for source in run.state.sources)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from critic_mcp.documents import urls
 from critic_mcp.errors import BadReplyError, CriticError, SetupError
@@ -74,6 +74,7 @@ class RunState(BaseModel):
     spent_before_caps: Spend = Spend()
     """What had been spent when the present caps began. They span all the calls of an exchange of rulings."""
     seconds: float = 0.0
+    started_at: float = Field(default_factory=time.time)
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class Engine:
         key = saving.unfinished_key(
             caller.name, state, [settings.reasoner, settings.model, settings.search, settings.docs]
         )
-        if unfinished := await saving.unfinished(store, key):
+        if unfinished := await saving.unfinished(store, key, caller.folders or settings.docs):
             state = unfinished.model_copy(update={"run_id": state.run_id})
         return await self._run(state, request, caller, unfinished_key=key)
 

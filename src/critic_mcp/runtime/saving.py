@@ -3,14 +3,18 @@
 import asyncio
 import hashlib
 import json
+import math
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.gather.run import Run, RunState
 from critic_mcp.ports import Store
 from critic_mcp.records import KEPT_SECONDS, pack, unpack
 from critic_mcp.runtime.migration import from_format_1
+from critic_mcp.sources.library.folders import walk
 
 RUN_FORMAT = 2
 _UNFINISHED_SECONDS = 3600.0
@@ -53,12 +57,22 @@ def unfinished_key(caller: str, state: RunState, setup: object) -> str:
     return f"unfinished:{caller}:{hashlib.sha256(call.encode()).hexdigest()}"
 
 
-async def unfinished(store: Store, key: str) -> RunState | None:
+async def unfinished(store: Store, key: str, roots: Sequence[Path]) -> RunState | None:
+    """That run, unless a file under `roots` has changed since it began."""
     try:
-        return await load(store, key)
+        state = await load(store, key)
     except SetupError:
         await store.get("")  # A store that cannot be used is reported before anything is spent; a bad record is not.
         return None
+    return state if state and await asyncio.to_thread(_last_change, roots) < state.started_at else None
+
+
+def _last_change(roots: Sequence[Path]) -> float:
+    try:
+        found = [stat for root in roots for _, stat in [(root, root.stat()), *walk(root, lambda path, cause: None)]]
+    except OSError:
+        return math.inf
+    return max((max(stat.st_mtime, stat.st_ctime) for stat in found), default=0)
 
 
 async def forget_unfinished(store: Store, key: str) -> None:

@@ -14,6 +14,7 @@ from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.passages import Source
 from critic_mcp.gather import apply, copies, transitions
 from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import QuestionTask, Task
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import now
 from critic_mcp.quantities.arithmetic import as_equation
@@ -76,13 +77,11 @@ async def _work(run: Run, tool: Tool, started_up: asyncio.Event, start_up_is_fre
 
 async def _prepare(run: Run, tool: Tool, wait_for_models: bool) -> None:
     state = run.state
+    languages: set[str] = set()
     for task in (*state.claims, *state.questions):
         transitions.reopen(task)
-    claims = (claim for claim in state.claims if claim.is_open and not as_equation(claim.text, claim.language))
-    questions = (question for question in state.questions if question.is_open and not question.expression)
-    languages: set[str] = set()
-    for task in (*questions, *(claims if len(state.claims) < 100 else state.claims)):
-        languages.add(task.language)
+        if task.is_open and task.language not in languages and not _is_arithmetic(task):
+            languages.add(task.language)
     if run.writer or (languages and run.has_sources):
         run.loading = run.spawn(run.reasoner.prepare(run.call, languages))
     if tool.graph not in _graphs:
@@ -96,6 +95,11 @@ async def _prepare(run: Run, tool: Tool, wait_for_models: bool) -> None:
         await asyncio.wait([run.loading], timeout=None if run.writer or wait_for_models else _QUICK_FAILURE_SECONDS)
         if run.loading.done():
             run.loading.result()
+
+
+def _is_arithmetic(task: Task) -> bool:
+    """No model is loaded for that."""
+    return bool(task.expression if isinstance(task, QuestionTask) else as_equation(task.text, task.language))
 
 
 async def _pool_documents(run: Run, needed: bool) -> None:
