@@ -15,9 +15,9 @@ _BATCHING_SECONDS = 0.03
 _LINK_STATUS = {"verified": "backs", "contradicted": "contradicts"}
 
 
-async def apply_next(run: Run) -> None:
-    """Wait for the first job to end, and apply all that have."""
-    if run.jobs.total():
+async def apply_next(run: Run, wait: bool) -> None:
+    """Apply all the jobs that have ended; with `wait`, at least one."""
+    if wait and run.jobs.total():
         kind, outcome = await run.outcomes.get()
         _apply(run, kind, outcome)
         if kind == "fetch" and run.jobs["fetch"] and run.reasoner.batch_size > 1:

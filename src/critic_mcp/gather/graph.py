@@ -58,7 +58,8 @@ async def _judge(state: Loop, runtime: Runtime[Run]) -> None:
 
 
 async def _apply(state: Loop, runtime: Runtime[Run]) -> None:
-    await apply.apply_next(runtime.context)
+    # A task that has just ended may free another, so the loop goes round before it waits.
+    await apply.apply_next(runtime.context, wait=all(task.is_open for task in state["in_hand"]))
     await plan.reopen(runtime.context, _all(state, runtime.context))
 
 

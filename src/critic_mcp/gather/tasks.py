@@ -122,7 +122,7 @@ class Task(BaseModel):
 
     @property
     def full_text(self) -> str:
-        return f"{self.subject} {self.text}".strip()
+        return self.text if self.subject in self.text else f"{self.subject} {self.text}"
 
     @property
     def group(self) -> str:
