@@ -1,5 +1,7 @@
+import json
 import os
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -33,10 +35,21 @@ def anyio_backend():
 @pytest.fixture(scope="session")
 def local_models():
     """Fetch the real models ahead, so that no test's deadline has to cover a download."""
-    from critic_mcp.reasoners.local import models
+    from tests.models import load_all
 
-    for model in (*models.ENGLISH.models, *models.MULTILINGUAL.models):
-        models.load(model).encoder.result()
+    load_all()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def check_each_schema_once():
+    """Each new MCP client checks the result's schema against the metaschema, which takes longer than most calls."""
+    from jsonschema import Draft202012Validator as Validator
+
+    check = Validator.check_schema
+    check_once = cache(lambda written: check(json.loads(written)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Validator, "check_schema", lambda schema: check_once(json.dumps(schema)))
+        yield
 
 
 @pytest.fixture

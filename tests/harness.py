@@ -20,6 +20,10 @@ from tests.standins import scavio as scavio_stand_in
 ROOT = Path(__file__).parent.parent
 COMMAND = [os.environ.get("TEST_PYTHON", sys.executable), "-m", "critic_mcp"]
 
+QUICK_MODEL = {"CRITIC_REASONER": "openai", "CRITIC_MODEL": "small-model"}
+QUICK_MODEL |= {"CRITIC_PRICE_INPUT": "2", "CRITIC_PRICE_OUTPUT": "10"}
+"""The same scripted model at the same price, for a process that need not spend seconds importing Anthropic's SDK."""
+
 
 class ToolFailed(Exception):
     pass

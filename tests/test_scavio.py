@@ -9,7 +9,7 @@ import pytest
 
 from critic_mcp.sources.web import scavio
 from critic_mcp.sources.web.scavio_replies import news_results, web_results
-from tests.harness import ToolFailed, call
+from tests.harness import QUICK_MODEL, ToolFailed, call
 from tests.standins.base import GARBAGE, RESET, Stall, Status
 from tests.standins.scavio import EXTRACT, KEY, NEWS, SEARCH
 from tests.world import bridges, claims, evidence_in, opened, page, verdicts
@@ -54,6 +54,7 @@ async def test_recent_events_are_searched_in_the_news_and_never_cached(rig):
 
 
 async def test_processes_share_the_cache_and_the_in_flight_limit(rig):
+    rig.env |= QUICK_MODEL
     rig.web.serve(bridges())
     rig.web.latency, rig.web.concurrency = 0.1, 1
     runs = await asyncio.gather(*(asyncio.to_thread(rig.cli, "verify", "--json", *claims(6)) for _ in range(2)))

@@ -16,7 +16,7 @@ import critic_mcp
 from critic_mcp.cli.arguments import CLIENTS
 from critic_mcp.cli.clients import configuration, print_configuration
 from critic_mcp.settings import Settings
-from tests.harness import COMMAND, ROOT, call, outside_tool
+from tests.harness import COMMAND, QUICK_MODEL, ROOT, call, outside_tool
 from tests.standins.base import Stall
 from tests.standins.scavio import USAGE
 from tests.world import bridges, claims
@@ -121,10 +121,11 @@ def test_without_onnx_runtime_the_rest_works_and_doctor_says_why(rig):
 
     assert "ONNX Runtime" in run("doctor", **NO_KEYS)
     rig.web.serve(bridges())
-    assert "1 verified" in run("verify", *claims(1), CRITIC_REASONER="openai", CRITIC_MODEL="small-model")
+    assert "1 verified" in run("verify", *claims(1), **QUICK_MODEL)
 
 
 def test_ctrl_c_keeps_finished_work(rig):
+    rig.env |= QUICK_MODEL
     rig.web.serve(bridges())
     rig.web.fault = lambda seen: Stall() if seen.number > 1 else None
     with subprocess.Popen(
@@ -143,6 +144,7 @@ def test_ctrl_c_keeps_finished_work(rig):
 
 
 def test_standard_input_is_read_and_colour_follows_the_terminal(rig):
+    rig.env |= QUICK_MODEL
     assert "1 verified" in rig.cli("verify", stdin="6 * 7 = 42".encode("utf-16"))[1]
     terminal = {"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""}
     assert "32m" in rig.cli("verify", "1 + 1 = 2", **terminal)[1]

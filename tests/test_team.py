@@ -22,11 +22,17 @@ from critic_mcp.server.app import CriticServer
 from critic_mcp.server.bodies import ValueCounter
 from critic_mcp.server.http import build_app
 from critic_mcp.settings import Settings
-from tests.harness import ToolFailed, call, http_server
+from tests.harness import QUICK_MODEL, ToolFailed, call, http_server
 from tests.standins.base import Stall, until
 from tests.storm import storm
 from tests.team import enrol, nginx, post, redis_server
 from tests.world import bridges, claims, opened, verdicts
+
+
+@pytest.fixture
+def rig(rig):
+    rig.env |= QUICK_MODEL
+    return rig
 
 
 @pytest.fixture
@@ -274,6 +280,7 @@ asyncio.run(main())
 
 
 async def test_the_promises_hold_under_load_and_faults(rig):
+    rig.env |= dict.fromkeys(QUICK_MODEL, "")  # Claude, whose SDK should meet the faults too.
     outcome = await storm(rig, calls=80, clients=20, deadline=3)
     assert not outcome.broken and outcome.endings.total() == 80 and outcome.endings["done"] > 10
     assert not outcome.endings["never answered"]

@@ -1,0 +1,23 @@
+"""The real local models that the tests use. `python -m tests.models` downloads and converts them ahead of time."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from critic_mcp.reasoners.local import models
+
+USED = list(dict.fromkeys((*models.ENGLISH.models, *models.MULTILINGUAL.models, models.READER)))
+
+
+def load_all():
+    """One model is converted while the next ones download."""
+
+    def fetched(model):
+        models.fetch(model, lambda megabytes: None)
+        return model
+
+    with ThreadPoolExecutor(3) as downloads:
+        for model in downloads.map(fetched, USED):
+            models.load(model).encoder.result()
+
+
+if __name__ == "__main__":
+    load_all()
