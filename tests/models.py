@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from critic_mcp.reasoners.local import models
 
-USED = list(dict.fromkeys((*models.ENGLISH.models, *models.MULTILINGUAL.models, models.READER)))
+_PANELS = (models.ENGLISH, models.MULTILINGUAL)
+USED = list(dict.fromkeys(model for panel in _PANELS for model in (*panel.models, panel.ranker, models.READER)))
 
 
 def load_all():

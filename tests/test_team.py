@@ -37,7 +37,8 @@ def rig(rig):
 
 @pytest.fixture
 async def session():
-    async with aiohttp.ClientSession() as opened_session:
+    # A kept connection may be closed by the server while a command blocks this loop.
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(force_close=True)) as opened_session:
         yield opened_session
 
 
