@@ -158,6 +158,7 @@ async def test_an_answer_shows_its_criteria_and_versions(rig, app, tab):
         await expect(frame.locator("header")).to_contain_text("When?")
         await expect(frame.locator(".mark")).to_have_text([opened("Odrin"), opened("Velmora"), opened("Karsk")])
         await expect(frame.locator("main")).to_contain_text("Met: Under 40 words")
+        await expect(frame.locator(".changes del, .changes ins")).to_have_text(["1990.", "2019."])
         await photograph(tab, "answer")
 
 

@@ -22,9 +22,6 @@ def cue(name: str, language: str | None) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){wording(name, language)}(?!\w)", re.I)
 
 
-NEGATION = cue("negation", None)
-
-
 def changes_with_time(text: str, language: str | None = None) -> bool:
     return bool(cue("changing", language).search(text) or cue("news", language).search(text))
 
