@@ -1,13 +1,13 @@
 """What a check finds. Plain dataclasses, so that a run from the cache need not load the engine's types."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-LINE_END = re.compile(r"\r\n|\r|\n")
+from critic_mcp.documents.formats.document import LINE_END
+
 RULES = {
     "contradicted": "A source contradicts the claim.",
     "unverified": "No source backs the claim.",
