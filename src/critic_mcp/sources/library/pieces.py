@@ -206,7 +206,7 @@ class _MarkdownCutter:
             if lines and not goes_on:
                 lines.append("")
                 sources.append(sources[-1])
-            if not (goes_on or lines) or (not lines[-1] and len(lines) > 1 and lines[-2][:1] == "#"):
+            if not goes_on and (not lines or lines[-2].startswith("#")):
                 own = _unindented(own)
             lines += own
             sources += range(first, first + len(own))
