@@ -39,6 +39,11 @@ def said(name: str, language: str | None) -> re.Pattern[str]:
     return cue(f"exact_{name}", language)
 
 
+@lru_cache(maxsize=16)
+def said_at_end(name: str, language: str) -> re.Pattern[str]:
+    return re.compile(rf"{wording(f'exact_{name}', language)}$")
+
+
 @lru_cache(maxsize=256)
 def _with_prefixes(name: str, language: str | None) -> re.Pattern[str]:
     whole, prefix = cue(f"exact_{name}", language).pattern, wording(f"exact_{name}_prefix", language)

@@ -17,6 +17,7 @@ from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
 from critic_mcp.languages.cues import gives_orders
+from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Library, now
 from critic_mcp.quantities.calculator import show
 from critic_mcp.results import Stance
@@ -138,7 +139,8 @@ class Exact:
     async def _working(self, working: str) -> Source:
         for step in working.split("; ") if len(self._call.steps) < _MOST_STEPS else ():
             self._call.record("calculate", step)
-        source = Source(kind="calculation", text=working, title="Calculator", retrieved_at=now().isoformat())
+        title = say(self._call.language, "calculator_title")
+        source = Source(kind="calculation", text=working, title=title, retrieved_at=now().isoformat())
         return await self._pool.add(source)
 
     async def _quotes(self, cited: Sequence[Cited], stance: Stance) -> list[Quote]:

@@ -49,6 +49,12 @@ def misspelling_of(name: str, names: Collection[str]) -> str:
     return close_to(name, names, _MISSPELT) if len(name) > 3 else ""
 
 
+def slip_for(name: str, names: Collection[str]) -> str:
+    """Among the few names of one class or function, a single wrong letter is telling even in a short name."""
+    near = close_to(name, [other for other in names if abs(len(other) - len(name)) <= 1], 1 - 1 / len(name) - 0.01)
+    return misspelling_of(name, names) or (near if len(name) > 2 else "")
+
+
 @dataclass
 class Usage:
     """Reads one text's pieces of code in order, since a later piece uses the variables of an earlier one."""
@@ -169,7 +175,7 @@ class Usage:
             candidates = [*names.places, *children] if holder else library.callables
             suggestion = close_to(name, candidates, _SUGGESTED)
         elif known or not (
-            suggestion := misspelling_of(name, [*names.places, *children]) or misspelling_of(name, library.callables)
+            suggestion := slip_for(name, [*names.places, *children]) or misspelling_of(name, library.callables)
         ):
             return Value(library, None, path if not library.modules else "", owner.guessed)
         place = holder.node.name if isinstance(holder, Class) else owner.path or library.name
@@ -201,7 +207,7 @@ class Usage:
         if (names.closed and not called.guessed) or (documented and name not in library.words):
             suggestion = close_to(name, names.places or library.keywords, _SUGGESTED)
         elif name in library.words or not (
-            suggestion := misspelling_of(name, names.places) or misspelling_of(name, library.keywords)
+            suggestion := slip_for(name, names.places) or misspelling_of(name, library.keywords)
         ):
             return
         cited = _cite(library, names, suggestion) or library.where(owner.rpartition(".")[2])

@@ -40,7 +40,7 @@ def check(reading: Reading) -> Outcome | None:
     for name in ("sum", "count", "distinct"):
         wording.take(name)
     places = [(row, 0 if column is None else column) for row in rows]
-    sure = accounted_for(reading, wording, places)
+    sure = accounted_for(reading, wording, places, measured=False)
     if sure is None or (not sure and count < _FAR):
         return None
     totals = (combine(grid, [(row, other) for row in rows], "sum") for other in grid.columns("number")[:30])

@@ -15,6 +15,7 @@ from critic_mcp.checks.tables.labels import Label, read_label
 from critic_mcp.checks.wording import said, senses, words_of
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence.passages import Source
+from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import detect
 from critic_mcp.quantities.notation import PERCENT, PLAIN, notation
 
@@ -148,6 +149,15 @@ class Grid:
                 if sense[0] == "=":
                     found[sense].append(key)
         return dict(found)
+
+    def answers(self, column: int) -> dict[bool, list[int]]:
+        """The rows that say yes and those that say no, if the column holds nothing else."""
+        sides = {True: cue("cell_yes", None), False: cue("cell_no", None)}
+        if not all(any(side.fullmatch(cell) for side in sides.values()) for cell in self._sample(column) or [""]):
+            return {}
+        return {
+            yes: [row for row in self.body if side.fullmatch(self.rows[row][column])] for yes, side in sides.items()
+        }
 
     @cached_property
     def periods(self) -> list[Period]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from decimal import Decimal
 
-from critic_mcp.checks.amounts import Pair, rule
+from critic_mcp.checks.amounts import Amount, Pair, rule
 from critic_mcp.checks.model import Outcome
 from critic_mcp.checks.periods import Dated
 from critic_mcp.checks.tables.grid import Place
@@ -18,7 +19,7 @@ from critic_mcp.checks.tables.selection import (
     select,
     titled,
 )
-from critic_mcp.checks.tables.standings import Subject, rivals, scores, verdict
+from critic_mcp.checks.tables.standings import Subject, rivals, row_counts, scores, verdict
 from critic_mcp.checks.wording import Wording, follows, said
 
 
@@ -38,6 +39,8 @@ def check(reading: Reading) -> Outcome | None:
     subjects = _subjects(reading, min(tops or ranked, key=re.Match.start))
     if not subjects:
         return None if how or place > 1 else _extreme(reading, wording, "least" if least else "most")
+    if not (reading.measures or how or select(reading)):
+        return _by_rows(reading, subjects, -place if least else place, tops)
     outcomes = []
     for subject in subjects:
         groups, own = rivals(reading, subject)
@@ -55,6 +58,26 @@ def check(reading: Reading) -> Outcome | None:
         found = [scores(reading.grid, groups, way) for way in ways]
         outcomes.append(verdict(reading, groups, own, -place if least else place, found, sure))
     return outcomes[0] if len({outcome and outcome.verdict for outcome in outcomes}) == 1 else None
+
+
+def _by_rows(reading: Reading, subjects: list[Subject], place: int, tops: list[re.Match[str]]) -> Outcome | None:
+    """Only if the superlative is followed by the table's own word for its rows."""
+    wording, subject, language = reading.wording.copy(), subjects[0], reading.claim.language
+    noun = re.compile(r" (?:\w+ of )?(\w+)").match(reading.claim.text, tops[0].end()) if tops else None
+    named = noun and (noun.start(1) in wording.known or said("row", language).fullmatch(noun[1]))
+    if (
+        not named
+        or len(subjects) > 1
+        or not isinstance(subject, Mention)
+        or not said("by_number", language).match(reading.claim.text, tops[0].start())
+    ):
+        return None
+    for name in ("least", "most", "any", "row"):
+        wording.take(name)
+    groups, own = row_counts(reading, subject)
+    counts = {name: Amount(Decimal(len(found))) for name, found in groups.items()}
+    sure = accounted_for(reading, wording, [found for group in groups.values() for found in group], measured=False)
+    return verdict(reading, groups, own, place, [counts], sure) if sure and len(groups) > 1 else None
 
 
 def _ways(reading: Reading, places: list[Place], extreme: str) -> list[str]:

@@ -12,7 +12,7 @@ from critic_mcp.checks.periods import Dated, Period, periods_in
 from critic_mcp.checks.tables.cells import end_of_number
 from critic_mcp.checks.tables.grid import LONGEST_LABEL, Grid, Key
 from critic_mcp.checks.tables.labels import Label
-from critic_mcp.checks.wording import Word, Wording, follows, said, senses, words_of
+from critic_mcp.checks.wording import Word, Wording, follows, key_of, said, said_at_end, senses, words_of
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PLAIN
@@ -117,6 +117,15 @@ def _longest_label(reading: Reading, words: list[Word], place: int) -> tuple[int
         if columns := grid.labels.get(keys[:size]):
             return size, columns
     alike = {key for sense in senses(keys[0], grid.language) for key in grid.short_labels.get(sense, ())}
+    if (
+        ending := said_at_end("origin_ending", grid.language).search(words[place].text)
+        if words[place].text.istitle()
+        else None
+    ):
+        root = key_of(words[place].text[: ending.start()])
+        alike |= {
+            key for last in ("", "a", "e", "o", "y", "ia") if (key := (root + last,)) in grid.labels and len(root) > 3
+        }
     names_a_column = any(keys[0] in label.name for label in grid.header)
     return 1, grid.labels[alike.pop()] if len(alike) == 1 and not names_a_column else {}
 
@@ -169,9 +178,13 @@ def _find_columns(reading: Reading, words: list[Word]) -> bool:
             return False
         label = grid.header[columns[0]]
         mention = Mention(min(used).start, max(used).end, label.text, HEADER, columns)
-        (reading.measures if is_number else reading.groups).append(mention)
+        if not is_number and not _choose_by_answer(reading, mention):
+            reading.groups.append(mention)
+        reading.measures += [mention] * is_number
         for word in (*used, *(word for word in words if word.key in label.spare)):
             reading.wording.known.add(word.start)
+            if word in used and said("per", language).fullmatch(word.text):
+                reading.wording.remove(word.start, word.end)
         own = " ".join(label.name + label.spare)
         for name in _OPERATIONS if is_number else ():
             # In "average price" as a column's name, "average" asks for no calculation.
@@ -179,6 +192,19 @@ def _find_columns(reading: Reading, words: list[Word]) -> bool:
                 inside = (m for m in said(name, language).finditer(reading.wording.rest) if _is_in(m, label, language))
                 if match := min(inside, key=lambda match: abs(match.start() - mention.start), default=None):
                     reading.wording.remove(*match.span())
+    return True
+
+
+def _choose_by_answer(reading: Reading, column: Mention) -> bool:
+    """To name a column of yes and no is to pick its rows: "smokers", "non-smokers"."""
+    axis, text, language = column.members[0], reading.claim.text, reading.claim.language
+    answers = reading.grid.answers(axis)
+    if not answers or any(label.axis == axis for label in reading.labels):
+        return False
+    non = next(said("non", language).finditer(text, max(0, column.start - 6), column.start), None)
+    start = non.start() if non else column.start
+    reading.labels.append(Mention(start, column.end, text[start : column.end], axis, answers[not non]))
+    reading.wording.remove(start, column.end)
     return True
 
 
@@ -193,6 +219,9 @@ def _words_naming(label: Label, words: list[Word], language: str) -> list[Word]:
         return [word for word in words if word.key in label.spare and said("generic", language).fullmatch(word.text)][
             :1
         ]
+    initials = "".join(key[0] for key in label.name)
+    if len(initials) > 2 and (short := [word for word in words if word.key == initials]):
+        return short
     for key in label.name:
         own = senses(key, language)
         found = [word for word in words if word.key == key]
@@ -227,6 +256,7 @@ def _closest(grid: Grid, columns: list[int], words: list[Word]) -> list[int]:
 def _find_figures(reading: Reading, found: list[Figure]) -> None:
     wording, language = reading.wording, reading.claim.language
     for figure in found:
+        figure = _without_false_bound(figure, reading.claim.text, language)
         amount = as_amount(figure, language)
         if not wording.is_free(figure.start, figure.start + 1) or not (amount or figure.kind == "ordinal"):
             continue
@@ -246,6 +276,14 @@ def _find_figures(reading: Reading, found: list[Figure]) -> None:
             reading.sizes.append(int(figure.value))
             if noun := re.compile(r"[ -]([^\W\d]+)").match(wording.rest, figure.end):
                 wording.known.update([noun.start(1)] if said("time", language).fullmatch(noun[1]) else [])
+
+
+def _without_false_bound(figure: Figure, text: str, language: str) -> Figure:
+    """In "added up to 90", the words "up to" set no limit."""
+    if figure.bound == "at_most" and follows("before_up_to", text, figure.start, language):
+        start = text.rfind(" ", figure.start, text.index(figure.digits, figure.start)) + 1
+        return replace(figure, start=start, text=text[start : figure.end], bound="exact") if start else figure
+    return figure
 
 
 def _find_conditions(reading: Reading) -> None:

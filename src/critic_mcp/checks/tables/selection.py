@@ -276,13 +276,14 @@ def _name(reading: Reading, measure: Mention) -> str:
     )
 
 
-def accounted_for(reading: Reading, wording: Wording, places: Sequence[Place]) -> bool | None:
+def accounted_for(reading: Reading, wording: Wording, places: Sequence[Place], *, measured: bool = True) -> bool | None:
     """True if the cells cover all that the claim says, and None if it says more.
 
     False if all that is left is a plural noun for what is counted. That allows a figure to be verified, no more.
     """
     grid, language = reading.grid, reading.claim.language
-    notes = {number.note for row, column in places if (number := grid.numbers(column)[row]) and number.note}
+    cells = places if measured else ()
+    notes = {number.note for row, column in cells if (number := grid.numbers(column)[row]) and number.note}
     noted = [word for note in notes for word in Wording(note, language).left()]
     extra = {sense for word in noted for sense in senses(word.key, language)}
     stated = {sense for word in words_of(reading.claim.text) for sense in senses(word.key, language)}
@@ -299,8 +300,8 @@ def accounted_for(reading: Reading, wording: Wording, places: Sequence[Place]) -
     left = [word for word in wording.left() if not senses(word.key, language) & extra]
     if len(left) > 1 or not all(_is_counted(reading, word) for word in left):
         return None
-    guessed = not reading.measures and any(grid.header[column].name for column in grid.columns("number"))
-    return reading.sure and not left and not (guessed and places and places[0][1] in grid.columns("number"))
+    guessed = measured and not reading.measures and any(grid.header[column].name for column in grid.columns("number"))
+    return reading.sure and not left and not guessed
 
 
 def _is_counted(reading: Reading, word: Word) -> bool:

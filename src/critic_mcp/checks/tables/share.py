@@ -33,7 +33,7 @@ def check(reading: Reading) -> Outcome | None:
     if not shares:
         return None
     share = next((share for share in shares if agrees(stated, share.amount)), shares[0])
-    sure = accounted_for(replace(reading, sizes=[]) if not reading.sizes else reading, wording, share.places)
+    sure = accounted_for(reading, wording, share.places, measured=bool(reading.measures or select(reading)))
     if sure is None:
         return None
     others = [other.amount for other in shares] + percentages_beside(reading.grid, share.places[:1])

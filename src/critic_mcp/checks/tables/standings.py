@@ -10,7 +10,7 @@ from critic_mcp.checks.model import Outcome
 from critic_mcp.checks.periods import Dated
 from critic_mcp.checks.tables.grid import Grid, Place
 from critic_mcp.checks.tables.reading import HEADER, Mention, Reading
-from critic_mcp.checks.tables.selection import combine, period_at, select, titled
+from critic_mcp.checks.tables.selection import combine, period_at, select, selected_rows, titled
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.notation import PERCENT
 
@@ -40,6 +40,15 @@ def rivals(reading: Reading, subject: Subject) -> tuple[Groups, str]:
         groups[grid.rows[row][subject.axis]].append((row, column))
     groups.pop("", None)
     return groups if len(alike) == 1 else {}, grid.rows[subject.members[0]][subject.axis]
+
+
+def row_counts(reading: Reading, subject: Mention) -> tuple[Groups, str]:
+    """Like `rivals`, for a claim that names no measure: "Japan has the most cars"."""
+    grid, groups = reading.grid, defaultdict(list)
+    for row in selected_rows(replace(reading, labels=[label for label in reading.labels if label is not subject])):
+        groups[grid.rows[row][subject.axis]].append((row, subject.axis))
+    groups.pop("", None)
+    return groups, grid.rows[subject.members[0]][subject.axis]
 
 
 def scores(grid: Grid, groups: Groups, how: str) -> Scores:

@@ -1,0 +1,44 @@
+"""The exact checks in a whole call, over the user's files."""
+
+import pytest
+
+
+@pytest.fixture
+def folder(rig, tmp_path):
+    (tmp_path / "files").mkdir()
+    rig.env |= {"CRITIC_REASONER": "assistant", "CRITIC_SEARCH": "none", "CRITIC_DOCS": str(tmp_path / "files")}
+    return tmp_path / "files"
+
+
+async def test_a_memo_is_settled_over_every_row_of_a_file_and_only_quoted_rows_are_kept(rig, folder):
+    rows = [f"item{number},{'Arne' if number % 2 else 'Birk'},{number}" for number in range(1, 2001)]
+    (folder / "stock.csv").write_text("\n".join(["name,depot,units", *rows]))
+    result = await rig.call(text="Arne holds 1,000,000 units in total. Birk holds 1,100,000 units in total.")
+
+    first, second = result["claims"]
+    assert (first["verdict"], second["verdict"]) == ("verified", "contradicted")
+    assert second["correction"] == "Stated 1,100,000; found 1,001,000."
+    assert result["corrected_text"].endswith("Birk holds 1,001,000 units in total.")
+    working, row, *_, header = first["evidence"]
+    assert (working["kind"], working["quote"]) == ("calculation", "units, Arne: sum of 1,000 values = 1,000,000")
+    assert (row["cell"], header["cell"], header["stance"]) == ("A2:C2", "A1:C1", "context")
+    assert len(first["evidence"]) < 8
+
+
+async def test_a_line_of_code_with_an_unknown_name_is_a_claim_and_the_rest_stays_skipped(rig, folder):
+    (folder / "tern").mkdir()
+    (folder / "tern" / "__init__.py").write_text("VERSION = 1\n\n\ndef connect(host, port=80):\n    pass\n")
+    text = "```python\nimport tern\ntern.conect('a')\ntern.connect('b', port=1)\n```\n"
+    result = await rig.call(text=text)
+
+    [claim] = result["claims"]
+    assert (claim["text"], claim["verdict"], claim["reason"]) == ("tern.conect('a')", "unverifiable", "unknown_name")
+    assert [text[slice(*span)] for span in claim["disputed"]] == ["conect"]
+    assert [(found["quote"], found["line"]) for found in claim["evidence"]] == [("def connect(host, port=80):", 4)]
+    assert [text[slice(*found["span"])] for found in result["skipped"]] == ["import tern", "tern.connect('b', port=1)"]
+
+
+async def test_a_text_is_checked_against_itself_with_no_source(rig):
+    rig.env |= {"CRITIC_REASONER": "assistant"}
+    result = await rig.call(text="The Orla pier is 240 m long.\n\nThe Orla pier is 260 m long.", sources="none")
+    assert [claim["verdict"] for claim in result["claims"]] == ["unverifiable", "contradicted"]
