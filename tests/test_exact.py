@@ -93,6 +93,7 @@ ACCOUNTS = {
         (ORDERS, "Express orders brought in $260 of revenue.", "$360", "$260"),
         (ORDERS, "Order 104 had revenue of $140.", "$100", "$140"),
         (ORDERS, "Arne had the most orders.", "Birk", "Arne"),
+        ({"": table("Shop;Units;Revenue", "Aue;40;300", "Lahn;9;80")}, "Aue sold 40 units.", "50", "40"),
         (ACCOUNTS, "Pell Dairy had revenue of $720 million in 2031.", "$640", "$720"),
         (ACCOUNTS, "Pell Dairy's net income was -$12 million in 2030.", "-$21", "-$12"),
         (ACCOUNTS, "Earnings per share were $1.20 in 2031.", "$1.40", "$1.20"),
@@ -105,7 +106,7 @@ ACCOUNTS = {
             "42",
         ),
         ({"": table("Team;Rider;Wins", "Elm;Ana Roe;7", "Fir;Bo Lind;4")}, "Bo Lind has 4 wins.", "7", "4"),
-        ({"": table("Route;Length (km)", "Ridge;16.1", "Shore;8")}, "The Ridge route is 10 miles long.", "12", "10.0"),
+        ({"": table("Route;Length (km)", "Ridge;16.1", "Shore;8")}, "The Ridge route is 10 miles long.", "12", "10"),
         (
             {"Prices": "Quill Pro costs $9 per seat per month."},
             "Quill Pro is $108 a month for 12 seats.",
@@ -116,9 +117,8 @@ ACCOUNTS = {
 )
 def test_a_true_claim_is_verified_and_a_false_one_is_mended(documents, true, wrong, right):
     assert verdict(true, documents) == TRUE
-    stated = right.removesuffix(".0")
-    outcome = settle(true.replace(stated, wrong, 1), documents)
-    assert (outcome.verdict, outcome.mended) == (FALSE, true.replace(stated, right, 1))
+    outcome = settle(true.replace(right, wrong, 1), documents)
+    assert (outcome.verdict, outcome.mended) == (FALSE, true)
     assert outcome.cited and outcome.disputed
 
 

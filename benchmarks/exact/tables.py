@@ -123,16 +123,20 @@ def generate(sample: Sample, each: int, seed: int) -> Iterator[tuple[str, bool, 
                         break
 
 
+def save(rows: Rows, path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 async def main(options: argparse.Namespace) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for sample in SAMPLES:
         made = list({claim[0]: claim for claim in generate(sample, options.each, options.seed)}.values())
         made = [claim for claim in made if not (options.development and (claim[3] or sample.held_out))]
         with tempfile.TemporaryDirectory() as folder:
-            with Path(folder, sample.name).open("w", newline="", encoding="utf-8") as file:
-                writer = csv.DictWriter(file, list(sample.rows()[0]))
-                writer.writeheader()
-                writer.writerows(sample.rows())
+            save(sample.rows(), Path(folder, sample.name))
             async with checking(Path(folder)) as client:
                 results = []
                 for start in range(0, len(made), 100):

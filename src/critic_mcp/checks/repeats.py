@@ -80,9 +80,8 @@ def _read(block: Block, language: str, names: list[str]) -> tuple[object, Tellin
     states = [word for word in words if said("stative", language).fullmatch(word.text)]
     if not (once or states) or said("one_of_many", language).match(text) or (states and states[0].start == 0):
         return None
-    about = frozenset(
-        min(senses(word.key, language)) for word in words if word not in states or len(senses(word.key, language)) > 1
-    )
+    named = [senses(word.key, language) for word in words if word not in states or len(senses(word.key, language)) > 1]
+    about = frozenset(min(own) for place, own in enumerate(named) if not any(own & other for other in named[:place]))
     if (len(about) < 2 and not periods) or any(
         said("pronoun", language).fullmatch(word.text) for word in words_of(text)
     ):

@@ -133,8 +133,8 @@ class Wording:
     def left(self) -> list[Word]:
         """What remains, apart from words that add nothing to a statement of figures."""
         other = self.copy()
-        other.take("verb")
-        other.take("filler")
+        for name in ("verb", "filler", "idle"):
+            other.take(name)
         return [word for word in words_of(other.rest) if word.start not in self.known]
 
 

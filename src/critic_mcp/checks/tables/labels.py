@@ -69,6 +69,10 @@ def _unit(wording: Wording) -> Unit:
         if unit := written.signs.get(match[0].lower()):
             wording.remove(*match.span())
             return unit
+    for word in words_of(text) if "(" in text else ():
+        if (unit := written.units.get(word.text.lower())) and unit.dimension.isupper() and len(word.text) > 3:
+            wording.remove(word.start, word.end)
+            return unit
     places = [match.span(1) for match in _BRACKETS.finditer(text)]
     for start, end in (*places, (0, len(text))):
         parts = list(re.finditer(r"[^\s\0,.()\[\]]+", text[start:end]))

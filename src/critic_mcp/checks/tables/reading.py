@@ -173,6 +173,13 @@ def _find_columns(reading: Reading, words: list[Word]) -> bool:
     for (is_number, used), columns in sorted(named.items(), key=lambda entry: min(entry[0][1])):
         if any(used < other for _, other in named):
             continue
+        # "Sold 40 units" is about the units, though "sold" may stand for revenue too.
+        if is_number and all(said("implied", language).fullmatch(word.text) for word in used):
+            if sum(kind for kind, _ in named) > 1:
+                reading.wording.known.update(word.start for word in used)
+                continue
+            rivals = {grid.header[column].name for column in grid.columns("number")}
+            reading.sure = reading.sure and len(rivals) == 1
         columns = _closest(grid, columns, words)
         if is_number and len({grid.header[column].period for column in columns}) < len(columns):
             return False
