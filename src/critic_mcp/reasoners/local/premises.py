@@ -36,11 +36,3 @@ def _respelled(claim: str, language: str, passage: Passage) -> str:
     for stated, found in sorted(matching.agreements(claim, language, passage), key=lambda pair: -pair[1].start):
         text = text[: found.start] + stated.text + text[found.end :]
     return text
-
-
-def titled(passages):
-    return " ".join(p.text for p in passages)
-
-
-def window(case, passage):
-    return [passage]
