@@ -27,7 +27,7 @@ def why_skipped(block: Block, words: str, language: str) -> str | None:
     if size < (1 if block.nearest("lead") else 2 if figures else 3):
         return "no claim"
     measured = any(figure.kind != "identifier" for figure in figures)
-    opening = re.sub(rf"^[¡(]?(?:{wording('connective', language)}, )?", "", words, flags=re.I)
+    opening = re.sub(rf"^[^\w\"“«„©]*(?:{wording('connective', language)}, )?", "", words, flags=re.I)
     if _is_byline(opening, language) and not block.nearest("lead"):
         return "byline"
     if words.endswith(":") and (not measured or cue("greeting", language).match(opening)):
