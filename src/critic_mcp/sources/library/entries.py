@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from critic_mcp import __version__
 from critic_mcp.documents.formats.document import Part
 from critic_mcp.documents.formats.registry import read_file
 from critic_mcp.errors import UnreadableError
@@ -34,7 +34,7 @@ class Entry:
 @cache
 def reader_version() -> str:
     """Changes with the code that reads and cuts files, so that nobody has to remember to raise it."""
-    digest = sha256(__version__.encode())
+    digest = sha256(version("critic-mcp").encode())
     for package in ("documents", "documents.formats", "sources.library", "languages"):
         for module in sorted(files(f"critic_mcp.{package}").iterdir(), key=lambda module: module.name):
             digest.update(module.read_bytes() if module.name.endswith(".py") else b"")
