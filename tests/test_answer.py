@@ -123,17 +123,53 @@ async def test_a_draft_written_from_documents_is_not_searched_for(rig):
     assert "nightjar" not in str(rig.web.queries).lower()
 
 
-async def test_the_local_reasoner_flags_wrong_sentences_and_says_what_it_cannot_do(local_rig):
+async def test_the_local_reasoner_mends_a_figure_and_says_what_it_cannot_do(local_rig):
     local_rig.web.serve(bridges())
     criteria = ["Under 20 words", 'Mentions "Odrin"', "Has a warm tone"]
     result = await local_rig.call(**ASK, draft=DRAFT, criteria=criteria)
-    assert (
-        f"1990. (contradicted. Stated 1990; found 2019. The source says: “{opened('Velmora')}”) [2]" in result["answer"]
-    )
+    assert [past["text"] for past in result["history"]] == [DRAFT, f"{opened('Karsk')} {opened('Velmora')}"]
+    assert "Stated 1990; found 2019." in result["history"][0]["feedback"] and result["counts"]["verified"] == 2
     assert [criterion["met"] for criterion in result["criteria"]] == [True, False, None] and not result["accepted"]
     assert "needs a language model" in result["criteria"][2]["feedback"] and "cannot rewrite" in result["warnings"][0]
     with pytest.raises(ToolFailed, match="Free writing needs a language model"):
         await local_rig.call("critic_answer", question="Write a poem about rain")
+
+
+async def test_the_local_reasoner_reads_a_draft_with_its_question(local_rig):
+    documents = [
+        "The Orrin theatre opened in 1932. It was designed by Ada Quill. It is in Tessaly.",
+        "The Karsk theatre opened in 1911.",
+    ]
+    cases = [
+        ("In what year did the Orrin theatre open?", "1958.", "1932."),
+        ("Did the Orrin theatre open in 1958?", "Yes.", "No."),
+        ("Did the Orrin theatre open in 1958?", "No.", "No."),
+        ("Which is older, the Orrin theatre or the Karsk theatre?", "The Orrin theatre.", "The Karsk theatre."),
+        ("Who designed the Orrin theatre?", "It was designed by Ada Quill.", "It was designed by Ada Quill."),
+        ("Who designed the Karsk theatre?", "It was designed by Tom Reel.", None),
+        ("Who designed the Orrin theatre?", "The Orrin theatre is in Tessaly.", None),
+    ]
+    async with local_rig.client() as client:
+        for question, draft, accepted in cases:
+            result = await call(client, "critic_answer", question=question, draft=draft, documents=documents)
+            assert (result["history"][-1]["text"] if result["accepted"] else None) == accepted, draft
+
+
+async def test_a_true_draft_that_does_not_answer_is_sent_back_with_the_answer(rig):
+    documents = ["The Velmora footbridge is 412 metres long.", opened("Velmora")]
+    rig.models.script = scripted(Draft={"text": opened("Velmora")})
+    question = "When did the Velmora footbridge open?"
+    result = await rig.call("critic_answer", question=question, draft=documents[0], documents=documents)
+    [revision] = rig.models.tasks("Draft")
+    assert revision.data["feedback"] == ["The draft does not answer the question."]
+    assert opened("Velmora") in json.dumps(revision.data["sources"]) and result["criteria"] == []
+    assert [past["accepted"] for past in result["history"]] == [False, True]
+
+
+async def test_a_news_story_is_checked_and_an_invented_one_is_not_accepted(rig):
+    story = {"question": "Write a news story about Velmora", "draft": "Velmora has a new mayor."}
+    result = await rig.call("critic_answer", **story, documents=[opened("Velmora")])
+    assert (result["accepted"], result["counts"]["unverifiable"]) == (False, 1)
 
 
 async def test_a_long_answer_runs_on_over_pages(rig):
@@ -141,6 +177,8 @@ async def test_a_long_answer_runs_on_over_pages(rig):
     async with rig.client() as client:
         every = await pages(client, await call(client, **ASK, draft=draft), "critic_answer")
     assert len(every) > 2 and "".join(one["answer"] for one in every) == draft
+    [past] = [entry for one in every for entry in one["history"]]
+    assert past["text"].endswith("…") and draft.startswith(past["text"][:-1]) and len(json.dumps(past)) < 40_000
 
 
 async def test_there_is_a_prompt_for_each_everyday_use(rig):

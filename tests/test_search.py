@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests import pricing
+from tests.harness import call
 from tests.standins.scripts import answering, part, scripted, shown_passages
 from tests.world import bridges, opened, page
 
@@ -177,3 +179,81 @@ async def test_an_arithmetic_claim_is_settled_by_the_calculator(any_rig):
     )
     assert [claim["verdict"] for claim in result["claims"]] == ["verified", "contradicted", "verified", "unverifiable"]
     assert result["claims"][1]["correction"] == "Stated 381; the result is 391."
+
+
+async def test_the_local_reasoner_compares_untidy_price_lists_under_five_searches(local_rig):
+    local_rig.web.serve(pricing.WEB)
+    result = await local_rig.call("bounded_search", question="Compare the prices of Kestrel, Plover, Marlow and Teale")
+    rows = result["answer"].split("\n")[2:]
+    wanted = {"Kestrel": "Team: $14 per seat", "Plover": "Pro: $11/mo", "Marlow": "Solo: $16", "Teale": "Plus: €15"}
+    for row, (name, price) in zip(rows, wanted.items(), strict=True):
+        assert row.startswith(f"| {name} |") and price in row and re.search(r"\[\d+\]", row)
+    assert not re.search(r"\$(?:50|40,000|99|12|2)\b", result["answer"])
+    assert len(local_rig.web.queries) == 4 and result["summary"] == "Parts answered: 4 of 4."
+
+
+async def test_the_local_reasoner_reads_a_vendors_page_and_leads_with_the_answer(local_rig):
+    local_rig.web.serve(pricing.WEB)
+    expected = {
+        "Which is cheaper, Marlow Solo or Kestrel Team?": "**Kestrel Team**.",
+        "How many integrations does Kestrel's free plan allow?": "**8 integrations**.",
+        "How much storage does Plover Pro include?": "**250 GB",
+        "Which Marlow plan includes audit logs?": "**Studio, Agency**.",
+        "Can Kestrel export PDFs?": "**Yes**.",
+        "Does Marlow Solo have audit logs?": "**No**.",
+        "How much does Kestrel Ultimate cost?": "No answer was found",
+        "Does Plover support SSO?": "No answer was found",
+    }
+    async with local_rig.client() as client:
+        for question, lead in expected.items():
+            assert (await call(client, "bounded_search", question=question))["answer"].startswith(lead), question
+    assert all(re.search("Kestrel|Plover|Marlow", query) for query in local_rig.web.queries)
+
+
+async def test_the_local_reasoner_answers_each_part_that_the_documents_answer_and_no_other(local_rig):
+    documents = ["Pride and Prejudice was written by Jane Austen.", "The Velmora footbridge was repainted in 2021."]
+    result = await local_rig.call("bounded_search", question="Who wrote Pride and Prejudice?", documents=documents)
+    assert result["answer"].startswith("**Jane Austen**.") and len(result["parts"]) == 1
+    question = "When was the Velmora footbridge repainted, when did it open, and how long is it?"
+    result = await local_rig.call("bounded_search", question=question, documents=documents)
+    assert [part["answered"] for part in result["parts"]] == [True, False, False]
+    assert result["answer"].startswith("**2021**.") and result["summary"].endswith("Parts answered: 1 of 3.")
+
+
+async def test_the_local_reasoner_cuts_answers_by_rule_in_other_languages(local_rig):
+    documents = ["El puente de Velmora fue diseñado por Ana Ruiz. Mide 412 metros."]
+    question = "¿Quién diseñó el puente de Velmora y cuánto mide?"
+    result = await local_rig.call("bounded_search", question=question, documents=documents)
+    assert re.findall(r"\*\*(.+?)\*\*", result["answer"]) == ["Ana Ruiz", "412 metros"]
+
+
+async def test_code_says_which_is_cheaper_whatever_the_reasoner(rig):
+    rig.web.serve(VENDORS)
+    result = await rig.call("bounded_search", question="Which is cheapest: Acme, Borealis or Cirrus?")
+    assert result["answer"].startswith("**Cirrus**.\n\n| Subject | Price |") and len(cited(result)) == 3
+    assert {asked.task for asked in rig.models.asked} == {"Answers"}
+
+
+async def test_no_subject_is_dropped_by_a_model_or_a_cap(rig):
+    rig.web.serve(VENDORS)
+    rig.models.script = scripted(Plan={"parts": [part("What is the price of Acme?")]})
+    result = await rig.call("bounded_search", question="Compare Acme, Borealis and Cirrus on price", max_searches=2)
+    rows = result["answer"].split("\n")[2:]
+    assert [row.split(" | ")[0] for row in rows] == ["| Acme", "| Borealis", "| Cirrus"]
+    assert sum("Not looked up" in row for row in rows) == 1 and len(cited(result)) == 2
+
+
+async def test_prices_in_two_currencies_are_not_ranked(rig):
+    documents = ["The price of Acme is $20.", "The price of Borealis is €19."]
+    result = await rig.call("bounded_search", question="Which is cheaper, Acme or Borealis?", documents=documents)
+    assert [part["answered"] for part in result["parts"]] == [True, True, False]
+    assert "does not settle the comparison" in result["summary"] and "**" not in result["answer"]
+
+
+async def test_a_models_short_answer_must_be_in_its_quote(rig):
+    invents = answering(lambda question, shown: {"supports": list(shown), "answer": "footbridge opened in 1987"})
+    rig.models.script = scripted(Answers=invents, Composition={"text": "Long ago."})
+    result = await rig.call("bounded_search", question="When did Velmora open?", documents=[opened("Velmora")])
+    assert result["answer"] == f"“{opened('Velmora')}” [1]"
+    result = await rig.call("bounded_search", question="What did Velmora cost?", documents=[opened("Velmora")])
+    assert not result["parts"][0]["answered"]

@@ -1,0 +1,174 @@
+"""Reading a question by rule, in every language: its parts, its comparison, and a draft as a reply to it."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from critic_mcp.checks.criteria import measure
+from critic_mcp.languages.catalog import LANGUAGES, data
+from critic_mcp.questions.comparisons import outcome
+from critic_mcp.questions.fiction import is_fiction
+from critic_mcp.questions.hops import hops
+from critic_mcp.questions.parts import read
+from critic_mcp.questions.replies import answers
+from critic_mcp.questions.statements import bare_reply
+
+
+def rows(table):
+    return [[cell.strip() for cell in line.split("|")] for line in table.strip().splitlines()]
+
+
+@pytest.mark.parametrize(
+    "row",
+    rows("""
+    en | What is Acme, how big is Dune, and who runs Fjord? | What is Acme? | How big is Dune? | Who runs Fjord?
+    en | Where is the Arden dam, and how high is it? | Where is the Arden dam? | How high is the Arden dam?
+    en | Can Acme export PDFs, and does it have SSO? | Can Acme export PDFs? | Does Acme have SSO?
+    en | When and where was Ada Quill born? | When was Ada Quill born? | Where was Ada Quill born?
+    en | What does Acme cost? And Dune? | What does Acme cost? | What does Dune cost?
+    en | How much do Acme and Dune charge? | How much does Acme charge? | How much does Dune charge?
+    en | compare acme and dune pricing | What is the price of acme? | What is the price of dune?
+    en | Who is the man, who built the Karsk bridge? | Who is the man, who built the Karsk bridge?
+    en | What runs between Karsk and Odrin? | What runs between Karsk and Odrin?
+    es | ¿Qué es Acme y cuánto cuesta Dune? | ¿Qué es Acme? | ¿Cuánto cuesta Dune?
+    es | ¿Cuánto cuestan Acme y Dune? | ¿Cuánto cuesta Acme? | ¿Cuánto cuesta Dune?
+    de | Wo liegt die Karsk-Brücke und wie lang ist sie? | Wo liegt die Karsk-Brücke? | Wie lang ist die Karsk-Brücke?
+    de | Vergleiche die Preise von Acme und Dune | Was kostet Acme? | Was kostet Dune?
+    fr | Combien coûtent Acme et Dune ? | Combien coûte Acme ? | Combien coûte Dune ?
+    fr | Comparez les prix d'Acme et Dune | Quel est le prix d’Acme ? | Quel est le prix de Dune ?
+    """),
+)
+def test_a_question_is_split_into_readable_questions(row):
+    language, question, *parts = row
+    assert [part.question for part in read(question, language).parts] == parts
+
+
+@pytest.mark.parametrize(
+    "row",
+    rows("""
+    en | Which is older, Acme or Dune? | 1932 | 4 May 1911 | Dune
+    en | Which is older, Acme or Dune? | 1932 | May 1932 |
+    en | Which is longer, Acme or Dune? | 2 miles | 3,000 metres | Acme
+    en | Is Acme longer than Dune? | 2 km | 3,000 metres | No
+    en | Which is cheaper: Acme or Dune? | $10 per month | $100 per year | Dune
+    en | Which is cheaper: Acme or Dune? | $10 | €12 |
+    en | Which is cheaper: Acme or Dune? | $10 | $10 | A tie: Acme, Dune
+    en | Who lived longer, Acme or Dune? | 1900;1950 | 1800;1890 | Dune
+    en | Do Acme and Dune both have SSO? | Yes | No | No
+    en | Are Acme and Dune from the same country? | Dutch | the Netherlands |
+    es | ¿Cuál es más caro, Acme o Dune? | 9,50 € | 12 € | Dune
+    de | Was ist höher, Acme oder Dune? | 1.200 Meter | 900 Meter | Acme
+    fr | Lequel est le plus récent, Acme ou Dune ? | 3 mai 1999 | 2 juin 1999 | Dune
+    """),
+)
+def test_a_comparison_is_worked_out_or_left_open(row):
+    language, question, first, second, expected = row
+    assert outcome(read(question, language).compared, [first.split(";"), second.split(";")], language) == expected
+
+
+@pytest.mark.parametrize(
+    "row",
+    rows("""
+    en | Where was the director of Heat born? | Who is the director of Heat? | Where was § born?
+    en | When did Ada Quill's father die? | Who is the father of Ada Quill? | When did § die?
+    en | Who runs the firm that makes Acme? | Which firm makes Acme? | Who runs §?
+    es | ¿Dónde nació el autor de Luces? | ¿Quién es el autor de Luces? | Dónde nació §?
+    de | Wann starb der Gründer von Acme? | Wer ist der Gründer von Acme? | Wann starb §?
+    fr | Où est né le fondateur de Dune ? | Qui est le fondateur de Dune ? | Où est né §?
+    """),
+)
+def test_a_description_is_a_question_of_its_own(row):
+    language, question, *expected = row
+    hop = hops(question, language)[0]
+    assert [hop.question, hop.outer] == expected
+
+
+@pytest.mark.parametrize(
+    "row",
+    rows("""
+    en | In what year did the Arden tunnel open? | 1958. | The Arden tunnel did open in 1958.
+    en | Who built the Arden tunnel? | Tom Reel | Tom Reel built the Arden tunnel.
+    en | How many lanes does the Arden tunnel have? | Two lanes. | The Arden tunnel does have two lanes.
+    en | Does Acme support SSO? | No, it doesn't. | Acme does not support SSO.
+    es | ¿En qué año abrió el túnel de Arden? | 1958. | Abrió el túnel de Arden en 1958.
+    de | Wann wurde der Arden-Tunnel gebaut? | 1958. | Im Jahr 1958 wurde der Arden-Tunnel gebaut.
+    fr | Le tunnel d'Arden est-il ouvert ? | Oui. | Le tunnel d'Arden est ouvert.
+    """),
+)
+def test_a_bare_reply_is_a_claim_about_what_was_asked(row):
+    language, question, reply, claim = row
+    assert bare_reply(question, reply, language) == (reply, claim)
+
+
+@pytest.mark.parametrize(
+    ("draft", "expected"),
+    [
+        ("It opened in 1932.", True),
+        ("The Arden tunnel has 640 lamps.", False),
+        ("The Arden tunnel was repainted in 2021.", None),
+        ("The Karsk bridge opened in 1911.", None),
+    ],
+)
+def test_only_a_draft_with_the_answer_passes_without_being_read(draft, expected):
+    assert answers("When did the Arden tunnel open?", [draft], "en") is expected
+
+
+@pytest.mark.parametrize(
+    "row",
+    rows("""
+    en | Write a poem about the Arden canal | fiction
+    en | Tell me a story about a dragon | fiction
+    en | Write a bedtime story about Paris | fiction
+    en | Write a news story about a flood | facts
+    en | Write a story about the Arden canal | facts
+    en | Write a customer success story | facts
+    en | Write a poem using the sources | facts
+    es | Escribe un cuento sobre un dragón | fiction
+    es | Escribe una historia del canal de Arden | facts
+    de | Schreibe ein Gedicht über Regen | fiction
+    de | Schreibe eine kurze Geschichte der Stadt Karsk | facts
+    fr | Raconte-moi une blague | fiction
+    fr | Écris une histoire vraie sur un canal | facts
+    """),
+)
+def test_when_in_doubt_a_request_is_for_facts(row):
+    language, request, kind = row
+    assert is_fiction(request, language) == (kind == "fiction")
+
+
+@pytest.mark.parametrize(
+    ("criterion", "met"),
+    [
+        ("Use Markdown", True),
+        ("Use Spanish", False),
+        ("Auf Englisch", True),
+        ("Use a table", False),
+        ("No bullet points", True),
+        ("Use APA", None),
+        ("Use British English", None),
+        ("Include Examples", None),
+        ("Use the word bridge", False),
+        ("Do not mention Arden", False),
+        ("Up to 100 words", True),
+        ("Höchstens 5 Wörter", False),
+        ("Moins de 20 mots", True),
+    ],
+)
+def test_a_criterion_about_manner_is_no_demand_for_a_word(criterion, met):
+    measured = measure(criterion, "The Arden tunnel is **310 metres** long.", "en")
+    assert (measured and measured.met) is met
+
+
+def test_every_language_has_every_rule():
+    assert len({frozenset(data(code)["questions"]) for code in LANGUAGES}) == 1
+
+
+_WORDS = "who which is the of and or , ? Acme Dune's older both same compare { } § \\ ( \" ¿ y und et ou 1932 \n Yes"
+
+
+@given(st.lists(st.sampled_from(_WORDS.split(" ")), min_size=1, max_size=14), st.sampled_from([*LANGUAGES, "ja"]))
+def test_any_question_has_a_part(words, language):
+    question = " ".join(words)
+    assert read(question, language).parts
+    assert all("§" in hop.outer for hop in hops(question, language))
+    assert (bare_reply(question, "1932.", language) or "1")[0].startswith("1")
