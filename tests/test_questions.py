@@ -100,6 +100,11 @@ def test_a_bare_reply_is_a_claim_about_what_was_asked(row):
     assert bare_reply(question, reply, language) == (reply, claim)
 
 
+@pytest.mark.parametrize("opening", ["Great question!", "Lovely tunnels.", "Here is the date:"])
+def test_a_short_opening_that_answers_nothing_is_no_reply(opening):
+    assert bare_reply("When did the Arden tunnel open?", opening, "en") is None
+
+
 @pytest.mark.parametrize(
     ("draft", "expected"),
     [
@@ -171,4 +176,5 @@ def test_any_question_has_a_part(words, language):
     question = " ".join(words)
     assert read(question, language).parts
     assert all("§" in hop.outer for hop in hops(question, language))
-    assert (bare_reply(question, "1932.", language) or "1")[0].startswith("1")
+    reply = bare_reply(question, "1932.", language)
+    assert reply is None or "1932" in reply[1]

@@ -8,7 +8,7 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage, terms
 from critic_mcp.quantities.figures import figures
 from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, is_function_word, pattern, rewritten
-from critic_mcp.questions.kinds import wanted, yes_or_no
+from critic_mcp.questions.kinds import could_answer, wanted, yes_or_no
 from critic_mcp.questions.subjects import name_places, options
 
 _LONGEST_BARE_ANSWER = 8
@@ -49,7 +49,9 @@ def bare_reply(question: str, sentence: str, language: str) -> tuple[str, str] |
         return (sentence if whole else bare(words[0]), claim) if claim else None
     if not terms(sentence, language) or len(words) > _LONGEST_BARE_ANSWER or sentence.endswith(("?", ":")):
         return None
-    if cue("not_a_reply", language).match(bare(sentence)):
+    if cue("not_a_reply", language).match(bare(sentence)) or not could_answer(
+        wanted(question, language), sentence, language
+    ):
         return None
     is_option = options(bare(question), language) and coverage(sentence, question, language) == 1
     echoes = len(set(terms(sentence, language)) & set(terms(question, language))) > 1

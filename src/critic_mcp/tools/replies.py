@@ -29,7 +29,7 @@ def with_bare_reply(run: Run, text: str, tasks: list[ClaimTask]) -> list[ClaimTa
     if not (first and first.kind == "sentence" and one_question and tasks):
         return tasks
     reply = bare_reply(question, first.text, language)
-    if not reply:
+    if not reply or tasks[0].skipped in ("opinion", "refusal", "greeting"):
         return tasks
     words, claim = reply
     whole = words == first.text
