@@ -2,6 +2,7 @@
 
 import re
 
+from critic_mcp import Critic
 from tests.harness import call, pages
 
 
@@ -50,13 +51,20 @@ _IDS = ("supports", "refutes")
 _TEXTS = ("explanation", "correction", "answer", "search", "calculate")
 
 
+async def _whole_result(client, tool, arguments):
+    if isinstance(client, Critic):
+        return (await getattr(client, tool)(**arguments)).model_dump(mode="json")
+    result, *rest = await pages(client, await call(client, tool, **arguments), tool)
+    for name in (name for name, value in result.items() if isinstance(value, list) and name != "warnings"):
+        result[name] += [item for later in rest for item in later[name]]
+    return result
+
+
 async def exchange(client, tool="verify_claims", rule=honest, most_calls=12, **arguments):
-    """Rule until nothing is pending. Returns each call's result, with its pages joined."""
+    """Rule until nothing is pending, through an MCP client or a `Critic`. Returns each call's result, with its pages joined."""
     results, passages = [], {}
     while len(results) < most_calls:
-        result, *rest = await pages(client, await call(client, tool, **arguments), tool)
-        for name in (name for name, value in result.items() if isinstance(value, list) and name != "warnings"):
-            result[name] += [item for later in rest for item in later[name]]
+        result = await _whole_result(client, tool, arguments)
         results.append(result)
         if not result["pending"]:
             break

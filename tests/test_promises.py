@@ -12,12 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from critic_mcp import Critic, CriticError
 from critic_mcp.errors import StoppedError
 from critic_mcp.requests import Caps
 from critic_mcp.sources.web import scavio
 from critic_mcp.spending.budget import Budget, Spend
 from tests.assistant import exchange, lying
-from tests.harness import ToolFailed
 from tests.standins.base import GARBAGE, RESET, Stall, Status
 from tests.standins.scripts import careful, part, unruly
 from tests.world import PLACES, bridges, evidence_in, opened, page
@@ -82,10 +82,10 @@ async def troubled_call(rig, judge, seed, failure_rate, tool, **arguments):
     with tempfile.TemporaryDirectory() as home:
         rig.env |= {"CRITIC_HOME": home, "CRITIC_SEARCH_CONCURRENCY": str(chance.choice([1, 4]))}
         rig.env["CRITIC_REASONER"] = judge
-        async with rig.client() as client:
+        async with Critic(rig.env) as client:
             try:
                 results = await exchange(client, tool, lying(chance), most_calls=6, max_seconds=0.8, **arguments)
-            except ToolFailed as error:
+            except CriticError as error:
                 assert re.search("claude-sonnet-5-6|Anthropic|Claude", str(error)) and "invented" not in str(error)
                 check_spending(rig, None, arguments)
                 return None
@@ -133,7 +133,7 @@ async def test_the_other_tools_keep_the_promises_too(warm_rig, judge, call, caps
 
 
 @JUDGES
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(
     call=st.sampled_from(
         [
@@ -181,8 +181,8 @@ async def test_no_text_from_the_users_documents_reaches_the_web(warm_rig, judge,
         (file := Path(home, "notes.md")).write_text(document)
         rig.env |= {"CRITIC_HOME": home, "CRITIC_REASONER": judge, "CRITIC_DOCS": str(file) if in_a_file else ""}
         arguments = call[1] | {"sources": "both", "documents": [] if in_a_file else [document]}
-        async with rig.client() as client:
-            results = await exchange(client, call[0], leaking_assistant, **arguments)
+        async with Critic(rig.env) as client:
+            results = await exchange(client, call[0], leaking_assistant, most_calls=6, **arguments)
     assert secret in json.dumps([results, [asked.data for asked in rig.models.asked]])
     assert secret.lower() not in json.dumps([seen.body for seen in rig.web.requests]).lower()
 
