@@ -61,7 +61,7 @@ async def _whole_result(client, tool, arguments):
 
 
 async def exchange(client, tool="verify_claims", rule=honest, most_calls=12, **arguments):
-    """Rule until nothing is pending, through an MCP client or a `Critic`. Returns each call's result, with its pages joined."""
+    """Rule until nothing is pending, through an MCP client or a `Critic`. Returns each call's whole result."""
     results, passages = [], {}
     while len(results) < most_calls:
         result = await _whole_result(client, tool, arguments)

@@ -1,6 +1,7 @@
 """The tools as clients see them."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from mcp_types import Tool, ToolAnnotations
@@ -35,6 +36,7 @@ class Entry:
     if_local: str = ""
     """What to add where the server's own judge may be the local one."""
 
+    @cache  # noqa: B019  There are three entries, and they last as long as the process.
     def tool(self, caller_judges: bool = False) -> Tool:
         arguments = _flat(self.request.model_json_schema(), optional_is_absent=True)
         result = _flat(self.result.model_json_schema(mode="serialization"), optional_is_absent=False)
