@@ -73,25 +73,44 @@ SAMPLES = (
     ),
     _sample(
         _VEGA, "barley.json", "barley.csv", "", ("site", "site"), (Measure("yield", "yield"),),
-        time="year", held_out=True,
+        time="year",
     ),
     _sample(
         _VEGA, "iris.json", "iris.csv", "flowers", ("species", "species"),
         (Measure("sepalLength", "sepal length", "{} cm"), Measure("petalWidth", "petal width", "{} cm")),
-        held_out=True,
     ),
     _sample(
         _PLOTLY, "election", "election-votes.csv", "", ("district", "district"),
         (Measure("Coderre", "Coderre vote", adds_up=True), Measure("Joly", "Joly vote", adds_up=True)),
-        held_out=True,
     ),
     _sample(
         _VEGA, "seattle-weather.csv", "seattle-weather.csv", "days", ("weather", "weather"),
         (Measure("wind", "wind"), Measure("temp_max", "maximum temperature", "{} °C")),
-        time="date", held_out=True,
+        time="date",
     ),
     _sample(
         _VEGA, "stocks.csv", "stocks.csv", "", ("symbol", "stock"), (Measure("price", "price", "${}"),),
-        time="date", held_out=True,
+        time="date",
+    ),
+    _sample(
+        _PLOTLY, "medals", "medals.csv", "", ("nation", "nation"),
+        (Measure("gold", "gold medal count", adds_up=True), Measure("silver", "silver medal count", adds_up=True)),
+        held_out=True,
+    ),
+    _sample(
+        _PLOTLY, "wind", "wind.csv", "observations", ("direction", "direction"), (Measure("frequency", "frequency"),),
+        held_out=True,
+    ),
+    _sample(
+        _VEGA, "burtin.json", "antibiotic-doses.csv", "", ("Bacteria", "bacterium"),
+        (Measure("Streptomycin", "streptomycin dose"), Measure("Neomycin", "neomycin dose")), held_out=True,
+    ),
+    _sample(
+        _VEGA, "airports.csv", "airports.csv", "airports", ("state", "state"), (Measure("latitude", "latitude"),),
+        held_out=True,
+    ),
+    _sample(
+        _VEGA, "la-riots.csv", "riot-victims.csv", "victims", ("neighborhood", "neighborhood"),
+        (Measure("age", "age", "{} years"),), held_out=True,
     ),
 )  # fmt: skip

@@ -12,7 +12,8 @@ from critic_mcp.checks.model import Cited, Claim
 from critic_mcp.checks.prose import Prose
 from critic_mcp.checks.tables.grid import Grid
 from critic_mcp.checks.tables.loading import grids_in, mark_continued, whole_table
-from critic_mcp.checks.tables.settling import could_be_settled
+from critic_mcp.checks.tables.settling import LONGEST, could_be_settled
+from critic_mcp.checks.wording import other_spellings
 from critic_mcp.evidence.passages import Passage, Source, cut
 
 
@@ -82,7 +83,9 @@ class Shelf:
         if claim.block and claim.block.cell:  # One query serves all the cells of a table.
             rows = claim.block.cell.table.rows
             return " ".join((claim.block.nearest("heading"), *(cell[:60] for row in rows[:4] for cell in row[:12])))
-        return f"{claim.text} {claim.subject}" if could_be_settled(claim.text, claim.language) else ""
+        if len(claim.text) > LONGEST or not could_be_settled(claim.text, claim.language):
+            return ""
+        return " ".join((claim.text, claim.subject, *other_spellings(claim.text, claim.language)))
 
     def needs_prose(self, claim: Claim, tables: Sequence[Source]) -> bool:
         """Sentences of the library matter for a rate, and where they may disagree with a table."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from critic_mcp.languages.catalog import data
@@ -88,6 +89,17 @@ def _prefixes() -> re.Pattern[str]:
 def senses(key: str, language: str) -> frozenset[str]:
     """Two words may name the same measure if they share one of these: a stem, or a group of synonyms."""
     return frozenset({stem(key), *_synonyms(base(language)).get(key, ())})
+
+
+def other_spellings(text: str, language: str) -> list[str]:
+    """How a table might write a text's words: as synonyms, or with two run together, as in `sepalLength`."""
+    words, groups = (
+        [word.key for word in Wording(text, language).left() if word.text.isalpha()],
+        _synonyms(base(language)),
+    )
+    wanted = {group for word in words for group in groups.get(word, ())}
+    alike = [key for key, own in groups.items() if wanted.intersection(own)] if wanted else []
+    return [first + second for first, second in pairwise(words)] + alike
 
 
 @lru_cache(maxsize=16)

@@ -134,7 +134,9 @@ class Exact:
             self._tables[query, claim.language] = await self._library.tables(query, claim.language, self._without)
         tables = self._tables[query, claim.language]
         needed = self._shelf.needs_prose(claim, tables)
-        return tables, await self._library.lookup(query, claim.language, self._without) if needed else []
+        return tables, await self._library.lookup(
+            f"{claim.text} {claim.subject}", claim.language, self._without
+        ) if needed else []
 
     async def _working(self, working: str) -> Source:
         for step in working.split("; ") if len(self._call.steps) < _MOST_STEPS else ():

@@ -65,6 +65,8 @@ def _worded(text: str, language: str) -> Number | None:
     if not figure or figure.bound != "exact" or len(dated) > 1 or len(others) > len(dated):
         return None
     note = text[end_of_number(figure.text, figure.per_year) :]
+    if re.match(r"-?[^\W\d]", note):  # "3M", "7-Eleven"
+        return None
     for period in dated:
         note = note.replace(text[period.start : period.end], "")
     return Number(figure.value, figure.step, figure.unit, figure.step > 1, dated[0].period if dated else ALWAYS, note)

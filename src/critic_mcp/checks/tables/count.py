@@ -37,8 +37,10 @@ def check(reading: Reading) -> Outcome | None:
         return None  # "North had 460 orders" is about the cell, in a table that is titled "Orders".
     else:
         count = len(rows)
-    for name in ("sum", "count", "distinct"):
+    for name in ("sum", "count", "distinct", "share"):
         wording.take(name)
+    if len({grid.periods[row] for row in rows if grid.periods[row].day}) == len(rows):
+        wording.take("day")
     places = [(row, 0 if column is None else column) for row in rows]
     sure = accounted_for(reading, wording, places, measured=False)
     if sure is None or (not sure and count < _FAR):

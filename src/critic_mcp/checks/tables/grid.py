@@ -93,7 +93,9 @@ class Grid:
         dated = sum(bool(self._period_of(column, cell)) for cell in cells)
         if cells and dated == len(cells) and (timely or not all(map(str.isdigit, cells))):
             return "time" if timely or column == 0 else "other"
-        numbers = sum(bool(read_cell(cell, ".", self.language)) for cell in cells)
+        read = [number for cell in cells if (number := read_cell(cell, ".", self.language))]
+        # Names and addresses may open with a number too, but then their words differ from row to row.
+        numbers = 0 if len({number.note for number in read}) > max(4, len(read) // 2) else len(read)
         if said("identifier", None).search(name) or (
             column == 0 and len(self.header) > 1 and numbers * 2 <= len(cells)
         ):

@@ -50,13 +50,19 @@ def check(reading: Reading) -> Outcome | None:
         for name in ("year", "quarter", "month") if isinstance(subject, Dated) else ():
             rest.take(name)
         sure = accounted_for(reading, rest, [found for group in groups.values() for found in group])
-        # "Ranks first" says nothing of the order, unless more of the measure is plainly better.
-        if sure is None or len(groups) < 2 or own not in groups or not (tops or adds_up(reading, groups[own])):
+        if sure is None or len(groups) < 2 or own not in groups:
             return None
         single = all(len(found) == 1 for found in groups.values())
         ways = [how or "sum"] if how or single else _ways(reading, groups[own], "least" if least else "most")
         found = [scores(reading.grid, groups, way) for way in ways]
         outcomes.append(verdict(reading, groups, own, -place if least else place, found, sure))
+        # "Ranks second" mostly counts from the top, but not for a time or a price.
+        if not (tops or adds_up(reading, groups[own])):
+            upwards = verdict(reading, groups, own, -place, found, sure)
+            if said("less_is_better", reading.claim.language).search(reading.claim.text) or (
+                upwards and upwards.verdict == "verified" and outcomes[-1] and outcomes[-1].verdict != "verified"
+            ):
+                return None
     return outcomes[0] if len({outcome and outcome.verdict for outcome in outcomes}) == 1 else None
 
 

@@ -71,6 +71,7 @@ def read(claim: Claim, grid: Grid) -> Reading | None:
     # In most languages "one" is also the article.
     every = figures(claim.text, claim.language)
     found = [f for f in every if f.kind != "identifier" and not said("filler", claim.language).fullmatch(f.text)]
+    reading.wording.take("idiom")
     if not _find_labels(reading, found):
         return None
     _find_periods(reading)
@@ -135,6 +136,8 @@ def _stands_as_a_label(
 ) -> bool:
     """A label such as "A", "No" or "12" is one only after its column's name, or in capitals within the sentence."""
     word, language = words[place], reading.claim.language
+    if size == 1 and _is_no_label(reading, word, words, columns):
+        return False
     numeric = all(other.text.isdigit() for other in words[place : place + size])
     common = size == 1 and any(said(name, language).fullmatch(word.text) for name in ("filler", "answer"))
     if not (numeric or common):
@@ -142,6 +145,21 @@ def _stands_as_a_label(
     headers = (reading.grid.header[column] for column in columns)
     named = place and any(words[place - 1].key in header.name + header.spare for header in headers)
     return bool(named) or (word.text.isupper() and (place > 0 or len(word.text) > 1))
+
+
+def _is_no_label(reading: Reading, word: Word, words: list[Word], columns: dict[int, list[int]]) -> bool:
+    """ "per" is not the code "PER". And a word that is both a label and the only measure named is the measure."""
+    grid = reading.grid
+    if word.text.islower() and all(grid.rows[rows[0]][column].isupper() for column, rows in columns.items()):
+        return True
+    measures = {grid.header[column].name for column in grid.columns("number")}
+    if (word.key,) not in measures:
+        return False
+    keys = {other.key for other in words}
+    others = (
+        name for name in (*measures, *(grid.header[column].name for column in columns)) if name not in grid.labels
+    )
+    return not any(name and keys.issuperset(name) for name in others)
 
 
 def _find_periods(reading: Reading) -> None:

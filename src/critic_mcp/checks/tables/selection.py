@@ -307,7 +307,7 @@ def accounted_for(reading: Reading, wording: Wording, places: Sequence[Place], *
 def _is_counted(reading: Reading, word: Word) -> bool:
     text, language = reading.claim.text, reading.claim.language
     ends = {found.end + 1 for found in reading.stated} | {label.end + 1 for label in reading.labels}
-    placed = word.start in ends or follows("every", text, word.start, language)
+    placed = word.start in ends or any(follows(name, text, word.start, language) for name in ("every", "count"))
     last = not text[word.end :].strip(" .") or text[word.end] == ","
     closes = last or any(precedes(name, text, word.end, language) for name in ("filler", "verb"))
     named = bool(reading.measures) or not reading.grid.lists_items

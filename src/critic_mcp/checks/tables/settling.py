@@ -16,12 +16,12 @@ from critic_mcp.checks.wording import Wording, said, senses, words_of
 from critic_mcp.quantities.figures import figures
 
 TableCheck = Callable[[Reading], Outcome | None]
-_LONGEST = 400
+LONGEST = 400
 _COMPARES = ("most", "least", "most_2", "most_3", "rank", "more", "less", "rise", "fall", "double", "triple", "halve")
 
 
 def settle(claim: Claim, material: Material, checks: Sequence[TableCheck]) -> Outcome | None:
-    if not material.grids or len(claim.text) > _LONGEST:
+    if not material.grids or len(claim.text) > LONGEST:
         return None
     if claim.block and claim.block.cell:
         restated = copied.restate(claim, material.draft)
@@ -95,7 +95,7 @@ def _in_setting(reading: Reading, checks: Sequence[TableCheck]) -> Outcome | Non
 
 @lru_cache(maxsize=64)
 def _context(text: str, language: str, grid: Grid) -> Reading | None:
-    return read(Claim(text[:_LONGEST], language), grid) if text else None
+    return read(Claim(text[:LONGEST], language), grid) if text else None
 
 
 def _leans_on_a_pronoun(reading: Reading) -> bool:
