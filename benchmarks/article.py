@@ -10,6 +10,7 @@ import sys
 from benchmarks.rigging import rigged
 from tests.article import ARTICLE, article_web
 from tests.assistant import exchange
+from tests.harness import call
 from tests.standins.base import Seen, Stall
 from tests.standins.models import Asked
 from tests.standins.scripts import careful
@@ -29,6 +30,7 @@ async def measure(reasoner: str) -> None:
         rig.web.serve(article_web())
         rig.web.latency, rig.models.fault = 2, writing_time
         async with rig.client("stdio") as client:
+            await call(client, claims=["1 + 1 = 2"], max_seconds=300)  # As a client's start-up does. It loads no model.
             results = await exchange(client, text=ARTICLE)
         last, requests = results[-1], rig.web.requests
         busy = sum((seen.ended or seen.started) - seen.started for seen in requests)

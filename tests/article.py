@@ -6,7 +6,8 @@ _KINDS = ["footbridge", "Library", "Observatory", "Aquarium", "Velodrome"]
 _TALK = (
     "I think that anyone with a free afternoon and a pair of good shoes should go and see it, "
     "because I love the way it looks when the sun is low and the streets around it have gone quiet, "
-    "and I hope that you will like it as much as I do when you finally get there yourself."
+    "and I hope that you will like it as much as I do when you finally get there yourself, "
+    "whether you come alone or with all of your friends."
 )
 
 
