@@ -53,7 +53,9 @@ async def _add(run: Run, task: Task, batch: list[Hearing]) -> bool:
     # A caller sees all of a claim's links at once, since each judging costs a round trip.
     hearing = Hearing(task, case_for(run, task, list(cited.values())[: None if run.caller_judges else 1]), link)
     case = hearing.case
-    fresh = {(p.source.id, p.start) for p in bearing_on(task.text, task.language, case.best)} - task.seen
+    # The page for a question's second hop may share no word with it.
+    bearing = case.best if isinstance(task, QuestionTask) else bearing_on(task.text, task.language, case.best)
+    fresh = {(passage.source.id, passage.start) for passage in bearing} - task.seen
     if link and isinstance(task, ClaimTask):
         [hearing.outcome] = await run.exact.settle([task], only={cited[link]})
     needless = hearing.outcome or (
