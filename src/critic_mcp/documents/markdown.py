@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from critic_mcp.documents.inline import URL, blanked, read_inline
-from critic_mcp.documents.model import Ancestor, Block
+from critic_mcp.documents.model import Ancestor, Block, Span
 from critic_mcp.documents.sentences import LONGEST, sentence_spans
 from critic_mcp.documents.tables import NOTE, read_table
 
@@ -133,7 +133,8 @@ class _Reader:
                     self._found.append(Block("code", first, first + len(words), words, lines[0], self._ancestry()))
 
     def _table(self, tokens: list[Token], place: int, lines: range) -> None:
-        rows = [(line, cells) for line, cells in self._rows(tokens, place) if any(cells[1:]) or line == lines[0]]
+        every_row = list(self._rows(tokens, place))
+        rows = [(line, cells) for line, cells in every_row if any(cells[1:]) or line == lines[0]]
         if len(rows) < 2 or len(rows[0][1]) < 2:
             return
         body = self._text[self._starts[lines[0]] : self._ends[rows[-1][0]]]
@@ -151,12 +152,24 @@ class _Reader:
         row_spans = tuple((self._starts[line], self._ends[line]) for line, _ in rows)
         header = Ancestor("header", *row_spans[0], self._text[slice(*row_spans[0])])
         ancestry = (*self._ancestry(), *self._captions(lines[0]), header)
+        sections = self._sections(every_row[1:], last=rows[-1][0])
         for cell, sentence in read_table(grid, row_spans, notes, self._language):
             row, column = cell.row, cell.column
             line, spans = rows[row]
             if span := spans[column]:
                 links = read_inline(" ".join((grid[row][column], grid[row][0], grid[0][column]))[:2000], self._env)[1]
-                self._found.append(Block("cell", *span, sentence, line, ancestry, links, cell))
+                self._found.append(Block("cell", *span, sentence, line, ancestry + sections[line], links, cell))
+
+    def _sections(self, rows: list[tuple[int, list[Span | None]]], last: int) -> dict[int, tuple[Ancestor, ...]]:
+        """For each row, the row above it that has only a label, such as "Assets", if there is one."""
+        found: dict[int, tuple[Ancestor, ...]] = {}
+        section: tuple[Ancestor, ...] = ()
+        for line, (label, *values) in rows:
+            if label and not any(values) and line < last:
+                section = (Ancestor("caption", *label, read_inline(self._text[slice(*label)])[0]),)
+                self._taken.add(line)
+            found[line] = section
+        return found
 
     def _ancestry(self) -> tuple[Ancestor, ...]:
         return (*self._headings.values(), *filter(None, self._leads[-3:]))
@@ -174,9 +187,9 @@ class _Reader:
             found.insert(0, Ancestor("caption", block.start, block.end, block.text))
         return found
 
-    def _rows(self, tokens: list[Token], place: int) -> Iterator[tuple[int, list[tuple[int, int] | None]]]:
+    def _rows(self, tokens: list[Token], place: int) -> Iterator[tuple[int, list[Span | None]]]:
         line = cursor = 0
-        cells: list[tuple[int, int] | None] = []
+        cells: list[Span | None] = []
         while (token := tokens[place := place + 1]).type != "table_close":
             if token.type == "tr_open" and token.map:
                 line, cursor, cells = token.map[0], self._starts[token.map[0]], []
@@ -186,6 +199,6 @@ class _Reader:
             elif token.type == "tr_close":
                 yield line, cells
 
-    def _find(self, content: str, start: int, end: int) -> tuple[int, int] | None:
+    def _find(self, content: str, start: int, end: int) -> Span | None:
         place = self._text.find(content, start, end) if content else -1
         return None if place < 0 else (place, place + len(content))

@@ -11,7 +11,9 @@ from critic_mcp.languages.detection import FUNCTION_WORDS, base
 LONGEST = 600
 _WINDOW = 4_000
 # Nothing in a code span, an image's alt text, a link's target or an address ends a sentence.
-_OPAQUE = re.compile(r"`[^`\n]{1,200}`|!\[[^\]]{0,500}(?=\]\()|(?<=\])\([^()\s]{1,2000}\)|https?://[^\s<>]{1,2000}[^\s<>.,;:!?)]")
+_OPAQUE = re.compile(
+    r"`[^`\n]{1,200}`|!\[[^\]]{0,500}(?=\]\()|(?<=\])\([^()\s]{1,2000}\)|https?://[^\s<>]{1,2000}[^\s<>.,;:!?)]"
+)
 _INNER_STOP = re.compile(
     r"(?<![^\s(])\.(?=[A-Za-z]{2})"  # A name that starts with one, as ".NET" does.
     r"|(?<=\b[apAP]\.[mM])\.(?= (?:[A-Z]{2,4}\b|[a-z(]|\w+day\b|\w+ [Tt]ime\b))"  # A time of day that goes on.

@@ -1,11 +1,13 @@
 """Find the passages that really conflict with a claim: they say something else of the same thing."""
 
+from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.corrections import with_figure
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.compare import rivals, stated_figures
 from critic_mcp.reasoners.local.doubts import SecondLook
+from critic_mcp.reasoners.local.mending import Swap
 from critic_mcp.reasoners.local.readings import Reading
 from critic_mcp.reasoners.local.scorer import Scorer
 
@@ -18,8 +20,8 @@ def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
     """The passages that say something else of the same thing. Lack of support alone is no conflict."""
     claim, language, swap = reading.gathered.hypothesis, reading.case.language, look.swap
     against = max(reading.wide.contradiction, reading.narrow.contradiction, look.referee.contradiction)
-    if swap and swap.mends and against > _LEANING and (likely or (swap.is_figure and swap.entailment > _SURE)):
-        passages = [swap.passage]
+    if swap and swap.mends and _swap_shows_conflict(reading, swap, likely, against > _LEANING):
+        passages = [swap.change.passage]
     elif likely and against > _LEANING:
         differing = list(matching.mismatches(claim, language, reading.closest))
         if differing and not any(pair.may_be_same_thing for pair in differing):
@@ -30,6 +32,16 @@ def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
     else:
         return []
     return [] if matching.about_a_sibling(claim, language, passages[0]) else passages
+
+
+def _swap_shows_conflict(reading: Reading, swap: Swap, likely: bool, opposed: bool) -> bool:
+    """A thing has one size and one date, but it may have two partners, and two things may be described alike."""
+    change, case = swap.change, reading.case
+    if change.is_figure:
+        return (opposed and (likely or swap.entailment > _SURE)) or (swap.same_wording and not reading.from_web)
+    if subject_of(change.claim, case.language) != subject_of(case.text, case.language):
+        return opposed and (likely or (swap.same_wording and not reading.from_web))
+    return (opposed and likely) or ((opposed or swap.same_wording) and not reading.from_web)
 
 
 def _only_has_more_figures(reading: Reading) -> bool:

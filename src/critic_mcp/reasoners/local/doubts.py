@@ -21,8 +21,8 @@ class SecondLook:
 
     @property
     def features(self) -> dict[str, float]:
-        gain = max(0, log_odds(self.swap.entailment) + 1) if self.swap else 0
-        is_figure = bool(self.swap and self.swap.is_figure)
+        gain = min(self.swap.gain, 8) if self.swap and self.swap.mends else 0
+        is_figure = bool(self.swap and self.swap.change.is_figure)
         return {
             **inferred("referee", self.referee),
             "converse_contradicts": log_odds(self.converse.contradiction if self.converse else 0),
@@ -38,6 +38,7 @@ def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
     suspect = max(reading.wide.contradiction, reading.narrow.contradiction, referee.contradiction) > _SUSPECT
     converse = scorer.infer(claim, reading.premise([reading.closest])) if suspect else None
     entailed = min(reading.wide.entailment, referee.entailment) > 0.5
+    entailed = entailed and not (reading.unknown_names or reading.figure_differs)
     return SecondLook(referee, converse, None if entailed else best_swap(reading, scorer))
 
 

@@ -1,10 +1,12 @@
 """Score pairs of texts with a cross-encoder under ONNX Runtime."""
 
+import atexit
 import ctypes
 import hashlib
 import json
 import math
 import sys
+import threading
 from importlib.resources import files
 from pathlib import Path
 
@@ -15,6 +17,10 @@ from critic_mcp.reasoners.local.cores import THREADS
 from critic_mcp.reasoners.local.vocabulary import MAX_TOKENS, Pair, read_vocabulary
 from critic_mcp.reasoners.local.weights import CONVERSION, Checkpoint, Tensor, bound_graph
 
+_IN_NATIVE_CODE = threading.Lock()
+"""Python aborts if it exits while a loading thread is inside these libraries, so an exit waits for that step."""
+atexit.register(_IN_NATIVE_CODE.acquire)
+
 
 class CrossEncoder:
     """One model from the hub, bound to one of the graphs in `graphs/`. Its calls block."""
@@ -24,7 +30,8 @@ class CrossEncoder:
         self.name = folder.name
         """The revision of its weights."""
         self._checkpoint = Checkpoint(folder / "model.safetensors")
-        self._vocabulary = read_vocabulary(folder, vocabulary)
+        with _IN_NATIVE_CODE:
+            self._vocabulary = read_vocabulary(folder, vocabulary)
         self.labels = {name.lower(): int(place) for place, name in config.get("id2label", {}).items()}
         """The place of each label among the logits, which differs from model to model."""
         _return_freed_memory()
@@ -47,7 +54,8 @@ class CrossEncoder:
         path = bound_graph(
             self._checkpoint, config, model, converted / hashlib.sha256(model + CONVERSION).hexdigest()[:16]
         )
-        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        with _IN_NATIVE_CODE:
+            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         _return_freed_memory()
 
     def logits(self, first: str, second: str) -> list[float]:

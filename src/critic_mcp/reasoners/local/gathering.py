@@ -104,7 +104,9 @@ def gather(case: Case, scorer: Scorer) -> Gathered | None:
     }
     best = set(case.best)
     likely = sorted(usable, key=lambda passage: (passage not in best, -usable[passage] @ weights))
-    likely = [p for place, p in enumerate(likely[:_MOST_MATCHED]) if place < _MOST_FROM_THE_WEB or not p.source.from_web]
+    likely = [
+        p for place, p in enumerate(likely[:_MOST_MATCHED]) if place < _MOST_FROM_THE_WEB or not p.source.from_web
+    ]
     elsewhere = matching.under_other_names(subject_of(hypothesis, case.language) or case.subject, likely)
     matches = []
     for passage in likely:

@@ -50,13 +50,17 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
     judgement.unsupported = unsupported_words(reading, scale.doubts(reading))
     if found == "contradicted":
         judgement.refutes, judgement.mendable = passages, False
-        judgement.correction = look.swap.claim if look and look.swap and look.swap.mends else ""
+        judgement.correction = look.swap.change.claim if look and look.swap and look.swap.mends else ""
         judgement.tentative = odds[1] < _SURE and passages[0].source.kind == "snippet"
     return judgement
 
 
 def needs_second_look(reading: Reading, unsure: bool, neither: float) -> bool:
-    return (unsure and neither < _HOPELESS) or reading.figure_differs
+    return (
+        (unsure and neither < _HOPELESS)
+        or reading.figure_differs
+        or bool(reading.unknown_names and not reading.from_web)
+    )
 
 
 def verdict(reading: Reading, look: SecondLook | None, odds: list[float], bars: Bars) -> tuple[str, list[Passage]]:

@@ -1,85 +1,96 @@
 """Try the evidence's figure or name in the claim. If that one change makes it true, the conflict is real."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.corrections import with_figure
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.languages.words import coverage, name_spans, terms
-from critic_mcp.reasoners.local.gathering import hypothesis_of
+from critic_mcp.languages.words import coverage, name_spans
+from critic_mcp.reasoners.local import stand_ins
+from critic_mcp.reasoners.local.gathering import hypothesis_of, with_antecedents
 from critic_mcp.reasoners.local.premises import premise
-from critic_mcp.reasoners.local.readings import Reading
+from critic_mcp.reasoners.local.readings import Reading, log_odds
 from critic_mcp.reasoners.local.scorer import Scorer
 
 _MOST_TRIED = 2
 _SURE = 0.9
-_MENDS = 0.5
+_SAME_WORDING = 2.0
+"""With this many neighbouring words shared, the source is saying the same thing."""
+_GAIN = 2.0
 
 
 @dataclass(frozen=True)
-class Swap:
+class Change:
     claim: str
     """The claim with the change made."""
     passage: Passage
     is_figure: bool
+    fit: float
+
+
+@dataclass(frozen=True)
+class Swap:
+    change: Change
     entailment: float
+    gain: float
+    """How far the change raises the log odds that the passages bear the claim out."""
+
+    @property
+    def same_wording(self) -> bool:
+        return self.change.fit >= _SAME_WORDING
 
     @property
     def mends(self) -> bool:
-        return self.entailment > _MENDS
+        """A long claim is seldom entailed outright, so in the source's own wording a clear gain is enough."""
+        return self.gain > _GAIN and self.entailment > (0.1 if self.same_wording else 0.5)
 
 
 def best_swap(reading: Reading, scorer: Scorer) -> Swap | None:
     case, tried = reading.case, []
-    figures = list(islice(_figure_swaps(reading), _MOST_TRIED))
-    for claim, passage in figures or islice(_name_swaps(reading), _MOST_TRIED):
+
+    def entailment(claim: str, passage: Passage) -> float:
         hypothesis = hypothesis_of(claim, case.subject, case.language)
-        inference = scorer.infer(premise(hypothesis, case.language, [*reading.core, passage]), hypothesis)
-        tried.append(Swap(claim, passage, bool(figures), inference.entailment))
-        if inference.entailment > _SURE:
+        passages = with_antecedents([*reading.core, passage])
+        return scorer.infer(premise(hypothesis, case.language, passages), hypothesis).entailment
+
+    ranked = sorted(_figure_changes(reading) + _name_changes(reading), key=lambda change: change.fit)
+    for change in list({change.claim: change for change in ranked}.values())[::-1][:_MOST_TRIED]:
+        after = entailment(change.claim, change.passage)
+        before = entailment(case.text, change.passage) if after > 0.1 else after
+        tried.append(Swap(change, after, log_odds(after) - log_odds(before)))
+        if after > _SURE:
             break
-    return max(tried, key=lambda swap: swap.entailment, default=None)
+    return max(tried, key=lambda swap: (swap.mends, log_odds(swap.entailment) + swap.change.fit), default=None)
 
 
-def _figure_swaps(reading: Reading) -> Iterator[tuple[str, Passage]]:
+def _figure_changes(reading: Reading) -> list[Change]:
     claim, language = reading.case.text, reading.case.language
-    passages = list(dict.fromkeys([reading.closest, *reading.core]))
-    pairs = [(pair, passage) for passage in passages for pair in matching.mismatches(claim, language, passage)]
-    absent = matching.missing_figures(claim, language, passages)
-    seen = set()
-    for pair, passage in sorted(pairs, key=lambda item: not item[0].same_thing):
-        # The right figure may be in another passage of the core, where it belongs to something else.
-        in_question = (pair.stated in absent or passage is reading.closest) and pair.may_be_same_thing
-        if in_question and (swapped := with_figure(claim, pair)) not in seen:
-            seen.add(swapped)
-            yield swapped, passage
+    absent = matching.missing_figures(claim, language, reading.core)
+    changes = []
+    for passage in dict.fromkeys([reading.closest, *reading.core, *(reading.gathered.wide if absent else ())]):
+        for pair in matching.mismatches(claim, language, passage):
+            # The claim's figure may be in another passage, where it belongs to something else.
+            if pair.may_be_same_thing and (pair.stated in absent or passage is reading.closest):
+                mine, theirs = (pair.stated.start, pair.stated.end), (pair.found.start, pair.found.end)
+                in_text = passage.text[slice(*theirs)] == pair.found.text
+                fit = stand_ins.fit(claim, mine, passage.text, theirs, language) * in_text + pair.same_thing
+                changes.append(Change(with_figure(claim, pair), passage, True, fit + (passage is reading.closest) / 4))
+    return changes
 
 
-def _name_swaps(reading: Reading) -> Iterator[tuple[str, Passage]]:
-    """A name that the best passage lacks, for one of its own that has the same words around it."""
-    claim, language = reading.case.text, reading.case.language
-    said = " ".join(passage.surroundings for passage in reading.core)
-    options = []
-    for start, end in name_spans(claim):
-        known = coverage(claim[start:end], said, language)
-        if known == 1 and coverage(claim[start:end], reading.closest.surroundings, language) == 1:
-            continue
-        for passage in reading.core[:2]:
-            for first, last in name_spans(passage.text):
-                name = passage.text[first:last]
-                if coverage(name, claim, language) < 1 and name != passage.text.partition(":")[0]:
-                    alike: float = len(_around(claim, start, end) & _around(passage.text, first, last))
-                    alike += len(set(terms(name)) & set(terms(claim[start:end]))) + (passage is reading.closest) / 2
-                    options.append((alike - 2 * known, claim[:start] + name + claim[end:], passage))
-    for alike, swapped, passage in sorted(options, key=lambda option: -option[0]):
-        if alike >= 1:
-            yield swapped, passage
-
-
-def _around(text: str, start: int, end: int) -> set[tuple[str, str]]:
-    before, after = text[:start].lower().split()[-3:] or ["^"], text[end:].lower().split()[:3]
-    return {("before", word.strip(",.;:")[:5]) for word in before} | {
-        ("after", word.strip(",.;:")[:5]) for word in after
-    }
+def _name_changes(reading: Reading) -> list[Change]:
+    """For a name that no passage has, look everywhere. One that only the closest passage lacks may be misplaced."""
+    claim, language, closest = reading.case.text, reading.case.language, reading.closest
+    found = [
+        stand_in
+        for span in reading.unknown_names[:3]
+        for stand_in in stand_ins.for_name(claim, span, language, (match.passage for match in reading.gathered.matches))
+    ]
+    for span in name_spans(claim, language)[:6] if reading.narrow.contradiction > 0.5 else ():
+        if coverage(claim[slice(*span)], closest.surroundings, language) < 1:
+            found += stand_ins.for_name(claim, span, language, [closest])
+    return [
+        Change(claim[: item.span[0]] + item.text + claim[item.span[1] :], item.passage, False, fit)
+        for item in found
+        if (fit := item.fit + (item.passage is closest) / 2 - coverage(item.text, claim, language)) >= 0.5
+    ]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from critic_mcp.documents.model import Span
 from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.passages import Passage
@@ -15,10 +16,12 @@ from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.gathering import Gathered, with_antecedents
 from critic_mcp.reasoners.local.premises import premise
 from critic_mcp.reasoners.local.scorer import Inference, Scorer, Words
+from critic_mcp.reasoners.local.stand_ins import unknown_names
 from critic_mcp.reasoners.local.weights import Tensor
 
 _UNRELATED = 0.22
 _ADDS = 0.08
+_SAME_NAME = 0.6
 _PLAIN = 0.98
 _NEVER = 0.001
 
@@ -54,6 +57,18 @@ class Reading:
         return any(
             pair.same_thing and pair.stated in absent for pair in matching.mismatches(claim, language, self.closest)
         )
+
+    @cached_property
+    def unknown_names(self) -> list[Span]:
+        return unknown_names(self.case.text, self.case.language, self.case.passages)
+
+    @cached_property
+    def has_strange_name(self) -> bool:
+        """Whether a name is not in the passages by spelling, nor by meaning as "California" is in "CA"."""
+        strange = {word for span in self.unknown_names for word in self.case.text[slice(*span)].split()}
+        nearest = np.max([match.meant for match in self.gathered.matches], axis=0)
+        words = zip(self.gathered.words, nearest, strict=True)
+        return any(near < _SAME_NAME and word.strip('.,;:()"“”') in strange for word, near in words)
 
     @cached_property
     def telling(self) -> list[Passage]:
@@ -115,7 +130,7 @@ def features(reading: Reading) -> dict[str, float]:
     content, _, _, spelled, anywhere, _, meant, _ = word_features(reading).T
     covered = np.max([match.covered for match in gathered.core], axis=0)
     said = " ".join(passage.surroundings for passage in gathered.wide)
-    names = [coverage(name, said, language) for name in proper_names(claim)]
+    names = [coverage(name, said, language) for name in proper_names(claim, language)]
     absent = matching.missing_figures(claim, language, gathered.wide)
     negations = [bool(cue("negation", own).search(text)) for text, own in _both(reading)]
     denials = [bool(cue("denial", own).search(text)) for text, own in _both(reading)]
@@ -132,6 +147,7 @@ def features(reading: Reading) -> dict[str, float]:
         "meant": float(meant @ weights),
         "least_meant": float(np.where(content * (spelled < 1), meant, 1).min()),
         "names_lacking": 1 - min(names, default=1),
+        "strange_name": float(reading.has_strange_name),
         "subject_lacking": 1 - coverage(subject_of(claim, language), said, language),
         "about_another": float(matching.about_another_subject(claim, language, reading.closest)),
         "figure_lacking": float(any(not figure.spelled for figure in absent)),
