@@ -50,8 +50,8 @@ class Pool:
         """The pooled source: this one, or its equal if that came first."""
         if cues.gives_orders(source.title):
             source.title = source.site or ""
-        pooled = self._known.setdefault(self._identity(source), source)
-        if pooled is source:
+        if (pooled := self._known.get(identity := self._identity(source))) is None:
+            pooled = self._known[identity] = source
             source.id = len(self.sources)
             self.sources.append(source)
         await self._index(pooled)
