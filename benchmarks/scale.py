@@ -71,7 +71,27 @@ async def measure(name: str, prepare: Callable[[Rig], dict[str, Any]], again: bo
                 print(f"| {label} | {seconds:.1f} s | {rise:.0f} MB | {result['counts']['verified']} |", flush=True)
 
 
+async def deadline() -> None:
+    """A table of 190,000 characters, with 3 s for each call."""
+    rows = (
+        f"| {_fact(row)[4:12]} |" + "".join(f" {row * 7 + column} km |" for column in range(6)) for row in range(4000)
+    )
+    table = "\n".join(["| Line | North | South | East | West | Ring | Spur |", "|---" * 7 + "|", *rows])
+    arguments = {"text": table[:190_000].rpartition("\n")[0], "documents": [opened("Karsk")]}
+    with rigged() as rig:
+        async with rig.client("stdio") as client:
+            await call(client, claims=[opened("Karsk")], documents=[opened("Karsk")], max_seconds=900)
+            for label in ("190,000-character table", "resumed", "resumed again"):
+                started = time.perf_counter()
+                result = await call(client, **arguments, max_seconds=3)
+                print(
+                    f"{label}: {time.perf_counter() - started:.1f} s for max_seconds=3, {result['counts']}", flush=True
+                )
+                arguments = {"resume": result["run_id"]}
+
+
 async def main() -> None:
+    await deadline()
     print("| Input | Time | Memory | Verified |")
     for words in (2_000, 20_000):
         await measure(f"{words:,} words", _text(words))

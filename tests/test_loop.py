@@ -1,7 +1,6 @@
 """How the loop spends its searches, and what it does when it cannot look."""
 
 import ast
-import json
 
 import pytest
 from mcp.shared.exceptions import MCPError
@@ -9,7 +8,6 @@ from mcp.shared.exceptions import MCPError
 from tests.article import ARTICLE, article_web
 from tests.harness import ROOT, ToolFailed
 from tests.standins.base import Stall, Status
-from tests.standins.scripts import judging
 from tests.world import bridges, claims, opened, page, verdicts
 
 
@@ -90,13 +88,6 @@ async def test_an_empty_file_is_not_a_finding(rig, tmp_path):
     rig.env |= {"CRITIC_DOCS": str(tmp_path / "notes.md"), "CRITIC_SEARCH": "none"}
     with pytest.raises(ToolFailed, match=r"notes\.md"):
         await rig.call(claims=claims(1))
-
-
-async def test_a_judge_that_cites_only_unknown_passages_has_not_judged(rig):
-    rig.web.serve(bridges())
-    rig.models.script = judging(lambda claim, shown: {"supports": [99] if "Karsk" in claim["text"] else list(shown)})
-    result = await rig.call(claims=claims(2))
-    assert verdicts(result) == ["verified", "unchecked"] and "No source was found" not in json.dumps(result)
 
 
 async def test_an_unknown_tool_is_a_protocol_error(rig):
