@@ -133,6 +133,9 @@ def rule(
         return None
     changes = [(pair.stated, written_like(pair.stated, pair.found, claim.language)) for pair in wrong]
     stated, found = changes[0]
+    # An edit is offered only if the evidence has the new figure as the author would write it.
+    if working and len(pairs) == 1 and not _is_last_step(working, found):
+        working = f"{working} → {found}"
     mendable = len(changes) == 1 and None not in results and stated.bound in ("exact", "about") and not stated.spelled
     mendable = mendable and claim.text[stated.start : stated.end] == stated.text
     return Outcome(
@@ -144,6 +147,11 @@ def rule(
         tuple(old.text for old, _ in changes),
         claim.text[: stated.start] + found + claim.text[stated.end :] if mendable else None,
     )
+
+
+def _is_last_step(working: str, found: str) -> bool:
+    numbers = [re.findall(r"\d(?:[\d.,]*\d)?", text)[-1:] for text in (working, found)]
+    return numbers[0] == numbers[1]
 
 
 def _doubtful(pair: Pair) -> bool:

@@ -21,12 +21,14 @@ def check(claim: Claim, material: Material) -> Outcome | None:
         return None
     grid, place = material.draft.grid(claim.block), (claim.block.cell.row - 1, claim.block.cell.column)
     worked = material.draft.once(_wrong_totals, grid).get(place)
+    if not worked:
+        return None
     amount, number = grid.amount(*place), grid.numbers(place[1])[place[0]]
     start = claim.text.rfind(grid.rows[place[0]][place[1]])
     written = [
         as_amount(figure, claim.language) for figure in figures(claim.text, claim.language) if figure.start >= start
     ]
-    if not (worked and amount and number) or start < 0 or not (stated := next(filter(None, written), None)):
+    if not (amount and number) or start < 0 or not (stated := next(filter(None, written), None)):
         return None
     scale = amount.value / number.value if number.value else 1
     stated = replace(stated, value=amount.value, step=number.step * scale, unit=amount.unit)

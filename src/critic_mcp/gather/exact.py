@@ -1,7 +1,8 @@
 """Run the exact checks for the loop: fetch what they need from the user's files, and pool what they quote."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -23,6 +24,7 @@ from critic_mcp.quantities.calculator import show
 from critic_mcp.results import Stance
 
 __all__ = ["Calculated", "Exact", "operands_are_known"]
+_SLICE_SECONDS = 0.2
 _MOST_STEPS = 200
 """A long table's calculations are all in its claims' evidence, and would crowd out the other steps."""
 
@@ -79,16 +81,14 @@ class Exact:
                 material = shelf.material(claim.language, tables, pieces, copies, page)
                 return registry.run(registry.BEFORE_THE_JUDGE, claim, material)
 
-            outcomes = await asyncio.to_thread(lambda: [check(c, *own) for c, own in zip(asked, fetched, strict=True)])
+            outcomes = await _in_slices(check(claim, *own) for claim, own in zip(asked, fetched, strict=True))
             return [await self._finding(outcome) for outcome in outcomes]
 
     async def against_itself(self, claims: Sequence[Stated]) -> list[Finding | None]:
         """For claims that no source decided: whether the checked text says otherwise elsewhere."""
         async with self._turn:
             asked, alone = await self._prepare(claims), self._shelf.material(self._call.language, only=[])
-            outcomes = await asyncio.to_thread(
-                lambda: [registry.run(registry.AFTER_THE_JUDGE, c, alone) for c in asked]
-            )
+            outcomes = await _in_slices(registry.run(registry.AFTER_THE_JUDGE, claim, alone) for claim in asked)
             return [await self._finding(outcome) for outcome in outcomes]
 
     async def in_code(self, span: Span, language: str) -> list[tuple[Span, Finding | None]]:
@@ -172,3 +172,20 @@ class Exact:
             disputed=list(outcome.disputed),
             mended=outcome.mended,
         )
+
+
+async def _in_slices(work: Iterator[Outcome | None]) -> list[Outcome | None]:
+    """A thread cannot be cancelled, so each does only a little: a call that ends leaves nothing running for long."""
+    done: list[Outcome | None] = []
+
+    def some() -> bool:
+        end = time.monotonic() + _SLICE_SECONDS
+        for outcome in work:
+            done.append(outcome)
+            if time.monotonic() > end:
+                return True
+        return False
+
+    while await asyncio.to_thread(some):
+        continue
+    return done

@@ -68,8 +68,8 @@ def check(claim: Claim, material: Material) -> Outcome | None:
         if _fits(definition, names, claim)
     ]
     # "The default of `Client`" is its constructor's, whatever its methods take.
-    named = [d for d in found if not d.owners or d.owners[-1].lower() in map(str.lower, names)]
-    found = named or found
+    given = {name.lower() for name in names}
+    found = [d for d in found if d.owners and given.issuperset(map(str.lower, d.owners))] or found
     values = [_value(definition.module, definition.value) for definition in found]
     if not values or len({repr(value) for value, _ in values}) > 1:
         return None

@@ -67,7 +67,8 @@ def check(reading: Reading) -> Outcome | None:
     sure = accounted_for(reading, wording, places)
     if sure is None:
         return None
-    return _outcome(reading, old, new, stated, sum(directions), sure and old.sure and new.sure and not neutral)
+    sure = sure and old.sure and new.sure and not neutral and all(side.sure for side in sides or ())
+    return _outcome(reading, old, new, stated, sum(directions), sure)
 
 
 def _only_names_between(reading: Reading, figure: Figure, wording: Wording) -> bool:
@@ -100,9 +101,12 @@ def two_periods(reading: Reading, compares: bool, by_year: bool, moves: bool) ->
         periods = _with_other_end(reading, periods[0], by_year)
     elif not periods and moves:
         periods = sorted({period_at(reading.grid, place) for place in select(reading)})
-    if len(periods) != 2 or ALWAYS in periods or periods[0] == periods[1]:
+    # Of many periods, a claim that does not say may well mean the latest. That is not certain enough to contradict it.
+    sure = len(periods) == 2
+    periods = periods if len(periods) < 3 else [periods[0] if reading.periods else periods[-2], periods[-1]]
+    if len(periods) != 2 or len(reading.periods) > 2 or ALWAYS in periods or periods[0] == periods[1]:
         return None
-    old, new = (replace(reading, periods=[Dated(0, 0, period)]) for period in periods)
+    old, new = (replace(reading, periods=[Dated(0, 0, period)], sure=sure) for period in periods)
     return old, new
 
 
@@ -113,7 +117,7 @@ def _with_other_end(reading: Reading, period: Period, by_year: bool) -> list[Per
     is_base = any(follows(name, text, dated.start, language) for name in ("from", "base", "than"))
     if is_base and not follows("of", text, dated.start, language):
         every = {period_at(reading.grid, place).cut_to(period) for place in select(replace(reading, periods=[]))}
-        return [period, *(other for other in every if other > period)]
+        return [period, *sorted(other for other in every if other > period)]
     if by_year or period == Period(period.year):
         return [period._replace(year=period.year - 1), period] if period.year else []
     if period.day:

@@ -18,7 +18,13 @@ def check(reading: Reading) -> Outcome | None:
     if bool(rise) == bool(fall) or bool(fastest or most) == bool(slowest or least) or not is_whole(reading):
         return None
     sides = two_periods(reading, compares=False, by_year=bool(by_year), moves=True)
-    if not sides or len(reading.labels) != 1 or reading.ordinals or len(reading.stated) > 1 or reading.grid.lists_items:
+    if (
+        not (sides and sides[0].sure)
+        or len(reading.labels) != 1
+        or reading.ordinals
+        or len(reading.stated) > 1
+        or reading.grid.lists_items
+    ):
         return None
     (before, own), (after, _) = (rivals(side, reading.labels[0]) for side in sides)
     several = any(len(places) > 1 for places in after.values())

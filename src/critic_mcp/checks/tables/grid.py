@@ -52,6 +52,7 @@ class Grid:
         """Another table has the same header and setting, so this one may not hold every row."""
         self._numbers: dict[int, list[Number | None]] = {}
         self._by_period: dict[Period, dict[Period, list[int]]] = {}
+        self._amounts: dict[tuple[int, str], Amount | None] = {}
         self._fractions: dict[int, bool] = {}
 
     @cached_property
@@ -229,6 +230,15 @@ class Grid:
 
     def amount(self, row: int, column: int) -> Amount | None:
         """A cell's number, with the unit and scale that its labels and the table's note give it."""
+        if len(self.rows) <= _SAMPLE:
+            return self._amount(row, column)
+        # A long table's rows carry no units of their own, so equal cells are read once.
+        key = column, self.rows[row][column]
+        if key not in self._amounts:
+            self._amounts[key] = self._amount(row, column)
+        return self._amounts[key]
+
+    def _amount(self, row: int, column: int) -> Amount | None:
         number = self.numbers(column)[row]
         if number is None:
             return None

@@ -296,7 +296,7 @@ def _find_figures(reading: Reading, found: list[Figure]) -> None:
             reading.ordinals.append(figure)
     for figure in list(reading.stated):
         counts = figure.unit.dimension in ("", "duration") and figure.bound == "exact" and figure.step == 1
-        if counts and follows("definite", reading.claim.text, figure.start, language):
+        if counts and follows("before_a_size", reading.claim.text, figure.start, language):
             reading.stated.remove(figure)
             reading.sizes.append(int(figure.value))
             if noun := re.compile(r"[ -]([^\W\d]+)").match(wording.rest, figure.end):

@@ -205,7 +205,7 @@ def quantity(reading: Reading, how: str = "") -> Worked | None:
     if not worked or len(places) == 1:
         return worked
     mixed = grid.lists_items and len({row for row, _ in places}) > 1 and not reading.labels
-    return replace(worked, sure=not mixed and (bool(how) or adds_up(reading, places)))
+    return replace(worked, sure=not mixed and (bool(how or reading.sizes) or adds_up(reading, places)))
 
 
 def _total_row(reading: Reading, places: Sequence[Place]) -> list[Place]:

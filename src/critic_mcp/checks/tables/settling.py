@@ -8,7 +8,7 @@ from functools import lru_cache
 from critic_mcp.checks.amounts import amounts_in
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.tables import cell, copied
+from critic_mcp.checks.tables import aggregate, cell, copied
 from critic_mcp.checks.tables.disagreement import prose_disagrees
 from critic_mcp.checks.tables.grid import Grid
 from critic_mcp.checks.tables.reading import Reading, read
@@ -17,6 +17,7 @@ from critic_mcp.quantities.figures import figures
 
 TableCheck = Callable[[Reading], Outcome | None]
 LONGEST = 400
+_LONG = 200
 _COMPARES = ("most", "least", "most_2", "most_3", "rank", "more", "less", "rise", "fall", "double", "triple", "halve")
 
 
@@ -25,12 +26,21 @@ def settle(claim: Claim, material: Material, checks: Sequence[TableCheck]) -> Ou
         return None
     if claim.block and claim.block.cell:
         restated = copied.restate(claim, material.draft)
+        # A share or a rank reads every row, which is too much to do for each cell of a long table.
+        checks = checks if len(claim.block.cell.table.rows) <= _LONG else [_of_named_rows]
         outcome = restated and _agreed(restated.claim, material.grids, checks, restated.adjust)
         return restated.back(outcome) if restated and outcome else None
     if not could_be_settled(claim.text, claim.language):
         return None
     outcome = _agreed(claim, material.grids, checks) or _by_clauses(claim, material.grids, checks)
     return None if outcome is None or prose_disagrees(claim, outcome, material) else outcome
+
+
+def _of_named_rows(reading: Reading) -> Outcome | None:
+    named = reading.labels or any(dated.period.month for dated in reading.periods)
+    if not named or any(not word.text.islower() for word in reading.wording.left()):
+        return None
+    return cell.check(reading) or aggregate.check(reading)
 
 
 def could_be_settled(text: str, language: str) -> bool:

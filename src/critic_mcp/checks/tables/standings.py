@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from critic_mcp.checks.amounts import Amount, Pair, rule, shown
 from critic_mcp.checks.model import Outcome
-from critic_mcp.checks.periods import Dated
+from critic_mcp.checks.periods import ALWAYS, Dated
 from critic_mcp.checks.tables.grid import Grid, Place
 from critic_mcp.checks.tables.reading import HEADER, Mention, Reading
 from critic_mcp.checks.tables.selection import combine, period_at, select, selected_rows, titled
@@ -25,7 +25,10 @@ def rivals(reading: Reading, subject: Subject) -> tuple[Groups, str]:
     grid, groups = reading.grid, defaultdict(list)
     if isinstance(subject, Dated):
         within = [dated for dated in reading.periods if dated is not subject]
-        for place in select(replace(reading, periods=within)):
+        headed = {label.period.cut_to(subject.period) for label in grid.header} - {ALWAYS}
+        headed = {period.filled(subject.period) for period in headed} if not within else set()
+        each = [[Dated(0, 0, period)] for period in sorted(headed)] or [within]
+        for place in (place for periods in each for place in select(replace(reading, periods=periods))):
             groups[str(period_at(grid, place).cut_to(subject.period))].append(place)
         return groups, str(subject.period)
     if subject.axis == HEADER:
