@@ -48,6 +48,12 @@ def stack():
         yield entered
 
 
+async def health(session, url):
+    """A response that is not closed keeps its connection if the body comes late, and a later test gets the warning."""
+    async with session.get(url.replace("mcp", "healthz")) as response:
+        return response.status
+
+
 async def once_free(attempt):
     """A killed process holds its run until its lease runs out."""
     async with asyncio.timeout(30):
@@ -174,7 +180,7 @@ async def test_replicas_share_runs_and_outlive_a_killed_one_and_refuse_paid_work
     running = asyncio.create_task(post(session, one, ada, claims=claims(4), max_searches=1))
     await until(lambda: rig.web.queries)
     first, _ = await asyncio.gather(running, post(session, other, ada, claims=claims(1)))
-    assert len(rig.web.queries) == 1 and (await session.get(other.replace("mcp", "healthz"))).status == 200
+    assert len(rig.web.queries) == 1 and await health(session, other) == 200
 
     rig.web.fault = lambda seen: Stall() if seen.number == 3 else None
     running = asyncio.create_task(post(session, one, ada, resume=first["run_id"], max_searches=9))
@@ -194,7 +200,7 @@ async def test_replicas_share_runs_and_outlive_a_killed_one_and_refuse_paid_work
     with pytest.raises(ToolFailed, match="paid work is refused"):
         await post(session, other, ada, claims=claims(1))
     assert (len(rig.web.queries), len(rig.models.requests)) == (6, before)
-    assert (await session.get(other.replace("mcp", "healthz"))).status == 503
+    assert await health(session, other) == 503
 
 
 @pytest.mark.parametrize("ending", ["kill", "terminate"])

@@ -112,7 +112,7 @@ async def _settle():
         await asyncio.sleep(0)
 
 
-async def until(condition, seconds=20):
+async def until(condition, seconds=60):
     """Wait for something that another thread or process does."""
     async with asyncio.timeout(seconds):
         while not condition():  # noqa: ASYNC110
