@@ -77,15 +77,17 @@ async def from_texts(texts: Iterable[Text]) -> list[Example]:
     examples: list[Example] = []
     with rigged(CRITIC_REASONER="local") as rig, _recording() as readings:
         async with Critic(rig.env) as critic:
-            for text in texts:
+
+            async def check(text: Text) -> None:
                 for claim in (await critic.verify_claims(**text.arguments)).claims:
                     assert claim.span
-                    reading, scorer = readings.get(claim.text, (None, None))
+                    reading, scorer = readings.pop(claim.text, (None, None))
                     label = min((_LABELS[kind] for kind in text.kinds_at(*claim.span)), default="verified")
                     example = Example(text.set, f"fold {text.fold}", label, claim.verdict, reading, scorer, text)
                     example.wrong_words = _wrong_words(text, claim.span, reading) if reading else None
                     examples.append(example)
-                readings.clear()
+
+            await two_at_once(check, texts)
     return examples
 
 
