@@ -94,8 +94,8 @@ def _values(token: re.Match[str], key: Ancestor | None, level: _Level, language:
     # A record's name, or else the text that opens it, tells whose its other values are.
     opens_an_entry = level.fields == 1 and level.in_list and re.search(r"[^\W\d]{2}", value)
     is_name = key and (opens_an_entry or cue("name_key", None).search(key_words(key.text)))
-    is_name = is_name and key and not key.text.startswith("# ")  # That is how a comment in YAML or TOML comes.
-    if level.is_object and raw[0] == '"' and is_name and not level.named:
+    is_comment = key and key.text.startswith("# ")  # That is how one in YAML or TOML comes.
+    if level.is_object and raw[0] == '"' and is_name and not is_comment and not level.named:
         level.ancestry, level.named = (*level.ancestry, Ancestor("heading", start, token.end(), value)), True
 
 

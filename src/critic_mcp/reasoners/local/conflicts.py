@@ -50,12 +50,8 @@ def _only_has_more_figures(reading: Reading) -> bool:
     stated, found = stated_figures(claim, language), stated_figures(passage.text, passage.language)
     agrees = bool(stated) and not matching.missing_figures(claim, language, [passage])
     doubted = any(rivals(other, figure) for figure in stated for other in found)
-    return (
-        agrees
-        and doubted
-        and reading.gathered.core[0].spelled @ reading.gathered.weights < _SURE
-        and not reading.negation_differs
-    )
+    same_words = float(reading.gathered.core[0].spelled @ reading.gathered.weights) >= _SURE
+    return agrees and doubted and not (same_words or reading.negation_differs)
 
 
 def dissent(reading: Reading, scorer: Scorer) -> list[Passage]:
