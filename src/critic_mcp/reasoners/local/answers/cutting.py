@@ -24,31 +24,34 @@ class Cut:
     answer: str
     passage: Passage
     margin: float = 0.0
+    by_rule: bool = False
 
 
-def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool = False) -> Cut | None:
-    """The model's likeliest guess that is of the kind wanted, and more than an echo of the question."""
+def by_model(question: Question, shown: Excerpt, reader: Reader, *, a_name: bool = False) -> list[Cut]:
+    """The model's guesses that are of the kind wanted and more than an echo of the question, none overlapping."""
     named = a_name or question.kind in ("person", "place")
     guesses = reader.guesses(question.text, shown.text)
+    cuts: dict[tuple[int, int], Cut] = {}
     for start, end, margin in guesses:
         passage = shown.passage_at(start, end)
-        words = trimmed(_tidied(shown.text[start:end]), question.language) if named else _tidied(shown.text[start:end])
-        own = set(terms(words, passage.language)) if passage else set()
-        if not passage or own <= question.given or (len(question.found) > 1 and question.found <= own):
+        if not passage or any(start < last and first < end for first, last in cuts):
             continue
-        if named and ((words == words.lower() and margin < 5) or _is_a_date(words, passage.language)):
+        words, language = _tidied(shown.text[start:end]), passage.language
+        words = trimmed(words, language) if named else words
+        own = set(terms(words, language))
+        if own <= question.given or (len(question.found) > 1 and question.found <= own):
             continue
-        if a_name and (
-            cue("list_and", passage.language).search(words) and margin - 3 < _first_alone(guesses, start, end)
-        ):
+        if named and ((words == words.lower() and margin < 5) or _is_a_date(words, language)):
+            continue
+        if a_name and cue("list_and", language).search(words) and margin - 3 < _first_alone(guesses, start, end):
             continue
         if a_name and any(" " not in name and words.startswith(f"{name} ") for name in question.names):
-            continue  # "Barney Stinson" is not who played Barney.
+            continue  # A character's full name is not who played him.
         if named:
-            return Cut(_whole_name(words, passage), passage, margin)
-        if could_answer(question.kind, words, passage.language, question.text):
-            return Cut(_whole_figure(question, words, passage), passage, margin)
-    return None
+            cuts[start, end] = Cut(_whole_name(words, passage), passage, margin)
+        elif could_answer(question.kind, words, language, question.text):
+            cuts[start, end] = Cut(_whole_figure(question, words, passage), passage, margin)
+    return list(cuts.values())
 
 
 def _first_alone(guesses: list[Guess], start: int, end: int) -> float:
@@ -84,7 +87,7 @@ def _whole_figure(question: Question, words: str, passage: Passage) -> str:
     for figure in figures(passage.text, passage.language):
         if figure.start < end and start < figure.end:
             start, end = min(start, figure.start), max(end, figure.end)
-    counted = re.match(r" \w+", passage.text[end:])
+    counted = re.match(r"(?: [A-Z]\w*)* \w+", passage.text[end:])
     asked = counted and question.kind == "amount" and not question.terms.isdisjoint(terms(counted[0], passage.language))
     return passage.text[start : end + len(counted[0]) if counted and asked else end]
 
@@ -116,11 +119,13 @@ def by_rule(question: Question, passage: Passage, *, a_name: bool = False) -> Cu
         spans = [(start, start + len(name)) for name, start in question.new_names(passage)]
     else:
         explains = question.kind != "reason" or cue("gives_a_reason", language).search(text)
-        return Cut("", passage) if explains or not is_question(question.text, language) else None
+        return Cut("", passage, by_rule=True) if explains or not is_question(question.text, language) else None
     wanted = question.sought or question.roots
     cued = [word.span() for word in re.finditer(r"\w+", text) if roots(terms(word[0], language)) & wanted]
 
     def distance(span: tuple[int, int]) -> float:
         return min((span[0] - end if end <= span[0] else 2 * max(0, start - span[1]) for start, end in cued), default=0)
 
-    return Cut(_whole_figure(question, text[slice(*min(spans, key=distance))], passage), passage) if spans else None
+    if not spans:
+        return None
+    return Cut(_whole_figure(question, text[slice(*min(spans, key=distance))], passage), passage, by_rule=True)

@@ -83,4 +83,4 @@ def _choose(question: Question, offered: list[str], pages: list[Page], case: Cas
     score, option, quotes = weighed[0]
     sure = score > 0.5 and (len(weighed) == 1 or score - weighed[1][0] > 0.2)
     others = [passage for _, _, passages in weighed[1:] for passage in passages[:1]]
-    return Found(option, quotes + others, sure, final=sure and len(weighed) == len(offered), debug={"choice": score})
+    return Found(option, quotes + others, sure, final=sure and len(weighed) == len(offered))

@@ -21,7 +21,8 @@ def explore(case: Case, models: Models) -> Judgement:
     found = from_price_list(question, case) or entailment.decide(question, pages, case, models) or search.answer()
     moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
     quoted = found.quotes if found and found.sure else []
-    related = _related(pages, quoted, (found.quotes if found else []) + search.links)
+    leads = (found.quotes if found else []) + search.links + [page.passages[0] for page in search.pages]
+    related = _related(pages, quoted, leads)
     return Judgement(
         quoted, related=related, answer=found.answer if found and quoted else "", moves=moves, tentative=bool(moves)
     )

@@ -1,6 +1,6 @@
 """An answer, with the passages it rests on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from critic_mcp.evidence.passages import Passage
 
@@ -16,4 +16,3 @@ class Found:
     """So good that further searches would be wasted."""
     margin: float = 0.0
     """How much likelier the extractive model finds it than no answer at all."""
-    debug: dict[str, object] = field(default_factory=dict)

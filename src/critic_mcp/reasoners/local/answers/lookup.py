@@ -3,6 +3,7 @@
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage, terms
 from critic_mcp.ports import Case
+from critic_mcp.questions import statements
 from critic_mcp.questions.kinds import FIGURES, is_question
 from critic_mcp.reasoners.local.answers import cutting
 from critic_mcp.reasoners.local.answers.cards import card, is_fragment
@@ -17,7 +18,10 @@ _WORDS_A_PAGE = 90
 _WORDS = 190
 _OPENING = 60
 """How many of a page's first passages are searched anew for each hop."""
+_GUESSES = 3
 _PLAIN_MARGIN = 4
+_NEEDED = ((8, 0.5), (0, 0.75), (-8, 0.95))
+"""For an answer with at least this margin, the probability with which its quotes must entail it."""
 
 
 class Lookup:
@@ -49,33 +53,30 @@ class Lookup:
         pages = self.pages_for(question)
         if not a_name and (dated := self._life_date(question, pages)):
             return dated
-        best = None
+        found: list[Found] = []
+        has_own_page = any(question.is_about(page.title) for page in pages)
         for page in (page for page in pages[:3] if page.rank > pages[0].rank - 6):
-            shown = self._stretch(page, _WORDS_A_PAGE)
-            if cut := self._cut(question, shown, a_name=a_name):
+            shown, own = self._stretch(page, _WORDS_A_PAGE), question.is_about(page.title)
+            for cut in self._cuts(question, shown, a_name=a_name)[: 1 if a_name else _GUESSES]:
                 quotes = self._chain(question, card(cut.passage, self._case.page), shown, 1)
-                said = terms_of(quotes)
-                own = question.is_about(page.title)
                 near = set(terms(cut.passage.surroundings, question.language))
-                about = question.names_in(said, 0.5) and (not question.found or question.found_in(near))
+                about = question.names_in(terms_of(quotes), 0.5) and (not question.found or question.found_in(near))
                 # The model was taught to doubt, and does so even of a sentence that has every word of the question.
                 has_the_words = question.share_of_answer(near | (question.name_terms if own else set())) > 0.95
-                margin = cut.margin + (page.rank - pages[0].rank) / 2 + 3 * has_the_words + 3 * own
-                margin -= 4 * (not own and any(question.is_about(other.title) for other in pages))
-                sure = (about or (own and len(question.names) < 2)) and margin >= 0
+                margin = cut.margin + (page.rank - pages[0].rank) / 2 + 3 * has_the_words
+                margin += 3 if own else -4 * has_own_page
+                sure = about or (own and len(question.names) < 2)
+                if a_name or cut.by_rule:
+                    sure = sure and margin >= 0
+                else:
+                    sure = sure and self._holds(question, cut.answer, quotes, margin)
                 final = sure and margin > _PLAIN_MARGIN + 3 * own and _is_whole(cut.passage)
-                found = Found(
-                    cut.answer,
-                    quotes,
-                    sure,
-                    final,
-                    margin,
-                    {"way": "single", "margin": margin, "rel": page.relevance, "share": question.share(said)},
-                )
-                best = max(best or found, found, key=lambda one: (one.sure, one.margin))
+                found.append(Found(cut.answer, quotes, sure, final, margin))
                 if final:
+                    return found[-1]
+                if sure:
                     break
-        return best
+        return max(found, key=lambda one: (one.sure, one.margin), default=None)
 
     def across(self, question: Question, *, nested: bool) -> Found | None:
         """Put the whole question to the best few pages at once. If it is `nested`, its hops have led nowhere."""
@@ -88,36 +89,34 @@ class Lookup:
             for page in near
             for passage in (*([page.link] if page.link else []), *self._stretch(page, _WORDS // len(near)))
         )
-        cut = self._cut(question, shown)
-        if not cut:
-            return None
-        own = card(cut.passage, self._case.page)
-        direct = question.share_of_answer(terms_of(own))
-        links = [page.link for page in near if page.link and cut.passage in page.passages]
-        quotes = own if direct >= 0.9 else self._chain(question, own + links, shown, 3)
-        share = question.share_of_answer(terms_of(quotes))
-        relevance = self._relevance(question, cut.passage)
-        names = question.names_in(terms_of(quotes) | set(terms(" ".join(p.surroundings for p in quotes))), 0.5)
-        sure = names and share >= 0.6 and cut.margin > -2 and not nested
-        first = cut.passage in near[0].passages
-        named = any(page.named and cut.passage in page.passages for page in near)
-        at_home = cut.passage.source.kind == "page" and question.is_at_home(cut.passage.source)
-        final = sure and (at_home or (direct >= 0.9 and relevance > 3 and _is_whole(cut.passage)))
-        debug = {
-            "way": "across",
-            "margin": cut.margin,
-            "share": share,
-            "direct": direct,
-            "rel": relevance,
-            "names": names,
-            "nested": nested,
-            "n": len(question.terms),
-            "linked": bool(links),
-            "first": first,
-            "named": named,
-            "ctx": excerpt(shown).text,
-        }
-        return Found(cut.answer, quotes, sure, final, cut.margin, debug)
+        first = None
+        for cut in self._cuts(question, shown)[:_GUESSES]:
+            own = card(cut.passage, self._case.page)
+            direct = question.share_of_answer(terms_of(own))
+            links = [page.link for page in near if page.link and cut.passage in page.passages]
+            quotes = own if direct >= 0.9 else self._chain(question, own + links, shown, 3)
+            share = question.share_of_answer(terms_of(quotes))
+            said = terms_of(quotes).union(*(terms(passage.surroundings, question.language) for passage in quotes))
+            # The entailment model reads only prose well, and is not needed where one sentence has all the words.
+            is_listed = is_fragment(cut.passage) or cut.passage.cell
+            plain = (
+                cut.by_rule or (direct >= 0.85 and cut.margin > 3) or (is_listed and share >= 0.6 and cut.margin > -2)
+            )
+            sure = question.names_in(said, 0.5) and (share >= 0.5 or cut.margin > 8)
+            if sure and ((plain and not nested) or self._holds(question, cut.answer, quotes, cut.margin - 4 * nested)):
+                at_home = cut.passage.source.kind == "page" and question.is_at_home(cut.passage.source)
+                whole = direct >= 0.9 and _is_whole(cut.passage) and self._relevance(question, cut.passage) > 3
+                return Found(cut.answer, quotes, sure=True, final=at_home or whole)
+            first = first or Found(cut.answer, quotes, sure=False)
+        return first
+
+    def _holds(self, question: Question, answer: str, quotes: list[Passage], margin: float) -> bool:
+        """Whether the quotes entail the answer as a statement. The less sure the reader, the surer this must be."""
+        needed = next((entailment for least, entailment in _NEEDED if margin >= least), None)
+        if needed is None:
+            return False
+        claim = statements.answered(question.text, answer, question.language)
+        return self._models.infer(excerpt(in_reading_order(quotes)).text, claim).entailment >= needed
 
     def _relevance(self, question: Question, passage: Passage) -> float:
         return self._models.relevance(question.text, excerpt(card(passage, self._case.page)).text)
@@ -137,19 +136,19 @@ class Lookup:
             chosen |= dict.fromkeys(added)
         return in_reading_order(chosen)
 
-    def _cut(self, question: Question, shown: list[Passage], *, a_name: bool = False) -> Cut | None:
+    def _cuts(self, question: Question, shown: list[Passage], *, a_name: bool = False) -> list[Cut]:
         """Rules stand in for the model. They also catch a figure that it doubts, in a sentence with the right words."""
         reader = self._models.reader
         asks = is_question(question.text, question.language)
-        cut = cutting.by_model(question, excerpt(shown), reader, a_name=a_name) if reader else None
-        if reader and ((cut and cut.margin >= 0) or (asks and (a_name or question.kind not in FIGURES))):
-            return cut
+        cuts = cutting.by_model(question, excerpt(shown), reader, a_name=a_name) if reader else []
+        if reader and ((cuts and cuts[0].margin > 3) or (asks and (a_name or question.kind not in FIGURES))):
+            return cuts
         for passage in sorted(shown, key=lambda passage: -overlap_of(question, passage, self._case)):
             said = terms_of(card(passage, self._case.page))
             has_the_words = question.share_of_answer(said) >= 0.85 and question.names_in(said, 0.6)
             if has_the_words and (by_rule := cutting.by_rule(question, passage, a_name=a_name)):
-                return by_rule
-        return cut
+                return [cut for cut in cuts[:1] if cut.margin >= 0] + [by_rule]
+        return cuts
 
     def _life_date(self, question: Question, pages: list[Page]) -> Found | None:
         if question.kind != "date" or len(question.terms - question.name_terms) > 2 or not question.names:
@@ -160,7 +159,7 @@ class Lookup:
                 if (named or (question.is_about(page.title) and not passage.place)) and (
                     cut := cutting.life_date(question, passage)
                 ):
-                    return Found(cut.answer, [passage], sure=True, final=True, debug={"way": "life"})
+                    return Found(cut.answer, [passage], sure=True, final=True)
         return None
 
     def _chain(self, question: Question, chain: list[Passage], shown: list[Passage], most: int) -> list[Passage]:

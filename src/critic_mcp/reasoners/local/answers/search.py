@@ -23,6 +23,8 @@ class Search:
         self._lookup = Lookup(pages, case, models)
         self.links: list[Passage] = []
         """The passages that named what the question only describes, the last hop's first."""
+        self.pages: list[Page] = []
+        """The best for the last hop."""
         self.moves: list[Move] = []
         """What would help with the hop at which the search stopped."""
 
@@ -48,25 +50,18 @@ class Search:
             last = self._lookup.single(question)
             if not (last and last.final):
                 self._follow(question, search=True)
-            if last and last.sure:
-                return replace(
-                    last,
-                    final=last.final or not self.moves,
-                    quotes=list(dict.fromkeys(last.quotes + self.links)),
-                    debug=last.debug | {"q": question.text},
-                )
-            return last and replace(last, debug=last.debug | {"q": question.text})
-        if name:
-            return None  # Put to the pages whole, the question would get one of the names on the way for an answer.
-        whole = self._lookup.across(self._question, nested=bool(name or stuck))
-        if whole:
-            whole.debug.update(q=question.text if name else "", stuck=stuck and tried[0][2].text)
-        return whole
+            self.pages = self._lookup.pages_for(question)[:2]
+            if not (last and last.sure):
+                return last
+            return replace(last, final=not self.moves, quotes=list(dict.fromkeys(last.quotes + self.links)))
+        # After a hop, the whole question would get one of the names on the way for an answer.
+        return None if name else self._lookup.across(self._question, nested=stuck)
 
     def _follow(self, question: Question, *, search: bool) -> None:
         """Read the likeliest pages for a hop's question, and search for it unless its subject's own page is at hand."""
         unread = {source.place: source.url or "" for source in self._case.unread}
-        about = self._lookup.pages_for(question)
+        about = sorted(self._lookup.pages_for(question)[:3], key=lambda page: not question.is_about(page.title))
+        self.pages = about[:2]
         own = set(terms(question.text, question.language))
         keywords = " ".join(
             word for word in bare(question.text).split() if not is_function_word(word, question.language)
