@@ -26,7 +26,7 @@ async def test_a_memo_is_settled_over_every_row_of_a_file_and_only_quoted_rows_a
 
 
 async def test_a_rounded_percentage_is_mended_in_the_text(rig, folder):
-    (folder / "sales.csv").write_text("depot,2030 sales,2031 sales\nArne,157,184\nBirk,90,91\n")
+    (folder / "sales.csv").write_text("depot,sales 2030,sales 2031\nArne,157,184\nBirk,90,91\n")
     result = await rig.call(text="Arne's sales grew 21% in 2031.")
     assert result["corrected_text"] == "Arne's sales grew 17% in 2031."
 
