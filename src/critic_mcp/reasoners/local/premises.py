@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.selection import in_reading_order
+from critic_mcp.languages.cues import wording
 
-_SAYS_NOTHING = re.compile(r"[\w -]+(?:\.[\w-]+)*\.[a-z]{2,}|\w+ \d+")
-"""A title that is only a host, a file name or a number."""
+_HOST_OR_FILE = re.compile(r"[\w -]+(?:\.[\w-]+)*\.[a-z]{2,}")
 
 
 def premise(claim: str, language: str, passages: Iterable[Passage]) -> str:
@@ -16,7 +16,7 @@ def premise(claim: str, language: str, passages: Iterable[Passage]) -> str:
     above: list[str] = []
     written: set[str] = set()
     for passage in in_reading_order(dict.fromkeys(passages)):
-        title = "" if _SAYS_NOTHING.fullmatch(passage.source.title) else passage.source.title[:120]
+        title = _telling_title(passage.source.title)
         lines = [line for line in dict.fromkeys((title, *passage.heading.split(" — "))) if line]
         if lines != above:
             fresh = [line for line in lines if line not in written] or lines[-1:]
@@ -28,6 +28,12 @@ def premise(claim: str, language: str, passages: Iterable[Passage]) -> str:
         text = _respelled(claim, language, passage)
         pieces.append(text if re.search(r"[.!?:;”\"']$", text) else f"{text}.")
     return " ".join(pieces)
+
+
+def _telling_title(title: str) -> str:
+    """Nothing, for one that is only a host, a file name or "Document 2"."""
+    numbered = re.fullmatch(rf"{wording('source_word', None)} \d+", title, re.I)
+    return "" if numbered or _HOST_OR_FILE.fullmatch(title) else title[:120]
 
 
 def _respelled(claim: str, language: str, passage: Passage) -> str:
