@@ -7,6 +7,7 @@ of claims. The other benchmarks use those under `--held-out`. `--write` ships th
 
 import argparse
 import asyncio
+import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,4 +76,5 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
     parser.add_argument("--sets", nargs="+", help="the sets of claims to use, if not all")
     parser.add_argument("--write", action="store_true")
+    gc.set_threshold(200_000, 50, 1000)  # Every reading is kept, and the collector would go over them again and again.
     asyncio.run(main(**vars(parser.parse_args())))
