@@ -161,6 +161,15 @@ async def test_with_no_other_source_wikipedia_is_used_and_the_result_says_so(rig
     assert (await rig.call(claims=["6 * 7 = 42"]))["warnings"] == []
 
 
+async def test_the_result_of_an_assistants_rulings_says_so_too(rig, wiki):
+    wiki.serve(ARTICLES)
+    rig.env |= NOTHING_SET | {"CRITIC_REASONER": "assistant"}
+    first = await rig.call(claims=claims(1))
+    ruling = {"id": first["pending"][0]["id"], "supports": [first["passages"][0]["id"]]}
+    last = await rig.call(resume=first["run_id"], rulings=[ruling])
+    assert verdicts(last) == ["verified"] and "so Wikipedia was used" in last["warnings"][0]
+
+
 @pytest.mark.parametrize("sources", ["auto", "both", "web"])
 @pytest.mark.parametrize("given", ["inline", "CRITIC_DOCS", "none"])
 async def test_whoever_has_only_documents_or_turned_search_off_sends_no_query(rig, wiki, tmp_path, given, sources):

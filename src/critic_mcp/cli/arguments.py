@@ -74,8 +74,8 @@ def parser() -> argparse.ArgumentParser:
     answer.add_argument("--strict", action="store_true", help="exit 1 unless the answer is accepted")
     _add_shared(answer)
 
-    doctor = command("doctor", "Check the set-up with free calls, and fetch the local model.")
-    doctor.add_argument("--language", action="append", metavar="CODE", help="fetch the model for this language too")
+    doctor = command("doctor", "Check the set-up with free calls.")
+    doctor.add_argument("--language", action="append", metavar="CODE", help="download the local models for this language")
     config = command("config", "Print a client's configuration.")
     config.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
 

@@ -183,7 +183,8 @@ class Engine:
         )
         for warning in lowered:
             call.warn(warning)
-        adapters: Adapters = await self.wiring.parts(request, [Path(path) for path in state.folders], call)
+        used_web = any(source.from_web for source in state.sources)
+        adapters: Adapters = await self.wiring.parts(request, [Path(path) for path in state.folders], call, used_web)
         if settings.reasoner == "assistant" and not caller.is_command:
             adapters = replace(adapters, reasoner=AssistantReasoner())
             call.rulings = Rulings(state.exchange, state.language, call.warn)

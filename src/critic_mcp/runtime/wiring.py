@@ -83,7 +83,7 @@ class Wiring:
         self._libraries[tuple(roots)].check()  # Now, and not after a model has been downloaded.
         return self._libraries[tuple(roots)]
 
-    async def parts(self, request: Request, folders: Sequence[Path], call: Call) -> Adapters:
+    async def parts(self, request: Request, folders: Sequence[Path], call: Call, used_web: bool = False) -> Adapters:
         """The sources that `sources` selects. `folders` are the call's own documents, like `documents`."""
         inline, choice = bool(request.inline_documents()), request.sources
         own_only = choice == "auto" and (inline or bool(folders))
@@ -91,7 +91,7 @@ class Wiring:
         # Whoever has given only documents has not agreed to send queries.
         unasked = self.settings.wikipedia_by_default and bool(request.documents or folders)
         web = self.web if choice in ("auto", "web", "both") and not (own_only or unasked) else None
-        if web and request.resume:
+        if web and used_web:  # An earlier call of this run searched, and this one may not.
             web.announce(call)
         roots = folders or (() if own_only else self.settings.docs)
         library = await asyncio.to_thread(self.library, roots) if documents and roots else None
