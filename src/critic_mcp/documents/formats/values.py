@@ -77,6 +77,8 @@ def kind_of(text: str) -> Kind:
         return "year"
     if _ISO_DATE.fullmatch(text) or _LOCAL_DATE.fullmatch(text):
         return "date"
+    if _YEAR.fullmatch(text[:4]) and re.fullmatch(r"\s[^\W\d]{3,}", text[4:]):  # "2024 sales" names a column.
+        return "text"
     return "number" if _NUMBER.fullmatch(text) else "text"
 
 
