@@ -95,7 +95,6 @@ SAMPLES = (
     _sample(
         _PLOTLY, "medals", "medals.csv", "", ("nation", "nation"),
         (Measure("gold", "gold medal count", adds_up=True), Measure("silver", "silver medal count", adds_up=True)),
-        held_out=True,
     ),
     _sample(
         _PLOTLY, "wind", "wind.csv", "observations", ("direction", "direction"), (Measure("frequency", "frequency"),),

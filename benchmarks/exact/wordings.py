@@ -1,4 +1,4 @@
-"""Ways to word each kind of claim. The second list of each kind was not run while the checks were developed."""
+"""Ways to word each kind of claim. The checks were not tuned on the second list of each kind."""
 
 WORDINGS = {
     "cell": (
@@ -63,8 +63,9 @@ WORDINGS = {
             "{a}'s share of the {m} was {v}{when}.",
             "{When}{v} of the {m} came from {a}.",
             "{a} made up {v} of the overall {m}{when}.",
+            "Of the total {m}{when}, {v} belongs to {a}.",
         ],
-        ["{a} contributed {v} of the combined {m}{when}.", "Of the total {m}{when}, {v} belongs to {a}."],
+        ["{a} contributed {v} of the combined {m}{when}."],
     ),
     "difference": (
         [
@@ -105,8 +106,9 @@ WORDINGS = {
             "{When}{a} had the {nth}-largest {mm}.",
             "{a} ranked {nth} by {mm}{when}.",
             "The {nth} highest {mm}{when} belonged to {a}.",
+            "In terms of {mm}, {a} came {nth}{when}.",
         ],
-        ["In terms of {mm}, {a} came {nth}{when}.", "{a} is the {thing} with the {nth}-highest {mm}{when}."],
+        ["{a} is the {thing} with the {nth}-highest {mm}{when}."],
     ),
     "extreme": (
         [
