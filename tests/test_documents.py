@@ -27,7 +27,9 @@ def test_an_entry_keeps_its_headings_and_an_item_its_lead_in():
     assert found["The end."] == [("heading", "Notes"), ("heading", "v1.9")]
 
 
-@pytest.mark.parametrize("items", ["\n• Skis\n• Boots", "\n\n• Skis\n\n• Boots", "\nSkis\nBoots", "\n1) Skis\n2) Boots"])
+@pytest.mark.parametrize(
+    "items", ["\n• Skis\n• Boots", "\n\n• Skis\n\n• Boots", "\nSkis\nBoots", "\n1) Skis\n2) Boots"]
+)
 def test_a_list_in_plain_text_keeps_its_lead_in(items):
     found = [(block.text, block.nearest("lead")) for block in blocks(f"We never insure:{items}")]
     assert found[1:] == [("Skis", "We never insure:"), ("Boots", "We never insure:")]

@@ -178,7 +178,10 @@ class Criterion(_Model):
 
 class AnswerResult(Result):
     answer: str = Field(description="The best version, in Markdown. [n] cites the evidence with that id.")
-    accepted: bool = Field(description="No claim is contradicted or unchecked, and every criterion is met.")
+    accepted: bool = Field(
+        description="Nothing is contradicted or unchecked, every criterion is met and, unless it is fiction, more claims are "
+        "verified than unverifiable."
+    )
     iterations: int
     history: list[Iteration]
     counts: Counts

@@ -75,7 +75,9 @@ def parser() -> argparse.ArgumentParser:
     _add_shared(answer)
 
     doctor = command("doctor", "Check the set-up with free calls.")
-    doctor.add_argument("--language", action="append", metavar="CODE", help="download the local models for this language")
+    doctor.add_argument(
+        "--language", action="append", metavar="CODE", help="download the local models for this language"
+    )
     config = command("config", "Print a client's configuration.")
     config.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
 

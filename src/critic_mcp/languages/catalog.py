@@ -16,13 +16,7 @@ def read(name: str) -> dict[str, dict[str, Any]]:
 @cache
 def data(code: str) -> dict[str, dict[str, Any]]:
     """A language's file, section by section. Any other language has no entries."""
-    merged: dict[str, dict[str, Any]] = {}
-    folder = files(__package__)
-    for file in (folder / f"{code}.toml", *(part / f"{code}.toml" for part in folder.iterdir() if part.is_dir())):
-        if code in LANGUAGES and file.is_file():
-            for name, entries in tomllib.loads(file.read_text(encoding="utf-8")).items():
-                merged.setdefault(name, {}).update(entries)
-    return merged
+    return read(code) if code in LANGUAGES else {}
 
 
 def sections(name: str, language: str | None) -> list[dict[str, Any]]:
