@@ -82,7 +82,8 @@ async def _held_out(options: argparse.Namespace) -> None:
 
 async def main(options: argparse.Namespace) -> None:
     if options.held_out:
-        return await _held_out(options)
+        await _held_out(options)
+        return
     paid = {name: os.environ.get(name, "") for name in _MODEL_SETTINGS}
     settings = (paid if options.paid else {"CRITIC_REASONER": "local"}) | {"CRITIC_SEARCH_CONCURRENCY": "4"}
     notes: list[str] = []

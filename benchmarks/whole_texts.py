@@ -62,9 +62,8 @@ def print_rates(system: str, texts: list[Text], verdicts: dict[str, Verdicts]) -
 def print_speed(system: str, python: str, texts: list[Text]) -> None:
     outcomes = run_release(python, texts)
     seconds, worked = (sum(outcome[name] for outcome in outcomes) for name in ("seconds", "processor_seconds"))
-    print(
-        f"{system}: {len(texts)} texts in {seconds:.0f} s ({worked:.0f} s of processor), {outcomes[-1]['megabytes']:.0f} MB"
-    )
+    megabytes = outcomes[-1]["megabytes"]
+    print(f"{system}: {len(texts)} texts in {seconds:.0f} s ({worked:.0f} s of processor), {megabytes:.0f} MB")
 
 
 def main(folder: Path, rounds: int, beside: str | None, timed: int) -> None:

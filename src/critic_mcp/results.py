@@ -179,7 +179,8 @@ class Criterion(_Model):
 class AnswerResult(Result):
     answer: str = Field(description="The best version, in Markdown. [n] cites the evidence with that id.")
     accepted: bool = Field(
-        description="Nothing is contradicted or unchecked, every criterion is met and, unless it is fiction, more claims are "
+        description="Nothing is contradicted or unchecked, every criterion is met and, unless it is fiction, "
+        "more claims are "
         "verified than unverifiable."
     )
     iterations: int
