@@ -1,4 +1,4 @@
-"""Fit the local judge: `python -m benchmarks.calibrate FOLDER [--panel multilingual] [--write]`.
+"""Fit the local judge: `python -m benchmarks.calibrate FOLDER [--write]`.
 
 It runs the whole texts and the labelled claims through the product, and fits on what the judge
 read. One more fit is kept for each part left out: each fold of the texts' sources, and each set
@@ -11,7 +11,7 @@ import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,11 +20,11 @@ from benchmarks.fitting import Fitter
 from benchmarks.score_cache import FILE, cached_scores
 from benchmarks.text_examples import from_claims, from_texts
 from benchmarks.texts import read_texts
-from critic_mcp.reasoners.local import calibration, models
+from critic_mcp.reasoners.local import calibration, judge, models
 from critic_mcp.reasoners.local.calibration import Calibration
 
-_NOT_FOR_COMMERCE = {"averitec"}
-"""Sets whose licence keeps them out of the shipped weights."""
+_NOT_FITTED = {"averitec", "spanish"}
+"""The first one's licence forbids commercial use, and the second is read by other models."""
 _HELD_OUT = FILE.parent / "held-out"
 
 
@@ -49,32 +49,41 @@ def _write(path: Path, fitted: Calibration) -> None:
     path.write_text(json.dumps(asdict(fitted)).replace('], "', '],\n "') + "\n", encoding="utf-8")
 
 
-async def main(folder: Path, panel: str, rounds: int, sets: list[str] | None, write: bool) -> None:
-    chosen = {"english": models.ENGLISH, "multilingual": models.MULTILINGUAL}[panel]
-    names = set(sets or (path.parent.name for path in folder.glob("*/claims.jsonl"))) - _NOT_FOR_COMMERCE
-    # The multilingual models hold all languages alike, so English texts teach them too.
-    with cached_scores(), patch.object(models, "ENGLISH", chosen):
-        examples = await from_texts(read_texts(folder / "documents", rounds))
-        for name in sorted(names):
-            examples += await from_claims(DataSet(folder / name))
-        examples = [
-            item for item in examples if not item.reading or models.panel_for(item.reading.case.language) is chosen
-        ]
-        fitter = Fitter(examples)
-        fitted = fitter.fit(without=None)
+async def fit_english(folder: Path, rounds: int) -> Iterator[tuple[str | None, Calibration]]:
+    examples = await from_texts(read_texts(folder / "documents", rounds))
+    for path in sorted(folder.glob("*/claims.jsonl")):
+        if path.parent.name not in _NOT_FITTED:
+            examples += await from_claims(DataSet(path.parent))
+    fitter = Fitter([item for item in examples if not item.reading or item.reading.case.language == "en"])
+    return ((part, fitter.fit(part)) for part in (None, *sorted({example.part for example in examples})))
+
+
+async def fit_multilingual(folder: Path, count: int) -> Calibration:
+    """Only the word model depends on the judge's inner states, so the rest is the English fit.
+
+    The multilingual models hold all languages alike, so English texts can teach it.
+    """
+    with patch.object(models, "ENGLISH", models.MULTILINGUAL), patch.object(judge, "PLAINLY_VERIFIED", 0):
+        examples = await from_texts(read_texts(folder / "documents", 1)[:count])
+    return replace(calibration.shipped("english"), word=Fitter(examples).words(None))
+
+
+async def main(folder: Path, rounds: int, multilingual_texts: int, write: bool) -> None:
+    shipped = Path(calibration.__file__).parent / "fitted"
+    with cached_scores():
+        for part, fitted in await fit_english(folder, rounds):
+            if part or write:
+                _write(_HELD_OUT / "english" / f"{part}.json" if part else shipped / "english.json", fitted)
         if write:
-            _write(Path(calibration.__file__).parent / "fitted" / f"{panel}.json", fitted)
-        print(f"{len(examples)} examples. Documents: {fitted.documents}. Web: {fitted.web}.", flush=True)
-        for part in sorted({example.part for example in examples}):
-            _write(_HELD_OUT / panel / f"{part}.json", fitter.fit(without=part))
+            calibration.shipped.cache_clear()
+            _write(shipped / "multilingual.json", await fit_multilingual(folder, multilingual_texts))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder that holds documents/ and the sets of claims")
-    parser.add_argument("--panel", choices=["english", "multilingual"], default="english")
     parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
-    parser.add_argument("--sets", nargs="+", help="the sets of claims to use, if not all")
+    parser.add_argument("--multilingual-texts", type=int, default=200, metavar="N")
     parser.add_argument("--write", action="store_true")
     gc.set_threshold(200_000, 50, 1000)  # Every reading is kept, and the collector would go over them again and again.
     asyncio.run(main(**vars(parser.parse_args())))

@@ -1,4 +1,4 @@
-"""Fit the local judge's three linear models and its bars to examples. `calibrate.py` runs it."""
+"""Fit the local judge's linear models and its bars to examples. `calibrate.py` runs it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,11 +17,15 @@ from critic_mcp.reasoners.local.readings import features
 
 FALSE_ALARMS = 0.135
 ACCUSED = 0.011
-FALSE_PASSES = 0.02
-"""The bars are set for these rates, which are under the targets because a fit flatters itself."""
+"""The bars for documents are set for these rates, which are under the targets because a fit flatters itself."""
+WEB_BARS = Bars(verified=0.7, contradicted=0.35)
 _STATE_PENALTY = 3_000.0
 _PENALTY = 3.0
-_PLAINLY = {"documents": 0.85, "web": 0.95}
+_WEB_PENALTY = 30.0
+_WEB_FEATURES = """bias wide_entails wide_contradicts narrow_entails narrow_contradicts referee_entails
+    referee_contradicts converse_contradicts similarity first_covers core_covers names_lacking about_another
+    figure_lacking figure_differs most_doubt"""
+"""There are few examples from the web, so it gets fewer features and a higher penalty."""
 
 
 class Fitter:
@@ -49,22 +53,21 @@ class Fitter:
             | doubt_features(example.reading, self._word(frozenset({without, example.part})))
             for example in read
         }
-        first = _softmax(read, values)
+        first = _softmax(read, values, _PENALTY)
         judged = {example: chances(first, values[example]) for example in read}
-        unsure = [
-            example
-            for example, (verified, _, neither) in judged.items()
-            if judge.needs_second_look(example.reading, verified < _PLAINLY[_kind(example)], neither)
-        ]
+        unsure = [item for item in read if not item.text or judge.needs_second_look(item.reading, judged[item])]
         with ThreadPoolExecutor(2) as threads:
-            list(threads.map(self._look, unsure))
-        looked = {example: values[example] | self._look(example).features for example in unsure}
-        second = _softmax(unsure, looked)
+            looks = dict(zip(unsure, threads.map(self._look, unsure), strict=True))
+        looked = {example: values[example] | looks[example].features for example in unsure}
+        second = _softmax(unsure, looked, _PENALTY)
         judged |= {example: chances(second, looked[example]) for example in unsure}
-        outcomes = {example: (judged[example], self._look(example) if example in looked else None) for example in read}
-        unread = [example for example in self._examples if not example.reading and example.part != without]
-        bars = {kind: _bars(kind, outcomes, unread) for kind in _PLAINLY}
-        return Calibration(self._word(frozenset({without})).round(6).tolist(), first, second, **bars)
+        outcomes = {example: (judged[example], looks.get(example)) for example in read if example.text}
+        right = sum(bool(item.text) and item.label == "verified" and item.part != without for item in self._examples)
+        web = fit_web({example: looked[example] for example in unsure if not example.text})
+        return Calibration(self.words(without), first, second, web, _bars(outcomes, right), WEB_BARS)
+
+    def words(self, without: str | None) -> list[float]:
+        return self._word(frozenset({without})).round(6).tolist()
 
     def _fit_words(self, without: frozenset[str | None]) -> np.ndarray:
         """Ridge regression. The model's many inner states are held back far more than the few plain features."""
@@ -80,18 +83,19 @@ class Fitter:
         return look_again(example.reading, example.scorer)
 
 
-def _kind(example: Example) -> str:
-    return "documents" if example.text else "web"
+def fit_web(values: dict[Example, dict[str, float]]) -> Weights:
+    kept = {example: {name: own[name] for name in _WEB_FEATURES.split()} for example, own in values.items()}
+    return _softmax(list(kept), kept, _WEB_PENALTY)
 
 
-def _softmax(examples: Sequence[Example], values: dict[Example, dict[str, float]]) -> Weights:
+def _softmax(examples: Sequence[Example], values: dict[Example, dict[str, float]], strength: float) -> Weights:
     """Multinomial logistic regression by Newton's method, on standardised features."""
     names = list(values[examples[0]])
     raw = np.array([[values[example][name] for name in names] for example in examples])
     constant = np.array([name == "bias" for name in names])
     mean, spread = raw.mean(axis=0) * ~constant, np.where(constant, 1, np.maximum(raw.std(axis=0), 0.2))
     x, y = (raw - mean) / spread, np.eye(3)[[LABELS.index(example.label) for example in examples]]
-    weights, penalty = np.zeros((len(names), 3)), np.repeat(np.where(constant, 1e-3, _PENALTY), 3)
+    weights, penalty = np.zeros((len(names), 3)), np.repeat(np.where(constant, 1e-3, strength), 3)
     for _ in range(12):
         odds = np.exp(x @ weights)
         p = odds / odds.sum(axis=1, keepdims=True)
@@ -103,24 +107,16 @@ def _softmax(examples: Sequence[Example], values: dict[Example, dict[str, float]
     return dict(zip(names, weights.round(4).tolist(), strict=True))
 
 
-def _bars(kind: str, outcomes: dict[Example, tuple[list[float], SecondLook | None]], unread: list[Example]) -> Bars:
-    """The strictest bars for documents, and the most lenient for the web, that keep to the rates above."""
-    own = {example: outcome for example, outcome in outcomes.items() if _kind(example) == kind}
-    sizes = Counter(example.label for example in (*own, *unread) if _kind(example) == kind)
+def _bars(outcomes: dict[Example, tuple[list[float], SecondLook | None]], right: int) -> Bars:
+    """The strictest bars that keep to the rates above."""
 
-    def tally(bars: Bars) -> Counter[tuple[str, str]]:
-        return Counter(
-            (example.label, judge.verdict(example.reading, look, p, bars)[0]) for example, (p, look) in own.items()
-        )
+    def right_ones(bars: Bars) -> Counter[str]:
+        own = ((example.reading, *outcomes[example]) for example in outcomes if example.label == "verified")
+        return Counter(judge.verdict(reading, look, odds, bars)[0] for reading, odds, look in own)
 
-    bars = Bars(_PLAINLY[kind], 0.5, 0.4)
-    if kind == "web":
-        while tally(bars)["contradicted", "verified"] > FALSE_PASSES * sizes["contradicted"] and bars.verified < 0.9:
-            bars = replace(bars, verified=round(bars.verified + 0.02, 2))
-        return bars
-    while tally(bars)["verified", "contradicted"] > ACCUSED * sizes["verified"] and bars.contradicted < 0.9:
+    bars = Bars(judge.PLAINLY_VERIFIED, 0.4)
+    while right_ones(bars)["contradicted"] > ACCUSED * right and bars.contradicted < 0.9:
         bars = replace(bars, contradicted=round(bars.contradicted + 0.03, 2))
-    bars = replace(bars, verified=bars.plainly_verified)
-    while tally(bars)["verified", "verified"] < (1 - FALSE_ALARMS) * sizes["verified"] and bars.verified > 0.4:
+    while right_ones(bars)["verified"] < (1 - FALSE_ALARMS) * right and bars.verified > 0.4:
         bars = replace(bars, verified=round(bars.verified - 0.01, 2))
     return bars

@@ -84,13 +84,14 @@ async def score(folder: Path, every: int, snippet: int, settings: dict[str, str]
 async def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.multihop", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds corpus.jsonl and questions.jsonl")
-    folder = parser.parse_args().folder
-    items = read_jsonl(folder / "questions.jsonl")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth question of each half")
+    options = parser.parse_args()
+    items = read_jsonl(options.folder / "questions.jsonl")
     settings = {"CRITIC_REASONER": "local", "CRITIC_SEARCH_CONCURRENCY": "4"}
-    rows = [row for _, row in await results(folder, items, 160, settings)]
     # The rules and thresholds were chosen on the first, third, fifth... question.
-    for name, chosen in {"tuned on": rows[::2], "held out": rows[1::2], "all": rows}.items():
-        print(f"{name}: " + "; ".join(f"{measure} {value:.3g}" for measure, value in summary(chosen).items()))
+    for name, half in {"held out": items[1::2], "tuned on": items[::2]}.items():
+        rows = [row for _, row in await results(options.folder, half[:: options.every], 160, settings)]
+        print(f"{name}: " + "; ".join(f"{measure} {value:.3g}" for measure, value in summary(rows).items()), flush=True)
 
 
 if __name__ == "__main__":

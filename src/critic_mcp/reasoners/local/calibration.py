@@ -1,7 +1,7 @@
 """Weigh a claim's readings. Raw entailment scores are overconfident, and blind to which words lack support.
 
-Three small linear models do it, fitted by `benchmarks/calibrate.py`: one for each word, one for the
-first reading, and one for the second look. Each panel of models has a file of them in `fitted/`.
+Small linear models do it, fitted by `benchmarks/calibrate.py`: one for each word, one for the first
+reading of documents, one for the second look, and one for the web. Each panel has a file in `fitted/`.
 """
 
 import json
@@ -23,8 +23,6 @@ Weights = Mapping[str, list[float]]
 class Bars:
     """The chances that a verdict needs."""
 
-    plainly_verified: float
-    """After the first reading, to do without a second look."""
     verified: float
     contradicted: float
 
@@ -34,9 +32,10 @@ class Calibration:
     word: list[float]
     first: Weights
     second: Weights
-    documents: Bars
-    web: Bars
-    """Stricter: among strangers' pages, a passage that looks like support more often is not."""
+    web: Weights
+    """Among strangers' pages, a passage that looks like support more often is not. So these are weighed apart."""
+    document_bars: Bars
+    web_bars: Bars
 
     def doubts(self, reading: Reading) -> Tensor:
         """For each word of the claim, about 0 if the passages bear it out, and towards 1 if they do not."""
@@ -68,4 +67,4 @@ def shipped(panel: str) -> Calibration:
 
 def parse(text: str) -> Calibration:
     fitted = json.loads(text)
-    return Calibration(**fitted | {name: Bars(**fitted[name]) for name in ("documents", "web")})
+    return Calibration(**fitted | {name: Bars(**fitted[name]) for name in ("document_bars", "web_bars")})

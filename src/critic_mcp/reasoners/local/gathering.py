@@ -28,6 +28,7 @@ _WIDE_WORDS = 140
 _ENOUGH_WORDS = 50
 """How much text is read around a passage that has all of the claim's words."""
 _LEAST_GAIN = 0.025
+_SAME_TOPIC = 0.45
 _ELSEWHERE = 0.7
 """What a passage about something else counts for."""
 
@@ -156,11 +157,17 @@ def _core(matches: list[Match], weights: Tensor) -> list[Match]:
             * (0.5 if match.passage.source.from_web and match.passage.source.place not in places else 1)
             for match in matches
             if match not in core and _size([match.passage]) <= room
+            if not match.passage.source.from_web or match.passage.source.place in places or _same_topic(match, core[0])
         }
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or gains[best] < _LEAST_GAIN:
             return core
         core, covered = [*core, best], np.maximum(covered, best.covered)
+
+
+def _same_topic(match: Match, first: Match) -> bool:
+    """Whether another page speaks of the claim at all, or only happens to have one of its words."""
+    return match.on_subject and match.similarity > max(_SAME_TOPIC, first.similarity - 0.25)
 
 
 def _widened(core: list[Match], matches: list[Match], weights: Tensor) -> list[Passage]:

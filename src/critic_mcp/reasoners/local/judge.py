@@ -14,6 +14,8 @@ from critic_mcp.reasoners.local.models import panel_for
 from critic_mcp.reasoners.local.readings import Reading, features, read
 from critic_mcp.reasoners.local.scorer import Scorer
 
+PLAINLY_VERIFIED = 0.85
+"""With this chance after the first reading of a document, there is no second look."""
 _HOPELESS = 0.85
 """With this chance of `unverifiable` after the first reading, a second look would change nothing."""
 _SURE = 0.85
@@ -34,12 +36,12 @@ def judge(case: Case, scorer: Scorer) -> Judgement:
 
 
 def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
-    bars = scale.web if reading.from_web else scale.documents
     values = features(reading) | doubt_features(reading, scale.word)
     odds, look = chances(scale.first, values), None
-    if needs_second_look(reading, odds[0] < bars.plainly_verified, neither=odds[2]):
+    if reading.from_web or needs_second_look(reading, odds):
         look = look_again(reading, scorer)
-        odds = chances(scale.second, values | look.features)
+        odds = chances(scale.web if reading.from_web else scale.second, values | look.features)
+    bars = scale.web_bars if reading.from_web else scale.document_bars
     found, passages = verdict(reading, look, odds, bars)
     judgement = Judgement(score=round(odds[0], 3))
     if found == "verified":
@@ -55,12 +57,9 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
     return judgement
 
 
-def needs_second_look(reading: Reading, unsure: bool, neither: float) -> bool:
-    return (
-        (unsure and neither < _HOPELESS)
-        or reading.figure_differs
-        or bool(reading.unknown_names and not reading.from_web)
-    )
+def needs_second_look(reading: Reading, odds: list[float]) -> bool:
+    unsure = odds[0] < PLAINLY_VERIFIED and odds[2] < _HOPELESS
+    return unsure or reading.figure_differs or bool(reading.unknown_names)
 
 
 def verdict(reading: Reading, look: SecondLook | None, odds: list[float], bars: Bars) -> tuple[str, list[Passage]]:
