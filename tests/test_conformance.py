@@ -12,10 +12,12 @@ from tests.harness import http_server, node_tool
 
 BOTH = ["tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection"]
 NEW = ["caching", "http-header-validation", "sep-2164-resource-not-found", "server-stateless"]
-# These two checks need a fixture tool that only the suite's own example server has.
+# These checks need fixture tools that only the suite's own example server has.
 EXCUSED = """server:
   - server-stateless:sep-2575-server-rejects-undeclared-capability
   - server-stateless:sep-2575-missing-capability-http-400
+  - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
+  - server-stateless:sep-2575-server-no-log-without-loglevel
 """
 
 

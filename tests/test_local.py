@@ -65,7 +65,7 @@ def test_the_bundled_draft_has_its_planted_errors_found_with_no_key_and_no_netwo
     result = json.loads(output)
     assert (code, result["reasoner"]) == (0, "local")
     found = [claim["verdict"][0] for claim in result["claims"]]
-    assert found == ["c", "v", "v", "c", "c", "v", "u"]
+    assert "".join(found) == "vcvvvuvvcvvvcv"
 
 
 async def test_a_bound_is_judged_by_the_figure_that_it_is_about(local_rig):

@@ -22,7 +22,7 @@ async def test_a_text_gives_claims_with_spans_quotes_and_a_correction(any_rig):
     assert (wrong["id"], wrong["verdict"], text[slice(*wrong["span"])]) == (1, "contradicted", opened("Velmora"))
     assert "Stated 2019; found 2021." in wrong["correction"]
     assert wrong["evidence"][0]["quote"] == opened("Velmora", 2021)
-    assert (right["verdict"], right["text"]) == ("verified", "The Velmora footbridge is 412 metres long.")
+    assert (right["verdict"], right["subject"]) == ("verified", "The Velmora footbridge")
     assert text[slice(*right["span"])] == "It is 412 metres long."
     assert [skipped["reason"] for skipped in result["skipped"]] == ["opinion"]
     assert (result["status"], result["usage"]["searches"]) == ("complete", 1)

@@ -124,7 +124,7 @@ async def test_the_local_judge_says_what_is_wrong_and_how_sure_it_is(local_rig):
         "Tom Reel",
         "fish ladder",
     ]
-    assert max(wrong["score"], partly["score"]) < 0.5 < right["score"]
+    assert wrong["score"] < 0.1 and wrong["score"] < partly["score"] < 0.8 < right["score"]
 
 
 async def test_a_second_price_in_a_sentence_does_not_contradict_the_first(local_rig):

@@ -20,9 +20,10 @@ def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
     """The passages that say something else of the same thing. Lack of support alone is no conflict."""
     claim, language, swap = reading.gathered.hypothesis, reading.case.language, look.swap
     against = max(reading.wide.contradiction, reading.narrow.contradiction, look.referee.contradiction)
-    if swap and swap.mends and _swap_shows_conflict(reading, swap, likely, against > _LEANING):
+    mended = swap is not None and swap.mends and _swap_shows_conflict(reading, swap, likely, against > _LEANING)
+    if swap and (mended or (not reading.from_web and _figure_is_misplaced(reading, swap))):
         passages = [swap.change.passage]
-    elif likely and against > _LEANING:
+    elif (likely and against > _LEANING) or (plainly_denied(reading) and look.referee.contradiction > _SURE):
         differing = list(matching.mismatches(claim, language, reading.closest))
         if differing and not any(pair.may_be_same_thing for pair in differing):
             return []
@@ -32,6 +33,22 @@ def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
     else:
         return []
     return [] if matching.about_a_sibling(claim, language, passages[0]) else passages
+
+
+def plainly_denied(reading: Reading) -> bool:
+    """The closest passage has most of the claim's words, one of the two says "not", and the judge is sure."""
+    alike = float(reading.gathered.core[0].spelled @ reading.gathered.weights) > _SAME_STATEMENT
+    closest, case = reading.closest, reading.case
+    denied_above = cue("negation", closest.language).search(closest.surroundings) is not None
+    differs = reading.negation_differs or (denied_above and not cue("negation", case.language).search(case.text))
+    return alike and differs and min(reading.narrow.contradiction, reading.wide.contradiction) > _SURE
+
+
+def _figure_is_misplaced(reading: Reading, swap: Swap) -> bool:
+    """The claim's figure stands over some other entry, and the figure over its own entry makes it true."""
+    sure = swap.change.is_figure and min(swap.entailment, reading.narrow.contradiction) > _SURE
+    case = reading.case
+    return sure and bool(matching.unheld_figures(case.text, case.language, reading.telling))
 
 
 def _swap_shows_conflict(reading: Reading, swap: Swap, likely: bool, opposed: bool) -> bool:

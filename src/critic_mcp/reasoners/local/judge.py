@@ -7,7 +7,7 @@ from critic_mcp.evidence.queries import reworded
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local import calibration
 from critic_mcp.reasoners.local.calibration import Bars, Calibration, chances, doubt_features
-from critic_mcp.reasoners.local.conflicts import conflict, dissent
+from critic_mcp.reasoners.local.conflicts import conflict, dissent, plainly_denied
 from critic_mcp.reasoners.local.doubts import SecondLook, look_again, unsupported_words
 from critic_mcp.reasoners.local.gathering import Match, gather
 from critic_mcp.reasoners.local.models import panel_for
@@ -59,7 +59,7 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
 
 def needs_second_look(reading: Reading, odds: list[float]) -> bool:
     unsure = odds[0] < PLAINLY_VERIFIED and odds[2] < _HOPELESS
-    return unsure or reading.figure_differs or bool(reading.unknown_names)
+    return unsure or reading.figure_differs or bool(reading.unknown_names) or plainly_denied(reading)
 
 
 def verdict(reading: Reading, look: SecondLook | None, odds: list[float], bars: Bars) -> tuple[str, list[Passage]]:

@@ -1,9 +1,12 @@
 """Answer a question with a few words and the quotes they come from, or say what to try next."""
 
+from dataclasses import replace
+
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.answers import entailment
+from critic_mcp.reasoners.local.answers.found import Found
 from critic_mcp.reasoners.local.answers.leads import next_moves
 from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page, ranked_pages
@@ -19,6 +22,8 @@ def explore(case: Case, models: Models) -> Judgement:
         return Judgement(refutes=refutes, related=_related(pages, refutes, []))
     search = Search(question, pages, case, models)
     found = from_price_list(question, case) or entailment.decide(question, pages, case, models) or search.answer()
+    if found and _is_second_hand(question, found, pages, case):
+        found, search.moves = replace(found, final=False), []
     moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
     quoted = found.quotes if found and found.sure else []
     leads = (found.quotes if found else []) + search.links + [page.passages[0] for page in search.pages]
@@ -26,6 +31,14 @@ def explore(case: Case, models: Models) -> Judgement:
     return Judgement(
         quoted, related=related, answer=found.answer if found and quoted else "", moves=moves, tentative=bool(moves)
     )
+
+
+def _is_second_hand(question: Question, found: Found, pages: list[Page], case: Case) -> bool:
+    """A price from another site, while a page of the seller's own is still unread."""
+    unread = {source.place for source in case.unread}
+    own = any(question.is_at_home(page.source) and page.source.place in unread for page in pages)
+    elsewhere = all(quote.source.from_web and not question.is_at_home(quote.source) for quote in found.quotes)
+    return question.kind == "price" and own and elsewhere
 
 
 def _related(pages: list[Page], quoted: list[Passage], leads: list[Passage]) -> list[Passage]:
