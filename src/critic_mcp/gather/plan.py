@@ -49,7 +49,7 @@ async def reopen(run: Run, tasks: Sequence[Task]) -> None:
         return
     for task in tasks:
         stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.refused)
-        if stopped and task.looked != len(run.state.fetched):
+        if stopped and task.looked != len(run.state.fetched) and not questions.is_blocked(run, task):
             if has_news_for(run, task):
                 transitions.reopen(task)
             await run.give_way()

@@ -47,6 +47,12 @@ def release(run: Run, question: Task) -> None:
     transitions.ready(question)
 
 
+def is_blocked(run: Run, task: Task) -> bool:
+    """Whether it waits for a question that is held. Reopened, it would only be held again, round and round."""
+    then = task.state.then if isinstance(task.state, Held) else None
+    return isinstance(then, Waiting) and isinstance(run.state.questions[then.place].state, Held)
+
+
 def finding(run: Run, question: QuestionTask, case: Case, judgement: Judgement) -> Finding:
     """What the judgement comes to. A short answer is kept if its words are the evidence's."""
     found = settle_question(question.text, judgement, shown(case, judgement))
