@@ -4,8 +4,8 @@ import pytest
 
 from critic_mcp.cli import terminal
 from critic_mcp.languages.phrases import say
-from critic_mcp.render import markdown
 from critic_mcp.results import Asked, Pending, ShownPassage
+from critic_mcp.view.markdown import markdown
 from tests.reports import claim, ferry, verified
 
 

@@ -9,8 +9,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.evidence.rulings import Rulings
 from critic_mcp.results import Step
-from critic_mcp.rulings import Rulings
 from critic_mcp.spending.budget import Budget
 
 

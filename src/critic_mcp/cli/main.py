@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from critic_mcp.cli.arguments import parse
+from critic_mcp.documents.escaping import one_line
 from critic_mcp.errors import CriticError, InputError, SetupError
-from critic_mcp.render import one_line
 from critic_mcp.settings import Settings
 
 

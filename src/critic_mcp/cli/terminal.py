@@ -11,7 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from critic_mcp.languages.phrases import label, label_of, say
-from critic_mcp.render import (
+from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, VerifyResult
+from critic_mcp.view.markdown import (
     CRITERION_STATES,
     notes,
     one_line,
@@ -22,7 +23,6 @@ from critic_mcp.render import (
     where,
     with_lead_in,
 )
-from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, VerifyResult
 
 _MARKS = {
     "contradicted": ("✗", "bold red"),

@@ -16,13 +16,13 @@ from critic_mcp.errors import BadReplyError, CriticError, SetupError
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
+from critic_mcp.evidence.rulings import Exchange
 from critic_mcp.gather.exact import Exact
 from critic_mcp.gather.tasks import ClaimTask, QuestionTask
 from critic_mcp.gather.transitions import reason_for
 from critic_mcp.ports import Call, Library, Reasoner, Web, Writer
 from critic_mcp.requests import Request
 from critic_mcp.results import Criterion
-from critic_mcp.rulings import Exchange
 from critic_mcp.spending.budget import Spend
 
 T = TypeVar("T")

@@ -10,11 +10,11 @@ from decimal import Decimal
 from critic_mcp.errors import StoppedError
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.rulings import Rulings
 from critic_mcp.evidence.selection import bearing_on
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
 from critic_mcp.results import PendingKind
-from critic_mcp.rulings import Rulings
 
 
 class AssistantReasoner:

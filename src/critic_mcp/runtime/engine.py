@@ -11,16 +11,14 @@ from pathlib import Path
 import anyio
 
 from critic_mcp.errors import BusyError, CriticError, InputError
+from critic_mcp.evidence.rulings import Rulings
 from critic_mcp.gather.run import Adapters, Run, RunState
 from critic_mcp.languages.detection import detect
 from critic_mcp.languages.phrases import say
-from critic_mcp.leases import Lease
 from critic_mcp.ports import Call
 from critic_mcp.reasoners.assistant import AssistantReasoner
-from critic_mcp.records import KEPT_SECONDS, pack, unpack
 from critic_mcp.requests import Request, Ruling, parse
 from critic_mcp.results import Asked, Result, VerifyResult
-from critic_mcp.rulings import Rulings
 from critic_mcp.runtime import saving
 from critic_mcp.runtime.ledger import StoreLedger, balance
 from critic_mcp.runtime.listing import Listings
@@ -29,6 +27,8 @@ from critic_mcp.runtime.supervisor import load_graph, supervise
 from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Allowance, Settings
 from critic_mcp.spending.budget import Budget, Spend
+from critic_mcp.store.leases import Lease
+from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 from critic_mcp.tools.catalog import TOOLS
 
 _SECONDS_A_CLAIM = 4e-5

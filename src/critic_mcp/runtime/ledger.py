@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from critic_mcp.errors import CriticError, StoppedError
 from critic_mcp.ports import Store, now
-from critic_mcp.records import KEPT_SECONDS
 from critic_mcp.settings import Allowance
 from critic_mcp.spending.budget import Spend
+from critic_mcp.store.records import KEPT_SECONDS
 
 _FIELDS = ("searches", "reads", "model_calls", "nanodollars")
 _KEPT = 2 * KEPT_SECONDS

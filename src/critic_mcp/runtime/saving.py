@@ -12,9 +12,9 @@ from pathlib import Path
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.gather.run import Run, RunState
 from critic_mcp.ports import Store
-from critic_mcp.records import KEPT_SECONDS, pack, unpack
 from critic_mcp.runtime.migration import from_format_1
 from critic_mcp.sources.library.folders import walk
+from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 
 RUN_FORMAT = 2
 _UNFINISHED_SECONDS = 3600.0

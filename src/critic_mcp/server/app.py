@@ -18,7 +18,6 @@ from mcp_types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 
 from critic_mcp import __version__
 from critic_mcp.errors import CriticError, SetupError
-from critic_mcp.render import markdown
 from critic_mcp.requests import TOOL_SECONDS, Request, parse
 from critic_mcp.results import Result
 from critic_mcp.server.admission import Admission
@@ -28,6 +27,7 @@ from critic_mcp.server.tokens import SHARED_NAME, Member
 from critic_mcp.settings import Settings
 from critic_mcp.spending.budget import Spend
 from critic_mcp.telemetry import record_call, span
+from critic_mcp.view.markdown import markdown
 from critic_mcp.view.page import URI, meta, page
 
 if TYPE_CHECKING:

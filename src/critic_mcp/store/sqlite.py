@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from critic_mcp.database import Database, transaction
+from critic_mcp.store.database import Database, transaction
 
 FORMAT = 1
 _SCHEMA = [

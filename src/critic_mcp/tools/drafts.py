@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
 
+from critic_mcp.documents.escaping import escaped
 from critic_mcp.documents.inline import URL
 from critic_mcp.errors import SetupError
 from critic_mcp.evidence.edits import corrected, safe_edits
@@ -18,7 +19,6 @@ from critic_mcp.quantities.arithmetic import as_equation
 from critic_mcp.questions.fiction import is_fiction
 from critic_mcp.questions.grammar import capitalised
 from critic_mcp.questions.statements import mended_reply
-from critic_mcp.render import escaped
 from critic_mcp.requests import AnswerRequest
 from critic_mcp.results import Edit
 from critic_mcp.tools import claims, outcomes, parts, replies, report

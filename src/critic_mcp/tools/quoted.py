@@ -1,5 +1,6 @@
 """An answer written by code: the short answer in bold, then its quotes; or a table with a row for each subject."""
 
+from critic_mcp.documents.escaping import escaped
 from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Source
@@ -8,7 +9,6 @@ from critic_mcp.gather.tasks import QuestionTask
 from critic_mcp.languages.phrases import say
 from critic_mcp.questions.grammar import capitalised
 from critic_mcp.questions.kinds import could_answer, wanted
-from critic_mcp.render import escaped
 from critic_mcp.tools import outcomes, report
 from critic_mcp.tools.outcomes import quotes_of
 from critic_mcp.tools.parts import question_of, reading_of

@@ -2,6 +2,7 @@
 
 import re
 
+from critic_mcp.documents.escaping import inert
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.evidence.wording import without_foreign_links
 from critic_mcp.gather.run import Run
@@ -9,7 +10,6 @@ from critic_mcp.languages import cues
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import mentions
 from critic_mcp.quantities.compare import missing, stated_figures
-from critic_mcp.render import inert
 from critic_mcp.results import SearchResult
 from critic_mcp.spending.budget import Spend
 from critic_mcp.tools import outcomes, quoted, report

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from critic_mcp.checks.criteria import measure
+from critic_mcp.documents.escaping import escaped
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.gather import privacy
 from critic_mcp.gather.run import Run, Version
@@ -12,7 +13,6 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.ports import PlannedPart
 from critic_mcp.questions.fiction import wants_facts
 from critic_mcp.questions.kinds import is_question
-from critic_mcp.render import escaped
 from critic_mcp.results import COMPLETE_REASONS, AnswerResult, Claim, Criterion, Iteration
 from critic_mcp.spending.budget import Spend
 from critic_mcp.tools import drafts, outcomes, parts, replies, report

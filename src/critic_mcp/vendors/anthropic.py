@@ -8,9 +8,8 @@ from pydantic import BaseModel, BeforeValidator
 
 from critic_mcp.errors import CriticError, ProviderError, SetupError
 from critic_mcp.settings import Endpoint
-from critic_mcp.vendors.refusals import Refusal, RejectedError
+from critic_mcp.vendors.refusals import Refusal, RejectedError, retry_after
 from critic_mcp.vendors.usage import believable
-from critic_mcp.waiting import retry_after
 
 if TYPE_CHECKING:
     from anthropic import APIStatusError, AsyncAnthropic

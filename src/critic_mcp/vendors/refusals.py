@@ -1,6 +1,10 @@
-"""What a model vendor's refusal means: whether it will pass, and what the user can do about it."""
+"""What a vendor's refusal means: whether it will pass, how long to wait, and what the user can do about it."""
 
+import math
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 
 from critic_mcp.errors import CriticError, ProviderError, SetupError
 
@@ -80,3 +84,17 @@ class Refusal:
         return SetupError(
             f"{vendor} refuses our requests to {model} {said}. Change what it names, or choose another CRITIC_MODEL."
         )
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds, from a header that may hold seconds, a Unix time or a date."""
+    for name in ("retry-after", "ratelimit-reset", "x-ratelimit-reset"):
+        try:
+            written = headers[name].strip()
+            value = parsedate_to_datetime(written).timestamp() if written[:1].isalpha() else float(written)
+        except (KeyError, ValueError):
+            continue
+        if math.isfinite(value):
+            value /= 1000 if value > 1e12 else 1
+            return max(0.0, value - time.time() if value > 1e9 else value)
+    return None

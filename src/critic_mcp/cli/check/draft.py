@@ -11,8 +11,8 @@ from critic_mcp.cli.check.paths import shown
 from critic_mcp.cli.check.pieces import Piece
 from critic_mcp.cli.drafts import read_draft
 from critic_mcp.errors import UnreadableError
-from critic_mcp.render import where
 from critic_mcp.results import Claim, Edit, Evidence, Span, VerifyResult
+from critic_mcp.view.markdown import where
 
 _RULES = {"contradicted": "contradicted", "unverifiable": "unverified"}
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines
 from critic_mcp.cli.check.paths import shown
 from critic_mcp.cli.check.writing import write_atomically
-from critic_mcp.render import printable
+from critic_mcp.documents.escaping import printable
 
 # These codecs would write their own mark, in this machine's byte order. The file's is kept as a character.
 _MARKED = {

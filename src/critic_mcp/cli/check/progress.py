@@ -8,7 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Column
 
-from critic_mcp.render import one_line
+from critic_mcp.documents.escaping import one_line
 
 _LOG_INTERVAL = 30.0
 

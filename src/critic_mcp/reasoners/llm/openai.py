@@ -7,9 +7,8 @@ import httpx
 from critic_mcp.errors import CriticError, ProviderError, SetupError
 from critic_mcp.reasoners.llm.chat import Completion, Ending, Prompt, schema_of
 from critic_mcp.settings import OPENAI_URL, Endpoint
-from critic_mcp.vendors.refusals import Refusal, RejectedError
+from critic_mcp.vendors.refusals import Refusal, RejectedError, retry_after
 from critic_mcp.vendors.usage import believable
-from critic_mcp.waiting import retry_after
 
 _ENDINGS: dict[str | None, Ending] = {
     "stop": "finished",

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from critic_mcp.database import Database
 from critic_mcp.documents.formats.document import notice
 from critic_mcp.errors import SetupError, UnreadableError
 from critic_mcp.evidence.passages import Source
@@ -20,6 +19,7 @@ from critic_mcp.sources.library import storage
 from critic_mcp.sources.library.entries import EMPTY, Entry, entry_of, reader_version
 from critic_mcp.sources.library.folders import walk
 from critic_mcp.sources.library.worker import Worker
+from critic_mcp.store.database import Database
 
 _SECONDS_A_FILE = 600
 _PIECES_A_COMMIT = 200

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from critic_mcp.database import transaction
 from critic_mcp.sources.library.entries import Entry
+from critic_mcp.store.database import transaction
 
 FORMAT = 1
 _TERMS = "USING fts5 (terms, tokenize = \"ascii tokenchars '.,'\")"

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.ports import Store
-from critic_mcp.records import KEPT_SECONDS, pack, unpack
+from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 
 _EMPTY_SECONDS = 3600.0
 

@@ -17,7 +17,6 @@ from critic_mcp.errors import ProviderError, SetupError, StoppedError, Unreadabl
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.detection import UNKNOWN, base
 from critic_mcp.languages.phrases import say
-from critic_mcp.leases import Lease
 from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.settings import Endpoint, Settings
 from critic_mcp.sources.web import scavio_replies as replies
@@ -25,7 +24,8 @@ from critic_mcp.sources.web.cache import ReplyCache
 from critic_mcp.sources.web.providers import Note
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.spending.budget import Spend
-from critic_mcp.waiting import retry_after
+from critic_mcp.store.leases import Lease
+from critic_mcp.vendors.refusals import retry_after
 
 TIMEOUT = 90.0
 """The longest that Scavio's own clients wait. A call with more time than this waits longer."""

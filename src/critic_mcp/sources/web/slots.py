@@ -3,8 +3,8 @@
 import asyncio
 from collections import OrderedDict, deque
 
-from critic_mcp.leases import Lease
 from critic_mcp.ports import Store
+from critic_mcp.store.leases import Lease
 
 _POLL_SECONDS = 0.02
 

@@ -24,7 +24,7 @@ from critic_mcp.sources.web.rate import WINDOW, Rate
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.sources.web.wikipedia_queries import short_queries
 from critic_mcp.spending.budget import Spend
-from critic_mcp.waiting import retry_after
+from critic_mcp.vendors.refusals import retry_after
 
 ANONYMOUS_RATE, NAMED_RATE = 10, 200
 """Requests a minute, without and with the operator's address in the User-Agent."""

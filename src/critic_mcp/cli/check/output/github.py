@@ -3,7 +3,7 @@
 from critic_mcp.cli.check.findings import Outcome
 from critic_mcp.cli.check.output.message import message
 from critic_mcp.cli.check.paths import shown
-from critic_mcp.render import one_line, printable
+from critic_mcp.documents.escaping import one_line, printable
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})

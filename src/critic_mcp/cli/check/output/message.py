@@ -4,7 +4,7 @@ from pathlib import Path
 
 from critic_mcp.cli.check.findings import Finding, Quote
 from critic_mcp.cli.check.paths import shown
-from critic_mcp.render import one_line
+from critic_mcp.documents.escaping import one_line
 
 _MOST_QUOTES = 2
 _LONGEST_QUOTE = 300

@@ -11,7 +11,7 @@ from critic_mcp import __version__
 from critic_mcp.cli.check.findings import RULES, FileReport, Finding, Outcome, Region
 from critic_mcp.cli.check.output.message import message
 from critic_mcp.cli.check.paths import relative
-from critic_mcp.render import one_line
+from critic_mcp.documents.escaping import one_line
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"contradicted": "error", "unverified": "warning"}

@@ -9,7 +9,7 @@ from typing import TextIO
 from critic_mcp.cli.check.findings import Outcome
 from critic_mcp.cli.check.output.message import details, headline
 from critic_mcp.cli.check.paths import shown
-from critic_mcp.render import one_line, printable
+from critic_mcp.documents.escaping import one_line, printable
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 

@@ -1,35 +1,14 @@
 """A result as short Markdown that stands alone. Whatever came from a page or a user stays text."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from critic_mcp.documents.escaping import escaped, inert, printable
 from critic_mcp.languages.phrases import label, label_of
 from critic_mcp.results import AnswerResult, Claim, Evidence, Pending, Result, SearchResult, Span, VerifyResult
 
 PROBLEMS_FIRST = ("contradicted", "unverifiable", "unchecked", "verified")
 CRITERION_STATES = {True: "met", False: "not_met", None: "not_judged"}
 _LONGEST = 58_000
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
-
-
-def printable(text: str) -> str:
-    """Without the characters that move a terminal's cursor or reverse the text around them."""
-    return _CONTROLS.sub("", text)
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def escaped(text: str) -> str:
-    return _MARKUP.sub(lambda match: "\\" + match[0], one_line(text))
-
-
-def inert(markdown: str) -> str:
-    """Markdown that keeps its tables and links, but has no HTML, and no image for a viewer to fetch."""
-    code_or_hazard = r"(?s)(^```.*?^```|`[^`\n]*`|\\.)|<(?=[A-Za-z/!?])(?!https?://)|(?<=!)\["
-    return re.sub(code_or_hazard, lambda match: match[1] or "\\" + match[0], printable(markdown), flags=re.M)
 
 
 def where(evidence: Evidence, language: str = "en") -> str:
