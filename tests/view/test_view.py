@@ -13,7 +13,7 @@ from playwright.async_api import async_playwright, expect
 from critic_mcp.view.page import page as report_page
 from tests import reports
 from tests.harness import ROOT, outside_tool
-from tests.test_search import VENDORS
+from tests.tools.test_search import VENDORS
 from tests.world import bridges, claims, opened, page
 
 HOSTILE = '<img src="https://evil.example/x" onerror="document.title=1"></script><script>document.title=1</script>'
