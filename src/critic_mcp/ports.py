@@ -10,7 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.evidence.rulings import Rulings
-from critic_mcp.results import Step
+from critic_mcp.results import ShownTable, Step
 from critic_mcp.spending.budget import Budget
 
 
@@ -106,6 +106,8 @@ class Case:
     """Those of `passages` that bear most on the text, the best first."""
     page: Callable[[Source], list[Passage]] = lambda source: []
     """Every passage of a source, in reading order. For a question, any of them may be cited."""
+    tables: list[ShownTable] = field(default_factory=list)
+    """The tables that bear on the text, for a reasoner that can write a SELECT over them."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,14 @@ DEFAULT_CLAUDE = "claude-sonnet-5-6"
 OPENAI_URL = "https://api.openai.com/v1"
 SEARCH_PROVIDERS = ("scavio", "anthropic", "wikipedia")
 """Each names a module of `sources/web`."""
+CATALOGUES = {
+    "crossref": "https://api.crossref.org",
+    "doi": "https://doi.org",
+    "arxiv": "https://export.arxiv.org",
+    "pubmed": "https://eutils.ncbi.nlm.nih.gov",
+    "openalex": "https://api.openalex.org",
+}
+"""Where references are looked up. `<NAME>_BASE_URL` replaces an address."""
 _DECIMAL_CAPS = ("max_seconds", "max_cost_usd")
 
 
@@ -47,6 +55,8 @@ class Settings:
     openai: Endpoint
     wikipedia_url: str | None
     """Replaces the address of every language's Wikipedia."""
+    catalogue_urls: Mapping[str, str]
+    """For each name in `CATALOGUES`, the scheme and host to ask."""
     contact: str | None
     reasoner: str
     model: str | None
@@ -89,6 +99,9 @@ class Settings:
             anthropic=anthropic,
             openai=read.endpoint("OPENAI", OPENAI_URL),
             wikipedia_url=read.address("WIKIPEDIA_BASE_URL", "https://en.wikipedia.org"),
+            catalogue_urls={
+                name: read.address(f"{name.upper()}_BASE_URL", url) or url for name, url in CATALOGUES.items()
+            },
             contact=read.contact(),
             reasoner=reasoner,
             model=read.text("CRITIC_MODEL"),

@@ -10,13 +10,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from critic_mcp.documents.escaping import one_line, printable
 from critic_mcp.languages.phrases import label, label_of, say
 from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, VerifyResult
 from critic_mcp.view.markdown import (
     CRITERION_STATES,
     notes,
-    one_line,
-    printable,
     problems_first,
     skipped,
     spending,

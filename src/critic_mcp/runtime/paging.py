@@ -11,12 +11,14 @@ RULINGS_PAGE_BYTES = 56_000
 _PIECE = 1_000
 _PAGED_LISTS = (
     "pending",
+    "tables",
     "passages",
     "parts",
     "criteria",
     "history",
     "evidence",
     "claims",
+    "references",
     "edits",
     "steps",
     "skipped",
@@ -45,7 +47,7 @@ def paginate(result: BaseModel) -> list[dict[str, Any]]:
 
     used = empty = new_page()
     # The answer leads. The corrected text comes last, as the claims matter more than a copy of the input.
-    for name in sorted([*texts, *lists], key=lambda name: (name not in lists[:2], name == "corrected_text")):
+    for name in sorted([*texts, *lists], key=lambda name: (name not in lists[:3], name == "corrected_text")):
         for item in pieces.get(name, whole[name]):
             size = size_of(item)
             if used + size > room and used > empty:
