@@ -1,9 +1,11 @@
 """Cut prose or Markdown into sentences, headings, table cells and lines of code, each with its exact span."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -21,6 +23,90 @@ _DEFINITION = re.compile(r"^ {0,3}\[(\^[\w-]{1,30}|\d{1,3}(?=\]:? [^\r\n]{0,300}
 _FRONT_MATTER = re.compile(r"---\r?\n(?:\w[\w-]*:[^\r\n]*\r?\n(?:[ \t-][^\r\n]*\r?\n)*?){1,40}---\r?\n")
 _PROSE = re.compile(r"[A-ZÁ-Ú][^=;{}<>]*\w \w+ \w[^=;{}<>]*[.!?]\s*$")
 _ONLY_A_LINK = re.compile(r"[(\[]?(?:\w+: ?)?(?:\[[^\]]{0,40}\]\([^\s]+\)|<?https?://\S+)[)\].]*")
+_CODE_SPAN = re.compile(r"\\.|(`++)(?:[^`\r\n]|\r?\n(?=[^\W\d_])|(?!\1(?!`))`++){1,1000}+\1(?!`)|`+")
+_TABLE_RULE = re.compile(r"^ {0,3}(?=[-: \t]*+\|)(?=[:| \t]*+-)[-:| \t]++(?=\r?$)", re.M)
+_TABLE_ROW = re.compile(r"\r?\n([^|\r\n]*+\|[^\r\n]*+)")
+
+
+class Fence(NamedTuple):
+    """A fenced block of code. `start` and `end` take in the lines of both fences."""
+
+    start: int
+    end: int
+    body: Span
+    language: str
+    """The first word after the opening fence, in lower case."""
+
+
+class PipeTable(NamedTuple):
+    header: Span
+    rule: Span
+    rows: list[Span]
+
+
+def fences(text: str) -> list[Fence]:
+    """Each fenced block of code, also inside lists and quotes. One that is never closed runs to its container's end."""
+    if "```" not in text and "~~~" not in text:
+        return []
+    starts, ends = _lines(text)
+    found = []
+    for token in _BLOCKS.parse(text[starts[0] :]):
+        if token.type == "fence" and token.map:
+            first, last = token.map[0], token.map[1] - 1
+            lines = len(_LINE_END.findall(token.content.removesuffix("\n"))) + bool(token.content)
+            body = (starts[first + 1], ends[first + lines]) if lines else (ends[first], ends[first])
+            name = re.search(r"[\w+#-]+", token.info.lower())
+            found.append(Fence(starts[first], ends[last], body, name[0] if name else ""))
+    return found
+
+
+def code_spans(text: str) -> list[Span]:
+    """Where a text has code, fenced or between backticks, in order. The spans take in the fences and backticks."""
+    found: list[Span] = []
+    place = 0
+    for start, end, *_ in [*fences(text), (len(text), len(text))]:
+        found += [match.span() for match in _CODE_SPAN.finditer(text, place, start) if match[1]]
+        found.append((start, end))
+        place = end
+    return found[:-1]
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    """The text with `change` applied to each stretch that is not code."""
+    edges = [0, *(edge for span in code_spans(text) for edge in span), len(text)]
+    pieces = (text[start:end] for start, end in pairwise(edges))
+    return "".join(piece if place % 2 else change(piece) for place, piece in enumerate(pieces))
+
+
+def pipe_tables(text: str) -> Iterator[PipeTable]:
+    """The lines of each table outside code and containers, found fast enough for a million rows."""
+    code, end = fences(text), 0
+    for rule in _TABLE_RULE.finditer(text):
+        top = text.rfind("\n", 0, max(0, rule.start() - 1)) + 1
+        header, above = text[top : rule.start()].rstrip("\r\n"), bisect_right(code, top, key=lambda fence: fence.start)
+        if top < end or "|" not in header or (above and top < code[above - 1].end):
+            continue
+        rows, end = [], rule.end()
+        while row := _TABLE_ROW.match(text, end):
+            rows.append(row.span(1))
+            end = row.end()
+        yield PipeTable((top, top + len(header)), rule.span(), rows)
+
+
+def row_cells(line: str) -> list[str]:
+    """The words of each cell in a table's line, without escapes or inline markup."""
+    line = line.strip().removeprefix("|")
+    if not re.search(r"[\\*`<\[~&]", line):
+        return [cell.strip() for cell in line.removesuffix("|").split("|")]
+    cells = re.split(r"(?<!\\)\|", line)
+    return [read_inline(cell)[0] or cell.strip() for cell in (cells if cells[-1] else cells[:-1])]
+
+
+def _lines(text: str) -> tuple[list[int], list[int]]:
+    """Where each line starts, and where it ends."""
+    breaks = list(_LINE_END.finditer(text))
+    starts = [int(text.startswith("\ufeff")), *(match.end() for match in breaks)]
+    return starts, [*(match.start() for match in breaks), len(text)]
 
 
 def read_markdown(text: str, language: str) -> list[Block]:
@@ -30,9 +116,7 @@ def read_markdown(text: str, language: str) -> list[Block]:
 class _Reader:
     def __init__(self, text: str, language: str) -> None:
         self._text, self._language = text, language
-        breaks = list(_LINE_END.finditer(text))
-        self._starts = [int(text.startswith("\ufeff")), *(match.end() for match in breaks)]
-        self._ends = [*(match.start() for match in breaks), len(text)]
+        self._starts, self._ends = _lines(text)
         self._env: dict[str, Any] = {}
         self._footnotes = {match[1]: match[2] for match in _DEFINITION.finditer(text)}
         self._found: list[Block] = []

@@ -10,7 +10,8 @@ from critic_mcp.documents.sentences import sentence_spans
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:{}\[\]"]++|[{}\[\]]')
+JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:{}\[\]"]++|[{}\[\]]')
+"""Matches each string, bare value and bracket of valid JSON."""
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
 _WORD_BREAK = re.compile(r"[_\s]+|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _PROSE = 120
@@ -51,7 +52,7 @@ def _parses(text: str) -> bool:
 def read_json(text: str, language: str) -> list[Block]:
     found: list[Block] = []
     levels: list[_Level] = []
-    for token in _TOKEN.finditer(text, int(text.startswith("\ufeff"))):
+    for token in JSON_TOKEN.finditer(text, int(text.startswith("\ufeff"))):
         level = levels[-1] if levels else _Level(0, (), is_object=False)
         if token[0] in "}]":
             levels.pop()

@@ -1,48 +1,16 @@
 """Search terms and names."""
 
 import re
-import threading
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-import Stemmer
-
 from critic_mcp.languages.cues import wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base, capitalises_nouns, detect
+from critic_mcp.languages.tokens import COMPOUND
+from critic_mcp.languages.tokens import stem as stem
+from critic_mcp.languages.tokens import tokens as tokens
 
-_UNSPACED = "぀-ヿ一-鿿฀-๿"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]++|[ऀ-ॣ])+")
-_ASCII_TOKEN = re.compile(r"[0-9]+(?:[.,][0-9]+)+|[a-z0-9]+")
-_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
-_NAME_TOKEN = r"`[^`\n]{1,80}`|(?:[A-Z]\.){1,4}(?!\w)|[^\W_]+(?:(?:[-&]|['’](?!s\b))[^\W_]+)*|\S"
-_STEM_LENGTH = 7
-_stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
-
-
-def tokens(text: str) -> list[str]:
-    """Lower-case words and numbers. Scripts written without spaces give overlapping pairs of characters."""
-    if text.isascii():
-        return _ASCII_TOKEN.findall(text.lower())
-    found: list[str] = []
-    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text).lower()):
-        if len(token) > 2 and token[0] >= "฀" and re.match(f"[{_UNSPACED}]", token):
-            found += (token[place : place + 2] for place in range(len(token) - 1))
-        else:
-            found.append(token)
-    return found
-
-
-@lru_cache(maxsize=20_000)
-def stem(token: str) -> str:
-    """One stem for every language, so that one index serves them all. The cut also joins cognates."""
-    if token[0].isdigit():
-        return re.sub("[.,]", "", token) if _GROUPED.fullmatch(token) else token
-    plain = "".join(char for char in unicodedata.normalize("NFD", token) if not "\u0300" <= char <= "\u036f")
-    if not plain.isalpha():
-        return plain
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(plain))[:_STEM_LENGTH]
+_NAME_TOKEN = rf"`[^`\n]{{1,80}}`|(?:[A-Z]\.){{1,4}}(?!\w)|{COMPOUND}|\S"
 
 
 def content_words(text: str, language: str = "en") -> list[str]:

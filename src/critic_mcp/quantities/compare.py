@@ -7,12 +7,14 @@ from decimal import Decimal
 
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.notation import PLAIN
+from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit
 
 ABOUT = Decimal("0.10")
 """How far a figure stated with "about" may be from the one found."""
 ROUNDING = Decimal("0.05")
 """How far any rounding may move a figure, so that 2.4 million does not pass for 2 million."""
+_FAR = Decimal("0.15")
+"""Beyond this, a figure stated with "about" is plainly wrong."""
 _INFINITY = Decimal("Infinity")
 _NUDGE = Decimal("1e-9")
 
@@ -98,6 +100,44 @@ def rivals(found: Figure, stated: Figure) -> bool:
     return high < least or low > most
 
 
+def agrees(stated: Figure, value: Decimal, error: Decimal = Decimal(0)) -> bool | None:
+    """Whether a figure is true of a computed value in the same unit; None where rounding leaves room for doubt.
+
+    `error` is how far the rounding of the value's own sources may have moved it.
+    """
+    gap, size = abs(value - stated.value), abs(value)
+    if stated.bound not in ("exact", "about"):
+        least, most = _bounded(stated, stated.value, stated.upper)
+        sides = [least <= value + shift <= most for shift in (0, -error, error)]
+        return sides[0] if len(set(sides)) == 1 or gap else None
+    if stated.bound == "about" or (stated.spelled and stated.unit == PERCENT):
+        rounds = gap <= stated.step / 2
+        if gap <= size * (_FAR if rounds else ROUNDING):
+            return True
+        return None if rounds or gap <= size * _FAR + error else False
+    return _rounds_to(stated, value, error)
+
+
+def _rounds_to(stated: Figure, value: Decimal, error: Decimal) -> bool | None:
+    gap = abs(value - stated.value)
+    if gap <= stated.step / 2:
+        return gap <= abs(value) * ROUNDING or None
+    # "1,234,000" is rounded without saying so, but "1,300" may as well be a slip.
+    shortest = stated.value.normalize().as_tuple()
+    last = Decimal(1).scaleb(int(shortest.exponent))
+    if stated.value and last >= 1000 * stated.step and gap <= last / 2:
+        return len(shortest.digits) >= 3 or None
+    cut_short = gap < stated.step and abs(stated.value) < abs(value)
+    return None if cut_short or gap <= error else False
+
+
+def convert(value: Decimal, source: Unit, target: Unit) -> Decimal:
+    """A value in another unit. It stays as it is if the two units do not measure the same thing."""
+    if source == target or source.dimension != target.dimension:
+        return value
+    return (value * source.factor + source.offset - target.offset) / target.factor
+
+
 def allows(stated: Figure, count: Decimal) -> bool:
     """Whether a count meets a requirement such as "up to 100" or "about 50"."""
     least, most = _allowed(stated, converted=False)
@@ -162,8 +202,7 @@ def _same_measure(found: Figure, stated: Figure) -> bool:
 
 
 def _convert(value: Decimal, found: Figure, stated: Figure) -> Decimal:
-    if found.unit != stated.unit and found.unit.dimension == stated.unit.dimension:
-        value = (value * found.unit.factor + found.unit.offset - stated.unit.offset) / stated.unit.factor
+    value = convert(value, found.unit, stated.unit)
     return value * found.per_year / stated.per_year if found.per_year and stated.per_year else value
 
 

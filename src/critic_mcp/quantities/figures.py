@@ -13,7 +13,7 @@ from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base
 from critic_mcp.quantities.dates import find_dates
 from critic_mcp.quantities.figure import Bound, Figure, Kind
-from critic_mcp.quantities.notation import PLAIN, WORD_END, alternatives, notation, unit_pattern
+from critic_mcp.quantities.notation import PLAIN, WORD_END, alternatives, notation, unit_of, unit_pattern
 from critic_mcp.quantities.spelled import centuries, decades, fractions, ordinal, spelled_numbers
 from critic_mcp.quantities.times import times
 
@@ -31,9 +31,7 @@ _BOUNDS: dict[Kind, dict[str, Bound]] = {
 _PER_YEAR = {"year": 1, "month": 12, "week": 52, "day": 365, "hour": 8760}
 _IDENTIFIER = re.compile(r"`([^`\n]{1,80})`|(?<![\w/-])(--[a-z][\w-]+|[A-Za-z][\w.]{0,60}\(\)|[A-Za-z]\w{0,40}_\w+)")
 _NUMBERED_NAME = re.compile(r"\b[A-Z][A-Za-z]{0,20}-(\d{1,3}(?:\.\d{1,3}){0,2})(?![\w.,]?\d)")
-_NUMERAL = (
-    r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+(?:[.,]\d{1,12})?|\d{1,30}(?:[.,]\d{1,12}){0,8}|(?<![\w.])\.\d{1,9}"
-)
+NUMERAL = r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+(?:[.,]\d{1,12})?|\d{1,30}(?:[.,]\d{1,12}){0,8}|(?<![\w.])\.\d{1,9}"
 
 
 @lru_cache(maxsize=4096)
@@ -58,13 +56,13 @@ def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
 def _numerals(text: str, language: str) -> Iterator[Figure]:
     """Every reading of the text's digits. Where two overlap, the earlier one is right."""
     if re.search(r"\d", text):
-        amounts = list(_amounts(text, language))
+        measured = list(amounts(text, language))
         yield from (
             Figure("date", start, end, text[start:end], days=days) for start, end, days in find_dates(text, language)
         )
         yield from decades(text, language)
-        yield from _versions(text, language, amounts)
-        yield from amounts
+        yield from _versions(text, language, measured)
+        yield from measured
 
 
 def _identifiers(text: str) -> Iterator[Figure]:
@@ -108,24 +106,25 @@ def _amount_pattern(language: str) -> re.Pattern[str]:
     written = notation(language)
     ends, unit, rank = WORD_END, unit_pattern(language).pattern, wording("ordinal_suffix", language)
     amount = (
-        rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})(?:(?P<owed>[-−])|\s?))?(?P<digits>{_NUMERAL})"
+        rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})(?:(?P<owed>[-−])|\s?))?(?P<digits>{NUMERAL})"
         rf"(?:(?P<ordinal>{rank}){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
         rf"(?:[\s-]?(?P<scale>{alternatives(written.scales)}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))){ends})?(?P<plus>\+)?{unit})"
     )
     return re.compile(amount, re.I)
 
 
-def _amounts(text: str, language: str) -> Iterator[Figure]:
+def amounts(text: str, language: str, mark: str | None = None) -> Iterator[Figure]:
+    """Each number in digits, with its sign, scale and unit. `mark` replaces the language's decimal mark."""
     written = notation(language)
     for match in _amount_pattern(language).finditer(text):
         sign, scale, unit = (" ".join((match[part] or "").lower().split()) for part in ("sign", "scale", "unit"))
-        number = read_number(match["digits"], written.decimal_mark)
+        number = read_number(match["digits"], mark or written.decimal_mark)
         if number is None:
             continue
         size = written.scales.get(scale) or {"m": Decimal(10**6), "b": Decimal(10**9)}.get(scale, Decimal(1))
         value = number * size * (-1 if match["minus"] or match["owed"] else 1)
         # In "$20 CAD" the code says which dollar it is.
-        measure = written.signs.get(unit) or written.signs.get(sign) or written.units.get(unit, PLAIN)
+        measure = written.signs.get(unit) or written.signs.get(sign) or unit_of(match["unit"] or "", language)
         end = match.end((match["scale"] and "scale") or "digits") if sign and unit not in written.signs else match.end()
         figure = Figure("amount", match.start(), end, text[match.start() : end], match["digits"], value, value)
         figure = replace(figure, step=size.scaleb(int(number.as_tuple().exponent)), unit=measure)

@@ -22,10 +22,11 @@ class Unit:
 
 PLAIN = Unit("")
 PERCENT = Unit("%")
-WORD_END = r"(?![A-Za-zÀ-ÿ\d²])"
+WORD_END = r"(?![A-Za-zÀ-ÿ\d]|(?<![^\W\d]{4})[²³])"
 _FACTORS = {
-    "length": "millimeter .001 centimeter .01 meter 1 kilometer 1000 inch .0254 foot .3048 yard .9144 mile 1609.344",
-    "mass": "milligram .001 gram 1 kilogram 1000 tonne 1e6 ounce 28.349523 pound 453.59237",
+    "length": "nanometer 1e-9 micrometer 1e-6 millimeter .001 centimeter .01 meter 1 kilometer 1000 inch .0254"
+    " foot .3048 yard .9144 mile 1609.344",
+    "mass": "microgram 1e-6 milligram .001 gram 1 kilogram 1000 tonne 1e6 ounce 28.349523 pound 453.59237",
     "area": "square-meter 1 square-kilometer 1e6 hectare 1e4 acre 4046.8564 square-foot .092903 square-mile 2589988.1",
     "volume": "milliliter .001 liter 1 cubic-meter 1000 gallon 3.7854118",
     "duration": "millisecond .001 second 1 minute 60 hour 3600 day 86400 week 604800 month 2629800 year 31557600"
@@ -49,6 +50,28 @@ HOUR = _CLDR_UNITS["duration-hour"]
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR", "CNY", "CAD", "AUD", "CHF", "MXN", "BRL", "KRW", "NGN", "ARS")
 _SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR"}
 _SIGNS |= {"c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "r$": "BRL", "mx$": "MXN", "₩": "KRW", "₦": "NGN"}
+CURRENCY = rf"(?:\b(?:US|CA?|AU?|R|MX))?[$€£¥₹₩₦]|\b(?:{'|'.join(_CURRENCIES)})\b"
+"""A pattern for a currency's sign or code."""
+_PREFIXES = {"n": -9, "µ": -6, "μ": -6, "m": -3, "c": -2, "d": -1, "_": 0, "h": 2, "k": 3, "M": 6, "G": 9, "T": 12}
+_SYMBOLS = {
+    prefix.strip("_") + symbol: Unit(dimension, Decimal(factor).scaleb(_PREFIXES[prefix]))
+    for symbol, prefixes, dimension, factor in (
+        ("m", "nµμ", "length", "1"),
+        ("g", "nµμ", "mass", "1"),
+        ("l", "µμcdh", "volume", "1"),
+        ("L", "µμcdh", "volume", "1"),
+        ("s", "nµμ", "duration", "1"),
+        ("W", "µμmT", "power", "1"),
+        ("Wh", "_mMGT", "energy", ".001"),
+        ("V", "µμm_k", "voltage", "1"),
+        ("A", "µμmk", "current", "1"),
+        ("Pa", "_hkMG", "pressure", "1"),
+        ("mol", "nµμm_", "substance", "1"),
+        ("bps", "_kMGT", "bandwidth", "1"),
+    )
+    for prefix in prefixes
+}
+"""Metric symbols beside the CLDR's. Their letter case counts, since a mW is not a MW."""
 
 
 @dataclass(frozen=True)
@@ -95,11 +118,18 @@ def notation(tag: str) -> Notation:
     return Notation(numbers.get_decimal_symbol(own), day_first, scales, known, signs, months)
 
 
+def unit_of(written: str, language: str) -> Unit:
+    """The unit or currency that a word, symbol or sign stands for; `PLAIN` if it stands for none."""
+    return _SYMBOLS.get(written) or notation(language).units.get(" ".join(written.lower().split()), PLAIN)
+
+
 @lru_cache(maxsize=32)
 def unit_pattern(tag: str) -> re.Pattern[str]:
     """Matches the unit that follows a number, or nothing."""
     joiner, unit = wording("unit_joiner", tag), alternatives(notation(tag).units)
-    return re.compile(rf"(?:(?:\s{joiner}|[\s-]?)(?P<unit>{unit})(?:(?<=%)|{WORD_END}))?", re.I)
+    return re.compile(
+        rf"(?:(?:\s{joiner}|[\s-]?)(?P<unit>{unit}|(?-i:{alternatives(_SYMBOLS)}))(?:(?<=%)|{WORD_END}))?", re.I
+    )
 
 
 def _locale(tag: str) -> Locale:

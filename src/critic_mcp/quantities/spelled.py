@@ -12,7 +12,7 @@ from critic_mcp.languages.catalog import LANGUAGES, sections
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import base
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.notation import PERCENT, PLAIN, alternatives, notation, unit_pattern
+from critic_mcp.quantities.notation import PERCENT, alternatives, unit_of, unit_pattern
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SPELLING_LANGUAGES = (*LANGUAGES, "pt", "it", "nl")
@@ -92,7 +92,7 @@ def spelled_numbers(text: str, language: str) -> Iterator[Figure]:
     for start, end, value in cardinals(text, language):
         tail = unit_pattern(language).match(text, end)
         stop, size = tail.end() if tail else end, Decimal(value)
-        unit = notation(language).units.get(((tail and tail["unit"]) or "").lower(), PLAIN)
+        unit = unit_of((tail and tail["unit"]) or "", language)
         yield Figure("amount", start, stop, text[start:stop], "", size, size, unit=unit, spelled=True)
 
 

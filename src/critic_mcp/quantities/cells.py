@@ -1,0 +1,126 @@
+"""Read a text that is one value, as a table's cell is, and the unit and scale that a header gives such values."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from critic_mcp.languages.catalog import LANGUAGES
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.tokens import RAISED
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import NUMERAL, amounts, read_number
+from critic_mcp.quantities.notation import CURRENCY, PERCENT, PLAIN, Unit, notation, unit_of
+
+BLANK = re.compile(r"[-–—?.…\s]*|#?n/?a|nan|null|none", re.I)
+"""Fully matches a cell that holds no value."""
+_FOOTNOTE = re.compile(rf"(?:(?<![a-z{RAISED}])(?<!\b10)[{RAISED}]+|(?<=[a-z])[¹⁴-⁹]|[*†‡§]+|\s?\[\^?\w{{1,3}}\])+$")
+_NEGATIVE = re.compile(r"([^\d(]{0,4})\(([^()]+)\)(\s?\D{0,4})|()[-−–]\s?(.+)()|()(.*\d)-()")
+_ISO_DATE = re.compile(r"(?P<year>\d{4})([-/]|\.(?=\d\d\.\d\d))(?P<month>\d\d?)\2(?P<day>\d\d?)(?:[ T]\d.*)?")
+_LOCAL_DATE = re.compile(  # 1.2.24 is more often a version.
+    r"(?!\d\.\d\d?\.\d\d$|\d\d\.\d\.\d\d$)"
+    r"(?P<day>\d\d?)([-/.])(?P<month>\d\d?|[^\W\d]{3,4})\2(?P<year>\d{4}|\d\d)(?:,? \d\d?:.*)?"
+)
+
+
+class Measure(NamedTuple):
+    unit: Unit
+    scale: Decimal
+    """1 if the header names none."""
+    name: str
+    """The header without its unit and scale."""
+
+
+def read_cell(text: str, mark: str | None = None, language: str = "en") -> Figure | None:
+    """The amount that is all of a cell: "1.234,5", "($3.2m)", "12.5¹", "20 µm", "1e-3". None for any other text.
+
+    `mark` is the column's decimal mark. Without one, the language's decides what "1,200" is.
+    """
+    body = _FOOTNOTE.sub("", text[:80].strip()).strip().removeprefix("+")
+    if negative := _NEGATIVE.fullmatch(body):
+        body = "".join(filter(None, negative.groups()))
+    if re.fullmatch(r"\d{1,20}|\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d\d?", body):
+        value = -Decimal(body) if negative else Decimal(body)
+        return Figure("amount", 0, len(text), text, body, value, value, Decimal(1).scaleb(_last_place(body)))
+    found = next(amounts(body, language, mark), None)
+    if not found or found.text != body or found.kind != "amount" or found.bound != "exact":
+        return None
+    value = -found.value if negative else found.value
+    return Figure("amount", 0, len(text), text, found.digits, value, value, found.step, unit=found.unit)
+
+
+def _last_place(digits: str) -> int:
+    return int(Decimal(digits).as_tuple().exponent)
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells prove. "1,5" and "1.234.567" both prove a comma, and "1.234" nothing."""
+    marks = set()
+    for text in texts:
+        number = re.fullmatch(rf"(\D{{0,6}}?)({NUMERAL})\D{{0,12}}", text)
+        if not number or not (signs := re.findall("[.,]", number[2])) or (value := read_number(number[2], ".")) is None:
+            continue
+        if value == read_number(number[2], ","):
+            marks.add(signs[-1] if _last_place(str(value)) else {".": ",", ",": "."}[signs[-1]])
+        elif number[1].strip("(-− ") in ("$", "US$", "£"):
+            marks.add(".")
+    return marks
+
+
+def cell_dates(text: str) -> dict[str, date]:
+    """Each reading of a cell that is a date in digits, by the part that it puts first: "year", "day" or "month".
+
+    03/04/2021 has two readings. A cell with only one proves the order of its column. A time of day is passed over.
+    """
+    found = _ISO_DATE.fullmatch(text) or _LOCAL_DATE.fullmatch(text)
+    if not found:
+        return {}
+    year, day, name = int(found["year"]), int(found["day"]), found["month"].lower()
+    year += 0 if year > 99 else 2000 if year < 50 else 1900
+    month = int(name) if name.isdigit() else max(notation(code).months.get(name, 0) for code in LANGUAGES)
+    readings = {"year" if found.re is _ISO_DATE else "day": (month, day)}
+    if "day" in readings and name.isdigit() and found[2] != ".":
+        readings["month"] = (day, month)
+    return {order: valid for order, parts in readings.items() if (valid := _date(year, *parts))}
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+def read_header(text: str, language: str = "en") -> Measure:
+    """The unit and scale in a header or caption, such as "Revenue ($m)", "in thousands of euros" or "mass_g"."""
+    rest, scale = text[:200].replace("_", " "), Decimal(1)
+    if short := re.search(rf"(?:{CURRENCY}) ?([kmb])\b|\b([kmb]) ?(?:{CURRENCY})", rest, re.I):
+        letter = short.lastindex or 0
+        rest, scale = _without(rest, *short.span(letter)), Decimal(1000) ** ("kmb".index(short[letter].lower()) + 1)
+    for name, power in (("billions", 9), ("millions", 6), ("thousands", 3)):
+        word = cue(f"exact_{name}", None).search(rest)
+        # "Cases per million" is a rate, and "$5 million" an amount.
+        if word and not re.search(r"(?:\d|per|por|pro|par|je) $", rest[: word.start()], re.I):
+            rest, scale = _without(rest, *word.span()), Decimal(10) ** power
+    unit, start, end = _header_unit(rest, language)
+    return Measure(unit, scale, " ".join(re.sub(r"[(\[]\W*[)\]]", "", _without(rest, start, end)).split()))
+
+
+def _header_unit(text: str, language: str) -> tuple[Unit, int, int]:
+    """The unit and its span. It counts only where headers put one: as a sign, at the end of brackets, or last."""
+    if percent := re.search("%", text) or cue("exact_percent", None).search(text):
+        return PERCENT, *percent.span()
+    if sign := re.search(CURRENCY, text):
+        return unit_of(sign[0], language), *sign.span()
+    for last in re.finditer(r"(?<=[\s(\[,])(?=((?:[^\s()\[\],]+ )?[^\s()\[\],]+)\s*([)\],]|$))", text):
+        unit, before = unit_of(last[1], language), text[: last.start()]
+        is_rate = before.endswith("/ ") or cue("exact_per", None).search(re.split(r"[(\[]", before)[-1])
+        is_period = unit.dimension == "duration" and not re.search(r"[(\[]|\b[ie]n $", before)  # "Fiscal year"
+        if unit != PLAIN and not is_rate and not is_period:
+            return unit, *last.span(1)
+    return PLAIN, 0, 0
+
+
+def _without(text: str, start: int, end: int) -> str:
+    return text[:start] + text[end:]
