@@ -28,7 +28,8 @@ _FILE_NAME = re.compile(r"[!-~]+\.(?:md|mdx|markdown|txt|rst|html?|pdf|docx)", r
 
 def run_tool(options: argparse.Namespace, settings: Settings) -> int:
     kind = _REQUESTS[options.command]
-    arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in kind.model_fields}
+    fields = kind.model_fields.keys() - {"docs", "file"}  # A tool may name only allowed folders; a command, any.
+    arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in fields}
     _refuse_paths(arguments.get("claims") or ())
     file: Path | None = getattr(options, "file", None)
     unread = _fill_in_input(options, file, arguments)
