@@ -1,5 +1,6 @@
 """Wikipedia as a source, and a list of providers."""
 
+import asyncio
 import os
 import sys
 from contextlib import aclosing, suppress
@@ -125,6 +126,12 @@ async def test_the_rate_frees_each_place_a_minute_after_it_was_taken(tmp_path, m
         waits.append(await limit.take())
     await store.aclose()
     assert waits == [0, 0, 21, 0, 29]
+
+
+async def test_requests_that_ask_at_once_fill_the_rate_exactly(tmp_path):
+    async with aclosing(SqliteStore(tmp_path)) as store:
+        waits = await asyncio.gather(*(rate.Rate(store, "test", 2).take() for _ in range(5)))
+    assert waits.count(0) == 2
 
 
 async def test_retry_after_is_waited_for_if_it_fits_and_binds_later_calls_if_not(rig, wiki):

@@ -1,36 +1,36 @@
-"""A provider's limit on requests a minute, shared by every call and every process on one store."""
+"""A service's limit on requests in a span of time, shared by every call and every process on one store."""
 
 import math
 import time
 
 from critic_mcp.ports import Store
 
-WINDOW = 60
+_TICKS = 60
+"""The span is counted in this many parts, so that the wait for the next request is known."""
 
 
 class Rate:
-    """Requests are counted by the second, so that the wait for the next is known."""
-
-    def __init__(self, store: Store, name: str, limit: int) -> None:
+    def __init__(self, store: Store, name: str, limit: int, seconds: float = 60) -> None:
         self.limit = limit
-        self._store, self._name = store, name
+        self._store, self._name, self._seconds = store, name, seconds
 
     async def take(self) -> float:
-        """Count one request and return 0, or count none and return the seconds to wait."""
+        """Count one request and return 0, or count none and return the seconds to wait.
+
+        A request counts at every tick until it is a whole span old. The store adds to all those counters or to
+        none, so of two that ask for the last place at once, exactly one gets it.
+        """
         paused = await self._store.get(f"pause:{self._name}")
         if paused and float(paused) > time.time():
             return float(paused) - time.time()
-        first = int(time.time()) - WINDOW
-        seconds = [f"rate:{self._name}:{second}" for second in range(first, first + WINDOW + 1)]
-        # Counting before looking means that two processes cannot both take the last place.
-        await self._store.add({seconds[-1]: 1}, {}, 2 * WINDOW)
-        counts = await self._store.counters(seconds)
-        if sum(counts) <= self.limit:
+        tick = self._seconds / _TICKS
+        first = int(time.time() / tick)
+        ticks = [f"rate:{self._name}:{number}" for number in range(first, first + _TICKS + 1)]
+        if not await self._store.add(dict.fromkeys(ticks, 1), dict.fromkeys(ticks, self.limit), 2 * self._seconds):
             return 0
-        await self._store.add({seconds[-1]: -1}, {}, 2 * WINDOW)
-        oldest = first + next(place for place, count in enumerate(counts) if count)
-        return max(0.05, oldest + WINDOW + 1 - time.time())
+        full = sum(count >= self.limit for count in await self._store.counters(ticks))
+        return max(tick / 10, (first + full) * tick - time.time())
 
     async def pause(self, seconds: float) -> None:
-        """Send nothing for as long as the provider has asked."""
+        """Send nothing for as long as the service has asked."""
         await self._store.put(f"pause:{self._name}", str(time.time() + seconds).encode(), math.ceil(seconds) + 1)

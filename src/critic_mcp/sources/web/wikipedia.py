@@ -20,7 +20,7 @@ from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.settings import Settings
 from critic_mcp.sources.web.cache import ReplyCache
 from critic_mcp.sources.web.providers import Note
-from critic_mcp.sources.web.rate import WINDOW, Rate
+from critic_mcp.sources.web.rate import Rate
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.sources.web.wikipedia_queries import short_queries
 from critic_mcp.spending.budget import Spend
@@ -184,7 +184,7 @@ class Wikipedia:
             raise ProviderError(problem, retry_in=0.5) from None
         status, wait = response.status_code, retry_after(response.headers)
         if status == 429 or (status >= 500 and wait):
-            wait = min(WINDOW / 10 if wait is None else wait, 3600)
+            wait = min(6 if wait is None else wait, 3600)
             await self._rate.pause(wait)
             raise self._rate_limited(wait, retry=True)
         if status >= 500:
