@@ -11,11 +11,11 @@ from critic_mcp.checks.amounts import Amount, Pair, amounts_in, converted, round
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
 from critic_mcp.checks.movement import Role, change, growth, roles, signed
-from critic_mcp.checks.periods import periods_in
 from critic_mcp.checks.wording import Wording, follows, precedes, said, words_of
 from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN
+from critic_mcp.tables.periods import periods_in
 
 _MOST_ROUNDED = Decimal("0.05")
 

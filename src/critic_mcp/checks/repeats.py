@@ -7,7 +7,6 @@ from critic_mcp.checks.amounts import amounts_in
 from critic_mcp.checks.draft import Draft
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.periods import periods_in
 from critic_mcp.checks.wording import Wording, said, senses, words_of
 from critic_mcp.documents.model import Block
 from critic_mcp.languages.phrases import say
@@ -15,6 +14,7 @@ from critic_mcp.languages.words import proper_names
 from critic_mcp.quantities.compare import rivals
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
+from critic_mcp.tables.periods import periods_in
 
 
 class Telling(NamedTuple):

@@ -20,7 +20,7 @@ from critic_mcp.evidence.passages import Passage, Source, cut
 class Shelf:
     def __init__(self, text: str, language: str) -> None:
         self.draft, self.libraries = Draft(text, language), Libraries()
-        self._given: list[Source] = []
+        self.given: list[Source] = []
         """The texts that are whole and have a table or a record."""
         self._prose = Prose()
         self._grids: dict[tuple[int, str], tuple[Source, list[Grid]]] = {}
@@ -30,8 +30,8 @@ class Shelf:
     def add(self, source: Source, passages: Sequence[Passage], *, whole: bool) -> None:
         """A pooled source. A piece of a file is not `whole`: its table may lack rows."""
         self._prose.add(passages)
-        if whole and any(p.cell or (p.ancestry and p.ancestry[-1].kind == "key") for p in passages):
-            self._given.append(source)
+        if whole:
+            self.given.append(source)
         if whole and source.kind == "document":
             self.libraries.add([source])
 
@@ -47,7 +47,7 @@ class Shelf:
         if only is not None:
             grids = [grid for source, _ in only for grid in self._grids_of(source, language, from_library=False)]
             return Material(self.draft, grids, [Prose(passages) for _, passages in only])
-        given = (source for source in self._given if source.id not in without)
+        given = (source for source in self.given if source.id not in without)
         grids = [grid for source in given for grid in self._grids_of(source, language, from_library=False)]
         found = [grid for source in tables for grid in self._grids_of(source, language, from_library=True)]
         mark_continued(found)

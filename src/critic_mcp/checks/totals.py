@@ -7,13 +7,13 @@ from decimal import Decimal
 from critic_mcp.checks.amounts import Amount, Pair, as_amount, equals, rule, shown
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.periods import ALWAYS
 from critic_mcp.checks.tables.cells import BLANK
 from critic_mcp.checks.tables.grid import Grid, Place
 from critic_mcp.checks.tables.selection import Worked, amounts_at, combine
 from critic_mcp.checks.wording import said
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PERCENT
+from critic_mcp.tables.periods import ALWAYS
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:

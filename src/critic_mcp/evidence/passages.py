@@ -38,6 +38,8 @@ class Source(BaseModel):
     """For a piece of a file, the file's line for each line of `text`."""
     heading: str = ""
     """For a piece of a file, the heading it stands under."""
+    proven: str | None = None
+    """For a calculation, the figures that it establishes. Its text may also show some that a query only repeats."""
     id: int = 0
 
     @property

@@ -8,7 +8,6 @@ from critic_mcp.gather import transitions
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import ClaimTask, Done, Held, QuestionTask, Skipped, Task
 from critic_mcp.languages.phrases import say
-from critic_mcp.quantities.calculator import show
 
 _AT_A_TIME = 100
 
@@ -33,6 +32,13 @@ async def settle(run: Run, tasks: Sequence[Task]) -> None:
                 transitions.settle(claim, finding)
 
 
+run_exact_checks = settle
+
+
+def without_guesses(run: Run, task: Task, finding: Finding) -> Finding:
+    return finding
+
+
 async def last_look(run: Run, tasks: Sequence[Task]) -> None:
     """Where no source decides a claim, the checked text may still contradict it."""
 
@@ -52,7 +58,7 @@ async def _calculate(run: Run, question: QuestionTask) -> None:
     except InputError as error:
         finding = Finding(verdict="unverifiable", reason="insufficient", explanation=str(error))
     else:
-        question.answer = show(result.value)
+        question.answer = result.answer
         question.public_answer = "" if result.quotes or question.private else question.answer
         working = Quote(source=result.source.id, start=0, end=len(result.source.text), stance="supports")
         explanation = say(question.language, "calculated", value=question.answer)

@@ -4,24 +4,24 @@ import asyncio
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 from typing import Protocol
 
 from critic_mcp.checks import registry
+from critic_mcp.checks.catalogue import Catalogue
 from critic_mcp.checks.code import names
 from critic_mcp.checks.model import Cited, Claim, Outcome
+from critic_mcp.checks.requests import Texts, is_query, operands_are_known, work_out
 from critic_mcp.checks.shelf import Shelf
-from critic_mcp.checks.tables.requests import CALL, operands_are_known, work_out
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
 from critic_mcp.languages.cues import gives_orders
 from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import terms
 from critic_mcp.ports import Call, Library, now
-from critic_mcp.quantities.calculator import show
-from critic_mcp.results import Stance
+from critic_mcp.results import ShownTable, Stance
 
 __all__ = ["Calculated", "Exact", "operands_are_known"]
 _SLICE_SECONDS = 0.2
@@ -45,7 +45,7 @@ class Stated(Protocol):
 @dataclass(frozen=True)
 class Calculated:
     source: Source
-    value: Fraction
+    answer: str
     quotes: list[Quote]
     """The header and the rows that it used."""
 
@@ -60,10 +60,12 @@ class Exact:
         library: Library | None = None,
         text: str | None = None,
         without: Path | None = None,
+        names: dict[str, str] | None = None,
     ) -> None:
         self._pool, self._call, self._library, self._without = pool, call, library, without
         self._shelf, self._shelved = Shelf(text or "", call.language), 0
         self._tables: dict[tuple[str, str], list[Source]] = {}
+        self._catalogue = Catalogue({} if names is None else names, call.language)
         self._turn = asyncio.Lock()
         """The shelf's caches are for one thread at a time."""
 
@@ -98,14 +100,35 @@ class Exact:
             stretches = await asyncio.to_thread(names.in_code, span, self._shelf.draft, self._shelf.libraries)
             return [(stretch, await self._finding(outcome)) for stretch, outcome in stretches]
 
-    async def calculate(self, request: str, language: str) -> Calculated:
-        """Arithmetic, perhaps over a table's rows. Raises `InputError` for a request that cannot be worked out."""
+    findings_for = settle
+
+    async def tables_for(self, task: Stated) -> list[ShownTable]:
+        query = f"{task.text} {task.subject}"
+        wanted = set(terms(query, task.language))
         async with self._turn:
             await self._prepare([])
-            tables, _ = await self._fetch(Claim(""), request if CALL.search(request) else "")
-            answer = await asyncio.to_thread(lambda: work_out(request, self._shelf.material(language, tables).grids))
-            source = await self._working("; ".join(answer.steps) or show(answer.value))
-            return Calculated(source, answer.value, await self._quotes(answer.cited, "context"))
+            sources, _ = await self._fetch(Claim("", task.language), query)
+        given = [s for s in self._shelf.given if not s.from_web or wanted & set(terms(s.title, task.language))]
+        return (await self.tables_in([*sources, *given]))[:6]
+
+    async def tables_in(self, sources: Sequence[Source]) -> list[ShownTable]:
+        async with self._turn:
+            return await asyncio.to_thread(lambda: list(map(self._catalogue.show, self._catalogue.tables_of(sources))))
+
+    async def calculate(self, request: str, language: str, known: Texts | None = None, claim: str = "") -> Calculated:
+        """Arithmetic or one SELECT. Raises `InputError` for a request that cannot be worked out."""
+        catalogue, known = self._catalogue, [(request, "en")] if known is None else known
+        async with self._turn:
+            await self._prepare([])
+            queries = [key for name, key in catalogue.names.items() if name.lower() in request.lower()]
+            sources = list(self._shelf.given)
+            for query in [*queries, request] if is_query(request) else []:
+                sources += (await self._fetch(Claim("", language), query))[0]
+            tables = await asyncio.to_thread(lambda: {catalogue.name_of(t): t for t in catalogue.tables_of(sources)})
+            working = await asyncio.to_thread(work_out, request, tables, known, (claim, language))
+            source = await self._working(working.text)
+            source.proven = working.proven
+            return Calculated(source, working.answer, await self._quotes(working.cited, "context"))
 
     async def _prepare(self, claims: Sequence[Stated]) -> list[Claim]:
         """Shelve the pool's new sources and the library's code, and find each claim's place in the text."""

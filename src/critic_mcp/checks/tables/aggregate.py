@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from critic_mcp.checks.amounts import Amount, Pair, agrees, equals, rule, shown
 from critic_mcp.checks.model import Outcome
-from critic_mcp.checks.periods import Period
 from critic_mcp.checks.tables.grid import Place
 from critic_mcp.checks.tables.reading import Reading
 from critic_mcp.checks.tables.selection import (
@@ -20,6 +19,7 @@ from critic_mcp.checks.tables.selection import (
     titled,
 )
 from critic_mcp.checks.wording import Wording, said
+from critic_mcp.tables.periods import Period
 
 _GRAINS = {"year": Period(1), "quarter": Period(1, 1), "month": Period(1, 1, 1), "day": Period(1, 1, 1, 1)}
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from critic_mcp.checks.amounts import as_amount
-from critic_mcp.checks.periods import ALWAYS, Period, periods_in
 from critic_mcp.quantities.figures import figures, read_number
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
+from critic_mcp.tables.periods import ALWAYS, Period, periods_in
 
 _PLAIN = re.compile(r"-?\d{1,20}(?:\.\d{1,20})?")
 _NUMBER = re.compile(

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from critic_mcp.checks.amounts import Amount
 from critic_mcp.checks.draft import Draft
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.periods import ALWAYS
 from critic_mcp.checks.tables.cells import Number
 from critic_mcp.checks.tables.grid import Grid
 from critic_mcp.checks.tables.labels import Label
 from critic_mcp.checks.tables.reading import Reading
 from critic_mcp.checks.wording import said
 from critic_mcp.quantities.notation import PLAIN
+from critic_mcp.tables.periods import ALWAYS
 
 
 @dataclass(frozen=True)

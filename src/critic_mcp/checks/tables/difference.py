@@ -6,7 +6,6 @@ from decimal import Decimal
 from critic_mcp.checks.amounts import Amount, Pair, equals, rule, shown
 from critic_mcp.checks.model import Outcome
 from critic_mcp.checks.movement import Role, change, growth, roles, signed
-from critic_mcp.checks.periods import ALWAYS, Dated, Period
 from critic_mcp.checks.tables.reading import Reading
 from critic_mcp.checks.tables.selection import (
     Worked,
@@ -22,6 +21,7 @@ from critic_mcp.checks.wording import Wording, follows, said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN
+from critic_mcp.tables.periods import ALWAYS, Dated, Period
 
 _MULTIPLES = {"double": Decimal(2), "triple": Decimal(3), "halve": Decimal("0.5")}
 

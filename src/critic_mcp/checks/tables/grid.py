@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 
 from critic_mcp.checks.amounts import Amount
 from critic_mcp.checks.model import Cited
-from critic_mcp.checks.periods import ALWAYS, Period, as_period, of_day, periods_in
 from critic_mcp.checks.tables.cells import BLANK, Number, decimal_mark, read_cell
 from critic_mcp.checks.tables.labels import Label, read_label
 from critic_mcp.checks.wording import said, senses, words_of
@@ -18,6 +17,7 @@ from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import detect
 from critic_mcp.quantities.notation import PERCENT, PLAIN, notation
+from critic_mcp.tables.periods import ALWAYS, Period, as_period, of_day, periods_in
 
 Place = tuple[int, int]
 """A row, counted from the first below the header, and a column."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from critic_mcp.checks.periods import ALWAYS, Period, periods_in
 from critic_mcp.checks.wording import Wording, said, words_of
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
+from critic_mcp.tables.periods import ALWAYS, Period, periods_in
 
 _SCALES = {"billions": 9, "millions": 6, "thousands": 3}
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")

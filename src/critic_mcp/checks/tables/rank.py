@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from critic_mcp.checks.amounts import Amount, Pair, rule
 from critic_mcp.checks.model import Outcome
-from critic_mcp.checks.periods import Dated
 from critic_mcp.checks.tables.grid import Place
 from critic_mcp.checks.tables.reading import Mention, Reading
 from critic_mcp.checks.tables.selection import (
@@ -21,6 +20,7 @@ from critic_mcp.checks.tables.selection import (
 )
 from critic_mcp.checks.tables.standings import Subject, rivals, row_counts, scores, verdict
 from critic_mcp.checks.wording import Wording, follows, said
+from critic_mcp.tables.periods import Dated
 
 
 def check(reading: Reading) -> Outcome | None:

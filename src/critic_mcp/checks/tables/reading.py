@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from critic_mcp.checks.amounts import as_amount
 from critic_mcp.checks.model import Claim
-from critic_mcp.checks.periods import Dated, Period, periods_in
 from critic_mcp.checks.tables.cells import end_of_number
 from critic_mcp.checks.tables.grid import LONGEST_LABEL, Grid, Key
 from critic_mcp.checks.tables.labels import Label
@@ -16,6 +15,7 @@ from critic_mcp.checks.wording import Word, Wording, follows, key_of, said, said
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PLAIN
+from critic_mcp.tables.periods import Dated, Period, periods_in
 
 HEADER = -1
 _OPERATIONS = ("sum", "average", "median", "most", "least", "rise", "fall", "share", "gap", "count", "rank", "per")

@@ -9,7 +9,6 @@ from fractions import Fraction
 from typing import Any
 
 from critic_mcp.checks.model import Cited
-from critic_mcp.checks.periods import as_period
 from critic_mcp.checks.tables.cells import BLANK, read_cell
 from critic_mcp.checks.tables.grid import Grid
 from critic_mcp.checks.tables.selection import combine
@@ -18,6 +17,7 @@ from critic_mcp.errors import InputError
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.calculator import MAX_LENGTH, calculate, show
 from critic_mcp.quantities.figures import figures
+from critic_mcp.tables.periods import as_period
 
 CALL = re.compile(r"\b(sum|average|avg|mean|median|min|max|count)\(((?:[^()]|\([^()]*\))*)\)", re.I)
 _CONSTANTS = {Fraction(number) for number in (1, 2, 7, 12, 24, 52, 60, 100, 365, 1000)}

@@ -9,13 +9,13 @@ from decimal import Decimal
 from statistics import median
 
 from critic_mcp.checks.amounts import Amount, converted, equals, meets, shown
-from critic_mcp.checks.periods import ALWAYS, Period
 from critic_mcp.checks.tables.cells import BLANK
 from critic_mcp.checks.tables.grid import Grid, Place
 from critic_mcp.checks.tables.reading import HEADER, Condition, Mention, Reading
 from critic_mcp.checks.wording import Word, Wording, follows, precedes, said, senses, words_of
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.notation import PERCENT
+from critic_mcp.tables.periods import ALWAYS, Period
 
 _MOST_WRITTEN_OUT = 12
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from critic_mcp.checks.amounts import Amount, Pair, rule, shown
 from critic_mcp.checks.model import Outcome
-from critic_mcp.checks.periods import ALWAYS, Dated
 from critic_mcp.checks.tables.grid import Grid, Place
 from critic_mcp.checks.tables.reading import HEADER, Mention, Reading
 from critic_mcp.checks.tables.selection import combine, period_at, select, selected_rows, titled
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.notation import PERCENT
+from critic_mcp.tables.periods import ALWAYS, Dated
 
 _MOST_LISTED = 6
 Subject = Mention | Dated

@@ -1,0 +1,133 @@
+"""Work out what a judge asks for: arithmetic, or one SELECT over the tables."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from critic_mcp.checks.catalogue import Sourced, as_data, remarks
+from critic_mcp.checks.model import Cited
+from critic_mcp.errors import InputError
+from critic_mcp.quantities.calculator import calculate, show
+from critic_mcp.quantities.figures import figures
+from critic_mcp.tables.model import Value, unit_name
+from critic_mcp.tables.sql import TOTALS, Result, Use, select
+from critic_mcp.tables.statement import CONSTANTS
+
+Texts = Sequence[tuple[str, str]]
+"""Each with its language."""
+_LONGEST_RESULT = 3000
+_FEW = 6
+
+
+class Working(NamedTuple):
+    text: str
+    answer: str = ""
+    cited: Sequence[Cited] = ()
+    proven: str | None = None
+    """The figures that may count as evidence, if not all those in `text`."""
+
+
+def is_query(request: str) -> bool:
+    """Whether a request has words, and so is not arithmetic."""
+    return bool(re.search(r"[^\W\d]{2}", request))
+
+
+def operands_are_known(expression: str, known: Texts) -> bool:
+    """Whether arithmetic uses only figures from these texts. One from a judge's memory must not become evidence."""
+    try:
+        operands, found = {float(operand) for operand in calculate(expression).operands}, _figures_in(known)
+    except InputError:
+        return False
+    return bool(operands & found) and operands <= found | CONSTANTS - {0, 3, 4, 5, 6, 8, 9, 10, 11}
+
+
+def work_out(request: str, tables: Mapping[str, Sourced], known: Texts, claim: tuple[str, str]) -> Working:
+    """Raises `InputError`, with a message that says how to ask instead."""
+    if not is_query(request):
+        calculation = calculate(request)
+        if not operands_are_known(request, known):
+            raise InputError(f"{request} has a figure that no passage gives. Use the passages' figures, or a SELECT.")
+        return Working("; ".join(calculation.steps) or show(calculation.value), show(calculation.value))
+    result = select(request, {name: found.table for name, found in tables.items()}, _figures_in(known))
+    sources = {found.table: found for found in tables.values()}
+    cited = [
+        cite for use in result.uses for cite in sources[use.table].cite(use.rows, use.columns, _named(use, result))
+    ]
+    answer = _written(result)
+    over = " and ".join(map(_described, result.uses)) or "no table"
+    lines = [f"Calculated over {over}: {' '.join(request.split()).rstrip(';')}", f"Result: {answer}"]
+    lines += [remark for use in result.uses for remark in _cautions(use)]
+    if len(result.computed) < sum(map(len, result.rows)):
+        lines.append("A figure that the query itself supplies proves nothing")
+    proven = "; ".join(dict.fromkeys([*_proven(result), *_limits(request, claim)])) if result.computed else ""
+    return Working(". ".join(lines) + ".", answer, cited, proven)
+
+
+def _figures_in(texts: Texts) -> set[float]:
+    found = (figure for text, language in texts for figure in figures(text, language))
+    return {float(value) for f in found for value in (f.value, f.upper, *(day.year for day in f.days))}
+
+
+def _described(use: Use) -> str:
+    size = len(use.table.totals if use.name.endswith(TOTALS) else use.table.body)
+    share = f"{len(use.rows):,} of the {size:,}" if len(use.rows) < size else f"{size:,}"
+    return f"{share} row{'s' * (size != 1)} of the table {use.name}"
+
+
+def _cautions(use: Use) -> Iterator[str]:
+    for column in (column for column in use.columns if column.kind == "number"):
+        if missing := sum(column.values[row] is None for row in use.rows):
+            yield f"{column.name} has no value in {missing:,} of these rows"
+        if column.unit is None:
+            yield f"The values of {column.name} differ in unit"
+    yield from () if use.name.endswith(TOTALS) else remarks(use.table, use.name)
+
+
+def _named(use: Use, result: Result) -> list[int]:
+    """The rows that the result names by a label, if it names so few."""
+    labels = {value for row in result.rows for value in row if isinstance(value, str)}
+    named = [row for row in use.rows if labels and any(column.values[row] in labels for column in use.columns)]
+    return named if len(named) <= 2 * _FEW else []
+
+
+def _value(value: Value) -> str:
+    if value is None or isinstance(value, str):
+        return as_data(value) if value else "no value"
+    number = Decimal(f"{value:.{10 if abs(value) < 1e6 else 15}g}")
+    return f"{number:{',' * (abs(value) >= 10_000)}f}"
+
+
+def _written(result: Result) -> str:
+    if len(result.rows) == 1 == len(result.header):
+        return _value(result.rows[0][0])
+    rows = (zip(result.header, row, strict=True) for row in result.rows)
+    text = "; ".join(", ".join(f"{name.replace('`', '')} = {_value(value)}" for name, value in row) for row in rows)
+    is_cut = result.is_cut or len(text) > _LONGEST_RESULT
+    return f"{text[:_LONGEST_RESULT].rpartition('; ')[0]}; and more rows, left out" if is_cut else text or "no rows"
+
+
+def _proven(result: Result) -> Iterator[str]:
+    """The computed values in each way that a claim may state them, and what the rows used are about."""
+    units = {"", "%", *(unit_name(column.unit) for use in result.uses for column in use.columns)}
+    for value in result.computed:
+        yield _value(value)
+        if isinstance(value, int | float):
+            number = Decimal(str(value))
+            yield from (f"{size:,f} {unit}" for size in (number, abs(number)) for unit in sorted(units))
+            yield f"{abs(value):.6%}" if abs(value) < 10 and value % 1 else ""
+    for use in result.uses:
+        yield from (use.table.title, f"{len(use.rows):,}", *(column.header for column in use.columns))
+        for column in use.columns:
+            cells = sorted({column.cells[row] for row in use.rows})
+            yield from cells if len(cells) <= _FEW else ()
+            yield from sorted({str(column.periods[cell].year) for cell in cells if cell in column.periods})
+
+
+def _limits(request: str, claim: tuple[str, str]) -> list[str]:
+    """The claim's conditions, such as "over $500", by which the query picks its rows."""
+    compared = {float(digits) for digits in re.findall(r"[<>]=?\s*(-?\d+\.?\d*)", request)}
+    stated = figures(*claim)
+    return [
+        f.text for f in stated if len(stated) > 1 and f.bound not in ("exact", "about") and float(f.value) in compared
+    ]

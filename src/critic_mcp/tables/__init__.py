@@ -1,0 +1,1 @@
+"""The one typed table model, and read-only SQL over it."""
