@@ -4,16 +4,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from critic_mcp.documents.subjects import opening_pronoun, subject_of
+from critic_mcp.documents.subjects import main_clause, noun_phrase, opening_pronoun, subject_of
+from critic_mcp.evidence.derived import is_implied
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.languages.cues import cue
-from critic_mcp.languages.words import content_words, mentions, names, proper_names, terms
+from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.detection import capitalises_nouns
+from critic_mcp.languages.words import content_words, mentions, name_spans, names, proper_names, terms
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN
 
 _ALIKE = 0.3
 _COUNTABLE = 12
+_GLUED = r"[A-Z][.-]$"
+"""What stands before the digits of "H.264" or "UTF-8"."""
+_QUOTED_QUESTION = re.compile(r"""(?<!\w)["“„«‘'][^"“”«»?]{1,300}\?\s?["“”»’']""")
 
 
 @dataclass(frozen=True)
@@ -29,24 +34,29 @@ class Mismatch:
 
 
 def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
-    """The claim's figures that the passages do not hold.
+    """The claim's figures that the passages neither hold nor imply.
 
     A title or heading may supply a year, version or identifier, but not when the passage gives another.
     """
-    stated = stated_figures(claim, language)
-    absent = missing(stated, [(passage.text, passage.language) for passage in passages])
-    settings = [(passage.setting, passage.language) for passage in passages]
+
+    def is_absent(figure: Figure) -> bool:
+        if not missing([figure], texts) or any(is_implied(figure, claim, language, p) for p in read):
+            return False
+        settings = [(passage.setting, passage.language) for passage in read]
+        return bool(missing([figure], settings)) or any(_rivals_in(*text, figure, claim, language) for text in texts)
+
+    # A calculation's text also shows figures that its query only repeats.
+    read = [passage for passage in passages if passage.source.proven is None]
+    texts = [(p.text if p.source.proven is None else p.source.proven, p.language) for p in passages]
     return [
         figure
-        for figure in stated
-        if (figure in absent and missing([figure], settings))
-        or (figure in absent and any(_rivals_in(p.text, p.language, figure, claim, language) for p in passages))
-        or (len(passages) > 1 and _belongs_elsewhere(claim, language, figure, passages))
+        for figure in stated_figures(claim, language)
+        if is_absent(figure) or (len(read) > 1 and _belongs_elsewhere(claim, language, figure, read))
     ]
 
 
 def _belongs_elsewhere(claim: str, language: str, figure: Figure, passages: Sequence[Passage]) -> bool:
-    """Whether the passage that speaks of the figure's thing has another, and only one that does not has this."""
+    """Whether the figure is only in passages about something else, while one on its subject gives another."""
     around = _neighbours(claim, figure).keys()
     holding = [p for p in passages if not missing([figure], [(p.text, p.language), (p.setting, p.language)])]
     if not holding or any(around & passage.terms for passage in holding):
@@ -56,20 +66,26 @@ def _belongs_elsewhere(claim: str, language: str, figure: Figure, passages: Sequ
 
 
 def unheld_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
-    """The missing figures that forbid `verified`.
+    """The missing figures that forbid `verified`. Three sorts are left to the judge, unless a passage gives another.
 
-    A small number in words may come of counting, as "seven days a week" does of a list of days.
-    That is left to the judge, unless a passage gives another count.
+    They are a small number in words, which may come of counting; a figure in a question that the claim quotes; and one
+    in the question that a passage answers.
     """
     absent = missing_figures(claim, language, passages)
     disputed = {pair.stated for p in passages if absent for pair in mismatches(claim, language, p) if pair.same_thing}
-    return [figure for figure in absent if figure in disputed or not (figure.spelled and figure.value <= _COUNTABLE)]
+    asked = [(passage.question, passage.language) for passage in passages]
+
+    def is_excused(figure: Figure) -> bool:
+        quoted = any(found.start() < figure.start < found.end() for found in _QUOTED_QUESTION.finditer(claim))
+        return quoted or (figure.spelled and figure.value <= _COUNTABLE) or not missing([figure], asked)
+
+    return [figure for figure in absent if figure in disputed or not is_excused(figure)]
 
 
 def mismatches(claim: str, language: str, passage: Passage) -> Iterator[Mismatch]:
     for stated in missing_figures(claim, language, [passage]):
-        if found := _rivals_in(passage.text, passage.language, stated, claim, language):
-            nearest = _nearest_figure(claim, stated, passage.text, found)
+        found = _rivals_in(passage.text, passage.language, stated, claim, language)
+        if nearest := _nearest_figure(claim, stated, passage.text, found):
             sure = same_thing(claim, stated, passage, nearest, alone=len(found) == 1)
             yield Mismatch(stated, nearest, sure, sure or not _different_things(claim, stated, passage, nearest))
         elif stated.kind in ("version", "date", "year"):  # An entry takes these from its heading.
@@ -85,30 +101,32 @@ def agreements(claim: str, language: str, passage: Passage) -> list[tuple[Figure
     """The claim's figures that the passage bears out in another spelling, each with the passage's figure."""
     stated = [figure for figure in stated_figures(claim, language) if figure.kind != "identifier"]
     written = {figure.text for figure in stated}
-    given = (
-        [found for found in stated_figures(passage.text, passage.language) if found.text not in written]
-        if stated
-        else []
-    )
-    pairs: dict[Figure, Figure] = {}
-    for figure in (figure for figure in stated if figure.text not in passage.text):
-        # A passage that gives a bound's own number is about that number, and is left for the judge to read.
-        if figure.bound != "exact" and any(f.value == figure.value and not holds(f, figure) for f in given):
-            continue
-        alike = [f for f in given if f.kind == figure.kind and (holds(f, figure) or rivals(f, figure))]
-        alike.sort(key=lambda found: not holds(found, figure))
-        found = _nearest_figure(claim, figure, passage.text, alike) if alike else None
-        if found and holds(found, figure) and not figure.unit == PLAIN != found.unit:
-            equal = found.value == figure.value and (found.value > 99 or passage.language != language)
-            nouns = {*terms(counted(claim, figure, language)), *terms(counted(passage.text, found, passage.language))}
-            if equal or (len(nouns) < 2 and same_thing(claim, figure, passage, found, alone=len(alike) == 1)):
-                pairs[found] = figure
-    return [(figure, found) for found, figure in pairs.items()]
+    given = [found for found in stated_figures(passage.text, passage.language) if found.text not in written] if stated else []
+    pairs = {_respelling(claim, language, f, passage, given): f for f in stated if f.text not in passage.text}
+    return [(figure, found) for found, figure in pairs.items() if found]
 
 
-def _nearest_figure(claim: str, stated: Figure, text: str, found: Sequence[Figure]) -> Figure:
+def _respelling(claim: str, language: str, stated: Figure, passage: Passage, given: list[Figure]) -> Figure | None:
+    """The one of the passage's figures, `given`, that says what `stated` says of the same thing."""
+    # A passage that gives a bound's own number is about that number, and is left for the judge to read.
+    if stated.bound != "exact" and any(f.value == stated.value and not holds(f, stated) for f in given):
+        return None
+    alike = [f for f in given if f.kind == stated.kind and (holds(f, stated) or rivals(f, stated))]
+    found = _nearest_figure(claim, stated, passage.text, sorted(alike, key=lambda found: not holds(found, stated)))
+    if not found or not holds(found, stated) or stated.unit == PLAIN != found.unit:
+        return None
+    return found if _says_the_same(claim, language, stated, passage, found, alone=len(alike) == 1) else None
+
+
+def _says_the_same(claim: str, language: str, stated: Figure, passage: Passage, found: Figure, alone: bool) -> bool:
+    equal = found.value == stated.value and (found.value > 99 or passage.language != language)
+    nouns = {*terms(counted(claim, stated, language)), *terms(counted(passage.text, found, passage.language))}
+    return equal or (len(nouns) < 2 and same_thing(claim, stated, passage, found, alone))
+
+
+def _nearest_figure(claim: str, stated: Figure, text: str, found: Sequence[Figure]) -> Figure | None:
     """Of some figures of `text`, the one whose neighbouring words are most like those of the claim's figure."""
-    return max(found, key=lambda figure: _likeness(claim, stated, text, figure))
+    return max(found, key=lambda figure: _likeness(claim, stated, text, figure), default=None)
 
 
 def _rivals_in(text: str, own_language: str, stated: Figure, claim: str, language: str) -> list[Figure]:
@@ -118,6 +136,7 @@ def _rivals_in(text: str, own_language: str, stated: Figure, claim: str, languag
         found
         for found in stated_figures(text, own_language)
         if rivals(found, stated) and missing(others, [(found.text, own_language)]) == others
+        if not re.search(_GLUED, text[: found.start]) or re.search(_GLUED, claim[: stated.start])
         if stated.kind != "version" or found.kind == "version" or "." in found.digits
     ]
 
@@ -217,11 +236,40 @@ def about_a_sibling(claim: str, language: str, passage: Passage) -> bool:
     return alike and not mentions(passage.text, _name_of(subject))
 
 
+def is_part_of_a_name(text: str, figure: Figure, language: str) -> bool:
+    """Whether the figure labels a thing and measures nothing, as in "H.264" and "a Boeing 747"."""
+    if figure.kind != "amount" or figure.unit != PLAIN:
+        return False
+    spaced = any(start and end + 1 == figure.start for start, end in name_spans(text, language))
+    return bool(re.search(_GLUED, text[: figure.start])) or (spaced and not capitalises_nouns(language))
+
+
+def owned_by_another(claim: str, subject: str, stated: Figure, text: str, found: Figure, language: str) -> bool:
+    """Whether `text` gives its figure for something else than the claim does: another name, or one of the same sort."""
+    mine, theirs = _owner(claim, stated, language) or subject, _owner(text, found, language)
+    own, other = set(terms(mine, language)), set(terms(theirs, language))
+    both_named = all(proper_names(f"of {owner}", language) for owner in (mine, theirs))
+    return bool(own - other and other - own and (own & other or both_named))
+
+
+def _owner(text: str, figure: Figure, language: str) -> str:
+    """The subject of the figure's clause. For a clause such as "which is 22 m deep", it is the name before it."""
+    before = re.sub(r", [^,]*,|\([^()]*\)", "", text[main_clause(text, language) : figure.start])
+    if relative := re.search(rf",? {wording('relative_word', language)} [^,;]*$", before):
+        return next(reversed(names(before[: relative.start()], language)), "")
+    owners = (noun_phrase(part, language) or subject_of(part, language) for part in clauses(before, language)[::-1])
+    return next(filter(None, owners), "")
+
+
+def clauses(text: str, language: str) -> list[str]:
+    return [part.strip() for part in re.split(rf"[,;] |[()]|{cue('clause_break', language).pattern}", text)]
+
+
 def only_repeats(claim: str, passage: Passage) -> bool:
     """Whether the passage asks, or reports as hearsay, what its page goes on to deny."""
     hearsay, denial = cue("hearsay", passage.language), cue("denial", passage.language)
     if passage.text.rstrip("\"”'").endswith("?"):
-        return True
+        return not (_QUOTED_QUESTION.search(claim) or cue("asking", None).search(claim))
     if hearsay.search(claim) or denial.search(claim):
         return False
     if hearsay.search(passage.text):

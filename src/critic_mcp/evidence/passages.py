@@ -74,6 +74,8 @@ class Passage:
     """For a sentence that opens with a pronoun, the last one before it in its paragraph that does not."""
     before: "Passage | None" = field(default=None, repr=False)
     after: "Passage | None" = field(default=None, repr=False)
+    question: str = ""
+    """The question that it answers, if the passage before it is one."""
     place: int = 0
     """Its place among its source's passages."""
     number: int = 0
@@ -134,6 +136,7 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
             if opening_pronoun(passage.text, language):
                 passage.antecedent = passages[-1].antecedent or passages[-1]
         previous_block = block.group if block.kind == "sentence" else -1
+        passage.question = next((last.text for last in passages[-1:] if last.text.endswith("?")), "")
         passage.place = len(passages)
         passages.append(passage)
     return passages, planted

@@ -1,18 +1,22 @@
-"""Choose the edits to offer: each claim gets all that it needs, or none."""
+"""Choose the edits to offer: a sentence gets all that it needs to be right, or none."""
 
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.reading import blocks
-from critic_mcp.evidence.edits.agreement import Quotes, agrees
-from critic_mcp.evidence.edits.changes import compare, keys, tokenize
-from critic_mcp.evidence.edits.least import only_denies, swaps_words, without_padding, wrong_figure
+from critic_mcp.evidence.edits.grammar import grammatical
 from critic_mcp.evidence.edits.markup import Markup
 from critic_mcp.evidence.edits.placing import Replacement, locate, opposite_cell, place, visible
-from critic_mcp.evidence.edits.style import in_authors_style, written_like
+from critic_mcp.evidence.edits.protected import in_history, quotations
+from critic_mcp.evidence.edits.rewrites import compare, denies, least_rewrites
+from critic_mcp.evidence.edits.verifying import Quotes, is_verified
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.tokens import tokenize
+from critic_mcp.languages.words import terms
 from critic_mcp.results import Claim, Edit, Span
 
 _LONGEST = 1_500
@@ -21,34 +25,17 @@ _LONGEST = 1_500
 
 def safe_edits(text: str, claims: Sequence[Claim], mended: Mapping[int, str], language: str) -> list[Edit]:
     """Edits to `text` in reading order, none overlapping another. `mended` has rewritten claims by their ids."""
-    markup = Markup(text)
-    wanted: dict[int, list[Replacement]] = {}
+    markup, quoted, sentences = Markup(text), quotations(text), blocks(text, language)
+    by_sentence: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
-        if claim.verdict == "contradicted" and claim.span and mended.get(claim.id):
-            options = _options(text, claim, claim.span, mended[claim.id], language)
-            if chosen := next(filter(markup.survives, options), None):
-                wanted[claim.id] = chosen
-    if not wanted:
-        return []
-    sentences = [(block.start, block.end) for block in blocks(text, language)]
-
-    def sentence_at(offset: int) -> Span:
-        return sentences[max(0, bisect_right(sentences, (offset, len(text))) - 1)] if sentences else (0, 0)
-
-    verified: dict[Span, list[Claim]] = defaultdict(list)
-    for claim in claims:
-        if claim.verdict == "verified" and claim.span:
-            verified[sentence_at(claim.span[0])].append(claim)
-    clashing = _clashing({replacement for own in wanted.values() for replacement in own})
-    edits: dict[Span, Edit] = {}
-    for number, own in wanted.items():
-        sentence = sentence_at(own[0][0][0])
-        if clashing.isdisjoint(own) and not any(
-            _is_relied_on(text, span, sentence, verified[sentence]) for span, _ in own
-        ):
-            for span, words in own:
-                edits.setdefault(span, Edit(claim=number, span=span, replacement=words))
-    return [edits[span] for span in sorted(edits)]
+        if claim.span and sentences:
+            by_sentence[max(0, bisect_right(sentences, claim.span[0], key=lambda b: b.start) - 1)].append(claim)
+    edits: list[Edit] = []
+    for number, own in sorted(by_sentence.items()):
+        if any(mended.get(claim.id) for claim in own) and not in_history(sentences[number], language):
+            found = _sentence_edits(text, own, mended, markup, language)
+            edits += [] if any(_overlap(edit.span, span) for edit in found for span in quoted) else found
+    return edits
 
 
 def corrected(text: str, edits: Sequence[Edit]) -> str:
@@ -60,46 +47,55 @@ def corrected(text: str, edits: Sequence[Edit]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _options(text: str, claim: Claim, span: Span, mended: str, language: str) -> Iterator[list[Replacement]]:
-    """The smallest first: the one figure that a freely worded correction changes, then the rewrite as a whole."""
-    if max(len(claim.text), len(mended), (span[1] - span[0]) // 4) > _LONGEST:
+def _sentence_edits(
+    text: str, claims: Sequence[Claim], mended: Mapping[int, str], markup: Markup, language: str
+) -> list[Edit]:
+    """The edits that leave every claim of a sentence verified; none if one stays open, or two want the same words."""
+    wanted: dict[Replacement, int] = {}
+    for claim in (claim for claim in claims if claim.verdict != "verified"):
+        chosen = next(filter(markup.survives, _options(text, claim, mended.get(claim.id, ""), language)), None)
+        if not chosen:
+            return []
+        wanted = dict.fromkeys(chosen, claim.id) | wanted
+    spans = sorted(span for span, _ in wanted)
+    needed = any(_is_relied_on(text, span, claim) for claim in claims if claim.verdict == "verified" for span in spans)
+    if needed or any(_overlap(*pair) for pair in pairwise(spans)):
+        return []
+    return [Edit(claim=number, span=span, replacement=words) for (span, words), number in sorted(wanted.items())]
+
+
+def _options(text: str, claim: Claim, mended: str, language: str) -> Iterator[list[Replacement]]:
+    """The safe ways to mend a claim in `text`, the smallest first."""
+    span = claim.span or (0, 0)
+    if claim.verdict != "contradicted" or not mended or max(len(claim.text), len(mended), (span[1] - span[0]) // 4) > _LONGEST:
         return
-    quotes = Quotes.of([item for item in claim.evidence if item.stance != "context"], language)
-    mended = " ".join(re.split(r"[ \t\r\n]+", mended.strip()))
-    if mended.count("**") > claim.text.count("**"):  # Models like to put what they changed in bold.
-        mended = read_inline(mended)[0]
-    rewrites = [without_padding(compare(claim.text, in_authors_style(claim.text, mended, language)), language)]
-    if not swaps_words(rewrites[0], language) and (pair := wrong_figure(claim.text, mended, quotes, language)):
-        old, new = pair
-        swapped = claim.text[: old.start] + written_like(old, new, language) + claim.text[old.end :]
-        rewrites.insert(0, compare(claim.text, swapped))
-    for rewrite in rewrites:
-        if agrees(rewrite, quotes, language):
-            if replacements := place(text, span, rewrite):
+    # Models like to put what they changed in bold.
+    mended = read_inline(mended)[0] if mended.count("**") > claim.text.count("**") else mended
+    quotes = Quotes.of(claim, language)
+    for least in least_rewrites(claim.text, " ".join(filter(None, re.split(r"[ \t\r\n]", mended))), quotes.refuting, language):
+        rewrite = compare(claim.text, least, language)
+        if is_verified(rewrite, claim, quotes) and (fitted := grammatical(rewrite, quotes.every)):
+            if replacements := place(text, span, compare(claim.text, fitted, language)):
                 yield replacements
-            elif only_denies(rewrite, language) and (opposite := opposite_cell(text, span, language)):
+            elif _only_denies(claim.text, fitted, language) and (opposite := opposite_cell(text, span, language)):
                 yield [opposite]
 
 
-def _clashing(replacements: set[Replacement]) -> set[Replacement]:
-    found: set[Replacement] = set()
-    earlier: list[Replacement] = []
-    for replacement in sorted(replacements):
-        earlier = [*(other for other in earlier if _overlap(other[0], replacement[0])), replacement]
-        found.update(earlier if len(earlier) > 1 else ())
-    return found
+def _only_denies(claim: str, mended: str, language: str) -> bool:
+    """Whether the two say the same but for a "not"."""
+    mine, theirs = (set(terms(cue("negation", language).sub(" ", text), language)) for text in (claim, mended))
+    return mine == theirs and denies(claim, language) != denies(mended, language)
 
 
-def _is_relied_on(text: str, span: Span, sentence: Span, verified: Sequence[Claim]) -> bool:
+def _is_relied_on(text: str, span: Span, verified: Claim) -> bool:
     """Whether a verified claim of the same sentence states these very words, as in "A and B opened in 2019"."""
-    old = keys(tokenize(text[slice(*span)]))
-    for claim in verified:
-        said, written = tokenize(claim.text), visible(text, sentence)
-        for start in range(len(said)):
-            if keys(said[start : start + len(old)]) == old:
-                places = locate(said, range(start, start + len(old)), written)
-                if places is None or _overlap((written[places[0]].start, written[places[-1]].end), span):
-                    return True
+    old, said = [token.key for token in tokenize(text[slice(*span)])], tokenize(verified.text)
+    written = visible(text, (min(span[0], *verified.span or span), max(span[1], *verified.span or span)))
+    for start in range(len(said)):
+        if [token.key for token in said[start : start + len(old)]] == old:
+            places = locate(said, range(start, start + len(old)), written)
+            if places is None or _overlap((written[places[0]].start, written[places[-1]].end), span):
+                return True
     return False
 
 

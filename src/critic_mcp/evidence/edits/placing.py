@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from critic_mcp.documents.inline import URL
-from critic_mcp.evidence.edits.changes import Change, Rewrite, Token, keys, tokenize
+from critic_mcp.evidence.edits.rewrites import Rewrite, Wording
 from critic_mcp.languages.catalog import data
 from critic_mcp.languages.detection import base
+from critic_mcp.languages.tokens import Change, Token, tokenize
 from critic_mcp.results import Span
 
 Replacement = tuple[Span, str]
@@ -63,7 +64,7 @@ def opposite_cell(text: str, span: Span, language: str) -> Replacement | None:
 
 def locate(claim: Sequence[Token], places: range, written: Sequence[Token]) -> range | None:
     """Where the claim's tokens at `places` stand in the author's words, if each is plainly the other's best match."""
-    said, wrote = keys(claim), keys(written)
+    said, wrote = [token.key for token in claim], [token.key for token in written]
     wanted = said[places.start : places.stop]
 
     def likeness(mine: int, theirs: int) -> int:
@@ -92,16 +93,17 @@ def _widened(rewrite: Rewrite, change: Change) -> Iterator[Change]:
     """The change, then the change with a neighbour: an insertion needs one to hold on to, as a line end may."""
     for left, right in _WIDENINGS:
         old, new = (range(side.start - left, side.stop + right) for side in (change.old, change.new))
-        inside = min(old.start, new.start) >= 0 and old.stop <= len(rewrite.before) and new.stop <= len(rewrite.after)
+        inside = min(old.start, new.start) >= 0 and old.stop <= len(rewrite.old.tokens) and new.stop <= len(rewrite.new.tokens)
         if old and new and inside:
-            mine, theirs = _spacing(rewrite.claim, rewrite.before, old), _spacing(rewrite.mended, rewrite.after, new)
+            mine, theirs = _spacing(rewrite.old, old), _spacing(rewrite.new, new)
             # "5%" cannot become "5 points" by a change to its last token alone.
             if all(a is None or b is None or a == b for a, b in zip(mine, theirs, strict=True)):
                 yield Change(old, new)
 
 
-def _spacing(text: str, tokens: Sequence[Token], places: range) -> list[bool | None]:
+def _spacing(wording: Wording, places: range) -> list[bool | None]:
     """Whether a space stands before these tokens, and after them; None at an end of the text."""
+    text, tokens = wording.text, wording.tokens
     return [
         " " in text[tokens[edge - 1].end : tokens[edge].start] if 0 < edge < len(tokens) else None
         for edge in (places.start, places.stop)
@@ -109,31 +111,31 @@ def _spacing(text: str, tokens: Sequence[Token], places: range) -> list[bool | N
 
 
 def _replacements(text: str, written: list[Token], rewrite: Rewrite, change: Change) -> list[Replacement] | None:
-    places = locate(rewrite.before, change.old, written)
+    places = locate(rewrite.old.tokens, change.old, written)
     if places is None:
         return None
-    old, new = written[places.start : places.stop], rewrite.after[change.new.start : change.new.stop]
+    old, new = written[places.start : places.stop], rewrite.new.tokens[change.new.start : change.new.stop]
     gaps = [text[left.end : right.start] for left, right in pairwise(old)]
     if all(map(_SPACE.fullmatch, gaps)):
-        words = rewrite.added(change).split(" ")
-        spaces = [gap for gap in gaps if gap]
-        while len(spaces) >= len(words) and " " in spaces:
-            spaces.remove(" ")
-        if len(spaces) >= len(words):  # A line end would be lost.
-            return None
-        spaces += [" "] * (len(words) - 1 - len(spaces))
-        return [((old[0].start, old[-1].end), "".join(map(str.__add__, words, [*spaces, ""])))]
-    if len(old) != len(new) or [bool(gap.strip("*_`~[]")) for gap in gaps] != [
-        a.end < b.start for a, b in pairwise(new)
-    ]:
+        words = _with_line_ends(rewrite.new.stretch(change.new).split(" "), [gap for gap in gaps if gap])
+        return [((old[0].start, old[-1].end), words)] if words else None
+    # Markup stands between the old words, so they are replaced one by one.
+    if [bool(gap.strip("*_`~[]")) for gap in gaps] != [left.end < right.start for left, right in pairwise(new)]:
         return None
-    pairs = (pair for pair in zip(old, new, strict=True) if pair[0].key != pair[1].key)
-    return [((mine.start, mine.end), rewrite.mended[theirs.start : theirs.end]) for mine, theirs in pairs]
+    return [((mine.start, mine.end), theirs.text) for mine, theirs in zip(old, new, strict=True) if mine.key != theirs.key]
+
+
+def _with_line_ends(words: list[str], spaces: list[str]) -> str | None:
+    """The new words, joined by the old spaces and line ends; None if a line end would be lost."""
+    while len(spaces) >= len(words) and " " in spaces:
+        spaces.remove(" ")
+    spaces += [" "] * (len(words) - 1 - len(spaces))
+    return "".join(map(str.__add__, words, [*spaces, ""])) if len(spaces) < len(words) else None
 
 
 def _without_emphasised(text: str, written: list[Token], rewrite: Rewrite, change: Change) -> list[Replacement] | None:
     """A word that is taken out takes its own emphasis along, as in "is **not** open"."""
-    places = locate(rewrite.before, change.old, written) if len(change.old) == 1 and not change.new else None
+    places = locate(rewrite.old.tokens, change.old, written) if len(change.old) == 1 and not change.new else None
     if places is None:
         return None
     start, end = written[places.start].start, written[places.start].end

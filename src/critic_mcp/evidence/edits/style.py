@@ -36,6 +36,11 @@ def in_authors_style(claim: str, mended: str, language: str) -> str:
     return mended
 
 
+def with_figure(claim: str, old: Figure, new: Figure, language: str) -> str:
+    """The claim with `new` in the place and the style of its figure `old`."""
+    return claim[: old.start] + written_like(old, new, language) + claim[old.end :]
+
+
 def written_like(old: Figure, new: Figure, language: str) -> str:
     """`new` in the style of `old`; or as it is, where that style cannot express it."""
     if (old.kind, new.kind) == ("amount", "year") and new.text.isdigit():  # As in "1250 cars".

@@ -2,7 +2,7 @@
 
 from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence import matching
-from critic_mcp.evidence.corrections import with_figure
+from critic_mcp.evidence.edits import with_figure
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.compare import rivals, stated_figures
@@ -84,7 +84,7 @@ def dissent(reading: Reading, scorer: Scorer) -> list[Passage]:
         negated = bool(cue("negation", language).search(claim)) != bool(
             cue("negation", passage.language).search(passage.text)
         )
-        if pair and pair.same_thing and scorer.infer(premise, with_figure(claim, pair)).entailment > _SURE:
+        if pair and pair.same_thing and scorer.infer(premise, with_figure(claim, pair.stated, pair.found, language)).entailment > _SURE:
             if scorer.infer(premise, claim).contradiction > _LEANING:
                 return [passage]
         elif (

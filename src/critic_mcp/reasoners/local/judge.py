@@ -1,6 +1,9 @@
 """Judge one claim from its readings, and pick the next move by rule."""
 
+from dataclasses import replace
+
 from critic_mcp.evidence import matching
+from critic_mcp.evidence.edits import backing
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.queries import reworded
@@ -24,6 +27,13 @@ _WORTH_A_READ = 0.3
 
 
 def judge(case: Case, scorer: Scorer) -> Judgement:
+    judgement = _first_judgement(case, scorer)
+    if judgement.correction and not _verifies_correction(case, judgement, scorer):
+        judgement.correction = ""
+    return judgement
+
+
+def _first_judgement(case: Case, scorer: Scorer) -> Judgement:
     gathered = gather(case, scorer)
     reading = read(case, gathered, scorer) if gathered else None
     scale = calibration.shipped(panel_for(case.language).name)
@@ -33,6 +43,13 @@ def judge(case: Case, scorer: Scorer) -> Judgement:
     decided = bool(judgement.supports or judgement.refutes)
     judgement.moves = _moves(case, gathered.matches if gathered else [], decided)
     return judgement
+
+
+def _verifies_correction(case: Case, judgement: Judgement, scorer: Scorer) -> bool:
+    """Whether the mended claim, judged afresh by only the passages that will be quoted, is verified."""
+    quoted = judgement.refutes + backing(judgement.correction, case.language, judgement.refutes, judgement.related)
+    again = _first_judgement(replace(case, text=judgement.correction, passages=quoted, best=quoted), scorer)
+    return bool(again.supports) and not again.refutes
 
 
 def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:

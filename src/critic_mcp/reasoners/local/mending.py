@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from critic_mcp.evidence import matching
-from critic_mcp.evidence.corrections import with_figure
+from critic_mcp.evidence.edits import with_figure
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage, name_spans
 from critic_mcp.reasoners.local import stand_ins
@@ -74,7 +74,7 @@ def _figure_changes(reading: Reading) -> list[Change]:
                 mine, theirs = (pair.stated.start, pair.stated.end), (pair.found.start, pair.found.end)
                 in_text = passage.text[slice(*theirs)] == pair.found.text
                 fit = stand_ins.fit(claim, mine, passage.text, theirs, language) * in_text + pair.same_thing
-                changes.append(Change(with_figure(claim, pair), passage, True, fit + (passage is reading.closest) / 4))
+                changes.append(Change(with_figure(claim, pair.stated, pair.found, language), passage, True, fit + (passage is reading.closest) / 4))
     return changes
 
 

@@ -1,0 +1,106 @@
+"""Figures that a passage implies without writing them: the same amount in another unit, and "last Tuesday"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cache
+
+from babel import dates
+
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages.catalog import written_in
+from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.quantities.compare import ROUNDING, convert, holds
+from critic_mcp.quantities.dates import Day
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.notation import PLAIN, notation
+
+_DATELINE = 300
+"""How far into a source its own date may stand."""
+_NAMED = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
+"""The periods that have cues such as `last_year`, in days."""
+
+
+def is_implied(stated: Figure, claim: str, language: str, passage: Passage) -> bool:
+    """Whether the claim's figure can be worked out from the passage, with the date of its source."""
+    if stated.kind in ("date", "year"):
+        days = (day for anchor in _anchors(passage) for day in _days_meant(passage.text, passage.language, anchor))
+        return any(holds(Figure("date", 0, 0, "", days=(day,)), stated) for day in days)
+    whole = next((own for own in _joined(figures(claim, language)) if own.start <= stated.start < own.end), stated)
+    return any(_is_converted(found, whole) for found in _joined(figures(passage.text, passage.language)))
+
+
+@cache
+def weekdays(language: str) -> dict[str, int]:
+    return {name.lower(): number for number, name in dates.get_day_names(locale=written_in(language)).items()}
+
+
+def _joined(found: Sequence[Figure]) -> list[Figure]:
+    """The measures among the figures, with "5 feet 11 inches" or "1 hour and 30 minutes" as one."""
+    joined: list[Figure] = []
+    for figure in (figure for figure in found if figure.kind == "amount" and figure.unit != PLAIN):
+        last = joined[-1] if joined else figure
+        smaller = last.unit.dimension == figure.unit.dimension and figure.value * figure.unit.factor < last.unit.factor
+        if smaller and 0 < figure.start - last.end <= len(" and "):
+            value = joined.pop().value * last.unit.factor / figure.unit.factor + figure.value
+            figure = replace(figure, start=last.start, value=value, upper=value)
+        joined.append(figure)
+    return joined
+
+
+def _is_converted(found: Figure, stated: Figure) -> bool:
+    """Whether `stated` is `found` in another unit, rounded to its last digit that is not a zero."""
+    alike = (found.unit.dimension, found.per_year, found.bound) == (stated.unit.dimension, stated.per_year, stated.bound)
+    if not alike or found.unit == stated.unit or found.bound == "range":
+        return holds(found, stated)
+    exact = convert(found.value, found.unit, stated.unit)
+    slack = min(Decimal(1).scaleb(int(stated.value.normalize().as_tuple().exponent)) / 2, abs(exact) * ROUNDING)
+    binary = found.unit.dimension == "digital" and stated.value in (found.value * 1024, found.value / 1024)
+    return abs(exact - stated.value) <= slack or (binary and abs(exact / stated.value - 1) < ROUNDING)
+
+
+def _anchors(passage: Passage) -> list[date]:
+    """The days that the passage may have been written on: its source's date, or one in its headings or dateline."""
+    source = passage.source
+    lines = (source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)])
+    days = (next((f.days for f in figures(line, passage.language) if f.days and all(f.days[0])), ()) for line in lines)
+    return [date(day.year, day.month, 1) + timedelta(day.day - 1) for own in days for day in own if 100 < day.year < 9000]
+
+
+def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
+    """Every date that the text's words may stand for, with only the parts that they give."""
+    for period, length in _NAMED.items():
+        for steps, which in enumerate(("last", "this", "next"), -1):
+            if cue(f"{which}_{period}", language).search(text):
+                yield _moved(today, steps * length, length)
+    for figure in figures(text, language):
+        if figure.unit.dimension == "duration" and figure.value * figure.unit.factor < 10**9 * 3:
+            before, after = text[: figure.start], text[figure.end :]
+            ago = re.search(rf"{wording('ago_before', language)} $", before, re.I) or cue("ago_after", language).match(after, 1)
+            length = float(figure.unit.factor) / 86_400
+            yield from [_moved(today, -float(figure.value) * length, length)] if ago else ()
+        yield from (dated for day in figure.days if not day.year for dated in _with_year(day, today))
+    for word in tokens(text):
+        if word in weekdays(language):  # The one just past, or the one to come.
+            ahead = (weekdays(language)[word] - today.weekday()) % 7
+            yield from (_moved(today, days, 1) for days in (ahead, ahead - 7))
+        elif len(word) > 3 and word in notation(language).months:
+            yield from _with_year(Day(0, notation(language).months[word], 0), today)
+
+
+def _moved(today: date, days: float, precision: float) -> Day:
+    """The date so many days on, given to the day only if `precision` is a day, and to the month if under a year."""
+    months = today.year * 12 + today.month - 1 + round(days / _NAMED["month"])
+    if precision > _NAMED["week"]:
+        return Day(months // 12, months % 12 + 1 if precision < 365 else 0, 0)
+    moved = today + timedelta(round(days))
+    return Day(moved.year, moved.month, moved.day if precision <= 1 else 0)
+
+
+def _with_year(day: Day, today: date) -> set[Day]:
+    """A day or month that has no year, in this year and in the nearest."""
+    return {day._replace(year=today.year + shift) for shift in (0, round((today.month - day.month) / 12))}

@@ -1,0 +1,92 @@
+"""Say what is wrong with a contradicted claim, where that stands in its text, and what the evidence has instead."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from critic_mcp.documents.model import Span
+from critic_mcp.evidence import matching
+from critic_mcp.evidence.edits.rewrites import compare
+from critic_mcp.evidence.edits.style import with_figure
+from critic_mcp.evidence.findings import Finding
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.evidence.quoting import quotes_for
+from critic_mcp.languages.phrases import say
+from critic_mcp.languages.tokens import tokenize
+from critic_mcp.languages.words import terms
+from critic_mcp.quantities.compare import missing, stated_figures
+
+_BETWEEN_WORDS = r"(?:\]\([^\s)]*+\)|\[\^?\d++\]|[\s*_`~>\\\[\]])*+"
+"""Markup, citation marks and line ends may stand between a claim's words in its text."""
+
+
+def contradiction(
+    claim: str,
+    language: str,
+    refutes: Sequence[Passage],
+    offered: str = "",
+    may_mend: bool = True,
+    related: Sequence[Passage] = (),
+) -> Finding:
+    """The finding on a refuted claim. `offered` is the judge's rewriting, kept only if it invents no figure."""
+    texts = [(passage.source.proven or passage.surroundings, passage.language) for passage in refutes]
+    if offered == claim or missing(stated_figures(offered, language), [*texts, (claim, language)]):
+        offered = ""
+    pair = _wrong_figure(claim, language, refutes, offered)
+    mended = offered or (with_figure(claim, pair.stated, pair.found, language) if pair and may_mend else "")
+    lead = next((line.text for line in refutes[0].ancestry[-1:] if line.kind == "lead"), "")
+    message = mended or say(language, "source_says", quote=f"{lead} {refutes[0].text}".strip())
+    if pair:
+        message = f"{say(language, 'stated_found', stated=pair.stated.text, found=pair.found.text)} {message}"
+    quotes = quotes_for(claim, language, refutes, "refutes")
+    context = quotes_for(mended, language, backing(mended, language, refutes, related), "context")
+    return Finding(
+        verdict="contradicted",
+        correction=message,
+        mended=mended or None,
+        disputed=[pair.stated.text] if pair else _changed_words(claim, mended or claim, language),
+        quotes=list(dict.fromkeys(quotes + context)),
+    )
+
+
+def backing(mended: str, language: str, refutes: Sequence[Passage], related: Sequence[Passage]) -> list[Passage]:
+    """The passages that the rest of a mended claim needs: those that add some of its words to the refuting ones."""
+    lacking = set(terms(mended, language)).difference(*(passage.terms for passage in refutes))
+    beside = [near for passage in refutes for near in (passage.antecedent, passage.before, passage.after) if near]
+    found = []
+    for passage in (*related, *beside):
+        if lacking & passage.terms and not matching.about_a_sibling(mended, language, passage):
+            found.append(passage)
+            lacking -= passage.terms
+    return found
+
+
+def _wrong_figure(claim: str, language: str, refutes: Sequence[Passage], offered: str) -> matching.Mismatch | None:
+    """The figure that the judge's rewriting replaces; without one, a figure that a passage has another in place of."""
+    absent = matching.missing_figures(claim, language, refutes)
+    pairs = [pair for passage in refutes for pair in matching.mismatches(claim, language, passage) if pair.stated in absent]
+    if not offered:
+        return next((pair for pair in pairs if pair.same_thing), None)
+    dropped = missing(absent, [(offered, language)])
+    taken = (p for p in pairs if not missing([p.found], [(offered, language)]) or offered == with_figure(claim, p.stated, p.found, language))
+    return next((pair for pair in taken if pair.stated in dropped), None)
+
+
+def _changed_words(claim: str, mended: str, language: str) -> list[str]:
+    """The stretches of `claim` that `mended` replaces or drops; for an insertion, the word that it comes before."""
+    rewrite = compare(claim, mended, language)
+    places = (change.old or range(change.old.start, change.old.start + 1) for change in rewrite.changes)
+    return [rewrite.old.stretch(own) for own in places if own.start < len(rewrite.old.tokens)]
+
+
+def located(stretches: Iterable[str], text: str, span: Span | None, claim: str) -> list[Span]:
+    """The spans of these words within `span` of `text`; for a claim that has no span, within the claim."""
+    text, (start, end) = (text, span) if span else (claim, (0, len(claim)))
+    patterns = (_BETWEEN_WORDS.join(re.escape(token.text) for token in tokenize(stretch)) for stretch in stretches)
+    matches = (re.compile(rf"(?<![^\W_]){words}(?![^\W_])").search(text, start, end) for words in patterns if words)
+    merged: list[Span] = []
+    for first, last in sorted(match.span() for match in matches if match):
+        if merged and first <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        else:
+            merged.append((first, last))
+    return merged

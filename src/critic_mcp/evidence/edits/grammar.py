@@ -1,0 +1,56 @@
+"""Keep the words around an edit in agreement with it: no "an 12-metre crane", and no "3 lift"."""
+
+import re
+from collections.abc import Sequence
+
+from critic_mcp.evidence.edits.rewrites import Rewrite
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.detection import base
+from critic_mcp.languages.tokens import Change, singular, tokenize, tokens
+from critic_mcp.quantities.notation import PLAIN
+
+_TAKES_AN = re.compile(r"\W?(?:8|1[18](?:\d\d|(?:,\d{3})*)(?!,?\d)|[AEIOaeio])")
+_SOUND_UNKNOWN = re.compile(r"[UuHh]|[Ee][uw]|[Oo]n[ce]|[A-Z][A-Z\d.-]|`")
+
+
+def grammatical(rewrite: Rewrite, quotes: Sequence[tuple[str, str]]) -> str | None:
+    """The mended claim with its articles and plurals made to fit; None if code cannot be sure that they do."""
+    old, new, mended = rewrite.old, rewrite.new, rewrite.new.text
+    for change in reversed([change for change in rewrite.changes if change.new]):
+        counts = [*old.figures_at(change.old)[-1:], *new.figures_at(change.new)[-1:]]
+        if [count.value == 1 for count in counts].count(True) == 1 and all(count.unit == PLAIN for count in counts):
+            ending = _ending_as_quoted(mended[: counts[-1].end], mended[counts[-1].end :], quotes)
+            if ending is None:
+                return None
+            mended = mended[: counts[-1].end] + ending
+        if (opening := _opening(rewrite, change, mended, quotes)) is None:
+            return None
+        mended = opening + mended[new.tokens[change.new.start].start :]
+    return mended
+
+
+def _ending_as_quoted(opening: str, ending: str, quotes: Sequence[tuple[str, str]]) -> str | None:
+    """What follows a count that becomes 1, or ceases to be. Verbs agree with it too, so a quote must have it all."""
+    noun = re.match(r" ([^\W\d]+)", ending)
+    if not noun:
+        return ending
+    forms = (word.text for text, _ in quotes for word in tokenize(text) if singular(word.text) == singular(noun[1]))
+    endings = (f" {form}{ending[noun.end() :]}" for form in forms)
+    return next((one for one in endings if _is_quoted([*tokens(opening)[-3:], *tokens(one)], quotes)), None)
+
+
+def _opening(rewrite: Rewrite, change: Change, mended: str, quotes: Sequence[tuple[str, str]]) -> str | None:
+    """The words before a change. The last may take its form from the next one's sound or gender."""
+    language, first = rewrite.new.language, rewrite.new.tokens[change.new.start]
+    opening, rest = mended[: first.start], mended[first.start :]
+    last = re.search(r"(\w+)['’]?[ $£€]*$", opening)
+    if not (last and cue("agrees_with_next", language).fullmatch(last[1])) or _is_quoted(tokens(last[1] + " " + first.text), quotes):
+        return opening
+    if base(language) != "en":
+        return opening if rewrite.new.figures_at(change.new) else None
+    article = last[1][0] + "n" * bool(_TAKES_AN.match(rest))
+    return None if _SOUND_UNKNOWN.match(rest) else opening[: last.start()] + article + opening[last.end(1) :]
+
+
+def _is_quoted(words: list[str], quotes: Sequence[tuple[str, str]]) -> bool:
+    return any(f" {' '.join(words)} " in f" {' '.join(tokens(text))} " for text, _ in quotes)

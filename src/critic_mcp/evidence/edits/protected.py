@@ -1,0 +1,56 @@
+"""What is never edited: someone else's words, and a record of what was true at some time."""
+
+import re
+from pathlib import PurePath
+
+from markdown_it import MarkdownIt
+
+from critic_mcp.documents.model import Block, Span
+from critic_mcp.evidence.edits.placing import CODE
+from critic_mcp.languages.cues import cue, wording
+from critic_mcp.quantities.figures import figures
+
+_QUOTATION = re.compile(
+    r"""(?<!\w)"(?=\S)[^"]*"?|“(?=\S)[^”"]*.?|„[^“”"]*.?|«[^»]*|(?<!\S)»(?=\w)[^«]*.?|「[^」]*|^— ?.*"""
+    r"""|(?<![^\s(*_])['‘](?=[^\W\d])(?:[^'’]|['’](?=\w))*(?=['’])|<q\b.*?</q>""",
+    re.S,
+)
+"""Within a paragraph. One that is not closed runs on to the paragraph's end, as a speech of several paragraphs does."""
+
+
+def is_history(name: str) -> bool:
+    """Whether a file's name or relative path is that of a changelog, release notes, minutes or a like record."""
+    parts = (re.sub(r"[\W\d_]+", " ", part).strip() for part in PurePath(name).with_suffix("").parts)
+    return any(cue("history_file", None).fullmatch(part) or cue("history_title", None).search(part) for part in parts)
+
+
+def in_history(block: Block, language: str) -> bool:
+    """Whether the block is an entry of such a record, by its headings or by the release or day that it opens with."""
+    headings = [line.text for line in block.ancestry if line.kind == "heading"]
+    row = block.cell.table.rows[block.cell.row][0] if block.cell else ""
+    label = re.split(r": | [-–—] ", block.text, maxsplit=1)[:-1]
+    leads = [line.text for line in block.ancestry if line.kind == "lead"]
+    return any(cue("history_title", language).search(title) for title in headings + leads) or any(
+        _names_an_entry(line, language) for line in (*headings, *leads, *label, row)
+    )
+
+
+def _names_an_entry(line: str, language: str) -> bool:
+    """True of "v2.1", "Plover 1.0.0 (2021-03-04)" and "4 March 2021", but not of "2.1 Storage"."""
+    release = rf"(?:(?:\S+ )?\[?\d+\.\d+\.\d+\S*|\[?\d+\.\d+\]?|(?:\S+ )?(?:v|{wording('version_word', language)} )\d\S*)"
+    dated = any(not f.start and any(all(day) for day in f.days) for f in figures(line, language))
+    return dated or bool(re.match(rf"{release}(?::|$| [-–—(])", line, re.I))
+
+
+def quotations(text: str) -> list[Span]:
+    """The spans of block quotes, of indented paragraphs, and of words in quotation marks."""
+    starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text)), len(text)]
+    prose = CODE.sub(lambda code: "x" * len(code[0]), text)
+    found = [match.span() for match in re.finditer(r"<blockquote\b.*?(?:</blockquote>|\Z)", prose, re.S | re.I)]
+    for token in MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text.replace("\ufeff", "")):
+        start, end = (starts[line] for line in token.map or (0, 0))
+        if token.type in ("blockquote_open", "code_block"):
+            found.append((start, end))
+        elif token.type == "inline":
+            found += [(start + match.start(), start + match.end()) for match in _QUOTATION.finditer(prose[start:end])]
+    return found

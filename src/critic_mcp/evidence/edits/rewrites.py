@@ -1,0 +1,95 @@
+"""Find the least change within a correction. A model often improves a sentence while it corrects it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from critic_mcp.evidence.edits.style import in_authors_style, with_figure
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.tokens import Change, Token, diff, tokenize
+from critic_mcp.languages.words import terms
+from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A claim, before or after its mending."""
+
+    text: str
+    language: str
+    tokens: Sequence[Token]
+
+    def stretch(self, places: range) -> str:
+        return self.text[self.tokens[places[0]].start : self.tokens[places[-1]].end] if places else ""
+
+    def figures_at(self, places: range) -> list[Figure]:
+        """The figures that the tokens at `places` are part of."""
+        own = self.tokens[places.start : places.stop]
+        return [f for f in figures(self.text, self.language) if own and f.start < own[-1].end and own[0].start < f.end]
+
+    def figures_near(self, places: range) -> list[Figure]:
+        return self.figures_at(range(max(0, places.start - 1), places.stop + 1))
+
+    def words_at(self, places: range) -> str:
+        """The tokens at `places` that are part of no figure."""
+        return " ".join(self.tokens[at].text for at in places if not self.figures_at(range(at, at + 1)))
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    old: Wording
+    new: Wording
+    changes: Sequence[Change]
+
+
+def compare(claim: str, mended: str, language: str) -> Rewrite:
+    """What differs between the two. A change of punctuation alone is a matter of taste, and is left out."""
+    old, new = (Wording(text, language, tokenize(text.rstrip(" .!。"))) for text in (claim, mended))
+    changes = [
+        change
+        for change in diff(old.tokens, new.tokens)
+        if not all(token.is_punctuation for token in tokenize(f"{old.stretch(change.old)} {new.stretch(change.new)}"))
+    ]
+    return Rewrite(old, new, changes)
+
+
+def least_rewrites(claim: str, mended: str, quotes: Sequence[tuple[str, str]], language: str) -> Iterator[str]:
+    """Mended claims, the smallest first: with the one figure that the correction changes, then with all it changes."""
+    whole = _without_padding(compare(claim, in_authors_style(claim, mended, language), language))
+    stated = stated_figures(claim, language)
+    offered = [new for new in figures(mended, language) if not any(holds(new, old) for old in stated)]
+    pairs = [(old, new) for old in missing(stated, quotes) for new in offered if rivals(new, old)]
+    if len(pairs) == 1 and not _swaps_words(compare(claim, whole, language)):
+        yield with_figure(claim, *pairs[0], language)
+    yield whole
+
+
+def denies(text: str, language: str) -> bool:
+    return bool(cue("negation", language).search(text))
+
+
+def _without_padding(rewrite: Rewrite) -> str:
+    """The mended claim without words that are merely added, or put for an opening "it", beside a real replacement."""
+    old, new, language = rewrite.old, rewrite.new, rewrite.new.language
+
+    def pads(change: Change) -> bool:
+        removed, added = old.stretch(change.old), new.stretch(change.new)
+        if denies(f"{removed} {added}", language) or new.figures_at(change.new):
+            return False
+        return not removed or (change.old == range(1) and bool(terms(added, language)) and not terms(removed, language))
+
+    mended, padding = new.text, list(filter(pads, rewrite.changes))
+    for change in padding[::-1] if any(change.old for change in rewrite.changes if change not in padding) else ():
+        before, after = mended[: new.tokens[change.new[0]].start], mended[new.tokens[change.new[-1]].end :]
+        mended = before + old.stretch(change.old) + after if change.old else (before.rstrip() + after).lstrip()
+    return mended
+
+
+def _swaps_words(rewrite: Rewrite) -> bool:
+    """Whether it disputes more than figures, as "fell 3%" for "rose 5%" does."""
+    language = rewrite.new.language
+    return any(
+        terms(rewrite.old.words_at(change.old), language) and terms(rewrite.new.words_at(change.new), language)
+        for change in rewrite.changes
+    )

@@ -1,0 +1,171 @@
+"""Promise 7: the one test that a mended claim must pass, whichever judge or exact check proposed it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from critic_mcp.documents.inline import read_inline
+from critic_mcp.documents.records import key_words
+from critic_mcp.evidence.derived import weekdays
+from critic_mcp.evidence.edits.rewrites import Rewrite, denies
+from critic_mcp.evidence.matching import clauses, is_part_of_a_name, owned_by_another
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.detection import base, detect
+from critic_mcp.languages.tokens import Change, stem, tokens
+from critic_mcp.languages.words import mentions, proper_names, terms
+from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures, read_number
+from critic_mcp.quantities.notation import PLAIN, notation
+from critic_mcp.results import Claim
+
+_MOST_CHANGES = 4
+_MOST_WORDS = 6
+"""In one change. Beyond that it is a new sentence, which is the author's to write."""
+_MOST_WORDS_LOST = 2
+
+
+@dataclass(frozen=True)
+class Quotes:
+    refuting: Sequence[tuple[str, str]]
+    """The plain words of each quote that contradicts the claim, with their language."""
+    every: Sequence[tuple[str, str]]
+    """Those, the quotes of context and the sources' titles."""
+    computed: bool
+    """Whether one is a calculation or a line of code, which bears a claim out in none of the claim's words."""
+    read_again: bool
+    """Whether the judge has itself verified the mended claim by them. The local judge, which alone scores, has."""
+
+    @classmethod
+    def of(cls, claim: Claim, language: str) -> "Quotes":
+        texts = [(read_inline(item.quote)[0], detect(item.quote, language)) for item in claim.evidence]
+        refuting = [text for text, item in zip(texts, claim.evidence, strict=True) if item.stance != "context"]
+        computed = any(item.kind == "calculation" or item.title.endswith((".py", ".pyi")) for item in claim.evidence)
+        return cls(refuting, texts + [(item.title, language) for item in claim.evidence], computed, claim.score is not None)
+
+    @property
+    def words(self) -> str:
+        return ". ".join(f"{text}. {key_words(text)}" if _is_row(text) else text for text, _ in self.every)
+
+
+def is_verified(rewrite: Rewrite, claim: Claim, quotes: Quotes) -> bool:
+    """Whether the changes are small and like for like, and the claim's own quotes bear out all of the mended claim."""
+    mended, language = rewrite.new.text, rewrite.new.language
+    if not 0 < len(rewrite.changes) <= _MOST_CHANGES:
+        return False
+    if not all(_is_small(rewrite, change) and _is_like_for_like(rewrite, change, quotes) for change in rewrite.changes):
+        return False
+    if not all(_sources_of(figure, quotes.every, language) for figure in stated_figures(mended, language)):
+        return False
+    return quotes.computed or (
+        _has_the_same_frame(mended, language, quotes)
+        and all(_is_about_the_same(figure, rewrite, claim, quotes) for figure in stated_figures(mended, language))
+        and (quotes.read_again or _is_all_in_quotes(mended, language, quotes))
+    )
+
+
+def _is_small(rewrite: Rewrite, change: Change) -> bool:
+    language = rewrite.new.language
+    removed, added = terms(rewrite.old.stretch(change.old), language), terms(rewrite.new.stretch(change.new), language)
+    is_all = len(change.old) == len(rewrite.old.tokens) > 1
+    return max(len(removed), len(added)) <= _MOST_WORDS and len(removed) - len(added) <= _MOST_WORDS_LOST and not is_all
+
+
+def _is_like_for_like(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
+    """Whether each new figure and word is in the quotes, and is of the kind that it replaces."""
+    old, new, language = rewrite.old, rewrite.new, rewrite.new.language
+    stated, offered = old.figures_at(change.old), new.figures_at(change.new)
+    if change.old and change.new and len(stated) != len(offered):
+        return False
+    # Words put into a figure or taken out of it, such as "million", change a figure that the other side also has.
+    pairs = zip(stated or old.figures_near(change.old), offered or new.figures_near(change.new), strict=False)
+    if (stated or offered) and not all([_is_same_kind(*pair, quotes, language) for pair in pairs] or [False]):
+        return False
+    removed, added = old.words_at(change.old), new.words_at(change.new)
+    known = set(map(stem, tokens(quotes.words)))
+    if denies(added, language) != denies(removed, language):
+        return set(terms(cue("negation", language).sub(" ", added), language)) <= known | set(terms(removed, language))
+    # Beside a new fact, a small word is grammar. Alone, as "after" for "before", it is the fact.
+    needed = terms(added, language) or ([] if offered else map(stem, tokens(added)))
+    return set(needed) <= known and (not change.old.start or _sort_of(removed, language) == _sort_of(added, language))
+
+
+def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
+    """Whether `new` can stand for `old`: a date for a date, a length for a length, and not the same in thousands."""
+    if not _sources_of(new, quotes.refuting, language):
+        return False
+    if old.value and new.value / old.value in (10**3, 10**6) and not missing([old], quotes.refuting[:1]):
+        return False
+    bare = all(figure.unit == PLAIN and figure.kind in ("amount", "year") for figure in (old, new))
+    return rivals(new, old) or (bare and old.value != new.value) or old.kind == new.kind == "identifier"
+
+
+def _sort_of(words: str, language: str) -> tuple[bool, bool, bool]:
+    """Whether the words are a weekday, whether a month, and whether a name."""
+    return words.lower() in weekdays(language), words.lower() in notation(language).months, words != words.lower()
+
+
+def _is_row(quote: str) -> bool:
+    return "|" in quote or bool(re.match(r'"[^"]*": ', quote))
+
+
+def _sources_of(figure: Figure, texts: Sequence[tuple[str, str]], language: str) -> list[tuple[str, str]]:
+    """The texts that hold the figure. In a row, a bare number does: its unit and scale stand in a header or a key."""
+    number = read_number(figure.digits, notation(language).decimal_mark) if figure.kind == "amount" and figure.digits else None
+    return [
+        (text, own)
+        for text, own in texts
+        if not missing([figure], [(text, own)])
+        or (_is_row(text) and any(f.unit == PLAIN and f.value in (number, figure.value) for f in figures(text, own)))
+    ]
+
+
+def _has_the_same_frame(mended: str, language: str, quotes: Quotes) -> bool:
+    """False if only the claim reports what someone said, or only one side tells how things used to be."""
+    reported = cue("reported_speech", language).search(mended)
+    if reported and not any(cue("reported_speech", own).search(text) for text, own in quotes.every):
+        return False
+    former = any(cue("formerly", own).search(text) for text, own in quotes.refuting)
+    return former == bool(cue("formerly", language).search(mended))
+
+
+def _is_about_the_same(figure: Figure, rewrite: Rewrite, claim: Claim, quotes: Quotes) -> bool:
+    """Whether some quote gives a figure of the mended claim for the thing that the claim gives it for."""
+    mended, language = rewrite.new.text, rewrite.new.language
+    is_new = any(figure in rewrite.new.figures_near(change.new) for change in rewrite.changes)
+
+    def fits(text: str, found: Figure) -> bool:
+        if owned_by_another(mended, claim.subject or "", figure, text, found, language):
+            return False
+        return not is_new or (
+            found.unit.dimension == figure.unit.dimension
+            and is_part_of_a_name(text, found, language) <= is_part_of_a_name(mended, figure, language)
+            and (quotes.read_again or _has_the_same_neighbours(mended, figure, text, found, quotes, language))
+        )
+
+    for text, own in _sources_of(figure, quotes.refuting if is_new else quotes.every, language):
+        holding = [found for found in figures(text, own) if holds(found, figure)]
+        # The words of a row, or of another language, cannot be set beside the claim's.
+        if not holding or _is_row(text) or base(own) != base(language) or any(fits(text, found) for found in holding):
+            return True
+    return False
+
+
+def _has_the_same_neighbours(mended: str, new: Figure, text: str, found: Figure, quotes: Quotes, language: str) -> bool:
+    """False if the quote has another word beside its figure, as "long" for "deep", or only one of them says "not"."""
+    known, own = set(terms(quotes.words, language)), set(terms(mended, language))
+    mine, theirs = clauses(mended[: new.start], language)[-1], clauses(text[: found.start], language)[-1]
+    before = zip(terms(mine, language)[-1:], terms(theirs, language)[-1:], strict=False)
+    after = zip(*(terms(clauses(rest, language)[0], language)[:1] for rest in (mended[new.end :], text[found.end :])), strict=False)
+    swapped = any(word not in known and other not in own for word, other in (*before, *after))
+    return not swapped and denies(mine, language) == denies(theirs, language)
+
+
+def _is_all_in_quotes(mended: str, language: str, quotes: Quotes) -> bool:
+    """Whether the quotes have the mended claim's names, and some word of each of its clauses."""
+    if any(base(own) != base(language) for _, own in quotes.refuting):
+        return True
+    known = set(terms(quotes.words, language))
+    parts = [terms(clause, language) for clause in clauses(mended, language)]
+    named = all(mentions(quotes.words, name) for name in proper_names(mended, language))
+    return named and all(known.intersection(clause) for clause in parts if clause)
