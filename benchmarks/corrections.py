@@ -1,94 +1,76 @@
-"""How often a planted error is mended, and a right sentence edited: `python -m benchmarks.corrections FOLDER`."""
+"""How often a planted error is mended rightly, mended wrongly or left: `python -m benchmarks.corrections FOLDER`.
+
+Each sentence that people found right, and that has a figure, date or name of its source, gets one of them changed by
+code. It is then checked against its sources.
+"""
 
 import argparse
 import asyncio
-import json
 import random
 import re
-import tempfile
-import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from benchmarks.planting import KINDS, Planted, places, plant
+from benchmarks.rigging import rigged
+from benchmarks.score_cache import cached_scores
+from benchmarks.texts import FOLDS, Text, read_texts
 from critic_mcp import Critic, VerifyResult
 
-_SENTENCE = re.compile(r"[^\n]+?(?:[.!?][\"”)]?(?= [A-Z\"“])|$)", re.M)
-_OUTCOMES = ("restored", "wrong edit", "no edit", "not contradicted")
+_OUTCOMES = ("mended rightly", "mended wrongly", "left", "not contradicted")
 
 
-def cases(folder: Path, seed: int) -> Iterator[tuple[str, dict[str, Any], Planted]]:
-    """One error in each text that people found free of errors. The wrong names come from the other texts."""
-    items = [
-        (file.stem, json.loads(line))
-        for file in sorted(folder.glob("*.jsonl"))
-        for line in file.read_text(encoding="utf-8").splitlines()
-    ]
-    right = [
-        (name, item, entry["text"], "\n".join(document["text"] for document in item["documents"]))
-        for name, item in items
-        for entry in item["texts"]
-        if not entry["errors"]
-    ]
-    names = sorted({match[0] for _, _, text, source in right for match in places("name", text, source)})
-    for name, item, text, source in right:
-        if planted := plant(text, source, names, random.Random(f"{seed} {text}")):
-            yield name, item, planted
+def cases(texts: Sequence[Text], kinds: Sequence[str]) -> Iterator[tuple[Text, Planted]]:
+    """One error in each right sentence that can take one. The wrong names come from the other texts."""
+    sources = ["\n".join(document["text"] for document in text.documents) for text in texts]
+    names = {
+        found[0] for text, source in zip(texts, sources, strict=True) for found in places("name", text.text, source)
+    }
+    for text, source in zip(texts, sources, strict=True):
+        for sentence in (text.text[slice(*span)] for span in text.sentences() if not text.kinds_at(*span)):
+            if planted := plant(sentence, source, kinds, sorted(names), random.Random(sentence)):
+                yield text, planted
 
 
-def score(planted: Planted, result: VerifyResult) -> Counter[str]:
-    """Restored means that the sentence is again what its author wrote, letter for letter."""
-    counts: Counter[str] = Counter(texts=1)
-    text, end = planted.text, planted.start + len(planted.wrong)
-    for sentence in _SENTENCE.finditer(text):
-        first, last = sentence.span()
-        edits = [edit for edit in result.edits if edit.span[0] < last and first < edit.span[1]]
-        if first <= planted.start < last:
-            mended = sentence[0]
-            for edit in reversed(edits):
-                mended = mended[: max(0, edit.span[0] - first)] + edit.replacement + mended[edit.span[1] - first :]
-            accused = any(
-                claim.verdict == "contradicted" and claim.span[0] < last and first < claim.span[1]
-                for claim in result.claims
-            )
-            restored = mended == text[first : planted.start] + planted.right + text[end:last]
-            counts[_OUTCOMES[0 if restored else 1 if edits else 2 if accused else 3]] += 1
-        elif len(sentence[0].split()) >= 3:
-            counts.update(right=1, edited=bool(edits))
-    return counts
+def outcome(planted: Planted, result: VerifyResult) -> str:
+    """Rightly means that the sentence is again what its author wrote, but for "4.0" in place of "4"."""
+    if not result.edits:
+        return "left" if result.counts.contradicted else "not contradicted"
+    written = planted.text[: planted.start] + planted.right + planted.text[planted.start + len(planted.wrong) :]
+    mended, written = (re.sub(r"(?<=\d)\.0+(?!\d)", "", text or "") for text in (result.corrected_text, written))
+    return "mended rightly" if mended == written else "mended wrongly"
 
 
-async def main(options: argparse.Namespace) -> None:
-    chosen = list(cases(options.folder, options.seed))[options.start :: options.every]
+async def main(folder: Path, rounds: int, folds: list[int], kinds: list[str], every: int, verbose: bool) -> None:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    with tempfile.TemporaryDirectory() as home:
-        async with Critic({"CRITIC_REASONER": "local", "CRITIC_HOME": home}) as critic:
-            for name, item, planted in chosen:
-                result = await critic.verify_claims(
-                    text=planted.text, documents=item["documents"], context=item["context"]
-                )
-                counts = score(planted, result)
-                for group in (name, planted.kind, "all"):
-                    totals[group] += counts
-                if options.details:
-                    with options.details.open("a", encoding="utf-8") as file:
-                        details = {"set": name, "id": item["id"], **vars(planted), "counts": counts}
-                        print(json.dumps(details | {"result": result.model_dump(mode="json")}), file=file)
-    print(f"| Group | Texts | {' | '.join(map(str.capitalize, _OUTCOMES))} | Right sentences edited |\n{'| --- ' * 7}|")
-    for group in sorted(totals, key=lambda group: (group == "all", group in KINDS, group)):
-        counts = totals[group]
-        shares = " | ".join(f"{counts[outcome] / counts['texts']:.0%}" for outcome in _OUTCOMES)
-        print(f"| {group} | {counts['texts']} | {shares} | {counts['edited']} of {counts['right']} |")
-    print(f"\nProcessor time: {time.process_time():.0f} s")
+    chosen = [text for text in read_texts(folder, rounds) if text.fold in folds]
+    with cached_scores(), rigged(CRITIC_REASONER="local") as rig:
+        async with Critic(rig.env) as critic:
+            for text, planted in list(cases(chosen, kinds))[::every]:
+                result = await critic.verify_claims(**text.arguments | {"text": planted.text})
+                found = outcome(planted, result)
+                for group in (text.set, planted.kind, "all"):
+                    totals[group][found] += 1
+                if verbose and found in ("mended wrongly", "left"):
+                    quotes = [item.quote for claim in result.claims for item in claim.evidence]
+                    print(
+                        found, planted, [claim.correction for claim in result.claims], quotes, "", sep="\n", flush=True
+                    )
+    print(f"| Group | Planted | {' | '.join(map(str.capitalize, _OUTCOMES))} |\n{'| --- ' * 6}|")
+    for group, counts in sorted(totals.items(), key=lambda item: (item[0] == "all", item[0] in KINDS, item[0])):
+        print(f"| {group} | {counts.total()} | {' | '.join(str(counts[name]) for name in _OUTCOMES)} |")
+    rightly, wrongly, left, _ = (totals["all"][name] for name in _OUTCOMES)
+    print(f"\nWrongly, of the edits offered: {wrongly / (rightly + wrongly or 1):.1%}")
+    print(f"Rightly, of those contradicted: {rightly / (rightly + wrongly + left or 1):.1%}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.corrections", description=__doc__)
-    parser.add_argument("folder", type=Path, help="a folder of .jsonl files with `documents` and `texts`")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth text")
-    parser.add_argument("--start", type=int, default=0, metavar="N", help="skip the first N, to get another sample")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--details", type=Path, metavar="FILE", help="append each text's result as a line of JSON")
-    asyncio.run(main(parser.parse_args()))
+    parser.add_argument("folder", type=Path, help="the folder of the sets' .jsonl files")
+    parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
+    parser.add_argument("--folds", type=int, nargs="+", default=[*range(2, FOLDS)], help="0 and 1 served for tuning")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["figure", "date"])
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth sentence")
+    parser.add_argument("--verbose", action="store_true", help="print each error that was mended wrongly or left")
+    asyncio.run(main(**vars(parser.parse_args())))

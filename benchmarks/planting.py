@@ -36,9 +36,9 @@ def places(kind: str, text: str, source: str) -> list[re.Match[str]]:
     return found
 
 
-def plant(text: str, source: str, names: Sequence[str], chance: random.Random) -> Planted | None:
+def plant(text: str, source: str, kinds: Sequence[str], names: Sequence[str], chance: random.Random) -> Planted | None:
     """A kind is drawn first, so that the many names do not crowd out the figures and dates."""
-    possible = {kind: found for kind in KINDS if (found := places(kind, text, source))}
+    possible = {kind: found for kind in kinds if (found := places(kind, text, source))}
     if not possible:
         return None
     kind = chance.choice(list(possible))

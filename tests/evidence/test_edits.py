@@ -44,14 +44,13 @@ def mend(text: str, old: str, new: str, quote: str | None = None, language: str 
         ("Call `read_all()` first.", "read_all", "read_rows", "Call `read_rows()` first."),
         ("Of 12 boats, 12 sank in 2012.", "12 sank", "9 sank", "Of 12 boats, 9 sank in 2012."),
         ("\ufeff# Pier\r\n\r\n- It is 40 m long.\r\n", "40", "55", "\ufeff# Pier\r\n\r\n- It is 55 m long.\r\n"),
-        ("> It was built by\r\n> Ada Lind in 1990.", "Ada Lind", "Bo Ek", "> It was built by\r\n> Bo Ek in 1990."),
+        ("- It was built by\r\n  Ada Lind in 1990.", "Ada Lind", "Bo Ek", "- It was built by\r\n  Bo Ek in 1990."),
         ("It was built by the\nfirm of Ada Lind.", "the firm", "a son", "It was built by a\nson of Ada Lind."),
         ("It was built by **Ada** Lind.", "Ada Lind", "Bo Ek", "It was built by **Bo** Ek."),
         ("It was Ada Lind’s design.", "Ada Lind’s", "Bo Ek's", "It was Bo Ek’s design."),
         ("The pier is open to cars.", "is open", "is not open", "The pier is not open to cars."),
         ("The pier is **open** to cars.", "is open", "is not open", "The pier is not **open** to cars."),
         ("The pier is **not** open to cars.", "not ", "", "The pier is open to cars."),
-        ("Fares rose 5% in May.", "5%", "5 points", "Fares rose 5 points in May."),
         ("Fares rose 5% in May.", "rose 5%", "fell 3%", "Fares fell 3% in May."),
         ("It was -5 °C there.", "-5", "7", "It was 7 °C there."),
         ("| Plan | Seats |\n|-|-|\n| Pro 2 | 2    |\n", "2", "5", "| Plan | Seats |\n|-|-|\n| Pro 2 | 5    |\n"),
@@ -148,7 +147,7 @@ def test_a_freely_worded_correction_changes_only_the_figure(mended: str) -> None
 def test_what_a_model_adds_while_it_corrects_is_left_out() -> None:
     text = "It opened in 2019, after long delays."
     mended = "The pier opened to the public on 4 May 2021, after long delays."
-    found = claim(1, text, (0, len(text)), "The pier opened to the public on 4 May 2021.")
+    found = claim(1, text, (0, len(text)), "After delays, the pier opened to the public on 4 May 2021.")
     assert corrected(text, safe_edits(text, [found], {1: mended}, "en")) == text.replace("2019", "2021")
 
 

@@ -54,7 +54,11 @@ def _joined(found: Sequence[Figure]) -> list[Figure]:
 
 def _is_converted(found: Figure, stated: Figure) -> bool:
     """Whether `stated` is `found` in another unit, rounded to its last digit that is not a zero."""
-    alike = (found.unit.dimension, found.per_year, found.bound) == (stated.unit.dimension, stated.per_year, stated.bound)
+    alike = (found.unit.dimension, found.per_year, found.bound) == (
+        stated.unit.dimension,
+        stated.per_year,
+        stated.bound,
+    )
     if not alike or found.unit == stated.unit or found.bound == "range":
         return holds(found, stated)
     exact = convert(found.value, found.unit, stated.unit)
@@ -68,7 +72,9 @@ def _anchors(passage: Passage) -> list[date]:
     source = passage.source
     lines = (source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)])
     days = (next((f.days for f in figures(line, passage.language) if f.days and all(f.days[0])), ()) for line in lines)
-    return [date(day.year, day.month, 1) + timedelta(day.day - 1) for own in days for day in own if 100 < day.year < 9000]
+    return [
+        date(day.year, day.month, 1) + timedelta(day.day - 1) for own in days for day in own if 100 < day.year < 9000
+    ]
 
 
 def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
@@ -80,7 +86,9 @@ def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
     for figure in figures(text, language):
         if figure.unit.dimension == "duration" and figure.value * figure.unit.factor < 10**9 * 3:
             before, after = text[: figure.start], text[figure.end :]
-            ago = re.search(rf"{wording('ago_before', language)} $", before, re.I) or cue("ago_after", language).match(after, 1)
+            ago = re.search(rf"{wording('ago_before', language)} $", before, re.I) or cue("ago_after", language).match(
+                after, 1
+            )
             length = float(figure.unit.factor) / 86_400
             yield from [_moved(today, -float(figure.value) * length, length)] if ago else ()
         yield from (dated for day in figure.days if not day.year for dated in _with_year(day, today))

@@ -101,7 +101,11 @@ def agreements(claim: str, language: str, passage: Passage) -> list[tuple[Figure
     """The claim's figures that the passage bears out in another spelling, each with the passage's figure."""
     stated = [figure for figure in stated_figures(claim, language) if figure.kind != "identifier"]
     written = {figure.text for figure in stated}
-    given = [found for found in stated_figures(passage.text, passage.language) if found.text not in written] if stated else []
+    given = (
+        [found for found in stated_figures(passage.text, passage.language) if found.text not in written]
+        if stated
+        else []
+    )
     pairs = {_respelling(claim, language, f, passage, given): f for f in stated if f.text not in passage.text}
     return [(figure, found) for found, figure in pairs.items() if found]
 
@@ -246,19 +250,23 @@ def is_part_of_a_name(text: str, figure: Figure, language: str) -> bool:
 
 def owned_by_another(claim: str, subject: str, stated: Figure, text: str, found: Figure, language: str) -> bool:
     """Whether `text` gives its figure for something else than the claim does: another name, or one of the same sort."""
-    mine, theirs = _owner(claim, stated, language) or subject, _owner(text, found, language)
+    mine = _owner(claim, stated, language) or subject
+    theirs = _owner(text, found, language, expected=mine)
     own, other = set(terms(mine, language)), set(terms(theirs, language))
     both_named = all(proper_names(f"of {owner}", language) for owner in (mine, theirs))
     return bool(own - other and other - own and (own & other or both_named))
 
 
-def _owner(text: str, figure: Figure, language: str) -> str:
+def _owner(text: str, figure: Figure, language: str, expected: str = "") -> str:
     """The subject of the figure's clause. For a clause such as "which is 22 m deep", it is the name before it."""
     before = re.sub(r", [^,]*,|\([^()]*\)", "", text[main_clause(text, language) : figure.start])
     if relative := re.search(rf",? {wording('relative_word', language)} [^,;]*$", before):
         return next(reversed(names(before[: relative.start()], language)), "")
-    owners = (noun_phrase(part, language) or subject_of(part, language) for part in clauses(before, language)[::-1])
-    return next(filter(None, owners), "")
+    for part in reversed(clauses(before, language)):
+        opens_with = expected if part.lower().startswith(expected.lower()) else ""
+        if owner := noun_phrase(part, language) or subject_of(part, language) or opens_with:
+            return owner
+    return ""
 
 
 def clauses(text: str, language: str) -> list[str]:

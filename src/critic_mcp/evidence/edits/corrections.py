@@ -63,11 +63,17 @@ def backing(mended: str, language: str, refutes: Sequence[Passage], related: Seq
 def _wrong_figure(claim: str, language: str, refutes: Sequence[Passage], offered: str) -> matching.Mismatch | None:
     """The figure that the judge's rewriting replaces; without one, a figure that a passage has another in place of."""
     absent = matching.missing_figures(claim, language, refutes)
-    pairs = [pair for passage in refutes for pair in matching.mismatches(claim, language, passage) if pair.stated in absent]
+    pairs = [
+        pair for passage in refutes for pair in matching.mismatches(claim, language, passage) if pair.stated in absent
+    ]
     if not offered:
         return next((pair for pair in pairs if pair.same_thing), None)
     dropped = missing(absent, [(offered, language)])
-    taken = (p for p in pairs if not missing([p.found], [(offered, language)]) or offered == with_figure(claim, p.stated, p.found, language))
+    taken = (
+        p
+        for p in pairs
+        if not missing([p.found], [(offered, language)]) or offered == with_figure(claim, p.stated, p.found, language)
+    )
     return next((pair for pair in taken if pair.stated in dropped), None)
 
 

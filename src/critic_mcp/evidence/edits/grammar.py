@@ -44,7 +44,9 @@ def _opening(rewrite: Rewrite, change: Change, mended: str, quotes: Sequence[tup
     language, first = rewrite.new.language, rewrite.new.tokens[change.new.start]
     opening, rest = mended[: first.start], mended[first.start :]
     last = re.search(r"(\w+)['’]?[ $£€]*$", opening)
-    if not (last and cue("agrees_with_next", language).fullmatch(last[1])) or _is_quoted(tokens(last[1] + " " + first.text), quotes):
+    if not (last and cue("agrees_with_next", language).fullmatch(last[1])) or _is_quoted(
+        tokens(last[1] + " " + first.text), quotes
+    ):
         return opening
     if base(language) != "en":
         return opening if rewrite.new.figures_at(change.new) else None

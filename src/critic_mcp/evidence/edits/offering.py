@@ -67,12 +67,18 @@ def _sentence_edits(
 def _options(text: str, claim: Claim, mended: str, language: str) -> Iterator[list[Replacement]]:
     """The safe ways to mend a claim in `text`, the smallest first."""
     span = claim.span or (0, 0)
-    if claim.verdict != "contradicted" or not mended or max(len(claim.text), len(mended), (span[1] - span[0]) // 4) > _LONGEST:
+    if (
+        claim.verdict != "contradicted"
+        or not mended
+        or max(len(claim.text), len(mended), (span[1] - span[0]) // 4) > _LONGEST
+    ):
         return
     # Models like to put what they changed in bold.
     mended = read_inline(mended)[0] if mended.count("**") > claim.text.count("**") else mended
     quotes = Quotes.of(claim, language)
-    for least in least_rewrites(claim.text, " ".join(filter(None, re.split(r"[ \t\r\n]", mended))), quotes.refuting, language):
+    for least in least_rewrites(
+        claim.text, " ".join(filter(None, re.split(r"[ \t\r\n]", mended))), quotes.refuting, language
+    ):
         rewrite = compare(claim.text, least, language)
         if is_verified(rewrite, claim, quotes) and (fitted := grammatical(rewrite, quotes.every)):
             if replacements := place(text, span, compare(claim.text, fitted, language)):

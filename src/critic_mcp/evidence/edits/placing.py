@@ -93,7 +93,11 @@ def _widened(rewrite: Rewrite, change: Change) -> Iterator[Change]:
     """The change, then the change with a neighbour: an insertion needs one to hold on to, as a line end may."""
     for left, right in _WIDENINGS:
         old, new = (range(side.start - left, side.stop + right) for side in (change.old, change.new))
-        inside = min(old.start, new.start) >= 0 and old.stop <= len(rewrite.old.tokens) and new.stop <= len(rewrite.new.tokens)
+        inside = (
+            min(old.start, new.start) >= 0
+            and old.stop <= len(rewrite.old.tokens)
+            and new.stop <= len(rewrite.new.tokens)
+        )
         if old and new and inside:
             mine, theirs = _spacing(rewrite.old, old), _spacing(rewrite.new, new)
             # "5%" cannot become "5 points" by a change to its last token alone.
@@ -122,7 +126,9 @@ def _replacements(text: str, written: list[Token], rewrite: Rewrite, change: Cha
     # Markup stands between the old words, so they are replaced one by one.
     if [bool(gap.strip("*_`~[]")) for gap in gaps] != [left.end < right.start for left, right in pairwise(new)]:
         return None
-    return [((mine.start, mine.end), theirs.text) for mine, theirs in zip(old, new, strict=True) if mine.key != theirs.key]
+    return [
+        ((mine.start, mine.end), theirs.text) for mine, theirs in zip(old, new, strict=True) if mine.key != theirs.key
+    ]
 
 
 def _with_line_ends(words: list[str], spaces: list[str]) -> str | None:

@@ -37,7 +37,9 @@ def in_history(block: Block, language: str) -> bool:
 
 def _names_an_entry(line: str, language: str) -> bool:
     """True of "v2.1", "Plover 1.0.0 (2021-03-04)" and "4 March 2021", but not of "2.1 Storage"."""
-    release = rf"(?:(?:\S+ )?\[?\d+\.\d+\.\d+\S*|\[?\d+\.\d+\]?|(?:\S+ )?(?:v|{wording('version_word', language)} )\d\S*)"
+    release = (
+        rf"(?:(?:\S+ )?\[?\d+\.\d+\.\d+\S*|\[?\d+\.\d+\]?|(?:\S+ )?(?:v|{wording('version_word', language)} )\d\S*)"
+    )
     dated = any(not f.start and any(all(day) for day in f.days) for f in figures(line, language))
     return dated or bool(re.match(rf"{release}(?::|$| [-–—(])", line, re.I))
 
@@ -47,7 +49,9 @@ def quotations(text: str) -> list[Span]:
     starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text)), len(text)]
     prose = CODE.sub(lambda code: "x" * len(code[0]), text)
     found = [match.span() for match in re.finditer(r"<blockquote\b.*?(?:</blockquote>|\Z)", prose, re.S | re.I)]
-    for token in MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text.replace("\ufeff", "")):
+    for token in (
+        MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text.replace("\ufeff", ""))
+    ):
         start, end = (starts[line] for line in token.map or (0, 0))
         if token.type in ("blockquote_open", "code_block"):
             found.append((start, end))

@@ -28,9 +28,6 @@ class Wording:
         own = self.tokens[places.start : places.stop]
         return [f for f in figures(self.text, self.language) if own and f.start < own[-1].end and own[0].start < f.end]
 
-    def figures_near(self, places: range) -> list[Figure]:
-        return self.figures_at(range(max(0, places.start - 1), places.stop + 1))
-
     def words_at(self, places: range) -> str:
         """The tokens at `places` that are part of no figure."""
         return " ".join(self.tokens[at].text for at in places if not self.figures_at(range(at, at + 1)))

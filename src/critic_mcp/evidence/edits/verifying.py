@@ -1,7 +1,7 @@
 """Promise 7: the one test that a mended claim must pass, whichever judge or exact check proposed it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from critic_mcp.documents.inline import read_inline
@@ -41,7 +41,9 @@ class Quotes:
         texts = [(read_inline(item.quote)[0], detect(item.quote, language)) for item in claim.evidence]
         refuting = [text for text, item in zip(texts, claim.evidence, strict=True) if item.stance != "context"]
         computed = any(item.kind == "calculation" or item.title.endswith((".py", ".pyi")) for item in claim.evidence)
-        return cls(refuting, texts + [(item.title, language) for item in claim.evidence], computed, claim.score is not None)
+        return cls(
+            refuting, texts + [(item.title, language) for item in claim.evidence], computed, claim.score is not None
+        )
 
     @property
     def words(self) -> str:
@@ -51,15 +53,24 @@ class Quotes:
 def is_verified(rewrite: Rewrite, claim: Claim, quotes: Quotes) -> bool:
     """Whether the changes are small and like for like, and the claim's own quotes bear out all of the mended claim."""
     mended, language = rewrite.new.text, rewrite.new.language
-    if not 0 < len(rewrite.changes) <= _MOST_CHANGES:
+    stated, offered = figures(rewrite.old.text, language), figures(mended, language)
+    if not 0 < len(rewrite.changes) <= _MOST_CHANGES or len(stated) != len(offered):
         return False
-    if not all(_is_small(rewrite, change) and _is_like_for_like(rewrite, change, quotes) for change in rewrite.changes):
-        return False
-    if not all(_sources_of(figure, quotes.every, language) for figure in stated_figures(mended, language)):
-        return False
-    return quotes.computed or (
+    replaced = {new: old for old, new in zip(stated, offered, strict=True) if old.text != new.text}
+    return (
+        all(_is_small(rewrite, change) and _has_like_words(rewrite, change, quotes) for change in rewrite.changes)
+        and all(_is_same_kind(old, new, quotes, language) for new, old in replaced.items())
+        and all(_sources_of(figure, quotes.every, language) for figure in stated_figures(mended, language))
+        and (quotes.computed or _is_borne_out(mended, language, claim.subject or "", replaced, quotes))
+    )
+
+
+def _is_borne_out(mended: str, language: str, subject: str, new: Collection[Figure], quotes: Quotes) -> bool:
+    """Whether quotes in prose speak of what the mended claim speaks of, as far as their words can show it."""
+    stated = stated_figures(mended, language)
+    return (
         _has_the_same_frame(mended, language, quotes)
-        and all(_is_about_the_same(figure, rewrite, claim, quotes) for figure in stated_figures(mended, language))
+        and all(_is_about_the_same(mended, language, subject, figure, figure in new, quotes) for figure in stated)
         and (quotes.read_again or _is_all_in_quotes(mended, language, quotes))
     )
 
@@ -71,22 +82,15 @@ def _is_small(rewrite: Rewrite, change: Change) -> bool:
     return max(len(removed), len(added)) <= _MOST_WORDS and len(removed) - len(added) <= _MOST_WORDS_LOST and not is_all
 
 
-def _is_like_for_like(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
-    """Whether each new figure and word is in the quotes, and is of the kind that it replaces."""
-    old, new, language = rewrite.old, rewrite.new, rewrite.new.language
-    stated, offered = old.figures_at(change.old), new.figures_at(change.new)
-    if change.old and change.new and len(stated) != len(offered):
-        return False
-    # Words put into a figure or taken out of it, such as "million", change a figure that the other side also has.
-    pairs = zip(stated or old.figures_near(change.old), offered or new.figures_near(change.new), strict=False)
-    if (stated or offered) and not all([_is_same_kind(*pair, quotes, language) for pair in pairs] or [False]):
-        return False
-    removed, added = old.words_at(change.old), new.words_at(change.new)
+def _has_like_words(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
+    """Whether the new words, figures apart, are in the quotes and of the sort that they replace."""
+    language = rewrite.new.language
+    removed, added = rewrite.old.words_at(change.old), rewrite.new.words_at(change.new)
     known = set(map(stem, tokens(quotes.words)))
     if denies(added, language) != denies(removed, language):
         return set(terms(cue("negation", language).sub(" ", added), language)) <= known | set(terms(removed, language))
     # Beside a new fact, a small word is grammar. Alone, as "after" for "before", it is the fact.
-    needed = terms(added, language) or ([] if offered else map(stem, tokens(added)))
+    needed = terms(added, language) or ([] if rewrite.new.figures_at(change.new) else map(stem, tokens(added)))
     return set(needed) <= known and (not change.old.start or _sort_of(removed, language) == _sort_of(added, language))
 
 
@@ -111,7 +115,11 @@ def _is_row(quote: str) -> bool:
 
 def _sources_of(figure: Figure, texts: Sequence[tuple[str, str]], language: str) -> list[tuple[str, str]]:
     """The texts that hold the figure. In a row, a bare number does: its unit and scale stand in a header or a key."""
-    number = read_number(figure.digits, notation(language).decimal_mark) if figure.kind == "amount" and figure.digits else None
+    number = (
+        read_number(figure.digits, notation(language).decimal_mark)
+        if figure.kind == "amount" and figure.digits
+        else None
+    )
     return [
         (text, own)
         for text, own in texts
@@ -129,13 +137,11 @@ def _has_the_same_frame(mended: str, language: str, quotes: Quotes) -> bool:
     return former == bool(cue("formerly", language).search(mended))
 
 
-def _is_about_the_same(figure: Figure, rewrite: Rewrite, claim: Claim, quotes: Quotes) -> bool:
+def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure, is_new: bool, quotes: Quotes) -> bool:
     """Whether some quote gives a figure of the mended claim for the thing that the claim gives it for."""
-    mended, language = rewrite.new.text, rewrite.new.language
-    is_new = any(figure in rewrite.new.figures_near(change.new) for change in rewrite.changes)
 
     def fits(text: str, found: Figure) -> bool:
-        if owned_by_another(mended, claim.subject or "", figure, text, found, language):
+        if owned_by_another(mended, subject, figure, text, found, language):
             return False
         return not is_new or (
             found.unit.dimension == figure.unit.dimension
@@ -156,7 +162,10 @@ def _has_the_same_neighbours(mended: str, new: Figure, text: str, found: Figure,
     known, own = set(terms(quotes.words, language)), set(terms(mended, language))
     mine, theirs = clauses(mended[: new.start], language)[-1], clauses(text[: found.start], language)[-1]
     before = zip(terms(mine, language)[-1:], terms(theirs, language)[-1:], strict=False)
-    after = zip(*(terms(clauses(rest, language)[0], language)[:1] for rest in (mended[new.end :], text[found.end :])), strict=False)
+    after = zip(
+        *(terms(clauses(rest, language)[0], language)[:1] for rest in (mended[new.end :], text[found.end :])),
+        strict=False,
+    )
     swapped = any(word not in known and other not in own for word, other in (*before, *after))
     return not swapped and denies(mine, language) == denies(theirs, language)
 

@@ -84,7 +84,11 @@ def dissent(reading: Reading, scorer: Scorer) -> list[Passage]:
         negated = bool(cue("negation", language).search(claim)) != bool(
             cue("negation", passage.language).search(passage.text)
         )
-        if pair and pair.same_thing and scorer.infer(premise, with_figure(claim, pair.stated, pair.found, language)).entailment > _SURE:
+        if (
+            pair
+            and pair.same_thing
+            and scorer.infer(premise, with_figure(claim, pair.stated, pair.found, language)).entailment > _SURE
+        ):
             if scorer.infer(premise, claim).contradiction > _LEANING:
                 return [passage]
         elif (

@@ -74,7 +74,14 @@ def _figure_changes(reading: Reading) -> list[Change]:
                 mine, theirs = (pair.stated.start, pair.stated.end), (pair.found.start, pair.found.end)
                 in_text = passage.text[slice(*theirs)] == pair.found.text
                 fit = stand_ins.fit(claim, mine, passage.text, theirs, language) * in_text + pair.same_thing
-                changes.append(Change(with_figure(claim, pair.stated, pair.found, language), passage, True, fit + (passage is reading.closest) / 4))
+                changes.append(
+                    Change(
+                        with_figure(claim, pair.stated, pair.found, language),
+                        passage,
+                        True,
+                        fit + (passage is reading.closest) / 4,
+                    )
+                )
     return changes
 
 
