@@ -173,3 +173,35 @@ def test_disputed_words_are_found_through_markup_and_line_ends():
     text = "Intro 2019. It has a **fish**\nladder since [2019](https://a.example)."
     spans = located(["fish ladder", "2019"], text, (12, len(text)), "")
     assert [text[slice(*span)] for span in spans] == ["fish**\nladder", "2019"] and spans[1][0] > 12
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A leaflet says:\n\n> The well is dry.",
+        "A false rumour went round.\n\n> The well is dry.",
+        "Mr Ade proposed this motion:\n\nThe well is dry.",
+        "The following are myths.\n\n- The well is dry.",
+    ],
+)
+def test_what_is_set_out_keeps_its_lead_in_and_what_follows_does_not(text):
+    lead, inside, after = blocks(f"{text}\n\nThe pump works.")
+    assert (inside.nearest("lead"), after.ancestry) == (lead.text, ())
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("It costs $40².", "It costs $40."),
+        ("It rose 5%<sup>3</sup> in 2019⁴.", "It rose 5% in 2019."),
+        ("It has 74¹ beds.", "It has 74 beds."),
+        ("12² is 144 and 10¹² is more.", "12² is 144 and 10¹² is more."),
+    ],
+)
+def test_a_footnote_mark_is_no_part_of_a_figure_but_a_power_is(written, read):
+    assert [block.text for block in blocks(written)] == [read]
+
+
+def test_a_box_in_a_cell_is_a_yes_or_a_no():
+    found = blocks("| Flat | Lift |\n|--|--|\n| Upper | ☒ |\n| Lower | [ ] |")
+    assert [block.text for block in found] == ["Upper has Lift.", "Lower does not have Lift."]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import wording
 from critic_mcp.quantities.notation import notation
 
@@ -35,19 +36,24 @@ def _patterns(language: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Patte
     work = rf"{_SURNAME}(?:, {_SURNAME}){{0,5}}{others}?,? (?:1[6-9]|20)\d\d[a-z]?(?:[,:] ?(?:{_PAGES}|\d+))?"
     named = rf"{source}(?: ?: [^()\[\]]{{1,120}})?|{work}(?:; {work}){{0,9}}"
     cited = rf"(?:(?:{words('see_also')}|{according}) )?(?:{named})"
-    marks = rf" ?(?:{_MARK}|[(\[]{cited}[)\]]|(?<=[a-z] )\({_NUMBERS}\)(?=[.!?]?$))"
+    marks = rf"{_MARK}|[(\[]{cited}[)\]]|(?<=[a-z] )\({_NUMBERS}\)(?=[.!?]?$)"
     opening = rf"(?:^|(?<=[,:] ))(?:{according} {source}[,:]? (?<=[,:] )|{source} {words('reports_that')} )"
     aside = rf",? {according} {source}(?:,|(?=[.!?:]?$))"
     return re.compile(marks), re.compile(opening), re.compile(aside)
 
 
-def unframed(sentence: str, language: str) -> str:
-    marks, opening, aside = _patterns(language)
+def citations(written: str, language: str) -> list[Span]:
+    """The span of each citation mark outside code, such as "[3]" or "(Aldous & Menck, 2021)", but no "(May 2021)"."""
+    masked = re.sub(r"`[^`]*`", lambda code: "`" * len(code[0]), written)
+    marks = _patterns(language)[0].finditer(masked)
     months = notation(language).months
+    return [mark.span() for mark in marks if mark[0].strip("([").split(" ")[0].rstrip(",").lower() not in months]
 
-    def unless_a_date(mark: re.Match[str]) -> str:
-        return mark[0] if mark[0].strip(" ([").split(" ")[0].rstrip(",").lower() in months else ""
 
-    pieces = re.split(r"(`[^`]*`)", sentence)
-    words = "".join(piece if place % 2 else marks.sub(unless_a_date, piece) for place, piece in enumerate(pieces))
+def unframed(sentence: str, language: str) -> str:
+    """The sentence without its citation marks, and without words that only point to the sources."""
+    _, opening, aside = _patterns(language)
+    words = sentence
+    for start, end in reversed(citations(sentence, language)):
+        words = words[:start].removesuffix(" ") + words[end:]
     return aside.sub("", opening.sub("", words)).strip() or sentence

@@ -4,28 +4,34 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from critic_mcp.documents.inline import URL, blanked, read_inline
-from critic_mcp.documents.model import Ancestor, Block, Span
+from critic_mcp.documents.model import Ancestor, Block, Cell, Span
 from critic_mcp.documents.sentences import LONGEST, sentence_spans
-from critic_mcp.documents.tables import NOTE, read_table
+from critic_mcp.documents.tables import LONGEST_LABEL, NOTE, read_table
+from critic_mcp.languages.cues import cue
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_BULLETS = re.compile(r"(?:[\s>]|[-*+•◦▪–] |\d{1,9}[.)] |\[[ xX]\] )*+")
+_BULLETS = re.compile(r"(?:[\s>]|[-*+•◦▪–] |\d{1,9}[.)] |\[[ xX]\] |[☐☒☑]|\[\^[\w-]{1,30}\]:|[¹²³⁴-⁹⁰]+ )*+")
+_UNTICKED = re.compile(r"(?:^(?![^\r\n]*[☒☑])[^\r\n☐]*+)?☐[^\r\n☒☑]*(?:\r?\n(?:  |[a-z])[^\r\n☒☑]*)*", re.M)
+"""A line whose boxes are all empty, or else an empty box's option, with the lines that it wraps onto."""
 _FOOTNOTE = re.compile(r"\[(\^[\w-]{1,30}|\d{1,3})\]")
 _DEFINITION = re.compile(r"^ {0,3}\[(\^[\w-]{1,30}|\d{1,3}(?=\]:? [^\r\n]{0,300}http))\]:? ([^\r\n]*)", re.M)
+_FOOTNOTE_LABEL = re.compile(r"^ {0,3}\[\^[\w-]{1,30}\]:", re.M)
 _FRONT_MATTER = re.compile(r"---\r?\n(?:\w[\w-]*:[^\r\n]*\r?\n(?:[ \t-][^\r\n]*\r?\n)*?){1,40}---\r?\n")
 _PROSE = re.compile(r"[A-ZÁ-Ú][^=;{}<>]*\w \w+ \w[^=;{}<>]*[.!?]\s*$")
-_ONLY_A_LINK = re.compile(r"[(\[]?(?:\w+: ?)?(?:\[[^\]]{0,40}\]\([^\s]+\)|<?https?://\S+)[)\].]*")
+_ONLY_A_LINK = re.compile(r"[(\[]?(?:\w+: ?)?(?:\[[^\]]{0,40}(?<![.!?])\]\([^\s]+\)|<?https?://\S+)[)\].]*")
 _CODE_SPAN = re.compile(r"\\.|(`++)(?:[^`\r\n]|\r?\n(?=[^\W\d_])|(?!\1(?!`))`++){1,1000}+\1(?!`)|`+")
 _TABLE_RULE = re.compile(r"^ {0,3}(?=[-: \t]*+\|)(?=[:| \t]*+-)[-:| \t]++(?=\r?$)", re.M)
 _TABLE_ROW = re.compile(r"\r?\n([^|\r\n]*+\|[^\r\n]*+)")
+_TABLE_EDGE = re.compile(r"[\s>]*\|?")
+_TABLE_CELL = re.compile(r"\s*+(?!$)((?:\s*+(?:\\\||[^|\s]))*+)\s*(?:\||$)")
 
 
 class Fence(NamedTuple):
@@ -95,11 +101,16 @@ def pipe_tables(text: str) -> Iterator[PipeTable]:
 
 def row_cells(line: str) -> list[str]:
     """The words of each cell in a table's line, without escapes or inline markup."""
-    line = line.strip().removeprefix("|")
     if not re.search(r"[\\*`<\[~&]", line):
-        return [cell.strip() for cell in line.removesuffix("|").split("|")]
-    cells = re.split(r"(?<!\\)\|", line)
-    return [read_inline(cell)[0] or cell.strip() for cell in (cells if cells[-1] else cells[:-1])]
+        return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
+    cells = (line[start:end] for start, end in _cell_spans(line, 0, len(line)))
+    return [read_inline(cell)[0] or cell for cell in cells]
+
+
+def _cell_spans(text: str, start: int, end: int) -> list[Span]:
+    """Where the words of each cell in a table's line are. An empty cell has an empty span."""
+    edge = _TABLE_EDGE.match(text, start, end)
+    return [cell.span(1) for cell in _TABLE_CELL.finditer(text, edge.end() if edge else start, end)]
 
 
 def _lines(text: str) -> tuple[list[int], list[int]]:
@@ -110,6 +121,7 @@ def _lines(text: str) -> tuple[list[int], list[int]]:
 
 
 def read_markdown(text: str, language: str) -> list[Block]:
+    """Every sentence, heading, table cell and line of code in a text, in reading order."""
     return _Reader(text, language).read()
 
 
@@ -124,165 +136,187 @@ class _Reader:
         self._headings: dict[int, Ancestor] = {}
         """The heading in force at each level."""
         self._leads: list[Ancestor | None] = []
+        """For each list or quote that is open, the sentence that introduces it."""
         self._item = -1
-        """The paragraph that ended the last list, which introduces nothing."""
+        """The paragraph that ended the last list or quote, which introduces nothing."""
 
     def read(self) -> list[Block]:
-        tokens = _BLOCKS.parse(self._text[self._starts[0] :], self._env)
-        references = self._env.get("references", {})
-        for reference in references.values():
+        # The parser knows no footnotes. As list items they keep their later paragraphs, and are not taken for links.
+        tokens = _BLOCKS.parse(_FOOTNOTE_LABEL.sub("+ x", self._text[self._starts[0] :]), self._env)
+        for reference in self._env.get("references", {}).values():
             self._taken.update(range(*reference["map"]))
-        # Footnotes are read apart from links, so that their marks do not become words of the sentence.
-        self._env["references"] = {label: link for label, link in references.items() if label[0] != "^"}
         if front := _FRONT_MATTER.match(self._text, self._starts[0], 5000):
             self._code(range(front[0].count("\n")))
-        for place, token in enumerate(tokens):
-            if token.type in ("bullet_list_open", "ordered_list_open"):
-                last = self._found[-1] if self._found else None
-                opens = last and (self._leads or (last.text[-1:] not in ".!?" and self._found[-1].group != self._item))
-                leads = last and last.kind == "sentence" and (last.text.endswith(":") or opens)
-                self._leads.append(Ancestor("lead", last.start, last.end, last.text) if last and leads else None)
-            elif token.type in ("bullet_list_close", "ordered_list_close"):
-                self._leads.pop()
-                self._item = self._found[-1].group if self._found else -1
+        for token, following in pairwise([*tokens, *tokens[-1:]]):
+            if token.tag in ("ul", "ol", "blockquote"):
+                self._container(token)
             elif token.map and token.map[0] not in self._taken:
-                self._block(token, tokens, place, range(*token.map))
+                self._block(token, following.content, range(*token.map))
         # The parser gives up on very deep nesting. What it dropped is still text.
-        for line in range(len(self._starts)):
-            if line not in self._taken:
-                self._prose(range(line, line + 1))
+        for line in set(range(len(self._starts))) - self._taken:
+            self._sentences(*self._span(line), line, ())
         return sorted(self._found, key=lambda block: block.start)
 
-    def _block(self, token: Token, tokens: list[Token], place: int, lines: range) -> None:
-        if token.type == "heading_open":
-            self._taken.update(lines)
-            content = tokens[place + 1].content
-            if len(content) > LONGEST or "\n" in content:
-                self._prose(lines)
-            elif span := self._find(content, self._starts[lines[0]], self._ends[lines[0]]):
-                words, links = read_inline(content, self._env)
-                level = int(token.tag[1])
-                self._headings = {above: line for above, line in self._headings.items() if above < level}
-                self._found.append(Block("heading", *span, words, lines[0], self._ancestry(), links))
-                self._headings[level] = Ancestor("heading", *span, words)
-        elif token.type == "table_open":
-            self._table(tokens, place, lines)
-        elif token.type == "paragraph_open" or (token.type == "code_block" and _PROSE.match(token.content[:LONGEST])):
-            self._prose(lines)
-        elif token.type in ("fence", "code_block"):
-            self._code(lines)
+    def _span(self, line: int) -> Span:
+        return self._starts[line], self._ends[line]
 
-    def _prose(self, lines: range) -> None:
-        self._taken.update(lines)
-        start, end = self._starts[lines[0]], self._ends[lines[-1]]
-        if _DEFINITION.match(self._text[start : start + 400]):
-            return
-        bullets = _BULLETS.match(self._text, start, end)
-        start = bullets.end() if bullets else start
-        block = blanked(self._text[start:end])
-        lead: tuple[Ancestor, ...] = ()
-        if (
-            self._found
-            and not self._leads
-            and self._text[self._starts[lines[0]] : start].strip(" >") in ("•", "◦", "▪")
-        ):
-            above = self._found[-1]
-            earlier = tuple(line for line in above.ancestry if line.kind == "lead")
-            lead = (Ancestor("lead", above.start, above.end, above.text),) if above.text.endswith(":") else earlier
-        for first, last in sentence_spans(block, self._language):
+    def _ancestry(self) -> tuple[Ancestor, ...]:
+        return (*self._headings.values(), *filter(None, self._leads[-3:]))
+
+    def _container(self, token: Token) -> None:
+        if token.map:
+            is_footnote = _FOOTNOTE_LABEL.match(self._text, self._starts[token.map[0]])
+            self._leads.append(None if is_footnote else self._lead_in(token.tag))
+        else:
+            self._leads.pop()
+            self._item = self._found[-1].group if self._found else -1
+
+    def _lead_in(self, tag: str) -> Ancestor | None:
+        """The last sentence, if it introduces the paragraph, quote or list that opens with this tag."""
+        if not self._found or (last := self._found[-1]).kind != "sentence":
+            return None
+        leads = last.text.endswith((":", "："))
+        if tag != "p" and last.group != self._item:
+            leads |= last.text[-1:] not in ".!?" or bool(cue("announcing", self._language).search(last.text))
+        if tag == "blockquote":
+            leads |= any(cue(name, self._language).search(last.text) for name in ("hearsay", "denial"))
+        is_nested = tag in ("ul", "ol") and self._leads
+        return Ancestor("lead", last.start, last.end, last.text) if leads or is_nested else None
+
+    def _block(self, token: Token, content: str, lines: range) -> None:
+        """`content` is the next token's, which for a heading is its words."""
+        start = self._text.find(content, *self._span(lines[0])) if token.type == "heading_open" else -1
+        if start >= 0 and 0 < len(content) <= LONGEST:
+            self._taken.update(lines)
+            self._heading(int(token.tag[1]), (start, start + len(content)), lines[0])
+        elif token.type == "table_open":
+            self._table(lines)
+        elif token.type == "fence" or (token.type == "code_block" and not _PROSE.match(token.content[:LONGEST])):
+            self._code(lines)
+        elif token.type in ("paragraph_open", "heading_open", "code_block"):
+            self._taken.update(lines)
+            self._sentences(self._starts[lines[0]], self._ends[lines[-1]], lines[0], self._paragraph_lead(lines[0]))
+
+    def _heading(self, level: int, span: Span, line: int) -> None:
+        words, links = read_inline(self._text[slice(*span)], self._env)
+        self._headings = {above: heading for above, heading in self._headings.items() if above < level}
+        self._found.append(Block("heading", *span, words, line, self._ancestry(), links))
+        self._headings[level] = Ancestor("heading", *span, words)
+
+    def _paragraph_lead(self, line: int) -> tuple[Ancestor, ...]:
+        """The lead-in of a paragraph outside lists and quotes. Bullets that Markdown does not know share one."""
+        if self._leads or not self._found:
+            return ()
+        if self._found[-1].group != self._item and (lead := self._lead_in("p")):
+            return (lead,)
+        is_item = self._text[slice(*self._span(line))].lstrip().startswith(("•", "◦", "▪"))
+        return tuple(above for above in self._found[-1].ancestry if is_item and above.kind == "lead")
+
+    def _sentences(self, start: int, end: int, group: int, lead: tuple[Ancestor, ...]) -> None:
+        prose = blanked(self._text[start:end])
+        unticked = {place for box in _UNTICKED.finditer(prose) for place in range(*box.span())} if "☐" in prose else ()
+        for number, (first, last) in enumerate(_item_spans(prose, self._language)):
             # In plain text, a list is the lines after a colon, with bullets that Markdown does not know or with none.
-            starts_line = first > 0 and block[max(0, first - 20) : first].rstrip(" \t>")[-1:] in "\r\n"
-            if starts_line and self._found and (above := self._found[-1]).text.endswith(":"):
-                lead = (Ancestor("lead", above.start, above.end, above.text),)
-            if starts_line and (bullet := _BULLETS.match(block, first, last - 1)):
-                first = bullet.end()
-            raw = block[first:last]
+            if number and "\n" in prose[self._found[-1].end - start : first] and (above := self._lead_in("p")):
+                lead = (above,)
+            raw = prose[first:last]
             words, links = read_inline(raw, self._env)
-            for label in _FOOTNOTE.findall(raw):
-                links = tuple(dict.fromkeys((*links, *URL.findall(self._footnotes.get(label, "")))))
-            if links and first and self._found and _ONLY_A_LINK.fullmatch(raw):
-                self._found[-1] = replace(self._found[-1], links=self._found[-1].links + links)
+            noted = (link for label in _FOOTNOTE.findall(raw) for link in URL.findall(self._footnotes.get(label, "")))
+            links = tuple(dict.fromkeys((*links, *noted)))
+            if number and links and _ONLY_A_LINK.fullmatch(raw):
+                self._found[-1] = replace(self._found[-1], end=start + last, links=self._found[-1].links + links)
             else:
-                span = start + first, start + last
-                self._found.append(Block("sentence", *span, words, lines[0], self._ancestry() + lead, links))
+                block = Block("sentence", start + first, start + last, words, group, self._ancestry() + lead, links)
+                self._found.append(replace(block, asserted=False) if first in unticked else block)
 
     def _code(self, lines: range) -> None:
         self._taken.update(lines)
         for line in lines:
-            for start in range(self._starts[line], self._ends[line], LONGEST):
+            for start in range(*self._span(line), LONGEST):
                 raw = self._text[start : min(start + LONGEST, self._ends[line])]
                 words = raw.strip()
                 if re.search(r"\w", words) and not words.startswith(("```", "~~~")):
                     first = start + raw.index(words)
                     self._found.append(Block("code", first, first + len(words), words, lines[0], self._ancestry()))
 
-    def _table(self, tokens: list[Token], place: int, lines: range) -> None:
-        every_row = list(self._rows(tokens, place))
-        rows = [(line, cells) for line, cells in every_row if any(cells[1:]) or line == lines[0]]
-        if len(rows) < 2 or len(rows[0][1]) < 2:
+    def _table(self, lines: range) -> None:
+        """Rows that have only a label are left as text, but for those above other rows, which head a section."""
+        spans = {line: _cell_spans(self._text, *self._span(line)) for line in lines if line != lines[0] + 1}
+        width = len(spans[lines[0]])
+        rows = [line for line, cells in spans.items() if line == lines[0] or any(a < b for a, b in cells[1:width])]
+        if len(rows) < 2:
             return
-        body = self._text[self._starts[lines[0]] : self._ends[rows[-1][0]]]
-        notes = {f"[{label}]": note for label, note in self._footnotes.items() if label[0] == "^"}
-        for line in range(rows[-1][0] + 1, min(rows[-1][0] + 14, len(self._starts))):
-            written = self._text[self._starts[line] : self._ends[line]]
-            note = NOTE.match(written)
-            if note and note[1].replace("\\", "") in body:
-                notes[note[1].replace("\\", "")] = note[2]
-                self._taken.add(line)
-            elif written.strip():
-                break
-        self._taken.update({lines[0] + 1, *(line for line, _ in rows)})
-        grid = [[self._text[slice(*span)] if span else "" for span in cells] for _, cells in rows]
-        row_spans = tuple((self._starts[line], self._ends[line]) for line, _ in rows)
-        header = Ancestor("header", *row_spans[0], self._text[slice(*row_spans[0])])
+        grid = [
+            [self._text[a : min(b, a + LONGEST)] for a, b in [*spans[row], *[(0, 0)] * width][:width]] for row in rows
+        ]
+        table_spans = tuple(map(self._span, rows))
+        header = Ancestor("header", *table_spans[0], self._text[slice(*table_spans[0])])
         ancestry = (*self._ancestry(), *self._captions(lines[0]), header)
-        sections = self._sections(every_row[1:], last=rows[-1][0])
-        for cell, sentence in read_table(grid, row_spans, notes, self._language):
-            row, column = cell.row, cell.column
-            line, spans = rows[row]
-            if span := spans[column]:
-                links = read_inline(" ".join((grid[row][column], grid[row][0], grid[0][column]))[:2000], self._env)[1]
-                self._found.append(Block("cell", *span, sentence, line, ancestry + sections[line], links, cell))
+        cells = {line: list[tuple[Cell, str]]() for line in range(lines[0], rows[-1] + 1)}
+        for cell, sentence in read_table(grid, table_spans, self._notes(rows[-1]), self._language):
+            cells[rows[cell.row]].append((cell, sentence))
+        self._taken.update(cells)
+        self._rows(cells, spans, grid, ancestry)
 
-    def _sections(self, rows: list[tuple[int, list[Span | None]]], last: int) -> dict[int, tuple[Ancestor, ...]]:
-        """For each row, the row above it that has only a label, such as "Assets", if there is one."""
-        found: dict[int, tuple[Ancestor, ...]] = {}
+    def _rows(
+        self,
+        cells: dict[int, list[tuple[Cell, str]]],
+        spans: dict[int, list[Span]],
+        grid: list[list[str]],
+        ancestry: tuple[Ancestor, ...],
+    ) -> None:
         section: tuple[Ancestor, ...] = ()
-        for line, (label, *values) in rows:
-            if label and not any(values) and line < last:
-                section = (Ancestor("caption", *label, read_inline(self._text[slice(*label)])[0]),)
-                self._taken.add(line)
-            found[line] = section
-        return found
+        top = min(cells)
+        for line, own in cells.items():
+            label, *values = spans.get(line) or [(0, 0)]
+            if line > top and not own and label[0] < label[1] <= label[0] + LONGEST_LABEL:
+                words = read_inline(self._text[slice(*label)])[0]
+                self._found.append(Block("heading", *label, words, line, ancestry[:-1]))
+                section = section if any(a < b for a, b in values) else (Ancestor("caption", *label, words),)
+            for cell, sentence in own:
+                start, raw = spans[line][cell.column][0], grid[cell.row][cell.column]
+                links = read_inline(f"{raw} {grid[cell.row][0]} {grid[0][cell.column]}", self._env)[1]
+                self._found.append(
+                    Block("cell", start, start + len(raw), sentence, line, ancestry + section, links, cell)
+                )
+            self._overflow(spans.get(line, []), line, len(grid[0]), is_header=line == top)
 
-    def _ancestry(self) -> tuple[Ancestor, ...]:
-        return (*self._headings.values(), *filter(None, self._leads[-3:]))
+    def _overflow(self, cells: list[Span], line: int, width: int, is_header: bool) -> None:
+        """Read as prose what no cell's sentence holds: a long label, a long value's end, cells past the last column."""
+        for column, (start, end) in enumerate(cells):
+            is_label = is_header or column == 0
+            if column >= width or (is_label and end - start > LONGEST_LABEL):
+                self._sentences(start, end, line, ())
+            elif end - start > LONGEST:
+                self._sentences(start + LONGEST, end, line, ())
+
+    def _notes(self, last_row: int) -> dict[str, str]:
+        """The words of each footnote that a table may refer to, by its mark."""
+        below = (
+            self._text[slice(*self._span(line))] for line in range(len(self._starts))[last_row + 1 : last_row + 14]
+        )
+        notes = filter(None, takewhile(bool, map(NOTE.match, filter(str.strip, below))))
+        own = {note[1].replace("\\", ""): note[2] for note in notes}
+        return {f"[{label}]": note for label, note in self._footnotes.items() if label[0] == "^"} | own
 
     def _captions(self, table_line: int) -> list[Ancestor]:
         """Up to two paragraphs of one short sentence each, just above a table: its title and its note on units."""
         found: list[Ancestor] = []
-        for place in range(len(self._found) - 1, max(-1, len(self._found) - 3), -1):
-            block = self._found[place]
-            alone = place == 0 or self._found[place - 1].group != block.group or len(found) == 0
-            if block.kind != "sentence" or not alone or len(block.text) > 160 or table_line - block.group > 5:
-                break
-            if block.text.endswith(".") and len(block.text.split()) > 10:
+        near = self._found[-3:]
+        for block in reversed(near[-2:]):
+            shares_a_paragraph = found and len(near) == 3 and near[0].group == block.group
+            is_prose = len(block.text) > 160 or (block.text.endswith(".") and len(block.text.split()) > 10)
+            if block.kind != "sentence" or shares_a_paragraph or is_prose or table_line - block.group > 5:
                 break
             found.insert(0, Ancestor("caption", block.start, block.end, block.text))
         return found
 
-    def _rows(self, tokens: list[Token], place: int) -> Iterator[tuple[int, list[Span | None]]]:
-        line = cursor = 0
-        cells: list[Span | None] = []
-        while (token := tokens[place := place + 1]).type != "table_close":
-            if token.type == "tr_open" and token.map:
-                line, cursor, cells = token.map[0], self._starts[token.map[0]], []
-            elif token.type == "inline":
-                cells.append(self._find(token.content.replace("|", "\\|")[:LONGEST], cursor, self._ends[line]))
-                cursor = cells[-1][1] if cells[-1] else cursor
-            elif token.type == "tr_close":
-                yield line, cells
 
-    def _find(self, content: str, start: int, end: int) -> Span | None:
-        place = self._text.find(content, start, end) if content else -1
-        return None if place < 0 else (place, place + len(content))
+def _item_spans(prose: str, language: str) -> Iterator[Span]:
+    """The sentences of a paragraph, without the bullet, number, box or footnote label that opens a line."""
+    opening = _BULLETS.match(prose)
+    skip = opening.end() if opening else 0
+    for first, last in sentence_spans(prose[skip:], language):
+        starts_line = prose[max(0, skip + first - 20) : skip + first].rstrip(" \t>")[-1:] in "\r\n"
+        bullet = _BULLETS.match(prose, skip + first, skip + last - 1) if starts_line else None
+        yield bullet.end() if bullet else skip + first, skip + last

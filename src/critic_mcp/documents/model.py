@@ -11,7 +11,7 @@ class Ancestor:
     """A line above a block that the block cannot be understood without."""
 
     kind: Literal["heading", "lead", "caption", "header", "key"]
-    """A `lead` introduces a list. A `caption` stands just above a table, and may give its units."""
+    """A `lead` introduces a list or quote. A `caption` stands just above a table, and may give its units."""
     start: int
     end: int
     text: str
@@ -50,6 +50,9 @@ class Block:
     """Outermost first."""
     links: tuple[str, ...] = ()
     cell: Cell | None = None
+    asserted: bool = True
+    """False beside an unticked box."""
 
     def nearest(self, kind: str) -> str:
+        """The words of the innermost ancestor of a kind, if it has one."""
         return next((line.text for line in reversed(self.ancestry) if line.kind == kind), "")

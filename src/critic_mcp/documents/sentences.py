@@ -19,17 +19,17 @@ _INNER_STOP = re.compile(
     r"|(?<=\b[apAP]\.[mM])\.(?= (?:[A-Z]{2,4}\b|[a-z(]|\w+day\b|\w+ [Tt]ime\b))"  # A time of day that goes on.
     r"|(?<=\bet al)\.(?=,| [a-z(\d])|(?<=\bpp)\.(?= ?\d)|(?<=[( ]p)\.(?= ?\d)"
 )
-_CITATION = re.compile(r"(?<=[.!?])(?:[*_]{1,3}| ?\[\^?[\d, –-]{1,20}\](?![(:])|【[^】]{0,80}】|[⁰¹²³⁴-⁹])+(?=\s|$)")
+_CITATION = re.compile(r"[.!?](?:[*_]{1,3}| ?\[\^?[\d, –-]{1,20}\](?![(:])|【[^】]{0,80}】|[⁰¹²³⁴-⁹])+(?=\s|$)")
 _LINE = re.compile(r"[^\r\n]+")
 _BROKEN_OFF = re.compile(r"(?<=\s)(?:\.\.\.|…)(?=\s)")
 
 
 def sentence_spans(text: str, language: str = "en") -> Iterator[tuple[int, int]]:
+    """Where each sentence starts and ends. One longer than `LONGEST` is cut into pieces."""
     masked = _OPAQUE.sub(lambda match: "x" * len(match[0]), text)
     masked = _INNER_STOP.sub("x", masked)
     # Closing emphasis and footnote marks belong to the sentence whose full stop they follow.
-    for match in reversed(list(_CITATION.finditer(masked, 0, _WINDOW))):
-        masked = f"{masked[: match.start() - 1]}{'x' * len(match[0])}.{masked[match.end() :]}"
+    masked = _CITATION.sub(lambda match: "x" * (len(match[0]) - 1) + ".", masked)
     for start, end in _unwrapped(text):
         for first, last in _sentences(masked, start, end, base(language)):
             yield from _bounded(text, first, last)
@@ -45,7 +45,7 @@ def _unwrapped(text: str) -> Iterator[tuple[int, int]]:
         words, opening = line[0].split(), following[0].lstrip(" \t>")[:1]
         runs_on = not words or words[-1][-1] in ",;-" or words[-1] in FUNCTION_WORDS["en"] | FUNCTION_WORDS["es"]
         short = unpunctuated or len(line[0]) < 0.6 * width or width > 130
-        if short and not runs_on and not opening.islower():
+        if (short and not runs_on and not opening.islower()) or (opening and opening in "☐☒☑"):
             yield start, line.end()
             start = following.start()
     yield start, len(text)

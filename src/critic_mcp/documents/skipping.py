@@ -2,39 +2,83 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from critic_mcp.documents.framing import source_phrase
 from critic_mcp.documents.model import Block
+from critic_mcp.documents.subjects import opening_pronoun, subject_of
 from critic_mcp.languages.cues import cue, wording
-from critic_mcp.languages.words import proper_names, tokens
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import content_words, proper_names
 from critic_mcp.quantities.arithmetic import as_equation
 from critic_mcp.quantities.compare import stated_figures
+from critic_mcp.quantities.notation import PLAIN
+
+_NUMBERING = re.compile(r"^(?:\w+ \d[\d.]*(?:[:.)]| [-–—|])|\d+(?:\.\d+)+|\d+[.)]) ")
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|„[^“]*“')
+_LONGEST_LIST = 25
+"""A heading that opens with a count up to this, as "10 tips" does, only numbers what follows."""
 
 
 def why_skipped(block: Block, words: str, language: str) -> str | None:
-    """`words` are the block's, without their framing. When in doubt, a sentence is a claim."""
-    if block.kind in ("code", "cell", "field"):
-        return "code" if block.kind == "code" else None
-    figures = [figure for figure in stated_figures(words, language) if not figure.spelled]
-    size = len(tokens(words))
+    """Why a block is no claim, or None if it is one. `words` are its own, unframed. When in doubt, it is a claim."""
     if block.kind == "heading":
-        has_verb = any(map(cue("common_verb", language).fullmatch, filter(str.islower, words.split()[1:-1])))
-        return None if figures and size >= 5 and has_verb else "heading"
+        return None if _states_a_figure(_NUMBERING.sub("", words), language) else "heading"
+    if block.kind != "sentence":
+        return "code" if block.kind == "code" else None
     if as_equation(words, language):
         return None
     if words.rstrip("\"”')» ").endswith(("?", "？")):
         return "question"
-    if size < (1 if block.nearest("lead") else 2 if figures else 3):
+    has_digits = any(not figure.spelled for figure in stated_figures(words, language))
+    if len(tokens(words)) < (1 if block.nearest("lead") else 3 - has_digits) or not block.asserted:
         return "no claim"
-    measured = any(figure.kind != "identifier" for figure in figures)
+    return _kind_of_aside(block, words, language)
+
+
+def is_doubtful(block: Block, words: str, language: str) -> bool:
+    """Whether a claim may well be none: a heading, talk between writer and reader, or words with nothing to look up."""
+    if block.kind != "sentence":
+        return block.kind == "heading"
+    is_talk = any(cue(name, language).search(_QUOTED.sub("", words)) for name in ("speaker", "advice", "hedge"))
+    is_about_something = (
+        proper_names(words, language) or subject_of(words, language) or opening_pronoun(words, language)
+    )
+    return is_talk or not (is_about_something or _is_measured(words, language))
+
+
+def _is_measured(words: str, language: str) -> bool:
+    return any(not figure.spelled and figure.kind != "identifier" for figure in stated_figures(words, language))
+
+
+def _states_a_figure(heading: str, language: str) -> bool:
+    """Whether a heading, in any capitals, says how much or when: "Floods Destroy 300 Homes", but not "Top 10 Tips"."""
+    words, figures = tokens(heading), stated_figures(heading, language)
+    if not figures or len(words) < 3 or heading.endswith("?"):
+        return False
+    for figure in (figure for figure in figures if figure.kind == "amount"):
+        before = content_words(heading[: figure.start], language)
+        counts = len(before) > 1 or (not before and figure.value > _LONGEST_LIST)
+        if figure.unit != PLAIN or figure.step > 1 or (counts and tokens(heading[figure.end :])):
+            return True
+    # A word that ends in "s" may as well be a plural, so it takes a longer heading to pass for a verb.
+    uncounted = (word for before, word in pairwise(words[:-1]) if not before.isdigit())
+    return any(
+        len(words) > 3 + verb.endswith("s") for verb in filter(cue("common_verb", language).fullmatch, uncounted)
+    )
+
+
+def _kind_of_aside(block: Block, words: str, language: str) -> str | None:
+    measured = _is_measured(words, language)
     opening = re.sub(rf"^[^\w\"“«„©]*(?:{wording('connective', language)}, )?", "", words, flags=re.I)
     if _is_byline(opening, language) and not block.nearest("lead"):
         return "byline"
     if words.endswith(":") and (not measured or cue("greeting", language).match(opening)):
         return "lead-in"
-    if _is_refusal(opening, block.text, language, measured):
+    was_framed = words != block.text and bool(cue("according_to", language).search(block.text))
+    if _is_refusal(opening, language, was_framed):
         return "refusal"
-    return None if measured else _kind_of_talk(opening, size, language)
+    return None if measured else _kind_of_talk(opening, len(tokens(words)), language)
 
 
 def _is_byline(words: str, language: str) -> bool:
@@ -45,12 +89,34 @@ def _is_byline(words: str, language: str) -> bool:
     return bool(label) and len(rest) <= 12 and len(plain) <= (0 if words.endswith(".") else 2)
 
 
-def _is_refusal(words: str, framed: str, language: str, measured: bool) -> bool:
-    """The writer cannot say, or the sources do not."""
-    if cue("says_nothing", language).search(words) and _names_the_sources(language).search(framed):
-        return True
-    refusal = cue("refusal", language).search(words)
-    return bool(refusal) and not measured and not re.search('["“«„]', words[: refusal.start() if refusal else 0])
+def _is_refusal(words: str, language: str, was_framed: bool) -> bool:
+    """Whether a sentence says that knowledge is lacking, and has no other clause that says something."""
+    words, sources = _QUOTED.sub("…", words), _leans_on_the_sources(language)
+    is_own = was_framed or bool(sources.search(words) or cue("speaker", language).search(words))
+    declined = False
+    for clause in re.split(rf"; |,? {wording('contrast', language)},? ", words, flags=re.I):
+        measured, of_sources = _is_measured(sources.sub("", clause), language), sources.search(clause)
+        if _declines(clause, language, is_own) and (of_sources or not measured):
+            declined = True
+        elif measured or (len(content_words(clause, language)) > 2 and not of_sources):
+            return False
+    return declined
+
+
+def _declines(clause: str, language: str, is_own: bool) -> bool:
+    """Whether a clause denies knowing or telling: "It is hard to say" does, and "The police could not say" does not.
+
+    `is_own` means that it speaks of the writer or the sources, of whom "does not include" is a refusal too.
+    """
+    lack = f"(?:{wording('negation', language)}|{wording('lacking', language)})"
+    knowing = f"(?:{wording('knowing', language)}|{wording('giving', language) if is_own else '(?!)'})"
+    found = re.search(
+        rf"(?<!\w)(?:{lack}(?:\W+\w+){{0,5}}?\W+{knowing}|{knowing}(?: \w+){{0,5}}? {lack})(?!\w)", clause, re.I
+    )
+    if not found:
+        return bool(cue("refusal", language).search(clause))
+    subject = cue("refusal_filler", language).sub("", clause[: found.start()])
+    return is_own or not tokens(subject) or bool(cue("refusal", language).search(clause))
 
 
 def _kind_of_talk(words: str, size: int, language: str) -> str | None:
@@ -68,9 +134,11 @@ def _kind_of_talk(words: str, size: int, language: str) -> str | None:
 
 
 @lru_cache(maxsize=32)
-def _names_the_sources(language: str) -> re.Pattern[str]:
-    qualifier, word = wording("source_qualifier", language), wording("source_word", language)
-    return re.compile(rf"(?<!\w)(?=(?i:{qualifier} |{word} \d|l['’])){source_phrase(language)}(?!\w)")
+def _leans_on_the_sources(language: str) -> re.Pattern[str]:
+    """Matches the sources as a clause's subject or as where one looked, but not in "withheld the documents"."""
+    qualifier, word, place = (wording(f"source_{name}", language) for name in ("qualifier", "word", "place"))
+    named = rf"(?={qualifier} |{word} \d|l['’]){source_phrase(language)}"
+    return re.compile(rf"(?:^|[,:] |(?<!\w){place} ){named}(?!\w)", re.I)
 
 
 @lru_cache(maxsize=32)

@@ -7,11 +7,11 @@ from critic_mcp.documents.framing import unframed
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.records import key_words
-from critic_mcp.documents.skipping import why_skipped
-from critic_mcp.documents.subjects import name_in, noun_phrase, opening_pronoun
-from critic_mcp.documents.subjects import subject_of as subject_of
+from critic_mcp.documents.skipping import is_doubtful, why_skipped
+from critic_mcp.documents.subjects import name_in, noun_phrase, opening_pronoun, subject_of
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.words import proper_names, terms, tokens
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import proper_names, terms
 
 _SHORT_TITLE = 4
 
@@ -27,52 +27,78 @@ class Statement:
     """The name by which claims share a search: its own subject, or the one it leans on."""
     skipped: str | None
     """Why this is not a claim, if it is not."""
+    doubtful: bool
+    """It is kept as a claim, but may well be none, so a judge should see it before a search is paid for."""
 
 
 def statements(text: str, language: str, context: str = "") -> list[Statement]:
     """One for every sentence, heading, cell, field and line of code in `text`, in reading order."""
-    found: list[Statement] = []
-    background = _topic_of(context, language)
-    named = antecedent = ""
-    written = set(re.findall(r"(?<=[\w,] )[^\W\d]+", text))
+    thread = _Thread(text, language, _topic_of(context, language))
+    found = []
     for block in blocks(text, language):
         words = block.text if block.kind == "code" else unframed(block.text, language)
-        section = _section_topic(block, language)
-        if block.kind == "heading" or (section and found and found[-1].block.group != block.group):
-            named = ""  # A new paragraph goes back to what its heading is about.
-            antecedent = "" if block.kind == "heading" else antecedent
-        around = named or section or background
-        own = block.cell.subject if block.cell else subject_of(words, language)
-        if words.startswith(own) and not block.cell and _is_common_word(own, written, language):
-            own = ""
         skipped = why_skipped(block, words, language)
+        subject, topic = thread.follow(block, words, is_claim=not skipped)
+        doubtful = not skipped and is_doubtful(block, f"{subject} {words}" if subject[-1:] == ":" else words, language)
+        found.append(Statement(block, words, subject, topic, skipped, doubtful))
+    return found
+
+
+class _Thread:
+    """Keeps track of what a text is speaking about, block by block."""
+
+    def __init__(self, text: str, language: str, background: str) -> None:
+        self._language, self._background, self._group = language, background, -1
+        self._written = set(re.findall(r"(?<=[\w,] )[^\W\d]+", text))
+        """Words as the text writes them in mid-sentence."""
+        self._named = self._antecedent = ""
+        """The last name that was a subject, and what a pronoun would now stand for."""
+
+    def follow(self, block: Block, words: str, is_claim: bool) -> tuple[str, str]:
+        """The next block's subject and topic, as `Statement` has them."""
+        around, language = self._enter(block), self._language
+        own = block.cell.subject if block.cell else self._own_subject(words)
         if block.kind == "field":
             keys = [key_words(line.text) for line in block.ancestry[:-1] if line.kind == "key"]
-            subject, own = " ".join(filter(None, (block.nearest("heading"), *keys))), ""
-        elif _completes_its_lead(block, words, language):
+            return " ".join(filter(None, (block.nearest("heading"), *keys))), around
+        if _completes_its_lead(block, words, language):
             lead = unframed(block.nearest("lead"), language)
-            subject, own = f"{lead.rstrip(':. ')}:", subject_of(lead, language) or around
-        elif opening_pronoun(words, language):
-            subject = antecedent or around
-        else:
-            subject = "" if own or _mentions(words, around, language) else around
-            if block.kind == "sentence" and not skipped:
-                # "Curie" after "Marie Curie" is the same subject.
-                own = around if own and set(terms(own)) <= set(terms(around)) else own
-                named, antecedent = own or named, own or _stands_for(noun_phrase(words, language), around)
-        found.append(Statement(block, words, subject, own or named or around, skipped))
-    return found
+            return f"{lead.rstrip(':. ')}:", subject_of(lead, language) or around
+        if opening_pronoun(words, language):
+            return self._antecedent or around, own or around
+        subject = "" if own or _mentions(words, around, language) else around
+        if block.kind == "sentence" and is_claim:
+            own = self._remember(own, words, around)
+        return subject, own or around
+
+    def _enter(self, block: Block) -> str:
+        """What the text is about where this block starts."""
+        section = _section_topic(block, self._language)
+        if block.kind == "heading":
+            self._named = self._antecedent = ""
+        elif section and block.group != self._group:
+            self._named = ""  # A new paragraph goes back to what its heading is about.
+        self._group = block.group
+        return self._named or section or self._background
+
+    def _own_subject(self, words: str) -> str:
+        """The name that a sentence is about, unless that is an ordinary word with the capital of a first one."""
+        own = subject_of(words, self._language)
+        is_common = own.lower() in self._written or cue("common_word", self._language).fullmatch(own)
+        return "" if is_common and words.startswith(own) and own not in self._written else own
+
+    def _remember(self, own: str, words: str, around: str) -> str:
+        """A sentence's subject by its fullest name: "Marie Curie" for "Curie". Later pronouns stand for it."""
+        own = around if own and set(terms(own)) <= set(terms(around)) else own
+        self._named = own or self._named
+        self._antecedent = own or _stands_for(noun_phrase(words, self._language), around)
+        return own
 
 
 def subject_from(context: str, claim: str, language: str) -> str:
     """What a claim that came alone is about, if only the `context` says so."""
     topic = "" if subject_of(claim, language) else _topic_of(context, language)
     return "" if _mentions(claim, topic, language) else topic
-
-
-def _is_common_word(word: str, written: set[str], language: str) -> bool:
-    """Whether a sentence's first word is no name, going by how the text writes its words in mid-sentence."""
-    return word not in written and (word.lower() in written or bool(cue("common_word", language).fullmatch(word)))
 
 
 def _stands_for(phrase: str, name: str) -> str:

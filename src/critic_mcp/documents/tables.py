@@ -8,11 +8,12 @@ from critic_mcp.documents.model import Cell, Span, Table
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.phrases import say
 
+LONGEST_LABEL = 120
 _MARK = r"(?:\\?\*){1,3}|[†‡§]+|[¹²³⁴⁵⁶⁷⁸⁹]+|<sup>\w{1,2}</sup>|\[\^[\w-]{1,30}\]"
 NOTE = re.compile(rf"\s{{0,3}}({_MARK}|\(\d\)):?\s*(\S.*)")
 _TRAILING_MARK = re.compile(rf"\s?({_MARK}|\(\d\))(?=\s|/|$)")
-_TICK = re.compile("✓|✔\ufe0f?|✅")
-_CROSS = re.compile("✗|✘|✖\ufe0f?|❌")
+_TICK = re.compile("✓|✔\ufe0f?|✅|☒|☑\ufe0f?")
+_CROSS = re.compile("✗|✘|✖\ufe0f?|❌|☐")
 _BLANK = re.compile(r"[-–—?\s]*|n/?a", re.I)
 
 
@@ -29,7 +30,7 @@ def read_table(
             value = words[row][column]
             if _BLANK.fullmatch(value):
                 continue
-            labels = words[row][0][:120], words[0][column][:120]
+            labels = words[row][0][:LONGEST_LABEL], words[0][column][:LONGEST_LABEL]
             subject, attribute = reversed(labels) if by_column else labels
             if not labels[1] or cue("column_of_values", None).fullmatch(labels[1]):
                 subject, attribute = "", labels[0]

@@ -77,7 +77,12 @@ def rivals(found: Figure, stated: Figure) -> bool:
         return found.kind == stated.kind
     if "version" in (found.kind, stated.kind):
         mine, theirs = _release(stated), _release(found)
-        alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
+        alike = (
+            found.unit == stated.unit
+            and "." in found.digits + stated.digits
+            and found.kind != "year"
+            and stated.kind != "date"
+        )
         return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
     if stated.kind == "date":
         if found.kind == "year":
