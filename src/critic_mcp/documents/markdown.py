@@ -70,7 +70,7 @@ def code_spans(text: str) -> list[Span]:
     """Where a text has code, fenced or between backticks, in order. The spans take in the fences and backticks."""
     found: list[Span] = []
     place = 0
-    for start, end, *_ in [*fences(text), (len(text), len(text))]:
+    for start, end in [*(fence[:2] for fence in fences(text)), (len(text), len(text))]:
         found += [match.span() for match in _CODE_SPAN.finditer(text, place, start) if match[1]]
         found.append((start, end))
         place = end
