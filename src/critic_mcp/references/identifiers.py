@@ -1,0 +1,36 @@
+"""DOIs, arXiv ids and PMIDs, as texts write them."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from critic_mcp.references.model import Ask
+from critic_mcp.results import Span
+
+ARXIV_ID = r"(?:\d{4}\.\d{4,5}|[a-z-]{2,16}(?:\.[A-Z]{2})?/\d{7})(?:v\d{1,2})?"
+_IDENTIFIER = re.compile(
+    r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|\bdoi(?::\s*| )|(?<![\w.,$€£-]))(?P<doi>10\.\d{4,9}(?:/|%2F)"
+    r"(?:[\w.:/+%\\-]|;(?=\S)|\([\w.:-]{1,30}\)|<\d[\w.:-]{1,60}>){1,200}(?<![.:;/\\_]))"
+    rf"|(?:(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf|html)/|\barxiv(?: id| preprint)?:?\s*|\babs/)"
+    rf"(?P<arxiv>{ARXIV_ID})(?!\d)(?:\.pdf| \[[\w.-]{{2,20}}\])?"
+    r"|(?:(?:https?://)?(?:www\.|pubmed\.)ncbi\.nlm\.nih\.gov/(?:pubmed/)?|\b(?:pmid|pubmed id):?\s*)"
+    r"(?P<pmid>\d{1,9})\b",
+    re.I,
+)
+_PAGE_OF_A_WORK = re.compile(r"(?:(?<=\d{6})v\d+)?(?:[./](?:full|abstract|pdf|epdf|html|meta))*$")
+"""What a publisher's link has after the DOI."""
+
+
+def identifiers_in(text: str) -> Iterator[tuple[Span, Ask]]:
+    for match in _IDENTIFIER.finditer(text):
+        if doi := match["doi"]:
+            doi = unquote(doi).replace("\\", "")
+            in_link = text[match.start() - 1 : match.start()] in ("/", "=")
+            if in_link or not re.fullmatch(r"10\.\d+/(?:\d{1,2}\.\d+|[^\W\d]+)", doi):  # Else a ratio, or a rate.
+                yield match.span(), Ask("doi", (_PAGE_OF_A_WORK.sub("", doi) if in_link else doi).lower())
+        else:
+            yield match.span(), Ask("arxiv", match["arxiv"]) if match["arxiv"] else Ask("pmid", str(int(match["pmid"])))
+
+
+def without_identifiers(text: str) -> str:
+    return _IDENTIFIER.sub("", text)

@@ -1,0 +1,117 @@
+"""Finding references in a text."""
+
+import pytest
+
+from critic_mcp.references import find
+
+TITLE = "Hedges slow the wind on coastal farms"
+STYLES = {
+    "APA": f"Okonjo, A., van der Lind, B. J., & Müller, C. (2021). {TITLE}. *Field Ecology*, 12(3), 45–67.",
+    "Harvard": f"Okonjo, A. and Lind, B. (2021) '{TITLE}', Field Ecology, 12(3), pp. 45-67.",
+    "IEEE": f'A. Okonjo, B. J. Lind, and C. Müller, "{TITLE}," Field Ecol., vol. 12, no. 3, pp. 45-67, Jun. 2021.',
+    "IEEE, shortened": f'A. Okonjo et al., "{TITLE}," in Proc. Field Ecology, 2021.',
+    "Vancouver": f"Okonjo A, Lind BJ, Müller C. {TITLE}. Field Ecol. 2021;12(3):45-67.",
+    "Vancouver, one author": f"Okonjo A. {TITLE}. Field Ecol. 2021 Jun;12(3):45-67.",
+    "Chicago": f"Okonjo, Ada, Bo J. Lind, and Cy Müller. “{TITLE}.” Field Ecology 12, no. 3 (2021): 45–67.",
+    "Chicago note": f"Ada Okonjo and Bo Lind, “{TITLE},” Field Ecology 12 (2021): 45.",
+    "Chicago book": f"Okonjo, Ada. {TITLE}. Karsk: Field Press, 2021.",
+    "MLA": f'Okonjo, Ada, et al. "{TITLE}." Field Ecology, vol. 12, no. 3, 2021, pp. 45-67.',
+    "ACL": f"Ada Okonjo, Bo Lind, and Cy Müller. 2021. {TITLE}. In Proceedings of Field Ecology, pages 45–67.",
+    "plain": f"Ada Okonjo and Bo Lind. {TITLE}. Field Ecology, 12(3):45–67, 2021.",
+    "Nature": f"Okonjo, A., Lind, B. J. & Müller, C. {TITLE}. Field Ecol. 12, 45–67 (2021).",
+    "Springer": f"Okonjo, A., Lind, B.: {TITLE}. In: Field Ecology, pp. 45–67. Springer (2021)",
+    "ACS": f"Okonjo, A.; Lind, B. J.; Müller, C. {TITLE}. Field Ecol. 2021, 12, 45–67.",
+    "BibTeX": f'@article{{okonjo21,\n  title = {{{{H}}{TITLE[1:]}}},\n  author = "Okonjo, Ada and M{{\\"u}}ller, Cy",\n'
+    "  journal = {Field Ecology}, year = 2021,\n}",
+}
+
+
+def written(text):
+    return [text[slice(*entry.span)] for entry in find(text)]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("around", ["{}", "Hedges help.\n\n## References\n\n1. {}\n", "Hedges help.[^a]\n\n[^a]: {}\n"])
+def test_a_reference_is_found_whole_in_any_style_and_place(style, around):
+    text = around.format(STYLES[style])
+    assert written(text) == [STYLES[style]] and find(text)[0].title == TITLE
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", "\n\n", "\n- "])
+def test_each_entry_of_a_list_is_one_reference(between):
+    entries = list(STYLES.values())
+    assert written(f"**Works cited**{between}{between.join(entries)}\n\n# Annex\n\nIt rained (2021).") == entries
+
+
+@pytest.mark.parametrize("indent", ["", "    "])
+def test_wrapped_lines_stay_with_their_entry(indent):
+    entries = [
+        f"Okonjo, A., Lind, B.,\n{indent}& Müller, C. (2021). {TITLE}.\n{indent}Ecology.\n{indent}doi:10.1234/fe.1",
+        f"Vale, Ida, and Jon Marwick. “Ponds and frogs on\n{indent}farms.” Pond Letters 3\n{indent}(2019): 1–9.",
+    ]
+    assert written("References\n" + "\n".join(entries)) == entries
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Okonjo et al. (2021) found that hedges slow the wind.",
+        "Okonjo, A. (2021) showed that hedges slow the wind.",
+        "Hedges slow the wind (Okonjo & Lind, 2021). Ponds do not (Vale, 2019).",
+        "John F. Kennedy was president. He visited Berlin (1963).",
+        "J. K. Rowling wrote a novel about a wizard (1997).",
+        "Ada Lind, Mayor of Karsk, was elected in 1998, 2002, and 2006.",
+        "Paris, France. The games opened on July 26, 2024.",
+        "Washington, D.C. Its population grew (2020).",
+        'Ada Lind: "We opened the baths." (2021)',
+        "- Velmora Footbridge (2019): The longest span in the valley.",
+        "Notes\n\n[^1]: The Maren tunnel is 9 km long (Vale, 2019).",
+        "## Sources\n\nAll figures were collected in 2021 and agree with earlier work (Vale, 2019).",
+        "## Sources\n\n[1] https://council.example/report",
+        "The rate rose to 10.2500/day, a ratio of 10.1234/2.5.",
+        "```\ncurl https://doi.org/10.1234/fe.1\n```",
+    ],
+)
+def test_prose_and_code_are_no_reference(sentence):
+    assert written(sentence) == []
+
+
+@pytest.mark.parametrize(
+    ("form", "kind", "value"),
+    [
+        ("(doi:10.1234/FE.2021.7).", "doi", "10.1234/fe.2021.7"),
+        ("[here](https://doi.org/10.1016/S0140-6736(97)11096-0).", "doi", "10.1016/s0140-6736(97)11096-0"),
+        ("<https://doi.org/10.1007/978-3\\_10>,", "doi", "10.1007/978-3_10"),
+        ("https://a.example/content/10.1101/2021.01.04.425206v2.full.pdf", "doi", "10.1101/2021.01.04.425206"),
+        ("arXiv:2103.00710v2 [cs.LG].", "arxiv", "2103.00710v2"),
+        ("https://arxiv.org/pdf/astro-ph/0601001.pdf", "arxiv", "astro-ph/0601001"),
+        ("(PMID: 31452104).", "pmid", "31452104"),
+        ("https://pubmed.ncbi.nlm.nih.gov/31452104/", "pmid", "31452104"),
+    ],
+)
+def test_an_identifier_in_a_sentence_is_a_reference_and_leaves_the_sentence_a_claim(form, kind, value):
+    [entry] = find(f"Hedges slow the wind by 30%, as shown in {form} Ponds do not.")
+    assert (entry.identifiers, entry.in_prose, entry.words) == ([(kind, value)], True, "")
+
+
+def test_a_footnote_may_hold_two_works_or_only_an_identifier():
+    first, second = STYLES["Chicago note"][:-1], "Ida Vale, “Ponds and frogs,” Pond Letters 3 (2019): 1."
+    text = f"[^1]: See {first}; {second}\n[^2]: PMID 31452104"
+    assert written(text) == [f"See {first};", second, "PMID 31452104"]
+    assert [(entry.label, entry.in_prose) for entry in find(text)] == [("^1", False), ("", False), ("^2", False)]
+
+
+def test_bibtex_is_found_in_a_code_block_with_its_identifiers():
+    text = "```bibtex\n@misc{k,\n title={Ponds}, author={Vale, I.}, eprint={2103.00710},\n doi={10.1234/a\\_1}}\n```"
+    [entry] = find(text)
+    assert (entry.label, entry.identifiers) == ("k", [("doi", "10.1234/a_1"), ("arxiv", "2103.00710")])
+
+
+def test_the_comment_in_an_annotated_list_is_left_to_be_checked():
+    entry = f"{STYLES['APA']} https://doi.org/10.1234/fe.1"
+    assert written(f"- {entry}\n  It finds that hedges slow the wind by 30%.") == [entry]
+
+
+@pytest.mark.parametrize("unit", ["Ada Lind, ", "A. ", "2021 ", "@a{b, c={", "10.1234/", "Lind, A. (2021);\n", "*a "])
+def test_a_long_text_that_only_looks_like_references_has_none(unit):
+    assert not [entry for entry in find(unit * 10_000) if entry.words]
