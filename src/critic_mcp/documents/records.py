@@ -33,9 +33,16 @@ class _Level:
     fields: int = 0
     named: bool = False
 
+    def child(self, bracket: re.Match[str], key: Ancestor | None) -> "_Level":
+        """The list or object that a bracket opens inside this one."""
+        if bracket[0] == "[":
+            return _Level(bracket.start(), self.ancestry, is_object=False, key=key)
+        ancestry = (*self.ancestry, *filter(None, [key]))[-_DEEPEST:]
+        return _Level(bracket.start(), ancestry, is_object=True, in_list=not self.is_object)
+
 
 def is_json(text: str) -> bool:
-    """One object or list, or one on each line."""
+    """Whether a text is one object or list, or has one on each line."""
     body = text.lstrip("\ufeff \t\r\n")
     if not body.startswith(("{", "[")):
         return False
@@ -60,11 +67,8 @@ def read_json(text: str, language: str) -> list[Block]:
             level.key = Ancestor("key", *token.span(), _unescaped(token[0][1:-1]))
         else:
             key, level.key = level.key, None if level.is_object else level.key
-            if token[0] == "[":
-                levels.append(_Level(token.start(), level.ancestry, is_object=False, key=key))
-            elif token[0] == "{":
-                ancestry = (*level.ancestry, *filter(None, [key]))[-_DEEPEST:]
-                levels.append(_Level(token.start(), ancestry, is_object=True, in_list=not level.is_object))
+            if token[0] in "{[":
+                levels.append(level.child(token, key))
             else:
                 found += _values(token, key, level, language)
     return found
@@ -92,12 +96,16 @@ def _values(token: re.Match[str], key: Ancestor | None, level: _Level, language:
     start = key.start if key and level.is_object else token.start()
     words = f"{key_words(key.text)}: {value}" if key else value
     yield Block("field", start, token.end(), words if words[-1] in ".!?" else f"{words}.", level.start, ancestry)
-    # A record's name, or else the text that opens it, tells whose its other values are.
-    opens_an_entry = level.fields == 1 and level.in_list and re.search(r"[^\W\d]{2}", value)
-    is_name = key and (opens_an_entry or cue("name_key", None).search(key_words(key.text)))
-    is_comment = key and key.text.startswith("# ")  # That is how one in YAML or TOML comes.
-    if level.is_object and raw[0] == '"' and is_name and not is_comment and not level.named:
+    if key and raw[0] == '"' and _names_its_record(key.text, value, level):
         level.ancestry, level.named = (*level.ancestry, Ancestor("heading", start, token.end(), value)), True
+
+
+def _names_its_record(key: str, value: str, level: _Level) -> bool:
+    """Whether a text value tells whose the other values are: it is the record's name, or the text that opens it."""
+    opens_an_entry = level.fields == 1 and level.in_list and re.search(r"[^\W\d]{2}", value)
+    is_name = bool(opens_an_entry or cue("name_key", None).search(key_words(key)))
+    is_comment = key.startswith("# ")  # That is how one in YAML or TOML comes.
+    return is_name and level.is_object and not (is_comment or level.named)
 
 
 def _unescaped(raw: str) -> str:

@@ -12,6 +12,7 @@ from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words, proper_names
 from critic_mcp.quantities.arithmetic import as_equation
 from critic_mcp.quantities.compare import stated_figures
+from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN
 
 _NUMBERING = re.compile(r"^(?:\w+ \d[\d.]*(?:[:.)]| [-–—|])|\d+(?:\.\d+)+|\d+[.)]) ")
@@ -56,16 +57,19 @@ def _states_a_figure(heading: str, language: str) -> bool:
     words, figures = tokens(heading), stated_figures(heading, language)
     if not figures or len(words) < 3 or heading.endswith("?"):
         return False
-    for figure in (figure for figure in figures if figure.kind == "amount"):
-        before = content_words(heading[: figure.start], language)
-        counts = len(before) > 1 or (not before and figure.value > _LONGEST_LIST)
-        if figure.unit != PLAIN or figure.step > 1 or (counts and tokens(heading[figure.end :])):
-            return True
+    if any(_says_how_much(heading, figure, language) for figure in figures if figure.kind == "amount"):
+        return True
     # A word that ends in "s" may as well be a plural, so it takes a longer heading to pass for a verb.
     uncounted = (word for before, word in pairwise(words[:-1]) if not before.isdigit())
     return any(
         len(words) > 3 + verb.endswith("s") for verb in filter(cue("common_verb", language).fullmatch, uncounted)
     )
+
+
+def _says_how_much(heading: str, amount: Figure, language: str) -> bool:
+    before = content_words(heading[: amount.start], language)
+    is_count = len(before) > 1 or (not before and amount.value > _LONGEST_LIST)
+    return amount.unit != PLAIN or amount.step > 1 or (is_count and bool(tokens(heading[amount.end :])))
 
 
 def _kind_of_aside(block: Block, words: str, language: str) -> str | None:

@@ -32,27 +32,30 @@ def opening_pronoun(sentence: str, language: str) -> re.Match[str] | None:
 def subject_of(sentence: str, language: str = "en") -> str:
     """The first name in a sentence, with the noun after it when it has an article: "the Velmora footbridge"."""
     rest = sentence[main_clause(sentence, language) :]
-    verb, article = cue("common_verb", language), cue("definite_article", language)
-    participle = cue("opens_without_subject", language).match(rest)
-    if participle and not re.match(r" [A-Z]|['’]s", rest[participle.end() :]):
+    verb, participle = cue("common_verb", language), cue("opens_without_subject", language).match(rest)
+    if opening_pronoun(rest, language) or (participle and not re.match(r" [A-Z]|['’]s", rest[participle.end() :])):
         return ""
     for start, end in name_spans(rest)[:2]:
-        before, after = rest[:start].lower().split(), rest[end:].split(maxsplit=3)
-        if len(before) > 3 or any(map(verb.fullmatch, before[:1] + before[2:])) or opening_pronoun(rest, language):
+        before = rest[:start].lower().split()
+        if len(before) > 3 or any(map(verb.fullmatch, before[:1] + before[2:])):
             break
-        lone_first_word = start == 0 and rest[:end].istitle() and " " not in rest[:end]
-        if lone_first_word and not _verb_follows(rest[end:], language):
-            continue  # The capital only marks the start of the sentence.
-        has_article = bool(before and article.fullmatch(before[0]))
-        noun = after[0] if after and rest[end] == " " and re.fullmatch("[a-z]{3,}", after[0]) else ""
-        if has_article and len(before) == 1 and not verb.fullmatch(noun) and content_words(noun, language):
-            end += 1 + len(noun)
-        return rest[0 if has_article else start : end]
+        if before and cue("definite_article", language).fullmatch(before[0]):
+            return rest[:end] + _noun_at(rest, end, language) * (len(before) == 1)
+        # A lone first word's capital may only mark the start of the sentence.
+        if start or not rest[:end].istitle() or " " in rest[:end] or _verb_follows(rest[end:], language):
+            return rest[start:end]
     return ""
 
 
+def _noun_at(text: str, place: int, language: str) -> str:
+    """The next word with its space, if it may be the noun that ends a name."""
+    word = re.match(r" ([a-z]{3,})(?!\S)", text[place:])
+    is_noun = word and content_words(word[1], language) and not cue("common_verb", language).fullmatch(word[1])
+    return word[0] if word and is_noun else ""
+
+
 def _verb_follows(rest: str, language: str) -> bool:
-    """As after a name. In "Night ferries are slow" the second word only looks like a verb."""
+    """Whether a sentence goes on as it does after a name. In "Night ferries are slow", "ferries" is no verb."""
     if re.match(r"['’]s|[,:]| v?\d| \(|$", rest):
         return True
     words = [word for word in rest.split(maxsplit=4)[:3] if not cue("connective", language).fullmatch(word)]

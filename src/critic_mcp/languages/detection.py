@@ -5,7 +5,6 @@ than the rest of the server. Function words are needed for search terms anyway.
 """
 
 import re
-from collections import Counter
 
 from critic_mcp.languages.catalog import LANGUAGES, data, read
 
@@ -43,20 +42,27 @@ def detect(text: str, default: str = "en") -> str:
     words = _WORD.findall(_INSIDE_A_NAME.sub(r"\1 ", sample))
     opens_a_name = len(words) > 1 and words[1].istitle() and words[0].lower() not in FUNCTION_WORDS["en"]
     common = [word.lower() for place, word in enumerate(words) if word.islower() or not (place or opens_a_name)]
-    scores = Counter({code: sum(word in known for word in common) for code, known in FUNCTION_WORDS.items()})
-    for code, shapes in _SHAPES.items():
-        scores[code] += sum(bool(shapes.fullmatch(word)) for word in common)
-    letters = "".join(common) + ("¿" if "¿" in sample else "")
-    for code, signs in _SIGNS.items():
-        scores[code] += any(mark in letters for mark in signs.get("letters", ""))
-        scores[code] += opens_a_name and capitalises_nouns(code) and words[0].lower() in FUNCTION_WORDS[code]
+    letters = "".join(common) + "¿" * ("¿" in sample)
+    scores = {code: _score(code, common, letters, words[0].lower() if opens_a_name else "") for code in _SIGNS}
+    if max(scores.values()) * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
+        return UNKNOWN
+    return _best(scores, words, common, default)
+
+
+def _score(code: str, common: list[str], letters: str, before_a_noun: str) -> int:
+    """How many signs of a language there are: its function words, shapes of words, and letters."""
+    known, shapes = FUNCTION_WORDS[code], _SHAPES.get(code)
+    score = sum(map(known.__contains__, common)) + (sum(map(bool, map(shapes.fullmatch, common))) if shapes else 0)
+    score += any(mark in letters for mark in _SIGNS[code].get("letters", ""))
+    return score + (capitalises_nouns(code) and before_a_noun in known)
+
+
+def _best(scores: dict[str, int], words: list[str], common: list[str], default: str) -> str:
     score = max(scores.values())
     best = max((code for code in scores if scores[code] == score), key=lambda code: _typical(words, code))
-    if score * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
-        return UNKNOWN
-    if len(common) > 8 and len(FUNCTION_WORDS[best] & set(common)) < 2:
-        return default  # One word, however often a table repeats it, is no sign.
-    return default if score == 0 or scores[default] == score else best
+    # One word, however often a table repeats it, is no sign.
+    is_thin = len(common) > 8 and len(FUNCTION_WORDS[best] & set(common)) < 2
+    return default if is_thin or score == scores.get(default, 0) else best
 
 
 def _typical(words: list[str], code: str) -> int:
@@ -70,5 +76,5 @@ def capitalises_nouns(language: str) -> bool:
 
 
 def base(tag: str) -> str:
-    """`pt` for `pt-br`."""
+    """A tag's language alone: `pt` for `pt-br`."""
     return tag.partition("-")[0]

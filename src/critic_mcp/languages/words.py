@@ -1,8 +1,6 @@
 """Search terms and names."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
 
 from critic_mcp.languages.cues import wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base, capitalises_nouns, detect
@@ -10,7 +8,7 @@ from critic_mcp.languages.tokens import COMPOUND
 from critic_mcp.languages.tokens import stem as stem
 from critic_mcp.languages.tokens import tokens as tokens
 
-_NAME_TOKEN = rf"`[^`\n]{{1,80}}`|(?:[A-Z]\.){{1,4}}(?!\w)|{COMPOUND}|\S"
+_NAME_TOKEN = rf"`(?P<code>[^`\n]{{1,80}})`|(?:[A-Z]\.){{1,4}}(?!\w)|{COMPOUND}|\S"
 
 
 def content_words(text: str, language: str = "en") -> list[str]:
@@ -28,51 +26,41 @@ def coverage(wanted: str, text: str, language: str = "en") -> float:
     return len(needed & set(terms(text, language))) / len(needed) if needed else 1.0
 
 
-class _NameRules(NamedTuple):
-    token: re.Pattern[str]
-    joiner: re.Pattern[str]
-    lead_in: re.Pattern[str]
-    function_words: frozenset[str]
-
-
-@lru_cache(maxsize=32)
-def _name_rules(language: str) -> _NameRules:
-    return _NameRules(
-        re.compile(rf"(?i:{wording('elisions', language)})|{_NAME_TOKEN}"),
-        re.compile(wording("name_joiners", language)),
-        re.compile(wording("name_lead_ins", None)),
-        FUNCTION_WORDS["en"] | FUNCTION_WORDS.get(base(language), frozenset()),
-    )
-
-
 def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
-    """Runs of capitalised words, and code spans. A sentence's first word counts unless it is a function word.
+    """Where the runs of capitalised words and the code spans are. A first word counts unless it is a function word.
 
     Where every noun has a capital, those that are plainly common nouns are left out.
     """
     language = language or detect(text)
-    rules, nouns = _name_rules(language), capitalises_nouns(language)
+    nouns = capitalises_nouns(language)
     spans: list[tuple[int, int]] = []
     joinable = False
-    for match in rules.token.finditer(text):
-        word = match[0]
-        capital = word[0].isupper() or (word[0].isalpha() and word[1:2].isupper())
-        capital = capital and not rules.lead_in.match(text, match.start())
-        if word[0] == "`" and len(word) > 2:
-            spans.append((match.start() + 1, match.end() - 1))
+    for match in re.finditer(rf"(?i:{wording('elisions', language)})|{_NAME_TOKEN}", text):
+        capital = _is_capitalised(match)
+        if match["code"]:
+            spans.append(match.span("code"))
             joinable = False
         elif capital and joinable:
             spans[-1] = (spans[-1][0], match.end())
-        elif capital and (
-            word.lower().rstrip("'’") not in rules.function_words or (word.isupper() and word[1:2].isalpha())
-        ):
+        elif capital and _may_open_a_name(match[0], language):
             joinable = not (nouns and _is_common_noun(text, *match.span(), language))
             spans += [match.span()] * joinable
-        elif not rules.joiner.fullmatch(word) or (
-            nouns and joinable and _follows("definite", text, spans[-1][0], language)
-        ):
-            joinable = False
+        elif joinable:
+            is_joiner = bool(re.fullmatch(wording("name_joiners", language), match[0]))
+            joinable = is_joiner and not (nouns and _follows("definite", text, spans[-1][0], language))
     return spans
+
+
+def _is_capitalised(word: re.Match[str]) -> bool:
+    """True for "Paris" and "iPhone", but not for a title such as "Dr." before a name."""
+    capital = word[0][0].isupper() or (word[0][0].isalpha() and word[0][1:2].isupper())
+    return capital and not re.compile(wording("name_lead_ins", None)).match(word.string, word.start())
+
+
+def _may_open_a_name(word: str, language: str) -> bool:
+    plain = word.lower().rstrip("'’")
+    is_function_word = plain in FUNCTION_WORDS["en"] or plain in FUNCTION_WORDS.get(base(language), ())
+    return not is_function_word or (word.isupper() and word[1:2].isalpha())
 
 
 def _follows(article: str, text: str, start: int, language: str) -> bool:

@@ -37,13 +37,14 @@ def calculate(expression: str) -> Calculation:
     if len(expression) > MAX_LENGTH:
         raise InputError(f"The expression is over {MAX_LENGTH} characters long. Split it into smaller steps.")
     source = re.sub(r"(?<![\d.])0+(?=\d)", "", expression.strip().replace("^", "**"))
+    source = re.sub(r"(?<=[\d.)]) *\(", "*(", source)
     try:
         if not re.fullmatch(r"[0-9.+\-*/() ]+", source):
             raise SyntaxError
-        tree = ast.parse(re.sub(r"(?<=[\d.)]) *\(", "*(", source), mode="eval")
+        tree = ast.parse(source, mode="eval")
     except SyntaxError:
         raise InputError("That is not arithmetic. Use numbers, brackets and + - * / ^.") from None
-    walk = _Walk(re.sub(r"(?<=[\d.)]) *\(", "*(", source))
+    walk = _Walk(source)
     try:
         return Calculation(walk.value(tree.body, 0), tuple(walk.steps), tuple(walk.operands))
     except ZeroDivisionError:

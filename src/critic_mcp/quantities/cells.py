@@ -10,7 +10,7 @@ from critic_mcp.languages.catalog import LANGUAGES
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import RAISED
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.figures import NUMERAL, amounts, read_number
+from critic_mcp.quantities.figures import NUMERAL, amounts, last_place, read_number
 from critic_mcp.quantities.notation import CURRENCY, PERCENT, PLAIN, Unit, notation, unit_of
 
 BLANK = re.compile(r"[-–—?.…\s]*|#?n/?a|nan|null|none", re.I)
@@ -42,16 +42,12 @@ def read_cell(text: str, mark: str | None = None, language: str = "en") -> Figur
         body = "".join(filter(None, negative.groups()))
     if re.fullmatch(r"\d{1,20}|\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d\d?", body):
         value = -Decimal(body) if negative else Decimal(body)
-        return Figure("amount", 0, len(text), text, body, value, value, Decimal(1).scaleb(_last_place(body)))
+        return Figure("amount", 0, len(text), text, body, value, value, last_place(Decimal(body)))
     found = next(amounts(body, language, mark), None)
     if not found or found.text != body or found.kind != "amount" or found.bound != "exact":
         return None
     value = -found.value if negative else found.value
     return Figure("amount", 0, len(text), text, found.digits, value, value, found.step, unit=found.unit)
-
-
-def _last_place(digits: str) -> int:
-    return int(Decimal(digits).as_tuple().exponent)
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
@@ -62,7 +58,7 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
         if not number or not (signs := re.findall("[.,]", number[2])) or (value := read_number(number[2], ".")) is None:
             continue
         if value == read_number(number[2], ","):
-            marks.add(signs[-1] if _last_place(str(value)) else {".": ",", ",": "."}[signs[-1]])
+            marks.add(signs[-1] if last_place(value) < 1 else {".": ",", ",": "."}[signs[-1]])
         elif number[1].strip("(-− ") in ("$", "US$", "£"):
             marks.add(".")
     return marks

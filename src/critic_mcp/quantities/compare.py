@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import product
 
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
@@ -45,64 +46,63 @@ def holds(found: Figure, stated: Figure) -> bool:
     kinds = {found.kind, stated.kind}
     if "time" in kinds:
         return _same_time(found, stated)
-    if found.kind == "version" and stated.spelled:  # "Stars 4.0" looks like a version, and holds "four stars".
-        stated = replace(stated, digits=str(stated.value))
     if kinds & {"version", "identifier"}:
-        return bool(found.digits) and _release(found) == _release(stated) and found.unit == stated.unit
+        # "Stars 4.0" looks like a version, and holds "four stars".
+        digits = str(stated.value) if found.kind == "version" and stated.spelled else stated.digits
+        return bool(found.digits) and _release(found.digits) == _release(digits) and found.unit == stated.unit
     if stated.kind == "date":
-        pairs = ((mine, theirs) for mine in stated.days for theirs in found.days)
-        return any(all(not part or part == other for part, other in zip(*pair, strict=True)) for pair in pairs)
-    if found.kind == "date" and stated.kind != "year":
-        return False
-    if not _same_measure(found, stated):
-        return False
-    low, high = _interval(found, stated)
+        return any(mine.includes(theirs) for mine, theirs in product(stated.days, found.days))
+    return _same_measure(found, stated) and _holds_amount(found, stated)
+
+
+def _holds_amount(found: Figure, stated: Figure) -> bool:
+    converted = found.unit != stated.unit or found.per_year != stated.per_year
     if stated.reached or _both_limits(found, stated):
-        limit = _convert(found.upper, found, stated)
-        least, most = _allowed(replace(stated, bound="exact"), converted=_is_converted(found, stated))
-        return least <= limit <= most and not (stated.reached and found.bound in ("above", "at_least"))
-    if stated.bound == "exact" and found.bound not in ("exact", "below", "range") and stated.kind == "amount":
-        low = high = _convert(found.value, found, stated)  # "More than 500 came" backs "500 came".
-    least, most = _allowed(stated, converted=_is_converted(found, stated))
-    if stated.bound == "about" and found.bound != "range":
-        low = high = _convert(found.value, found, stated)
+        least, most = _allowed(replace(stated, bound="exact"), converted)
+        is_passed = stated.reached and found.bound in ("above", "at_least")
+        return least <= _as_stated(found.upper, found, stated) <= most and not is_passed
+    # "More than 500 came" backs "500 came".
+    backs = stated.bound == "exact" and stated.kind == "amount" and found.bound != "below"
+    if (backs or stated.bound == "about") and found.bound != "range":
+        found = replace(found, bound="exact")
+    (low, high), (least, most) = _interval(found, stated), _allowed(stated, converted)
     return least <= low and high <= most
 
 
 def rivals(found: Figure, stated: Figure) -> bool:
     """Whether the two are the same sort of figure and cannot both be true of one thing."""
-    if holds(found, stated) or "identifier" in (found.kind, stated.kind):
+    kinds = {found.kind, stated.kind}
+    if holds(found, stated) or "identifier" in kinds:
         return False
-    if "time" in (found.kind, stated.kind):
+    if "time" in kinds:
         return found.kind == stated.kind
-    if "version" in (found.kind, stated.kind):
-        mine, theirs = _release(stated), _release(found)
-        alike = (
-            found.unit == stated.unit
-            and "." in found.digits + stated.digits
-            and found.kind != "year"
-            and stated.kind != "date"
-        )
-        return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
     if stated.kind == "date":
-        if found.kind == "year":
-            return all(day.year and not found.value <= day.year <= found.upper for day in stated.days)
-        pairs = [(mine, theirs) for mine in stated.days for theirs in found.days]
-        return bool(pairs) and all(any(a and b and a != b for a, b in zip(*pair, strict=True)) for pair in pairs)
-    if ("year" if found.kind == "date" and found.days[0].year else found.kind) != stated.kind:
-        return False
+        return _rival_dates(found, stated)
+    if "version" in kinds:
+        mine, theirs = _release(stated.digits), _release(found.digits)
+        alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
+        return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
+    kind = "year" if found.days and found.days[0].year else found.kind
+    return kind == stated.kind and _rival_amounts(found, stated)
+
+
+def _rival_dates(found: Figure, stated: Figure) -> bool:
+    if found.kind == "year":
+        return all(day.year and not found.value <= day.year <= found.upper for day in stated.days)
+    return bool(found.days) and all(mine.differs(theirs) for mine, theirs in product(stated.days, found.days))
+
+
+def _rival_amounts(found: Figure, stated: Figure) -> bool:
     if found.unit.dimension != stated.unit.dimension:
         # Exchange rates are unknown, so only the same amount in another currency is a clear mistake.
-        return found.unit.dimension.isupper() and stated.unit.dimension.isupper() and found.value == stated.value
+        return found.unit.is_money and stated.unit.is_money and found.value == stated.value
     if _both_limits(found, stated):
         # A toll of "at least 20" stays true when it reaches "at least 25".
-        return stated.bound == "at_most" or _convert(found.value, found, stated) < stated.value
-    low, high = _interval(found, stated)
-    if found.bound == "about" or found.step > 1:
-        slack = abs(low) * ABOUT if found.bound == "about" else _convert(found.step, found, stated) / 2
-        low, high = low - slack, high + slack
-    least, most = _allowed(stated, converted=found.unit != stated.unit)
-    return high < least or low > most
+        return stated.bound == "at_most" or _as_stated(found.value, found, stated) < stated.value
+    (low, high), (least, most) = _interval(found, stated), _allowed(stated, converted=found.unit != stated.unit)
+    rounding = _as_stated(found.step, found, stated) / 2 if found.step > 1 else 0
+    slack = abs(low) * ABOUT if found.bound == "about" else rounding
+    return high + slack < least or low - slack > most
 
 
 def agrees(stated: Figure, value: Decimal, error: Decimal = Decimal(0)) -> bool | None:
@@ -150,23 +150,20 @@ def allows(stated: Figure, count: Decimal) -> bool:
 
 
 def newer_version(found: Figure, stated: Figure) -> bool:
-    mine, theirs = _release(stated), _release(found)
+    """Whether `found` is a later release than `stated`."""
+    mine, theirs = _release(stated.digits), _release(found.digits)
     if found.kind != "version" or not all(part.isdigit() for part in mine + theirs) or not rivals(found, stated):
         return False
     return [*map(int, theirs)] > [*map(int, mine)]
 
 
 def _both_limits(found: Figure, stated: Figure) -> bool:
-    """Two ceilings or two floors. By logic "up to 25" implies "up to 100", but a thing has only one such limit."""
+    """Whether both are ceilings or both floors. A thing has one such limit, so "up to 25" is not "up to 100"."""
     return found.bound == stated.bound and stated.bound in ("at_most", "at_least")
 
 
-def _is_converted(found: Figure, stated: Figure) -> bool:
-    return found.unit != stated.unit or found.per_year != stated.per_year
-
-
 def _same_time(found: Figure, stated: Figure) -> bool:
-    """A time also holds the bare hour of "opens at 8". In some languages "20 h" is either a time or a duration."""
+    """Whether a time is the other figure, which may be the bare hour of "opens at 8", or "20 h" read as a duration."""
     if found.kind == stated.kind:
         return not set(found.times).isdisjoint(stated.times)
     time, other = (found, stated) if found.kind == "time" else (stated, found)
@@ -176,16 +173,16 @@ def _same_time(found: Figure, stated: Figure) -> bool:
     return bare_hour and any(Decimal(seconds) / 3600 in (other.value, other.value + 12) for seconds in time.times)
 
 
-def _release(figure: Figure) -> list[str]:
-    """3.10 is not 3.1, but 5.0.0 is 5.0."""
-    parts = figure.digits.split(".")
+def _release(digits: str) -> list[str]:
+    """A version's parts, for comparing: 3.10 is not 3.1, but 5.0.0 is 5.0."""
+    parts = digits.split(".")
     while len(parts) > 1 and parts[-1] == "0":
         parts.pop()
     return parts if len(parts) > 1 else [*parts, "0"]
 
 
 def _held_in_parts(stated: Figure, found: list[Figure]) -> bool:
-    """A date whose year stands apart from its day, or a range whose ends are given one by one."""
+    """Whether the evidence gives a date's year apart from its day, or a range's ends one by one."""
     if stated.kind == "date":
         day = stated.days[0]
         years = {other.value for other in found if other.kind == "year"} | {d.year for f in found for d in f.days}
@@ -197,16 +194,15 @@ def _held_in_parts(stated: Figure, found: list[Figure]) -> bool:
 def _same_measure(found: Figure, stated: Figure) -> bool:
     if stated.kind == "year":
         return found.kind in ("year", "date") or (found.unit == PLAIN and found.value == stated.value)
-    if found.kind != stated.kind and found.value != stated.value:
+    if found.kind == "date" or (found.kind != stated.kind and found.value != stated.value):
         return False
-    if found.unit.dimension == stated.unit.dimension:
-        return True
-    dimensions = found.unit.dimension, stated.unit.dimension
+    dimensions = {found.unit.dimension, stated.unit.dimension}
     # A bare number, as in a table whose header has the unit, can match only by being the same number.
-    return PLAIN in (found.unit, stated.unit) and found.value == stated.value and "%" not in dimensions
+    return len(dimensions) == 1 or ("" in dimensions and "%" not in dimensions and found.value == stated.value)
 
 
-def _convert(value: Decimal, found: Figure, stated: Figure) -> Decimal:
+def _as_stated(value: Decimal, found: Figure, stated: Figure) -> Decimal:
+    """A value of the found figure, in the stated one's unit and for its period."""
     value = convert(value, found.unit, stated.unit)
     return value * found.per_year / stated.per_year if found.per_year and stated.per_year else value
 
@@ -214,7 +210,7 @@ def _convert(value: Decimal, found: Figure, stated: Figure) -> Decimal:
 def _interval(found: Figure, stated: Figure) -> tuple[Decimal, Decimal]:
     if found.kind == "date":
         return Decimal(found.days[0].year), Decimal(found.days[0].year)
-    return _bounded(found, _convert(found.value, found, stated), _convert(found.upper, found, stated))
+    return _bounded(found, _as_stated(found.value, found, stated), _as_stated(found.upper, found, stated))
 
 
 def _bounded(figure: Figure, low: Decimal, high: Decimal) -> tuple[Decimal, Decimal]:
@@ -228,13 +224,10 @@ def _bounded(figure: Figure, low: Decimal, high: Decimal) -> tuple[Decimal, Deci
 
 def _allowed(stated: Figure, converted: bool) -> tuple[Decimal, Decimal]:
     """The values that make the stated figure true, given how it was rounded."""
-    slack = Decimal(0)
-    if stated.bound == "about":
-        slack = abs(stated.value) * ABOUT
-    elif stated.bound in ("exact", "range") and stated.kind == "amount":
-        money = stated.unit.dimension.isupper()
-        if stated.step > 1 or (stated.step < 1 and not money) or (converted and not money):
+    slack = abs(stated.value) * ABOUT if stated.bound == "about" else Decimal(0)
+    if stated.bound in ("exact", "range") and stated.kind == "amount":
+        if stated.unit.is_money and stated.step <= 1:
+            slack = Decimal("0.005") * converted
+        elif stated.step != 1 or converted:
             slack = min(stated.step / 2, abs(stated.value) * ROUNDING)
-        elif converted:
-            slack = Decimal("0.005")
     return _bounded(stated, stated.value - slack, stated.upper + slack)

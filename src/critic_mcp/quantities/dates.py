@@ -23,6 +23,14 @@ class Day(NamedTuple):
     def iso(self) -> str:
         return "-".join(f"{part:02}" for part in self if part)
 
+    def includes(self, other: "Day") -> bool:
+        """Whether the other has every part that this one has."""
+        return all(mine in (0, theirs) for mine, theirs in zip(self, other, strict=True))
+
+    def differs(self, other: "Day") -> bool:
+        """Whether they disagree in a part that both have."""
+        return any(0 != mine != theirs != 0 for mine, theirs in zip(self, other, strict=True))
+
 
 @lru_cache(maxsize=32)
 def _patterns(language: str) -> list[re.Pattern[str]]:
@@ -45,27 +53,24 @@ def _patterns(language: str) -> list[re.Pattern[str]]:
 
 def find_dates(text: str, language: str) -> Iterator[tuple[int, int, tuple[Day, ...]]]:
     """Each date's span and readings. English 03/04/2021 has two readings, as its writers differ."""
-    written = notation(language)
     taken: set[int] = set()
     for pattern in _patterns(language):
         for match in pattern.finditer(text):
-            parts = {name: value for name, value in match.groupdict().items() if value}
-            name = parts.get("name", "")
-            ordinary_word = name.islower() and "year" not in parts and cue("not_months", language).fullmatch(name)
-            if ordinary_word or taken.intersection(range(*match.span())):
-                continue
-            year = int(parts.get("year", 0))
-            if "first" in parts:
-                first, second = int(parts["first"]), int(parts["second"])
-                readings = [Day(year, second, first)]
-                if not written.day_first or second > 12:
-                    readings.insert(0, Day(year, first, second))
-            else:
-                month = written.months.get(name.lower(), 0) if name else int(parts["month"])
-                readings = [Day(year, month, int(parts.get("day", 0)))]
-            if valid := tuple(day for day in readings if 1 <= day.month <= 12 and day.day <= 31):
+            valid = tuple(day for day in _days(match, language) if 1 <= day.month <= 12 and day.day <= 31)
+            if valid and taken.isdisjoint(range(*match.span())):
                 taken.update(range(*match.span()))
                 yield match.start(), match.end() - match[0].endswith("."), valid
+
+
+def _days(match: re.Match[str], language: str) -> list[Day]:
+    parts = {name: value for name, value in match.groupdict().items() if value}
+    year, name, written = int(parts.get("year", 0)), parts.get("name", ""), notation(language)
+    if "first" in parts:
+        first, second = int(parts["first"]), int(parts["second"])
+        return [Day(year, first, second)] * (not written.day_first or second > 12) + [Day(year, second, first)]
+    if name.islower() and not year and cue("not_months", language).fullmatch(name):
+        return []
+    return [Day(year, written.months.get(name.lower(), int(parts.get("month", 0))), int(parts.get("day", 0)))]
 
 
 def read_date(text: str, language: str, now: datetime) -> str | None:
@@ -80,7 +85,7 @@ def read_date(text: str, language: str, now: datetime) -> str | None:
 
 
 def _time_ago(text: str) -> timedelta | None:
-    """In any language, since a search engine may answer in another than the one it was asked in."""
+    """How long ago a text such as "2 hours ago" means, in any language, as a search engine may answer in any."""
     if cue("date_yesterday", None).fullmatch(text):
         return timedelta(days=1)
     for language in LANGUAGES:

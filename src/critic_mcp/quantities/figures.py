@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, zip_longest
 
 from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.cues import cue, wording
@@ -28,6 +28,7 @@ _BOUNDS: dict[Kind, dict[str, Bound]] = {
     },
     "year": {"year_above": "above", "year_below": "below"},
 }
+_RANGE_OPENINGS = ("range_between", "change_from")
 _PER_YEAR = {"year": 1, "month": 12, "week": 52, "day": 365, "hour": 8760}
 _IDENTIFIER = re.compile(r"`([^`\n]{1,80})`|(?<![\w/-])(--[a-z][\w-]+|[A-Za-z][\w.]{0,60}\(\)|[A-Za-z]\w{0,40}_\w+)")
 _NUMBERED_NAME = re.compile(r"\b[A-Z][A-Za-z]{0,20}-(\d{1,3}(?:\.\d{1,3}){0,2})(?![\w.,]?\d)")
@@ -36,6 +37,7 @@ NUMERAL = r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+(?:[.,]\d{1,12})?|\d{1,30}
 
 @lru_cache(maxsize=4096)
 def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
+    """Every figure in a text, in order. No two overlap."""
     found: list[Figure] = []
     taken: set[int] = set()
     for figure in chain(
@@ -81,24 +83,23 @@ def _version_pattern(language: str) -> re.Pattern[str]:
     )
 
 
-def _versions(text: str, language: str, amounts: list[Figure]) -> Iterator[Figure]:
-    measured = {
-        place
-        for amount in amounts
-        if amount.unit != PLAIN or amount.step > 1
-        for place in range(amount.start, amount.end)
-    }
+def _versions(text: str, language: str, found: list[Figure]) -> Iterator[Figure]:
+    """Each version number. Digits that have a unit or a scale among the amounts `found` are none."""
+    measured = {at for each in found if each.unit != PLAIN or each.step > 1 for at in range(each.start, each.end)}
     for match in _NUMBERED_NAME.finditer(text):
         yield Figure("version", *match.span(1), match[1], match[1])
-    about_versions = cue("about_versions", language).search(text)
+    about_versions = bool(cue("about_versions", language).search(text))
     for match in _version_pattern(language).finditer(text):
-        digits, name = match["digits"], match["name"] or ""
-        grouped = re.fullmatch(r"\d{1,3}(\.\d{3})+", digits)
-        named = name and name.lower() not in FUNCTION_WORDS.get(base(language), ()) and not name.islower()
-        dotted = "." in digits and not grouped and (named or digits.count(".") > 1 or about_versions)
-        if (dotted or match["word"] or match["v"]) and match.start("digits") not in measured:
+        if _is_version(match, about_versions, language) and match.start("digits") not in measured:
             start = match.start("v" if match["v"] else "digits")
-            yield Figure("version", start, match.end(), text[start : match.end()], digits)
+            yield Figure("version", start, match.end(), text[start : match.end()], match["digits"])
+
+
+def _is_version(match: re.Match[str], about_versions: bool, language: str) -> bool:
+    digits, name = match["digits"], match["name"] or "x"
+    named = not (name.islower() or name.lower() in FUNCTION_WORDS.get(base(language), ()))
+    dotted = "." in digits and not re.fullmatch(r"\d{1,3}(\.\d{3})+", digits)
+    return bool(match["word"] or match["v"]) or (dotted and (named or digits.count(".") > 1 or about_versions))
 
 
 @lru_cache(maxsize=32)
@@ -115,31 +116,40 @@ def _amount_pattern(language: str) -> re.Pattern[str]:
 
 def amounts(text: str, language: str, mark: str | None = None) -> Iterator[Figure]:
     """Each number in digits, with its sign, scale and unit. `mark` replaces the language's decimal mark."""
-    written = notation(language)
     for match in _amount_pattern(language).finditer(text):
-        sign, scale, unit = (" ".join((match[part] or "").lower().split()) for part in ("sign", "scale", "unit"))
-        number = read_number(match["digits"], mark or written.decimal_mark)
+        number = read_number(match["digits"], mark or notation(language).decimal_mark)
         if number is None:
             continue
-        size = written.scales.get(scale) or {"m": Decimal(10**6), "b": Decimal(10**9)}.get(scale, Decimal(1))
-        value = number * size * (-1 if match["minus"] or match["owed"] else 1)
-        # In "$20 CAD" the code says which dollar it is.
-        measure = written.signs.get(unit) or written.signs.get(sign) or unit_of(match["unit"] or "", language)
-        end = match.end((match["scale"] and "scale") or "digits") if sign and unit not in written.signs else match.end()
-        figure = Figure("amount", match.start(), end, text[match.start() : end], match["digits"], value, value)
-        figure = replace(figure, step=size.scaleb(int(number.as_tuple().exponent)), unit=measure)
+        figure = _amount(match, number, language)
         if match["ordinal"]:
             yield ordinal(text, figure, language)
         elif match["decade"]:
-            yield replace(figure, kind="year", bound="range", upper=value + (9 if value % 100 else 99))
-        elif re.fullmatch(r"1\d{3}|20\d\d|2100", match[0]) or re.fullmatch(r"\d{4}\s?[年년]", match[0]):
+            yield replace(figure, kind="year", bound="range", upper=number + (9 if number % 100 else 99))
+        elif re.fullmatch(r"1\d{3}|20\d\d|2100|\d{4}\s?[年년]", match[0]):
             yield replace(figure, kind="year", unit=PLAIN)
         else:
             yield replace(figure, bound="at_least") if match["plus"] else figure
 
 
+def _amount(match: re.Match[str], number: Decimal, language: str) -> Figure:
+    written, parts = notation(language), match.groupdict("")
+    sign, scale, unit = (" ".join(parts[name].lower().split()) for name in ("sign", "scale", "unit"))
+    size = written.scales.get(scale) or Decimal(10) ** {"m": 6, "b": 9}.get(scale, 0)
+    value, step = number * size * (-1 if parts["minus"] + parts["owed"] else 1), size * last_place(number)
+    # In "$20 CAD" the code says which dollar it is.
+    measure = written.signs.get(unit) or written.signs.get(sign) or unit_of(parts["unit"], language)
+    end = max(match.end("scale"), match.end("digits")) if sign and unit not in written.signs else match.end()
+    text = match.string[match.start() : end]
+    return Figure("amount", match.start(), end, text, parts["digits"], value, value, step, unit=measure)
+
+
+def last_place(number: Decimal) -> Decimal:
+    """What a number's last written digit is worth: 0.01 for 1.50."""
+    return Decimal(1).scaleb(int(number.as_tuple().exponent))
+
+
 def read_number(digits: str, decimal_mark: str) -> Decimal | None:
-    """The language decides only what is ambiguous: one mark with three digits after it."""
+    """The value of digits with their marks, or None if they are no number. `decimal_mark` only decides "1,200"."""
     digits = re.sub(r"[ \u00a0\u202f'’]", "", digits)
     marks = re.findall("[.,]", digits)
     if not marks:
@@ -156,37 +166,32 @@ def read_number(digits: str, decimal_mark: str) -> Decimal | None:
 
 
 def _ranges(text: str, found: list[Figure], language: str) -> list[Figure]:
-    """Join "10 to 20 km" into one figure. Two years stay apart, since each is a fact of its own."""
-    joined: list[Figure] = []
+    """The figures, with "10 to 20 km" joined into one. Two years stay apart, since each is a fact of its own."""
+    joined = found[:1]
     to, also = wording("range_to", language), wording("range_and", language)
-    links = re.compile(rf"\s?[-–—]\s?|\s{to}\s|\s(?P<between>{also})\s")
-
-    def follows(name: str, figure: Figure) -> bool:
-        return bool(re.search(rf"\b{wording(name, language)} $", text[max(0, figure.start - 16) : figure.start], re.I))
-
-    for figure in found:
-        low = joined[-1] if joined else None
-        link = low and links.fullmatch(text, low.end, figure.start)
-        if not (low and link):
-            joined.append(figure)
-        elif low.kind == "year" and re.fullmatch(r"\d\d", figure.text) and not link[0].strip().isalpha():
-            year = low.value - low.value % 100 + figure.value
-            joined.append(replace(figure, kind="year", value=year, upper=year))
-        elif (
-            low.kind == figure.kind == "amount"
-            and low.value < figure.value
-            and (PLAIN in (low.unit, figure.unit) or low.unit == figure.unit)
-            and (not link["between"] or follows("range_between", low))
-            and not follows("change_from", low)
-            and (figure.unit != PLAIN or low.unit != PLAIN or link[0].strip().isalpha() or low.value >= 100)
-        ):
-            written = read_number(figure.digits, ".") if figure.digits else None
-            scale = figure.value / written if written and low.value < written and figure.step > 1 else 1
-            whole = replace(figure, start=low.start, text=text[low.start : figure.end], bound="range")
-            joined[-1] = replace(whole, value=low.value * scale, unit=low.unit if figure.unit == PLAIN else figure.unit)
+    links = re.compile(rf"(?P<dash>\s?[-–—]\s?)|\s{to}\s|\s(?P<between>{also})\s")
+    for high in found[1:]:
+        low = joined[-1]
+        link = links.fullmatch(text, low.end, high.start)
+        if link and link["dash"] and low.kind == "year" and re.fullmatch(r"\d\d", high.text):
+            year = low.value - low.value % 100 + high.value
+            joined.append(replace(high, kind="year", value=year, upper=year))
+        elif link and _is_range(low, high, link, language):
+            written = read_number(high.digits, ".") if high.digits and high.step > 1 else None
+            scale = high.value / written if written and low.value < written else 1  # "2 to 3 million"
+            whole = replace(high, start=low.start, text=text[low.start : high.end], bound="range")
+            joined[-1] = replace(whole, value=low.value * scale, unit=low.unit if high.unit == PLAIN else high.unit)
         else:
-            joined.append(figure)
+            joined.append(high)
     return joined
+
+
+def _is_range(low: Figure, high: Figure, link: re.Match[str], language: str) -> bool:
+    before, units = link.string[max(0, low.start - 16) : low.start], {low.unit, high.unit} - {PLAIN}
+    between, change = (re.search(rf"\b{wording(name, language)} $", before, re.I) for name in _RANGE_OPENINGS)
+    may_be_a_score = link["dash"] and not units and low.value < 100
+    rises = low.kind == high.kind == "amount" and low.value < high.value and len(units) < 2
+    return rises and not (change or may_be_a_score or (link["between"] and not between))
 
 
 @lru_cache(maxsize=64)
@@ -227,19 +232,21 @@ def _period_pattern(language: str) -> re.Pattern[str]:
 
 
 def _with_periods(text: str, found: list[Figure], language: str) -> Iterator[Figure]:
-    """Attach "per month" to the amount it follows, or to the sentence's only price."""
+    """The figures, with "per month" attached to the amount it follows, or to the sentence's only price."""
     matches = _period_pattern(language).finditer(text) if found else ()
     periods = [match for match in matches if not (match["billing"] or match["bill"])]
-    priced = [figure for figure in found if figure.unit.dimension.isupper()]
-    for place, figure in enumerate(found):
-        limit = min([figure.end + 24, *(following.start for following in found[place + 1 : place + 2])])
+    priced = [figure for figure in found if figure.unit.is_money]
+    for figure, following in zip_longest(found, found[1:]):
+        limit = min(figure.end + 24, following.start if following else len(text))
         first = bisect_left(periods, figure.end, key=lambda match: match.start())
         near = [match for match in periods[first : first + 1] if match.start() <= limit]
-        if not near and len(periods) == 1 and priced == [figure]:
-            near = periods
-        if not near or figure.kind != "amount" or figure.unit.dimension == "duration":
-            yield figure
-            continue
-        end = near[0].end() if 0 <= near[0].start() - figure.end <= 1 else figure.end
-        per_year = next(count for name, count in _PER_YEAR.items() if near[0][name])
-        yield replace(figure, end=end, text=text[figure.start : end], per_year=per_year)
+        near = periods if len(periods) == 1 and priced == [figure] else near
+        yield _with_period(figure, near[0]) if near else figure
+
+
+def _with_period(figure: Figure, period: re.Match[str]) -> Figure:
+    if figure.kind != "amount" or figure.unit.dimension == "duration":
+        return figure
+    end = period.end() if 0 <= period.start() - figure.end <= 1 else figure.end
+    per_year = next(count for name, count in _PER_YEAR.items() if period[name])
+    return replace(figure, end=end, text=period.string[figure.start : end], per_year=per_year)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import product
 
-from babel import Locale, UnknownLocaleError, dates, numbers, units
+from babel import Locale, UnknownLocaleError, numbers, units
 
 from critic_mcp.languages.catalog import data, sections
 from critic_mcp.languages.cues import wording
@@ -19,22 +20,27 @@ class Unit:
     factor: Decimal = Decimal(1)
     offset: Decimal = Decimal(0)
 
+    @property
+    def is_money(self) -> bool:
+        return self.dimension.isupper()
+
 
 PLAIN = Unit("")
 PERCENT = Unit("%")
 WORD_END = r"(?![A-Za-zÀ-ÿ\d]|(?<![^\W\d]{4})[²³])"
 _FACTORS = {
     "length": "nanometer 1e-9 micrometer 1e-6 millimeter .001 centimeter .01 meter 1 kilometer 1000 inch .0254"
-    " foot .3048 yard .9144 mile 1609.344",
+    " foot .3048 yard .9144 mile 1609.344 nautical-mile 1852",
     "mass": "microgram 1e-6 milligram .001 gram 1 kilogram 1000 tonne 1e6 ounce 28.349523 pound 453.59237",
     "area": "square-meter 1 square-kilometer 1e6 hectare 1e4 acre 4046.8564 square-foot .092903 square-mile 2589988.1",
     "volume": "milliliter .001 liter 1 cubic-meter 1000 gallon 3.7854118",
     "duration": "millisecond .001 second 1 minute 60 hour 3600 day 86400 week 604800 month 2629800 year 31557600"
     " decade 315576000 century 3155760000",
     "digital": "byte 1 kilobyte 1e3 megabyte 1e6 gigabyte 1e9 terabyte 1e12",
-    "speed": "kilometer-per-hour 1 mile-per-hour 1.609344 meter-per-second 3.6",
+    "speed": "kilometer-per-hour 1 mile-per-hour 1.609344 meter-per-second 3.6 knot 1.852",
     "power": "watt 1 kilowatt 1e3 megawatt 1e6 gigawatt 1e9",
-    "energy": "kilowatt-hour 1",
+    "energy": "kilowatt-hour 1 kilojoule .00027777778 kilocalorie .0011622222",
+    "pressure": "pound-force-per-square-inch 6894.757",
     "frequency": "hertz 1 kilohertz 1e3 megahertz 1e6 gigahertz 1e9",
 }
 _CLDR_UNITS = {
@@ -53,23 +59,24 @@ _SIGNS |= {"c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "r$": "BRL", "m
 CURRENCY = rf"(?:\b(?:US|CA?|AU?|R|MX))?[$€£¥₹₩₦]|\b(?:{'|'.join(_CURRENCIES)})\b"
 """A pattern for a currency's sign or code."""
 _PREFIXES = {"n": -9, "µ": -6, "μ": -6, "m": -3, "c": -2, "d": -1, "_": 0, "h": 2, "k": 3, "M": 6, "G": 9, "T": 12}
-_SYMBOLS = {
+_METRIC = {
+    "length": "m nµμ 1",
+    "mass": "g nµμ 1",
+    "volume": "l/L µμcdh 1",
+    "duration": "s nµμ 1",
+    "power": "W µμmT 1",
+    "energy": "Wh _mMGT .001",
+    "voltage": "V µμm_k 1",
+    "current": "A µμmk 1",
+    "pressure": "Pa _hkMG 1",
+    "substance": "mol nµμm_ 1",
+    "bandwidth": "bps _kMGT 1",
+}
+"""A dimension's symbols, the prefixes that they take, and their size."""
+_SYMBOLS = {f"{prefix}iB": Unit("digital", Decimal(1024) ** power) for power, prefix in enumerate("KMGT", 1)} | {
     prefix.strip("_") + symbol: Unit(dimension, Decimal(factor).scaleb(_PREFIXES[prefix]))
-    for symbol, prefixes, dimension, factor in (
-        ("m", "nµμ", "length", "1"),
-        ("g", "nµμ", "mass", "1"),
-        ("l", "µμcdh", "volume", "1"),
-        ("L", "µμcdh", "volume", "1"),
-        ("s", "nµμ", "duration", "1"),
-        ("W", "µμmT", "power", "1"),
-        ("Wh", "_mMGT", "energy", ".001"),
-        ("V", "µμm_k", "voltage", "1"),
-        ("A", "µμmk", "current", "1"),
-        ("Pa", "_hkMG", "pressure", "1"),
-        ("mol", "nµμm_", "substance", "1"),
-        ("bps", "_kMGT", "bandwidth", "1"),
-    )
-    for prefix in prefixes
+    for dimension, (symbols, prefixes, factor) in zip(_METRIC, map(str.split, _METRIC.values()), strict=True)
+    for prefix, symbol in product(prefixes, symbols.split("/"))
 }
 """Metric symbols beside the CLDR's. Their letter case counts, since a mW is not a MW."""
 
@@ -93,29 +100,34 @@ def alternatives(words: Iterable[str]) -> str:
 
 @lru_cache(maxsize=32)
 def notation(tag: str) -> Notation:
+    """How the language with this tag writes figures."""
     own = _locale(tag)
     signs = {sign: Unit(code) for sign, code in _SIGNS.items()} | {code.lower(): Unit(code) for code in _CURRENCIES}
-    known = dict(signs)
     scales: dict[str, Decimal] = {}
     months: dict[str, int] = {}
     for more in sections("numbers", tag):
         scales |= {word: Decimal(10) ** power for word, power in more["scales"].items()}
-        known |= {word: Unit(code) for word, code in more["money"].items()}
-        known |= {word: _CLDR_UNITS[name] for name, words in more.get("units", {}).items() for word in words}
         months |= more["months"]
     for locale in (Locale("en"), own):
         scales |= _scales(locale)
-        known |= _units(locale)
-        for width in ("wide", "abbreviated"):
-            named = dates.get_month_names(width, locale=locale)
-            months |= {name.lower().rstrip("."): number for number, name in named.items() if not name[0].isdigit()}
-    known |= {word.replace("meter", "metre").replace("liter", "litre"): unit for word, unit in known.items()}
-    known |= {word.replace("²", "2"): unit for word, unit in known.items()}
-    endings = data(base(tag)).get("numbers", {}).get("unit_endings", ())
-    known = {word + end: unit for word, unit in known.items() if len(word) > 2 for end in endings} | known
-    del known["in"]  # Far more often the preposition than the inch.
+        named = (*locale.months["format"]["wide"].items(), *locale.months["format"]["abbreviated"].items())
+        months |= {name.lower().rstrip("."): number for number, name in named if not name[0].isdigit()}
     day_first = own.date_formats["short"].pattern.startswith("d")
-    return Notation(numbers.get_decimal_symbol(own), day_first, scales, known, signs, months)
+    return Notation(numbers.get_decimal_symbol(own), day_first, scales, _spellings(signs, tag), signs, months)
+
+
+def _spellings(signs: dict[str, Unit], tag: str) -> dict[str, Unit]:
+    """Every way to write a unit: as a sign, as the language's file has it, as the CLDR has it, and inflected."""
+    known = dict(signs)
+    for more in sections("numbers", tag):
+        known |= {word: Unit(code) for word, code in more["money"].items()}
+        known |= {word: _CLDR_UNITS[name] for name, words in more.get("units", {}).items() for word in words}
+    known |= _units(Locale("en")) | _units(_locale(tag))
+    for usual, other in (("meter", "metre"), ("liter", "litre"), ("²", "2")):
+        known |= {word.replace(usual, other): unit for word, unit in known.items()}
+    del known["in"]  # Far more often the preposition than the inch.
+    endings = data(base(tag)).get("numbers", {}).get("unit_endings", ())
+    return {word + end: unit for word, unit in known.items() if len(word) > 2 for end in endings} | known
 
 
 def unit_of(written: str, language: str) -> Unit:
@@ -151,16 +163,14 @@ def _scales(locale: Locale) -> dict[str, Decimal]:
     }
 
 
+@lru_cache(maxsize=32)
 def _units(locale: Locale) -> dict[str, Unit]:
     found = {}
-    for amount in (1, 5):
-        for name, unit in _CLDR_UNITS.items():
-            for length in ("long", "short"):
-                written = units.format_unit(amount, name, length=length, locale=locale)
-                word = " ".join(written.replace(str(amount), "").lower().split())
-                # A lone letter is a unit only in the few cases where it is rarely anything else.
-                if len(word) > 1 or word in ("m", "g", "l", "w", "%") or word > "⿿":
-                    found[word] = unit
-        for code in _CURRENCIES:
-            found[numbers.get_currency_name(code, amount, locale).lower()] = Unit(code)
-    return found
+    for amount, name, long in product((1, 5), _CLDR_UNITS, (True, False)):
+        written = units.format_unit(amount, name, length="long" if long else "short", locale=locale)
+        word = " ".join(written.replace(str(amount), "").lower().split())
+        # A lone letter is a unit only in the few cases where it is rarely anything else.
+        if len(word) > 1 or word in ("m", "g", "l", "w", "%") or word > "⿿":
+            found[word] = _CLDR_UNITS[name]
+    money = product((1, 5), _CURRENCIES)
+    return found | {numbers.get_currency_name(code, amount, locale).lower(): Unit(code) for amount, code in money}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.quantities.figure import Figure
@@ -27,29 +28,28 @@ def _clock_pattern(language: str) -> re.Pattern[str]:
 
 
 def times(text: str, language: str) -> Iterator[Figure]:
+    """Each time of day in a text."""
     for name, seconds in (("clock_noon", _HALF_DAY), ("clock_midnight", 0)):
         for match in cue(name, language).finditer(text):
             yield Figure("time", *match.span(), match[0], value=Decimal(seconds), times=(seconds,))
     found = list(_clock_pattern(language).finditer(text))
     link = re.compile(rf"\s?[-–—]\s?|\s{wording('clock_until', language)}\s", re.I)
-    counts_to_24 = any(match["minute"] and (int(match["hour"]) > 12 or match["hour"][0] == "0") for match in found)
-    for place, match in enumerate(found):
+    ends = {start: end for start, end in pairwise(found) if link.fullmatch(text, start.end(), end.start("hour"))}
+    paired = {match for pair in ends.items() if pair[0]["mark"] == pair[1]["mark"] == ":" for match in pair}
+    counts_to_24 = any(match["minute"] and re.fullmatch(r"0\d?|1[3-9]|2\d", match["hour"]) for match in found)
+    for match in found:
         # The start of "9 to 11 am" takes its marks from the end.
-        ends = [end for end in found[place + 1 : place + 2] if _linked(match, end, link)]
-        starts = [start for start in found[max(0, place - 1) : place] if _linked(start, match, link)]
-        paired = match["mark"] == ":" and any(other["mark"] == ":" for other in starts + ends)
-        if not (paired or any(map(_is_marked, (match, *ends)))):
-            continue
-        readings = _readings(match, counts_to_24)
-        if len(readings) > 1 and ends and len(closing := _readings(ends[0], counts_to_24)) == 1:
-            readings = (min(readings, key=lambda seconds: (closing[0] - seconds - 1) % (2 * _HALF_DAY)),)
-        start, unit = match.start("hour"), HOUR if match["hours"] or match["mark"] not in (None, ":", ".") else PLAIN
-        written = text[start : match.end()]
-        yield Figure("time", start, match.end(), written, value=Decimal(readings[0]), unit=unit, times=readings)
+        if match in paired or any(map(_is_marked, (match, ends.get(match, match)))):
+            yield _time(match, ends.get(match, match), counts_to_24)
 
 
-def _linked(start: re.Match[str], end: re.Match[str], link: re.Pattern[str]) -> bool:
-    return bool(link.fullmatch(start.string, start.end(), end.start("hour")))
+def _time(match: re.Match[str], end: re.Match[str], counts_to_24: bool) -> Figure:
+    readings, closing = _readings(match, counts_to_24), _readings(end, counts_to_24)
+    if len(closing) == 1:
+        readings = (min(readings, key=lambda seconds: (closing[0] - seconds - 1) % (2 * _HALF_DAY)),)
+    start, unit = match.start("hour"), HOUR if match["hours"] or match["mark"] not in (None, ":", ".") else PLAIN
+    written = match.string[start : match.end()]
+    return Figure("time", start, match.end(), written, value=Decimal(readings[0]), unit=unit, times=readings)
 
 
 def _is_marked(match: re.Match[str]) -> bool:
