@@ -1,0 +1,179 @@
+"""The names of Python packages, as griffe reads them from source without running it."""
+
+import ast
+import builtins
+import logging
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import griffe
+from griffe import Class, Function, Module, Object, ParameterKind
+
+from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner, parse
+
+_UNRESOLVED = (KeyError, ValueError, griffe.GriffeError, RecursionError)
+_PLAIN_BASES = re.compile(r"(?:typing|typing_extensions|abc)\.(?:Generic|Protocol|ABC|ABCMeta|TypedDict)")
+_DYNAMIC_MODULE = re.compile(
+    r"^ *(?:def )?__(?:getattr|path)__\b|\b(?:globals|locals|vars)\(\)(?:\[|\.up)|modules\[__", re.M
+)
+_DYNAMIC_CLASS = re.compile(
+    r"__getattr(?:ibute)?__\b|setattr(?:__)?\((?:self|cls), \w|(?:__dict__|vars\(self\))(?:\.up|\[| =)"
+)
+_UNPICKLING = re.compile(r"def __(?:setstate|copy|deepcopy)__.*\n(?:(?: {8}.*)?\r?\n)*")
+_SET_FROM_OUTSIDE = re.compile(r"(?<!self)\.(\w+) = |setattr\([^,\n]+, [\"'](\w+)")
+_PLAIN_DECORATORS = re.compile(r"(?:functools|contextlib|typing|abc|dataclasses)\.\w+|\w+method")
+logging.getLogger("griffe").addHandler(logging.NullHandler())
+
+
+class Api:
+    def __init__(self, code: Codebase, files: Collection[Path]) -> None:
+        """`files` are the Python files whose names the docs may use."""
+        self.code, self.modules = code, dict[Path, Module]()
+        self.unparsed: list[Path] = []
+        self._owners: dict[Object, Owner] = {}
+        loader = griffe.GriffeLoader(allow_inspection=False)
+        self._loaded = loader.modules_collection
+        for parts, file in _module_names(files):
+            self._load(parts, file)
+        self.packages: dict[str, Module] = dict(self._loaded.members)  # type: ignore[arg-type]
+        for package in self.packages.values():
+            with suppress(*_UNRESOLVED):
+                loader.expand_exports(package)
+                loader.expand_wildcards(package, external=False)
+
+    def _load(self, parts: tuple[str, ...], file: Path) -> None:
+        parent = self.find(".".join(parts[:-1]))
+        if parts[:-1] and not isinstance(parent, Module):  # A folder with no `__init__.py`.
+            self._load(
+                parts[:-1],
+                file.parent.parent / "__init__.py" if file.stem == "__init__" else file.with_stem("__init__"),
+            )
+            parent = self.find(".".join(parts[:-1]))
+        assert parent is None or isinstance(parent, Module)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                source = self.code.texts.get(file, "").removeprefix("\ufeff")
+                module = griffe.visit(parts[-1], file, source, parent=parent, modules_collection=self._loaded)
+        except (SyntaxError, *_UNRESOLVED):
+            module = Module(parts[-1], filepath=file, parent=parent, modules_collection=self._loaded)
+            module.labels.add("open")
+            self.unparsed += [file] * (file.suffix == ".py")
+        # After `from .app import app`, the name is not the module's.
+        module.labels |= {"open"} if parent and parts[-1] in parent.members else set()
+        self.modules[file] = module
+        (self._loaded if parent is None else parent).set_member(parts[-1], module)
+
+    def find(self, path: str, scope: Object | None = None) -> Object | None:
+        """What a dotted path leads to, through re-exports. With `scope`, its first name is looked up there."""
+        with suppress(*_UNRESOLVED):
+            first, dot, rest = path.partition(".")
+            found = self._loaded.get_member(scope.resolve(first) + dot + rest if scope else path)
+            return found.final_target if found.is_alias else found  # type: ignore[no-any-return]
+        return None
+
+    def member(self, holder: Object, name: str) -> Object | None:
+        declaring = next((base for base in _lineage(holder) if name in base.members), None)
+        return self.find(f"{declaring.path}.{name}") if declaring else None
+
+    @cached_property
+    def named(self) -> dict[str, list[Object]]:
+        """Every class, function, method and attribute, by its own name."""
+        found = defaultdict(list)
+        for thing in (thing for package in self.packages.values() for thing in _inside(package)):
+            found[thing.name].append(thing)
+        return dict(found)
+
+    def members(self, holder: Object) -> Owner:
+        """All the names that a module or class has."""
+        if holder not in self._owners:
+            lineage = _lineage(holder)
+            source = "\n".join(map(self.source, lineage))
+            names = {name for base in lineage for name in base.members}
+            outside = [base for own in lineage for base in self._outside_bases(own)]
+            names.update(name for base in outside for name in dir(getattr(builtins, base, object)))
+            dynamic = (_DYNAMIC_MODULE if holder.is_module else _DYNAMIC_CLASS).search(
+                _UNPICKLING.sub("", source + "\n")
+            )
+            is_open = dynamic or "open" in holder.labels or any(name.endswith("*") for name in names)
+            closed = not is_open and all(hasattr(builtins, base) for base in outside)
+            names.update(*map(self._bound_in, lineage))
+            certainty = Certainty.CERTAIN if closed else Certainty.POSSIBLE
+            name = holder.path if holder.is_module else holder.name
+            self._owners[holder] = Owner(name, names, certainty, holder.path, self.place(holder))
+        return self._owners[holder]
+
+    def parameters(self, called: Object) -> Owner:
+        """The arguments that a function or a class's constructor takes."""
+        function = self.member(called, "__init__") or self.member(called, "__new__") if called.is_class else called
+        if not isinstance(function, Function) or (called.is_class and "dataclass" in called.labels - function.labels):
+            fields = self.members(called)  # Dataclasses and their like take their fields.
+            exact = any("dataclass" in base.labels for base in _lineage(called))
+            return fields if exact else Owner(fields.name, fields.names, Certainty.POSSIBLE, fields.key, fields.place)
+        parameters = [parameter for form in (function, *(function.overloads or ())) for parameter in form.parameters]
+        wrapped = not all(_PLAIN_DECORATORS.fullmatch(wrapper.callable_path) for wrapper in function.decorators)
+        is_open = wrapped or any(parameter.kind is ParameterKind.var_keyword for parameter in parameters)
+        names = {parameter.name for parameter in parameters} - {"self", "cls"}
+        certainty = Certainty.POSSIBLE if is_open else Certainty.CERTAIN
+        return Owner(called.name, names, certainty, function.path, self.place(function))
+
+    @cached_property
+    def set_from_outside(self) -> frozenset[str]:
+        """Attributes that some code gives to an object outside its class."""
+        return frozenset(name for pair in _SET_FROM_OUTSIDE.findall(self.code.text) for name in pair)
+
+    def place(self, thing: Object) -> tuple[Path, int] | None:
+        file = thing.filepath
+        return (file, thing.lineno or 1) if isinstance(file, Path) and file in self.code.texts else None
+
+    def source(self, thing: Object) -> str:
+        place = self.place(thing)
+        return "\n".join(self.code.texts[place[0]].split("\n")[place[1] - 1 : thing.endlineno]) if place else ""
+
+    def _outside_bases(self, holder: Object) -> list[str]:
+        """The bases and metaclass that may add names which the source does not show."""
+        bases = [*holder.bases, *holder.keywords.values()] if isinstance(holder, Class) else []
+        paths = [getattr(base, "canonical_path", str(base)) for base in bases]
+        own = paths[: len(getattr(holder, "bases", ()))]
+        return [p for p in paths if not (_PLAIN_BASES.fullmatch(p) or (p in own and isinstance(self.find(p), Class)))]
+
+    def _bound_in(self, holder: Object) -> Iterator[str]:
+        """Names that griffe passes over: those bound in a method, a loop or a tuple, or listed as strings."""
+        source = self.source(holder).removeprefix("\ufeff")
+        tree = parse(f"if 1:\n{source}" if source[:1].isspace() and holder.is_class else source)
+        for node in ast.walk(tree) if tree else ():
+            if isinstance(node, ast.Attribute | ast.Name) and isinstance(node.ctx, ast.Store):
+                yield node.attr if isinstance(node, ast.Attribute) else node.id * holder.is_module
+            elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("__slots__", "__all__"):
+                yield from re.findall(r"\w+", ast.unparse(node.value))
+
+
+def _module_names(files: Collection[Path]) -> list[tuple[tuple[str, ...], Path]]:
+    """Each file's dotted name, packages first. Of two packages with one name, the less deep is kept."""
+    folders = {file.parent for file in files if file.stem == "__init__" and file.parent.name}
+    tops: dict[str, Path] = {}
+    found = []
+    for file in sorted(files, key=lambda file: (len(file.parts), file.stem != "__init__", file)):
+        plain = file.with_name(file.name.partition(".")[0])
+        top = next((folder for folder in reversed(file.parents) if folder in folders), plain)
+        if tops.setdefault(top.name, top) == top:
+            parts = plain.relative_to(top.parent).parts
+            found += [(parts[:-1] if parts[-1] == "__init__" and parts[1:] else parts, file)]
+    return [(parts, file) for parts, file in found if not any("." in part for part in parts)]
+
+
+def _lineage(holder: Object) -> list[Object]:
+    with suppress(*_UNRESOLVED):
+        return [holder, *(holder.mro() if isinstance(holder, Class) else ())]
+    return [holder]
+
+
+def _inside(holder: Object) -> Iterator[Object]:
+    for member in holder.members.values():
+        if isinstance(member, Object):
+            yield member
+            yield from () if member.is_function else _inside(member)

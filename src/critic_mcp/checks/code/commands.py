@@ -1,0 +1,144 @@
+"""A project's subcommands and flags, as argparse, click and typer declare them, and the shell lines that use them."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from critic_mcp.checks.code.codebase import FLAG, Certainty, Codebase, Owner, parse
+from critic_mcp.checks.code.problems import Problem
+
+OPTION = re.compile(rf"{FLAG.pattern}|(?<![\w-])-[A-Za-z](?![\w-])")
+_PARSER = re.compile(r"add_argument\(|add_parser\(|\.(?:command|group|option)\b|\b[Tt]yper\b")
+_ADDS_FLAG = re.compile(r"add_argument|\w*[oO]ption")
+_PASSES_ON = re.compile(r"ignore_unknown_options|allow_extra_args|REMAINDER|allow_interspersed_args")
+_COMMAND = re.compile(
+    r"(?:^|[|;&]|\$\()[ \t]*(?:\(\S+\) )?(?:\S*[$>%] +)?"
+    r"(?:\w+=\S* +|(?:sudo|time|npx|uvx|(?:uv|poetry|pipx|pdm) run|py(?:thon[\d.]*)? -m) +)*"
+    r"(?P<program>[A-Za-z][\w-]*)(?P<rest>(?: (?:\\\r?\n|\"[^\"]*\"|'[^']*'|[^|;&#\"'\n)`])*)?)(?![^\s|;&#)])",
+    re.M,
+)
+_WORD = re.compile(r"(?:\"[^\"]*\"|'[^']*'|[^\s\\])+")
+
+
+class Commands:
+    """Subcommands are kept by name alone, and a flag that cannot be tied to one counts for all."""
+
+    def __init__(self, code: Codebase, files: list[Path], programs: Mapping[str, Certainty]) -> None:
+        self._code, self.programs = code, programs
+        self._flags: dict[str, set[str]] = defaultdict(set, {"": {"--help", "-h", "--version"}})
+        self._groups: set[str] = set()
+        self._open: set[str] = set()
+        self._computes_commands = False
+        self.declarations: list[tuple[str, Path, ast.Call]] = []
+        """Each call that declares a flag, with its subcommand and file."""
+        for file in files:
+            if _PARSER.search(code.texts[file]) and (tree := parse(code.texts[file].removeprefix("\ufeff"))):
+                self._read(tree, file, {}, "")
+        self._certainty = Certainty.CERTAIN if self.declarations else Certainty.LIKELY
+        if not self.declarations:
+            self._flags[""].update(FLAG.findall(code.text))
+        if "parse_known_args(" in "".join(code.texts[file] for file in files):
+            self._open.add("")
+
+    def _read(self, node: ast.AST, file: Path, parsers: dict[str, str], command: str) -> None:
+        """`parsers` gives the subcommand that each of argparse's variables stands for."""
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            parsers = {name: held for name, held in parsers.items() if name not in {a.arg for a in node.args.args}}
+            command = self._function(node, file)
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
+            holder, _, method = ast.unparse(node.value.func).rpartition(".")
+            names = _strings(node.value) if method == "add_parser" else []
+            parsers[ast.unparse(node.targets[0])] = names[0] if names else parsers.get(holder, "")
+        elif isinstance(node, ast.Call):
+            holder, _, method = ast.unparse(node.func).rpartition(".")
+            self._declare(node, file, method, parsers.get(holder, command))
+        for child in ast.iter_child_nodes(node):
+            self._read(child, file, parsers, command)
+
+    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, file: Path) -> str:
+        """The subcommand that a function is. A group's flags count for all, so it gives none."""
+        command = ""
+        for decorator in node.decorator_list:
+            written = ast.unparse(decorator)
+            if kind := re.match(r"(?:[\w.]+\.)?(command|group)\b", written):
+                plain = re.sub(r"-(?:command|cmd|group|grp)$", "", node.name.lower().replace("_", "-"))
+                name = next(iter(_strings(decorator) if isinstance(decorator, ast.Call) else ()), plain)
+                command = name * (kind[1] == "command")
+                self._flags[name] |= set()
+                self._groups |= {name} if kind[1] == "group" and "cls=" not in written else set()
+                self._open |= {name} if _PASSES_ON.search(written) else set()
+        if node.decorator_list and "typer" in self._code.texts[file].lower():
+            names = [argument.arg.replace("_", "-") for argument in (*node.args.args, *node.args.kwonlyargs)]
+            self._flags[command].update(f"--{name}" for name in (*names, "install-completion", "show-completion"))
+        return command
+
+    def _declare(self, call: ast.Call, file: Path, method: str, command: str) -> None:
+        names = _strings(call)
+        if method in ("add_parser", "add_command", "add_typer", "command"):
+            self._flags.update(dict.fromkeys(names, self._flags[names[0] if names else ""]))
+            self._computes_commands |= method == "add_parser" and not names
+        elif method == "add_subparsers":
+            self._groups.add(command)
+        elif _ADDS_FLAG.fullmatch(method):
+            self._flags[command].update(flag for name in names for flag in OPTION.findall(name))
+            self.declarations.append((command, file, call))
+            computed = any(not isinstance(name, ast.Constant) for name in call.args[method == "Option" :])
+            self._open |= {command} if computed or _PASSES_ON.search(ast.unparse(call)) else set()
+        else:  # A helper may declare the flags that it is given.
+            self._flags[""].update(name for name in names if OPTION.fullmatch(name))
+
+    @cached_property
+    def any_flag(self) -> Owner:
+        return Owner("", set().union(*self._flags.values()), Certainty.POSSIBLE)
+
+    def read(self, text: str, start: int) -> Iterator[tuple[Owner, list[Problem]]]:
+        """Each use of one of the programs in shell text: the command that it runs, and what is wrong with it."""
+        for match in _COMMAND.finditer(text):
+            if match["program"] in self.programs:
+                rest = re.split(r" --\s| [<>] ", match["rest"])[0]
+                words = [(word[0], start + match.start("rest") + word.start()) for word in _WORD.finditer(rest)]
+                owner = self._command(match["program"], [word for word, _ in words])
+                flags = [(flag[0], at) for word, at in words if (flag := OPTION.match(word))]
+                problems = [problem for flag, at in flags for problem in self.doubt(flag, at, owner)]
+                yield owner, self._subcommand(match["program"], words) or problems
+
+    def _command(self, program: str, words: list[str]) -> Owner:
+        path = [word for word in words if word in self._flags]
+        flags = self._flags[""].union(*map(self._flags.__getitem__, path)) if path else self.any_flag.names
+        is_open = self._open.intersection(("", *path)) if path else self._open
+        certainty = Certainty.POSSIBLE if is_open else min(self._certainty, self.programs[program])
+        return Owner(" ".join((program, *path[:2])), flags, certainty, path[-1] if path else "")
+
+    def _subcommand(self, program: str, words: list[tuple[str, int]]) -> list[Problem]:
+        """A problem if the word after the program or a group of its commands is no subcommand."""
+        names, holder = self._flags.keys() - {""}, program
+        certainty = Certainty.LIKELY if self._computes_commands else self._certainty
+        for word, start in words if len(names) > 1 else ():
+            if word not in names:
+                is_word = re.fullmatch(r"[a-z][a-z\d_-]+", word) and not re.search(
+                    rf"[\"']{word}[\"']", self._code.text
+                )
+                return (
+                    self._code.doubt("unknown-command", word, start, Owner(holder, names, certainty)) if is_word else []
+                )
+            if word not in self._groups:
+                break
+            holder += f" {word}"
+        return []
+
+    def doubt(self, flag: str, start: int, owner: Owner) -> list[Problem]:
+        """A problem if the command lacks the flag in any form that a parser makes by itself."""
+        plain = flag.replace("--no-", "--")
+        # In another language, or with no parser that we know, `--dry-run` may be declared as `dry_run` or `dryRun`.
+        spelt = not self.declarations and re.search(plain.strip("-").replace("-", "[-_]?"), self._code.text, re.I)
+        return [] if plain in owner.names or spelt else self._code.doubt("unknown-flag", flag, start, owner)
+
+
+def _strings(call: ast.Call) -> list[str]:
+    """The names that a call is given: its plain string arguments, `name` and `aliases`."""
+    given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in ("name", "aliases"))]
+    nodes = (node for value in given for node in (value.elts if isinstance(value, ast.List | ast.Tuple) else [value]))
+    return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]

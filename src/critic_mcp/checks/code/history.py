@@ -1,0 +1,73 @@
+"""The project as it was at a git commit, to tell which problems the changes since then caused."""
+
+import filecmp
+import os
+import shutil
+import subprocess
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from critic_mcp.checks.code.pages import check_page
+from critic_mcp.checks.code.problems import Problem
+from critic_mcp.checks.code.project import Project, text_of
+from critic_mcp.errors import InputError
+
+
+class Earlier:
+    def __init__(self, project: Project, ref: str) -> None:
+        """Make this before checking a page: it tells the project which names have gone since `ref`."""
+        self._ref, self._top = ref, project.root
+        self._top = Path(self._git("rev-parse", "--show-toplevel")).resolve()
+        commit = self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        # What `ref` gained after this branch left it is no change of ours. A shallow clone cannot tell where that was.
+        commit = self._git("merge-base", commit, "HEAD", check=False) or commit
+        self._copy = Path(tempfile.mkdtemp()).resolve()
+        weakref.finalize(self, shutil.rmtree, self._copy, ignore_errors=True)
+        apart = {"GIT_INDEX_FILE": str(self._copy / "index"), "GIT_LFS_SKIP_SMUDGE": "1"}
+        self._git("read-tree", "--no-sparse-checkout", commit, env=apart)
+        self._git("checkout-index", "--all", f"--prefix={self._copy}/tree/", env=apart)
+        renames = self._git("diff", "--name-status", "-z", "-M", "--diff-filter=R", commit, "--").split("\0")
+        self._renamed = {
+            self._top / new: self._top / old for old, new in zip(renames[1::3], renames[2::3], strict=True)
+        }
+        sources = [source if project.ignores(source) else self._then(source) for source in project.sources]
+        self._project = Project(self._then(project.root), sources)
+        project.gone = self._project.subject.code.defined
+
+    def text_of(self, path: Path) -> str | None:
+        """A page as it was, under the name that it had. None if it is new."""
+        return text_of(self._then(path)) if self._then(path).is_file() else None
+
+    def changed(self, path: Path) -> bool:
+        """Whether a file of any kind is new, or has other bytes than it had."""
+        return not (self._then(path).is_file() and filecmp.cmp(self._then(path), path, shallow=False))
+
+    def caused(self, path: Path, problems: Sequence[Problem]) -> list[Problem]:
+        """Those of a page's problems that it did not have then."""
+        text = self.text_of(path) if problems else None
+        old = (
+            Counter((p.rule, p.name) for p in check_page(self._project, self._then(path), text)) if text else Counter()
+        )
+        new = []
+        for problem in problems:
+            old[problem.rule, problem.name] -= 1
+            new += [problem] * (old[problem.rule, problem.name] < 0)
+        return new
+
+    def _then(self, path: Path) -> Path:
+        path = self._renamed.get(path.resolve(), path.resolve())
+        return self._copy / "tree" / path.relative_to(self._top) if path.is_relative_to(self._top) else path
+
+    def _git(self, *words: str, check: bool = True, env: dict[str, str] | None = None) -> str:
+        try:
+            done = subprocess.run(["git", *words], cwd=self._top, env=os.environ | (env or {}), capture_output=True)
+        except OSError:
+            raise InputError("`--since` needs git. Install it, or leave the option out.") from None
+        if done.returncode and check:
+            cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ").partition("\n")[0]
+            advice = "Name a commit of this repository. In CI, fetch it first (`fetch-depth: 0`)"
+            raise InputError(f"Cannot use `--since {self._ref}`: {cause}. {advice}.")
+        return os.fsdecode(done.stdout).strip()

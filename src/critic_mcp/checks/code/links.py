@@ -1,0 +1,110 @@
+"""Relative links, heading anchors and paths in the repository."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from critic_mcp.checks.code.codebase import nearest
+from critic_mcp.checks.code.problems import Problem
+from critic_mcp.checks.code.project import Project, text_of
+from critic_mcp.documents.inline import blanked, read_inline
+from critic_mcp.documents.markdown import fences
+
+_LINK = re.compile(
+    r"\]\(\s*(?:<([^<>\n]+)>|([^\s()<>]+)(?=\)|\s+[\"']))"
+    r"|^ {0,3}\[[^\]^]+\]: +(\S+)(?= +[\"'(]|\s*$)|<(?:a|img) [^<>]*?(?:href|src)=\"([^\"]+)",
+    re.M,
+)
+_RST_LINK = re.compile(
+    r"^ *\.\. (?:(?:literal)?include|image|figure):: +(\S+)|<([^\s<>]+[^_\s<>])>`_"
+    r"|:(?:doc|download):`(?:[^`<]*<)?([^`<>]+)>?`",
+    re.M,
+)
+_ELSEWHERE = re.compile(r"^[/~@]|[:{}$*|]|^www\.")
+_HEADING = re.compile(r"^[ >]*#{1,6} +(.+)|^(.+)\n(?:=+|-+) *$|<h\d[^>]*>(.+?)</h", re.M)
+_ANCHOR = re.compile(r"\{:? *#([^\s}]+)|\b(?:id|name)=[\"']?([^\s\"'>]+)")
+_GENERATED = re.compile(r"^ *(?::::|--8<--|\{[!%]|`+\{(?:include|eval-rst|auto))", re.M)
+_PATH = re.compile(r"(?<![^\s=])(?:\./)?((?:[\w.-]+/)+[\w.-]*)(?![^\s:])")
+_ANYONES = re.compile(r"\..*|docs?|tests?|src|app|lib|bin|data|config|static|templates|build|dist")
+
+
+def broken_links(project: Project, page: Path, text: str) -> Iterator[Problem]:
+    """Each link that leads nowhere. A Markdown page's `text` must have its code blanked."""
+    for match in (_RST_LINK if page.suffix == ".rst" else _LINK).finditer(blanked(text)):
+        written, span = match[match.lastindex or 0], match.span(match.lastindex or 0)
+        name, _, anchor = map(unquote, written.partition("#"))
+        wanted = Path(os.path.normpath(page.parent / name.partition("?")[0])) if name else page
+        # `../../issues` leads out of the repository, to its host's other pages.
+        if _ELSEWHERE.search(written) or not wanted.is_relative_to(project.root) or project.ignores(wanted):
+            continue
+        target = next(filter(_exists, _readings(page, wanted, name)), None)
+        if not target and name.lower() not in project.labels:
+            yield Problem(span, "broken-link", written, page.name, _near(project, wanted, page.parent))
+        elif target and anchor and target.suffix == ".md" and anchor.lower() not in project.labels:
+            slugs = _anchors(text_of(target))
+            if slugs is not None and not {_key(anchor), _key(re.sub(r"[-_]\d+$", "", anchor))} & set(map(_key, slugs)):
+                close = nearest(anchor, slugs)
+                yield Problem(span, "broken-link", written, page.name, close and f"{name}#{close}")
+
+
+def _readings(page: Path, wanted: Path, name: str) -> Iterator[Path]:
+    """The files that a link may mean. Site builders drop or change the ending, and make each page a folder."""
+    yield wanted
+    if wanted.suffix not in (".md", ".rst"):
+        for path in (wanted, Path(os.path.normpath(page.with_suffix("") / name))):
+            stem = str(path).removesuffix(".html")
+            yield from (path, *(Path(stem + ending) for ending in (".md", ".mdx", ".rst")))
+
+
+@lru_cache(maxsize=256)
+def _anchors(text: str) -> list[str] | None:
+    """The anchors of a Markdown page, or None if a site builder adds more."""
+    if _GENERATED.search(text):
+        return None
+    for fence in reversed(fences(text)):
+        text = text[: fence.start] + text[fence.end :]
+    headings = (read_inline(re.sub(r"\{.*\}|:\w+:", "", "".join(found)))[0] for found in _HEADING.findall(text))
+    slugs = [re.sub(r"[^\w -]", "", heading.lower()).strip().replace(" ", "-") for heading in headings]
+    return [*slugs, *map("".join, _ANCHOR.findall(text)), "top", "readme"]
+
+
+def _key(anchor: str) -> str:
+    """Equal for the anchors that GitHub, MkDocs and Sphinx make of one heading."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", anchor.lower()))
+
+
+def missing_paths(project: Project, page: Path, code: str, start: int) -> Iterator[Problem]:
+    """Each path in a command or code span that starts in one of the repository's folders and leads nowhere."""
+    for match in _PATH.finditer(code):
+        name = match[1].rstrip(".")
+        first, *rest = Path(name).parts or ("",)
+        bases = [base for base in (project.root, project.root / "src", page.parent) if (base / first).is_dir()]
+        if not (rest and bases) or ".." in name or any(_exists(b / name) or project.ignores(b / name) for b in bases):
+            continue
+        # The reader's own project has `docs/` and `tests/` too, so there it takes a near miss or a folder of ours.
+        is_ours = not _ANYONES.fullmatch(first) or (
+            rest[1:] and (bases[0] / first / rest[0]).is_dir() and first[0] != "."
+        )
+        close = _near(project, bases[0] / name, bases[0], misspelt=not is_ours)
+        if (is_ours or close) and name not in project.subject.code.text:
+            at = start + match.start(1)
+            yield Problem((at, at + len(name)), "missing-path", name, "", close)
+
+
+def _exists(path: Path) -> bool:
+    """In this very letter case, as the site's server will need it."""
+    return os.path.exists(path) and (not path.name or path.name in os.listdir(path.parent))  # noqa: PTH110, PTH208
+
+
+def _near(project: Project, wanted: Path, base: Path, *, misspelt: bool = False) -> str:
+    """The file beside `wanted` with the most alike name, or else a page of that name elsewhere, as seen from `base`."""
+    beside = os.listdir(wanted.parent) if os.path.isdir(wanted.parent) else []  # noqa: PTH112, PTH208
+    moved = [page for page in project.pages() if page.name == wanted.name and not misspelt]
+    stems = {Path(name).stem: name for name in sorted(beside) if Path(name).suffix == wanted.suffix}
+    close = nearest(wanted.stem, stems, misspelt=misspelt)
+    found = moved[0] if len(moved) == 1 else close and wanted.with_name(stems[close])
+    return Path(os.path.relpath(found, base)).as_posix() if found else ""

@@ -1,0 +1,55 @@
+"""What the code checks report."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from critic_mcp.documents.model import Span
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.phrases import say
+
+RULES = {
+    "unknown-name": "The code has no such module, class, function or attribute.",
+    "unknown-keyword": "The function takes no such argument.",
+    "wrong-default": "The code gives another default or value.",
+    "unknown-flag": "The command has no such flag.",
+    "unknown-command": "The program has no such subcommand.",
+    "unknown-variable": "The code never reads this environment variable.",
+    "broken-link": "The link's file or heading does not exist.",
+    "missing-path": "The repository has no such file or folder.",
+}
+
+
+class Line(NamedTuple):
+    """A line of source code. `span` is its place in the file."""
+
+    file: Path
+    number: int
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    span: Span
+    rule: str
+    name: str
+    """The wrong name or value, as the page has it."""
+    owner: str = ""
+    """What lacks the name, or has another value."""
+    suggestion: str = ""
+    """The nearest right name, or the right value."""
+    cited: tuple[Line, ...] = ()
+
+    @property
+    def message(self) -> str:
+        phrase = f"code_{self.rule.replace('-', '_')}" if self.owner else "code_not_found"
+        guess = self.suggestion and self.rule != "wrong-default"
+        said = say("en", phrase, name=self.name, owner=self.owner, value=self.suggestion)
+        return f"{said} {say('en', 'exact_did_you_mean', name=self.suggestion)}" if guess else said
+
+
+def is_history(path: Path) -> bool:
+    """Whether a path names a changelog, a migration guide or a plan, which tell of the past or the future."""
+    return bool(cue("code_history", None).search(re.sub(r"[_-]", " ", path.with_suffix("").as_posix())))

@@ -1,0 +1,129 @@
+"""A project on disk: its pages, its source files and the names of its packages and programs."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from critic_mcp.checks.code.codebase import SOURCE, Certainty, Codebase
+from critic_mcp.checks.code.subject import PYTHON, Subject
+
+PAGES = (".md", ".markdown", ".mdx", ".rst")
+_MARKERS = ("pyproject.toml", ".git", "setup.py", "package.json", "Cargo.toml", "go.mod")
+_NOT_THE_PRODUCT = re.compile(
+    r"(?:.*_)?(?:tests?|testing|docs?|examples?|samples?|demos?|benchmarks?|scripts|tools)(?:_.*)?"
+)
+_ALWAYS_IGNORED = ["node_modules/", "__pycache__/", ".*/", "!.github/", "/build/", "/dist/", "*.min.js", "*-lock.yaml"]
+_LARGEST = 2_000_000
+
+
+class Project:
+    def __init__(self, root: Path, sources: Sequence[Path] = ()) -> None:
+        self.root, self.sources = root.resolve(), [source.resolve() for source in sources]
+        self.gone: Collection[str] = ()
+        """Names that an earlier version defined."""
+        self._is_marked = any((self.root / marker).exists() for marker in _MARKERS)
+
+    @classmethod
+    def find(cls, folder: Path, sources: Sequence[Path] = ()) -> "Project":
+        """The project that a folder is in, or else the folder alone. The code in `sources` counts as its own."""
+        folders = (folder.resolve(), *folder.resolve().parents)
+        return cls(next((at for at in folders if any((at / name).exists() for name in _MARKERS)), folder), sources)
+
+    def pages(self) -> list[Path]:
+        """The pages in the root folder and under `docs` or `doc`."""
+        found = [*self.root.glob("*"), *self._walk(self.root / "docs"), *self._walk(self.root / "doc")]
+        return sorted(path for path in found if path.suffix in PAGES and path.is_file() and not self.ignores(path))
+
+    def ignores(self, path: Path) -> bool:
+        """Whether git leaves a path out, so that it may be there only after a build."""
+        return any(
+            _rules(folder, self._ignore_files).match_file(f"{path.relative_to(folder).as_posix()}{end}")
+            for folder in path.parents
+            if folder.is_relative_to(self.root)
+            for end in ("", "/")[: 1 + (not path.is_file())]
+        )
+
+    @cached_property
+    def _ignore_files(self) -> dict[Path, GitIgnoreSpec]:
+        return {}
+
+    def _walk(self, top: Path) -> Iterator[Path]:
+        generated, named = GitIgnoreSpec.from_lines(_ALWAYS_IGNORED), self.ignores(top)
+        yield from [top] if top.is_file() else []
+        for folder, folders, files in os.walk(top):
+            here = Path(folder)
+
+            def is_kept(name: str, here: Path = here) -> bool:
+                skipped = generated.match_file(f"{here.relative_to(top).as_posix()}/{name}".removeprefix("./"))
+                return not (skipped or (not named and self.ignores(here / name)))
+
+            folders[:] = sorted(n for n in folders if is_kept(f"{n}/") and not os.path.exists(here / n / "pyvenv.cfg"))  # noqa: PTH110
+            yield from (here / n for n in sorted(files) if (SOURCE.search(n) or n.endswith(PAGES)) and is_kept(n))
+
+    @cached_property
+    def subject(self) -> Subject:
+        tops = [*self.sources, *[self.root] * self._is_marked]
+        texts = {file: text_of(file) for top in tops for file in self._walk(top) if SOURCE.search(file.name)}
+        name, scripts = self._manifest()
+        packages = {file.parent for file in texts if file.stem == "__init__"}
+        own = [file for file in texts if file.suffix in PYTHON and self._is_own(file, packages, name.replace("-", "_"))]
+        others = {} if own or not name else {name: Certainty.LIKELY}
+        return Subject(Codebase(texts, self.gone), own, others, scripts)
+
+    def _is_own(self, file: Path, packages: set[Path], name: str) -> bool:
+        """Whether a Python file is part of what the docs describe, and not a test, an example or a script."""
+        top = next((folder for folder in reversed(file.parents) if folder in packages), file.with_suffix(""))
+        base = next((source for source in self.sources if file.is_relative_to(source)), self.root)
+        aside = any(map(_NOT_THE_PRODUCT.fullmatch, top.parts[len(base.parts) :]))
+        return top.name == name or (not aside and (top in packages or base != self.root or top.parent.name == "src"))
+
+    def _manifest(self) -> tuple[str, list[str]]:
+        """The project's name and the programs that it installs."""
+        for file, load in (
+            ("pyproject.toml", tomllib.loads),
+            ("package.json", json.loads),
+            ("Cargo.toml", tomllib.loads),
+        ):
+            with suppress(ValueError, AttributeError, TypeError, KeyError):
+                data: Any = load(text_of(self.root / file))
+                table = data.get("project") or data.get("package") or data.get("tool", {}).get("poetry") or data
+                scripts = table.get("bin" if file == "package.json" else "scripts")
+                return table["name"].lower(), list(scripts) if isinstance(scripts, dict) else []
+        return "", []
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """The targets that Sphinx lets any page link to."""
+        text = "\n".join(map(text_of, self.pages()))
+        return frozenset("".join(pair).lower() for pair in re.findall(r"^\((.+)\)=|^ *\.\. _(.+):", text, re.M))
+
+    @property
+    def warnings(self) -> list[str]:
+        """One for each source file whose names could not be read. It is complete once the pages are checked."""
+        unparsed = self.subject.api.unparsed if "subject" in vars(self) else []
+        advice = "so its names were not checked. Mend it, or run critic-mcp on the Python version that it needs"
+        return [f"Cannot parse {os.path.relpath(file, self.root)}, {advice}." for file in unparsed]
+
+
+def text_of(file: Path) -> str:
+    """A source file's text. One that is compiled, huge or unreadable gives a text that is no valid Python."""
+    with suppress(OSError):
+        if file.is_file() and file.stat().st_size < _LARGEST and file.suffix not in (".so", ".pyd"):
+            return file.read_text(encoding="utf-8-sig", errors="replace")
+    return "?"
+
+
+def _rules(folder: Path, known: dict[Path, GitIgnoreSpec]) -> GitIgnoreSpec:
+    if folder not in known:
+        file, known[folder] = folder / ".gitignore", GitIgnoreSpec.from_lines([])
+        with suppress(ValueError, OSError):
+            known[folder] = GitIgnoreSpec.from_lines(file.read_text(encoding="utf-8-sig").splitlines())
+    return known[folder]

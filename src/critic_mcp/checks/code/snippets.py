@@ -1,0 +1,228 @@
+"""Follow the names in a page's Python to the packages they come from, and note those that are not there."""
+
+import ast
+import builtins
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from griffe import Attribute, Class, Function, Object
+
+from critic_mcp.checks.code.api import Api
+from critic_mcp.checks.code.codebase import Certainty, Owner, parse
+from critic_mcp.checks.code.problems import Problem
+
+DOTTED = re.compile(r"(?<![\w./@:\\-])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+(?![\w/@-])(?:\([^()\n]{0,200}\))?")
+NOT_CODE = re.compile(
+    r"py[ic]?|[cm]?js|tsx?|css|md|rst|txt|json|toml|ya?ml|ini|cfg|conf|log|lock|exe|sh|db|csv|html?|zip|whl|png|svg"
+    r"|com|org|net|io|dev|ai|app|example|local|git|service|sock|pid|readthedocs|github"
+)
+"""Endings that make a dotted name a file or a host."""
+_BUILT_IN = frozenset(name for kind in (str, bytes, list, dict, set, int, float, OSError) for name in dir(kind))
+_NOT_RUN = re.compile(r"\"[^\"]*\"|'[^']*'|#.*|//.*")
+_OTHER_SYNTAX = re.compile(r"^\s*(?:const|let|var) |\bnew |;\s*$")
+_WRAPPER = re.compile(r"^(?:\w+\.)?Optional\[(.*)\]$|^(.*) \| None$")
+
+
+class Value(NamedTuple):
+    """Something that came from one of the libraries. Without `thing`, what it is cannot be told."""
+
+    thing: Object | None
+    certainty: Certainty
+    is_instance: bool = False
+    path: str = ""
+    """Its dotted name, if it is reached from the library's name without a call."""
+
+
+_UNKNOWN = Value(None, Certainty.POSSIBLE)
+
+
+class Usage:
+    """Reads one page's code in order, since a later piece uses the variables of an earlier one."""
+
+    def __init__(self, api: Api, others: Mapping[str, Certainty], own: Collection[str]) -> None:
+        """`others` are libraries known only by their words, and `own` the names that the page defines."""
+        self._api, self._others, self._own = api, others, own
+        self._variables: dict[str, Value | None] = {}
+        self._starts: list[int] = []
+        self.problems: list[Problem] = []
+        self.called: list[Owner] = []
+
+    def read(self, source: str, start: int) -> Value | None:
+        """Check code that stands at `start` in the page. Returns what it is, if it is one expression."""
+        # The parser counts bytes, and must take code that is indented as a whole.
+        lines = source.encode("ascii", "replace").decode().replace("\r", " ").split("\n")
+        tree = parse("if 1:\n " + "\n ".join(lines)) or parse(f"if 1:\n {source} pass")
+        self._starts = [0, 0, start - 1]
+        for line in lines:
+            self._starts.append(self._starts[-1] + len(line) + 1)
+        with suppress(RecursionError):
+            if tree and isinstance(tree.body[0], ast.If):
+                return [self._visit(statement) for statement in tree.body[0].body][-1]
+            self._read_parts(lines, self._starts[2:])
+        return None
+
+    def _read_parts(self, lines: list[str], starts: list[int]) -> None:
+        """Code that does not parse as a whole, such as a fragment or another language."""
+        for line, start in zip(lines, starts, strict=False):
+            plain = _OTHER_SYNTAX.sub(lambda match: " " * len(match[0]), line)
+            if plain.strip() and (lines[1:] or plain != line):
+                self.read(plain, start + 1)
+                continue
+            self._variables |= dict.fromkeys(re.findall(r"^\s*(\w+) ?=[^=]", line))
+            for match in DOTTED.finditer(_NOT_RUN.sub(lambda text: "0" * len(text[0]), line)):
+                whole = match[0] if parse(match[0]) else match[0].partition("(")[0]
+                _ = parse(whole) and self.read(whole, start + 1 + match.start())
+
+    def end_piece(self) -> None:
+        """A later piece may mean something else by the same variable."""
+        for name, value in self._variables.items():
+            if value and value.is_instance:
+                self._variables[name] = value._replace(certainty=min(value.certainty, Certainty.LIKELY))
+
+    def _visit(self, node: ast.AST) -> Value | None:
+        match node:
+            case ast.Name(name, ast.Load()):
+                return self._variables[name] if name in self._variables else self.unbound(name)
+            case ast.Attribute(holder, name, ast.Load(), end_lineno=int(line), end_col_offset=int(end)):
+                return self.member(self._visit(holder), name, self._starts[line] + end - len(name))
+            case ast.Call():
+                return self._call(node)
+            case ast.Await(inner) | ast.Expr(inner):
+                return self._visit(inner)
+            case ast.Import() | ast.ImportFrom():
+                self._import(node)
+            case _:
+                self._statement(node)
+        return None
+
+    def _statement(self, node: ast.AST) -> None:
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                self._variables[name] = self._visit(value)
+            case ast.withitem(value, ast.Name(name)):
+                self._variables[name] = self._entered(self._visit(value))
+            case ast.arg(name, ast.expr() as annotation):
+                kind = self._visit(annotation)
+                self._variables[name] = _instance(kind.thing, min(kind.certainty, Certainty.LIKELY)) if kind else None
+            case ast.Name(name) | ast.arg(name):
+                self._variables[name] = None
+            case _:
+                self._scope(node)
+
+    def _scope(self, node: ast.AST) -> None:
+        if name := getattr(node, "name", None):  # A function, a class or a caught exception.
+            self._variables[name] = None
+        local = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef)
+        outer = dict(self._variables) if local else self._variables
+        # A comprehension binds its variables after the expression that uses them.
+        for child in sorted(ast.iter_child_nodes(node), key=lambda child: not isinstance(child, ast.comprehension)):
+            self._visit(child)
+        self._variables = outer
+
+    def unbound(self, name: str) -> Value | None:
+        """What a name means that the page never sets: a library, a class of it, or `client` for a `Client`."""
+        if name in self._own or hasattr(builtins, name):
+            return None
+        if library := self._library(name):
+            return library
+        things = self._api.named.get(name[0].upper() + name[1:], [])
+        classes = [thing for thing in things if isinstance(thing, Class) and thing.parent is thing.module]
+        if len(classes) != 1:
+            return None
+        return (
+            Value(classes[0], Certainty.CERTAIN) if name[0].isupper() else Value(classes[0], Certainty.POSSIBLE, True)
+        )
+
+    def _library(self, name: str) -> Value | None:
+        package = self._api.packages.get(name)
+        certainty = Certainty.CERTAIN if package else self._others.get(name)
+        return None if certainty is None else Value(package, certainty, path=name)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        at = self._starts[node.lineno] + node.col_offset
+        base = f"{'.' * node.level}{node.module}" if isinstance(node, ast.ImportFrom) else ""
+        for alias in node.names:
+            start = self._starts[alias.lineno] + alias.col_offset
+            places = [(word[0], at + len("from ") + word.start()) for word in re.finditer(r"^\.|\w+", base)]
+            places += [(word[0], start + word.start()) for word in re.finditer(r"\w+", alias.name)]
+            value = top = self._library(places[0][0])
+            for name, place in places[1:]:
+                value = self.member(value, name, place, imported=True)
+            self._variables[alias.asname or alias.name.partition(".")[0]] = value if alias.asname or base else top
+
+    def member(self, holder: Value | None, name: str, start: int, *, imported: bool = False) -> Value | None:
+        """The member of that name. If there is none, that is noted as a problem at `start`."""
+        if not holder:
+            return None
+        api, path = self._api, holder.path and f"{holder.path}.{name}"
+        if holder.thing and (found := api.member(holder.thing, name)):
+            return (
+                self._typed(found, holder)
+                if isinstance(found, Attribute)
+                else Value(found, holder.certainty, path=path)
+            )
+        if name.startswith("__") or not (imported or self._must_exist(holder, name)):
+            return None
+        owner = Owner(holder.path, api.code.defined, holder.certainty)
+        if holder.thing and not holder.thing.is_function:
+            owner = api.members(holder.thing)
+        problems = api.code.doubt("unknown-name", name, start, _at_most(owner, holder))
+        self.problems += problems
+        return None if problems or holder.thing else holder._replace(path=path)
+
+    def _must_exist(self, holder: Value, name: str) -> bool:
+        """Not if the page or other code adds it, or if the whole is a file's, a host's or a logger's name."""
+        if holder.path and (NOT_CODE.fullmatch(name) or f'"{holder.path}.{name}' in self._api.code.text):
+            return False
+        return not (name in self._own or name in self._api.set_from_outside or (not holder.thing and name in _BUILT_IN))
+
+    def _call(self, node: ast.Call) -> Value | None:
+        called = self._visit(node.func)
+        first, *_ = [*map(self._visit, (*node.args, *(keyword.value for keyword in node.keywords))), None]
+        # `partial(fetch, timeout=1)` and its like pass their keywords on.
+        target = called or (first and first.thing and first._replace(certainty=Certainty.POSSIBLE))
+        if target and not target.is_instance:
+            owner = self.signature(target)
+            self.called.append(owner)
+            for name, keyword in ((keyword.arg, keyword) for keyword in node.keywords if keyword.arg):
+                start = self._starts[keyword.lineno] + keyword.col_offset
+                self.problems += self._api.code.doubt("unknown-keyword", name, start, owner)
+        return called and self._result(called)
+
+    def signature(self, called: Value) -> Owner:
+        if isinstance(called.thing, Function | Class):
+            return _at_most(self._api.parameters(called.thing), called)
+        return Owner(called.path, () if called.path else self._api.code.defined, called.certainty)
+
+    def _result(self, called: Value) -> Value | None:
+        if isinstance(called.thing, Function):
+            return self._typed(called.thing, called)
+        return _instance(None if called.is_instance else called.thing, called.certainty)
+
+    def _typed(self, thing: Attribute | Function, holder: Value) -> Value:
+        """What an attribute holds or a function returns, by its annotation. That may be a subclass."""
+        written = _WRAPPER.sub(lambda match: match[1] or match[2], str(thing.annotation))
+        if any("contextmanager" in wrapper.callable_path for wrapper in getattr(thing, "decorators", ())):
+            written = written.partition("[")[2].partition(",")[0].removesuffix("]")
+        kind = None if "|" in written else self._api.find(written.partition("[")[0], thing.parent)
+        return _instance(kind, min(holder.certainty, Certainty.LIKELY))
+
+    def _entered(self, value: Value | None) -> Value | None:
+        """What `with` gives, which is mostly the object itself."""
+        enter = value and value.thing and self._api.member(value.thing, "__enter__")
+        if value and isinstance(enter, Function) and not re.search(r"return self$", self._api.source(enter), re.M):
+            return self._typed(enter, value)
+        return value
+
+
+def _instance(kind: Object | None, certainty: Certainty) -> Value:
+    return Value(kind, certainty, True) if isinstance(kind, Class) else _UNKNOWN
+
+
+def _at_most(owner: Owner, value: Value) -> Owner:
+    """The owner, known no better than the value that stands for it."""
+    certainty = Certainty.POSSIBLE if value.thing and not owner.key else min(owner.certainty, value.certainty)
+    return replace(owner, certainty=certainty)
