@@ -75,7 +75,7 @@ class Rig:
             "ANTHROPIC_BASE_URL": models.url,
             "OPENAI_API_KEY": model_stand_in.KEY,
             "OPENAI_BASE_URL": f"{models.url}/v1",
-            offline.SETTING: offline.NOWHERE,
+            **offline.SETTINGS,
         }
 
     @property

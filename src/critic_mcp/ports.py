@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
-from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.evidence.rulings import Rulings
@@ -74,18 +74,29 @@ class Web(Protocol):
 
 
 class Library(Protocol):
-    """The user's files."""
+    """The user's files, as one call may use them."""
 
     async def refresh(self, call: Call, *, only_source: bool) -> None:
         """Warns of unreadable files. As the call's `only_source`, it raises `SetupError` if none can be read."""
 
-    async def lookup(self, query: str, language: str, without: Path | None) -> list[Source]: ...
+    async def leave_out_versions(self, original: Original) -> list[str]:
+        """Stop using the files that are the checked text or a version of it. Returns their names."""
 
-    async def tables(self, query: str, language: str, without: Path | None) -> list[Source]:
+    async def lookup(self, query: str, language: str, without: object = None) -> list[Source]: ...
+
+    async def tables(self, query: str, language: str, without: object = None) -> list[Source]:
         """The whole tables and records that best match the query, however long."""
 
-    async def files(self, word: str, without: Path | None) -> list[Source]:
+    async def files(self, word: str, without: object = None) -> list[Source]:
         """Every whole text or source file whose path or text has the word."""
+
+    async def names(self) -> list[str]:
+        """The name of each readable file, as its evidence gives it."""
+
+    async def pieces(self, name: str) -> list[Source]:
+        """All of one file, in reading order."""
+
+    async def tables_in(self, name: str) -> list[Source]: ...
 
 
 @dataclass

@@ -119,7 +119,7 @@ class Request(_Strict):
         default=None, max_length=10_000, description="Texts to use as evidence: the content itself, not a file path."
     )
     sources: SourceChoice = Field(
-        default="auto", description="auto: `documents` alone if given, otherwise whatever the server has configured."
+        default="auto", description="auto: the documents alone if there are any, given or configured; else the web."
     )
     allowed_domains: Domains | None = Field(default=None, description="Use only these domains and their subdomains.")
     blocked_domains: Domains | None = Field(default=None, description="Never use these domains or their subdomains.")
@@ -186,6 +186,12 @@ class Request(_Strict):
     def subject_text(self) -> str:
         """The caller's own words, from which the language is detected."""
         raise NotImplementedError
+
+    def own_words(self) -> str:
+        """All the text that the caller wrote, of which queries are made."""
+        return "\n\n".join(
+            _strings(self.model_dump(include={"context", "claims", "text", "question", "draft", "criteria"}))
+        )
 
     def checked_text(self) -> str | None:
         """Prose under review. A web page that reproduces it is a copy, not evidence."""
@@ -279,6 +285,12 @@ def parse(kind: type[AnyRequest], arguments: dict[str, Any]) -> AnyRequest:
         return kind.model_validate({name: value for name, value in given.items() if value not in (None, "", [])})
     except ValidationError as error:
         raise InputError(f"Bad arguments for {kind.tool}: {_explain(error)}.") from None
+
+
+def _strings(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _strings(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def _as_meant(name: str, value: Any) -> Any:

@@ -62,12 +62,18 @@ class Settings:
     model: str | None
     model_prices: tuple[Decimal, Decimal] | None
     search: tuple[str, ...]
-    """The providers to try, in order."""
+    """The providers to try, in order, whenever a call uses the web."""
+    search_is_named: bool
+    """CRITIC_SEARCH names them, which asks for the web even where there are documents."""
     wikipedia_by_default: bool
-    """No source is set up and searching is not turned off, so a call that brings no documents may use Wikipedia."""
+    """No provider is named or has a key, so the web means Wikipedia."""
     search_concurrency: int
     search_price: Decimal
     docs: tuple[Path, ...]
+    roots: tuple[Path, ...]
+    """Further folders whose files a tool call may name."""
+    project: tuple[Path, ...]
+    """The folder that Claude Code works in. It counts as a root over stdio only."""
     home: Path
     ceilings: Mapping[str, Decimal]
     token: str | None = field(repr=False)
@@ -82,16 +88,7 @@ class Settings:
         read = _Reader(os.environ if environment is None else environment)
         scavio = read.endpoint("SCAVIO", "https://api.scavio.dev")
         anthropic = read.endpoint("ANTHROPIC", "https://api.anthropic.com")
-        reasoner = read.choice("CRITIC_REASONER", "auto", "claude", "openai", "local", "assistant") or "auto"
-        if reasoner == "auto":
-            keyless = read.choice("CRITIC_KEYLESS_REASONER", "local", "assistant") or "local"
-            reasoner = "claude" if anthropic.key else keyless
         search = read.providers()
-        docs = tuple(Path(part).expanduser() for part in (read.text("CRITIC_DOCS") or "").split(os.pathsep) if part)
-        ceilings = {
-            name: read.number(f"CRITIC_{name.upper()}", whole=name not in _DECIMAL_CAPS, least=_least(name))
-            for name in CAP_NAMES
-        }
         price = read.number("CRITIC_SEARCH_PRICE")
         tokens, daily = read.text("CRITIC_TOKENS_FILE"), read.number("CRITIC_DAILY_SEARCHES", whole=True)
         return cls(
@@ -99,20 +96,21 @@ class Settings:
             anthropic=anthropic,
             openai=read.endpoint("OPENAI", OPENAI_URL),
             wikipedia_url=read.address("WIKIPEDIA_BASE_URL", "https://en.wikipedia.org"),
-            catalogue_urls={
-                name: read.address(f"{name.upper()}_BASE_URL", url) or url for name, url in CATALOGUES.items()
-            },
+            catalogue_urls={name: read.endpoint(name.upper(), url).base_url for name, url in CATALOGUES.items()},
             contact=read.contact(),
-            reasoner=reasoner,
+            reasoner=read.reasoner(has_key=bool(anthropic.key)),
             model=read.text("CRITIC_MODEL"),
             model_prices=read.prices(),
-            search=("scavio",) if search is None and scavio.key else search or (),
-            wikipedia_by_default=search is None and not scavio.key and not docs,
+            search=("scavio" if scavio.key else "wikipedia",) if search is None else search,
+            search_is_named=bool(search),
+            wikipedia_by_default=search is None and not scavio.key,
             search_concurrency=int(read.number("CRITIC_SEARCH_CONCURRENCY", whole=True, least=1) or 1),
             search_price=Decimal("0.01") if price is None else price,
-            docs=docs,
+            docs=read.paths("CRITIC_DOCS"),
+            roots=read.paths("CRITIC_ROOTS"),
+            project=read.paths("CLAUDE_PROJECT_DIR"),
             home=Path(read.text("CRITIC_HOME") or platformdirs.user_cache_dir("critic-mcp", False)).expanduser(),
-            ceilings={name: value for name, value in ceilings.items() if value is not None},
+            ceilings=read.ceilings(),
             token=read.secret("CRITIC_TOKEN"),
             tokens_file=Path(tokens).expanduser() if tokens else None,
             allowed_hosts=tuple((read.text("CRITIC_ALLOWED_HOSTS") or "").replace(",", " ").split()),
@@ -175,6 +173,23 @@ class _Reader:
         except InvalidOperation:
             pass
         raise SetupError(f"{name} is {value!r}. Set it to a {'whole ' if whole else ''}number, {least} or more.")
+
+    def paths(self, name: str) -> tuple[Path, ...]:
+        """An editor leaves a placeholder such as ${workspaceFolder} as it is when no folder is open."""
+        parts = (self.text(name) or "").split(os.pathsep)
+        return tuple(Path(part).expanduser() for part in parts if part and not part.startswith("${"))
+
+    def reasoner(self, has_key: bool) -> str:
+        chosen = self.choice("CRITIC_REASONER", "auto", "claude", "openai", "local", "assistant") or "auto"
+        keyless = self.choice("CRITIC_KEYLESS_REASONER", "local", "assistant") or "local"
+        return chosen if chosen != "auto" else "claude" if has_key else keyless
+
+    def ceilings(self) -> dict[str, Decimal]:
+        found = {
+            name: self.number(f"CRITIC_{name.upper()}", whole=name not in _DECIMAL_CAPS, least=_least(name))
+            for name in CAP_NAMES
+        }
+        return {name: value for name, value in found.items() if value is not None}
 
     def prices(self) -> tuple[Decimal, Decimal] | None:
         read, written = self.number("CRITIC_PRICE_INPUT"), self.number("CRITIC_PRICE_OUTPUT")

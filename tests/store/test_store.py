@@ -74,7 +74,7 @@ async def test_slots_are_shared_and_a_long_job_does_not_starve_a_short_one(store
 
 async def test_what_format_1_stored_still_opens(rig):
     """`format-1.json` is a partial run of each tool, as format 1 wrote it. It is never regenerated."""
-    stored = json.loads((ROOT / "tests/format-1.json").read_text())
+    stored = json.loads((ROOT / "tests/store/format-1.json").read_text())
     rig.home.mkdir()
     with closing(sqlite3.connect(rig.home / "store.sqlite3")) as db, db:
         db.executescript(";".join([*stored["schema"], "PRAGMA user_version = 1"]))

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 
+from critic_mcp.documents.secrets import MASK, masked
 from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source, cut
@@ -202,12 +203,27 @@ class Pool:
 
     def _read(self, source: Source) -> tuple[list[Passage], bool, bool]:
         passages, planted = cut(source, self._language)
+        if source.kind == "document":
+            passages = _without_secrets(source, passages)
         plain = " ".join(passage.text for passage in passages)
         return passages, planted, bool(source.from_web and self.original and self.original.is_copied_by(plain))
 
     @staticmethod
     def _identity(source: Source) -> tuple[object, ...]:
         return source.kind, source.url, source.file, source.title, source.page, source.sheet, source.slide, source.text
+
+
+def _without_secrets(source: Source, passages: list[Passage]) -> list[Passage]:
+    """The passages that hold no password or token, nor stand under a line that does."""
+    text = masked(source.text)
+    if MASK not in text:
+        return passages
+    kept = [p for p in passages if not any(MASK in text[line.start : line.end] for line in (p, *p.ancestry))]
+    usable = set(kept)
+    for place, passage in enumerate(kept):
+        near = (other if other in usable else None for other in (passage.before, passage.after, passage.antecedent))
+        passage.place, (passage.before, passage.after, passage.antecedent) = place, near
+    return kept
 
 
 def is_reprint(passage: Passage, other: Passage) -> bool:

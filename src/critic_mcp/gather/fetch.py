@@ -66,9 +66,9 @@ def _is_fresh(run: Run, task: Task, text: str = "") -> bool:
 
 async def _search(run: Run, move: Move, task: Task, share: int) -> list[Source]:
     assert run.web
-    request = run.request
+    request, words = run.request, privacy.sendable(run, move.input)  # A stored run may hold an older query.
     query = Query(
-        move.input,
+        words,
         news=move.action == "news",
         fresh=_is_fresh(run, task, move.input),
         language=task.language,
@@ -79,7 +79,7 @@ async def _search(run: Run, move: Move, task: Task, share: int) -> list[Source]:
         keep=run.reasoner.judging_cost,
         share=share,
     )
-    return [hit for hit in await run.web.search(query, run.call) if run.permits(hit.site)]
+    return [hit for hit in await run.web.search(query, run.call) if run.permits(hit.site)] if words else []
 
 
 async def _read(run: Run, url: str, task: Task) -> list[Source]:
@@ -101,11 +101,13 @@ async def _read(run: Run, url: str, task: Task) -> list[Source]:
 
 
 async def _lookup(run: Run, query: str, task: Task) -> list[Source]:
-    found = await run.library.lookup(query, task.language, run.checked_file) if run.library else []
+    found = await run.library.lookup(query, task.language) if run.library else []
     run.call.record("lookup", query[:200])
     if task.language not in run.foreign:
         # The pool finds the call's documents by their words, which one in another language does not share.
-        inline = (source for source in run.state.sources[: len(run.inline)] if source.kind == "document")
+        inline = (
+            source for source in run.state.sources[: len(run.inline)] if source.kind == "document" and not source.file
+        )
         foreign = [s for s in inline if any(p.language != task.language for p in run.pool.passages_of(s.id)[:1])]
         run.foreign[task.language] = foreign[:_MOST_FOREIGN]
     return found + run.foreign[task.language]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from critic_mcp.documents import urls
 from critic_mcp.errors import SetupError, StoppedError
 from critic_mcp.evidence.findings import Move
 from critic_mcp.gather import copies, follow_ups, privacy, questions, transitions
@@ -87,8 +86,7 @@ def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:
 
 def _links(run: Run, claim: ClaimTask) -> tuple[Move, ...]:
     for url in claim.unread_links:
-        host = urls.host_of(url)
-        if not (run.web and run.web.can_read and host and urls.is_public(host) and run.permits(host)):
+        if not privacy.may_follow(run, url):
             claim.links[url] = "unread"
     moves = (Move(action="read", input=url) for url in claim.unread_links)
     return tuple(move for move in moves if "read" not in claim.refused or key_of(move) in run.state.fetched)

@@ -6,12 +6,14 @@ import time
 from collections import Counter
 from collections.abc import Coroutine
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
 from critic_mcp.documents import urls
+from critic_mcp.documents.secrets import secret_words
 from critic_mcp.errors import BadReplyError, CriticError, SetupError
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Source
@@ -67,6 +69,8 @@ class RunState(BaseModel):
     """The search that the claims on each topic share."""
     rows_used: dict[int, list[Quote]] = {}
     """For a calculation over a table, the rows that went into it."""
+    table_names: dict[str, str] = {}
+    """The name that SQL knows each table by, which must not change between calls."""
     copies: set[str] = set()
     exchange: Exchange = Exchange()
     first_spend: Spend = Spend()
@@ -84,6 +88,8 @@ class Adapters:
     library: Library | None = None
     inline: bool = False
     """Whether the call's own `documents` are in use."""
+    web_is_off: bool = False
+    """Whether the settings forbid the web, so that asking for it would not help."""
 
 
 @dataclass(init=False, eq=False, repr=False)  # LangGraph wants its context to be a dataclass.
@@ -94,6 +100,7 @@ class Run:
         self.writer = self.reasoner if isinstance(self.reasoner, Writer) else None
         self.inline = request.inline_documents() if adapters.inline else []
         self.checked_file = Path(state.checked_file) if state.checked_file else None
+        self.web_is_off = adapters.web_is_off
         self.slots = slots
         """How many searches the provider runs at once."""
         self.pool = Pool(state.sources, state.copies, state.language, call.warn)
@@ -137,6 +144,11 @@ class Run:
     def text(self) -> str:
         """The text that the claims' spans point into."""
         return self.state.draft or self.request.checked_text() or ""
+
+    @cached_property
+    def secret_words(self) -> frozenset[str]:
+        """The words that the caller wrote only as part of what may be a password or a token."""
+        return secret_words(self.request.own_words())
 
     @property
     def exact(self) -> Exact:

@@ -153,6 +153,8 @@ class ClaimTask(Task):
     origin: tuple[str, int] | None = None
     """Its sentence, and where that starts. A revised draft keeps the claims of unchanged sentences."""
     in_table: bool = False
+    doubtful: bool = False
+    """The rules take it for a claim, but it may be advice, talk or a fragment."""
     links: dict[str, str | None] = Field(default_factory=dict)
     """What each cited page says of the claim; None until that is known."""
     unless_copied: Finding | None = None

@@ -12,7 +12,7 @@ import anyio
 
 from critic_mcp.errors import BusyError, CriticError, InputError
 from critic_mcp.evidence.rulings import Rulings
-from critic_mcp.gather.run import Adapters, Run, RunState
+from critic_mcp.gather.run import Run, RunState
 from critic_mcp.languages.detection import detect
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call
@@ -183,8 +183,7 @@ class Engine:
         )
         for warning in lowered:
             call.warn(warning)
-        used_web = any(source.from_web for source in state.sources)
-        adapters: Adapters = await self.wiring.parts(request, [Path(path) for path in state.folders], call, used_web)
+        adapters = await self.wiring.parts(request, state, call)
         if settings.reasoner == "assistant" and not caller.is_command:
             adapters = replace(adapters, reasoner=AssistantReasoner())
             call.rulings = Rulings(state.exchange, state.language, call.warn)

@@ -86,7 +86,7 @@ async def _prepare(run: Run, tool: Tool, wait_for_models: bool) -> None:
         run.loading = run.spawn(run.reasoner.prepare(run.call, languages))
     if tool.graph not in _graphs:
         await asyncio.to_thread(load_graph, tool.graph)
-    if run.web and (checked := run.request.checked_text()):
+    if run.has_sources and (checked := run.request.checked_text()):
         run.pool.original = await asyncio.to_thread(Original, checked, state.language)
     await run.pool.restore()
     await _pool_documents(run, needed=bool(languages))
@@ -103,16 +103,28 @@ def _is_arithmetic(task: Task) -> bool:
 
 
 async def _pool_documents(run: Run, needed: bool) -> None:
-    readable = False
+    original, readable = run.pool.original, False
+    versions: list[str] = []
     for number, document in enumerate(run.inline, 1):
         title = document.title or say(run.state.language, "document_title", number=number)
         source = Source(kind="document", text=document.text, title=title, retrieved_at=now().isoformat())
-        readable |= bool(run.pool.passages_of((await run.pool.add(source)).id))
+        if original and await asyncio.to_thread(original.has_version, document.text, picked=True):
+            versions.append(title)
+        else:
+            readable |= bool(run.pool.passages_of((await run.pool.add(source)).id))
         await run.give_way()
-    if run.request.documents and not readable and run.request.sources not in ("web", "none"):
+    if not (readable or versions):
+        _note_blank_documents(run)
+    if run.library:
+        await run.library.refresh(run.call, only_source=needed and not (run.web or run.inline))
+        versions += await run.library.leave_out_versions(original) if original else []
+    for name in versions:
+        run.call.warn(say(run.state.language, "copy_left_out", name=name))
+
+
+def _note_blank_documents(run: Run) -> None:
+    if run.request.documents and run.request.sources not in ("web", "none"):
         run.inline = []
         run.call.warn(say(run.state.language, "blank_documents"))
         if not run.has_sources:
             run.fatal = SetupError("`documents` has no text, so there is no source to check against. Pass the content.")
-    if run.library:
-        await run.library.refresh(run.call, only_source=needed and not (run.web or run.inline))

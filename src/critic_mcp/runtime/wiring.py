@@ -1,12 +1,11 @@
 """The only place that turns settings into parts. Each part is imported and built at its first use."""
 
-import asyncio
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from critic_mcp.errors import SetupError
-from critic_mcp.gather.run import Adapters
+from critic_mcp.gather.run import Adapters, RunState
 from critic_mcp.ports import Call, Reasoner, Store
 from critic_mcp.reasoners.llm.chat import Chat, Vendor
 from critic_mcp.reasoners.llm.claude import Claude
@@ -15,18 +14,18 @@ from critic_mcp.reasoners.llm.reasoner import ModelReasoner
 from critic_mcp.reasoners.local.reasoner import LocalReasoner
 from critic_mcp.requests import Request
 from critic_mcp.settings import DEFAULT_CLAUDE, OPENAI_URL, Settings
-from critic_mcp.sources.library.index import Documents
+from critic_mcp.sources.library.documents import Documents
+from critic_mcp.sources.library.index import Index
 from critic_mcp.sources.web.providers import Providers
 from critic_mcp.spending.prices import price_of
 from critic_mcp.store.sqlite import SqliteStore
 
-_TURN_ON_THE_WEB = "Set SCAVIO_API_KEY or CRITIC_SEARCH=wikipedia"
+_TURN_ON_THE_WEB = "CRITIC_SEARCH is none. Unset it, or set it to scavio or wikipedia"
 
 
 class Wiring:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._libraries: dict[tuple[Path, ...], Documents] = {}
 
     @cached_property
     def store(self) -> Store:
@@ -70,39 +69,37 @@ class Wiring:
 
     @cached_property
     def web(self) -> Providers | None:
-        """The providers that are set up, or else the default."""
-        settings = self.settings
-        names = ("wikipedia",) if settings.wikipedia_by_default else settings.search
-        return Providers(names, settings, self.store) if names else None
+        return Providers(self.settings.search, self.settings, self.store) if self.settings.search else None
 
-    def library(self, roots: Sequence[Path]) -> Documents | None:
-        if not roots:
-            return None
-        if tuple(roots) not in self._libraries:
-            self._libraries.setdefault(tuple(roots), Documents(roots, self.settings.home))
-        self._libraries[tuple(roots)].check()  # Now, and not after a model has been downloaded.
-        return self._libraries[tuple(roots)]
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.settings.home)
 
-    async def parts(self, request: Request, folders: Sequence[Path], call: Call, used_web: bool = False) -> Adapters:
-        """The sources that `sources` selects. `folders` are the call's own documents, like `documents`."""
+    def library(self, roots: Sequence[Path], checked: Path | None = None) -> Documents | None:
+        return Documents(self.index, roots, checked) if roots else None
+
+    async def parts(self, request: Request, state: RunState, call: Call) -> Adapters:
+        """The sources that `sources` selects. The run's `folders` are its own documents, like `documents`."""
         inline, choice = bool(request.inline_documents()), request.sources
-        own_only = choice == "auto" and (inline or bool(folders))
-        documents = choice in ("auto", "documents", "both")
-        # Whoever has given only documents has not agreed to send queries.
-        unasked = self.settings.wikipedia_by_default and bool(request.documents or folders)
-        web = self.web if choice in ("auto", "web", "both") and not (own_only or unasked) else None
-        if web and used_web:  # An earlier call of this run searched, and this one may not.
-            web.announce(call)
-        roots = folders or (() if own_only else self.settings.docs)
-        library = await asyncio.to_thread(self.library, roots) if documents and roots else None
-        if choice == "web" and not web:
-            raise SetupError(f"`sources` is web, but web search is off. {_TURN_ON_THE_WEB}, or use documents.")
+        web = self._web_for(request, has_documents=bool(request.documents or state.folders or self.settings.docs))
         if choice == "both" and not web:
-            call.warn(f"Web search is off, so only documents were used. {_TURN_ON_THE_WEB} to use both.")
-        return Adapters(self.reasoner, web, library, inline and documents)
+            call.warn(f"Web search is off, so only documents were used: {_TURN_ON_THE_WEB}.")
+        if web and any(source.from_web for source in state.sources):
+            web.announce(call)  # An earlier call of this run searched, and this one may not.
+        if choice in ("web", "none"):
+            return Adapters(self.reasoner, web)
+        roots = list(map(Path, state.folders)) or (() if inline and choice == "auto" else self.settings.docs)
+        library = self.library(roots, Path(state.checked_file) if state.checked_file else None)
+        return Adapters(self.reasoner, web, library, inline, web_is_off=not self.settings.search)
+
+    def _web_for(self, request: Request, has_documents: bool) -> Providers | None:
+        """Promise 6: whoever has documents, even blank ones, sends nothing to the web without asking for it."""
+        if request.sources == "web" and not self.web:
+            raise SetupError(f"`sources` is web, but web search is off: {_TURN_ON_THE_WEB}.")
+        by_default = request.sources == "auto" and (self.settings.search_is_named or not has_documents)
+        return self.web if by_default or request.sources in ("web", "both") else None
 
     async def aclose(self) -> None:
-        built = [vars(self).get(name) for name in ("web", "reasoner", "claude")]
-        for part in (*built, *self._libraries.values(), vars(self).get("store")):
-            if part:
+        for name in ("web", "reasoner", "claude", "index", "store"):
+            if part := vars(self).get(name):
                 await part.aclose()

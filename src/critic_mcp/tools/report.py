@@ -132,6 +132,8 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
     complete = reason in COMPLETE_REASONS
     if not complete:
         summary = f"{_what_next(run, reason)} {summary}".strip()
+    elif _web_might_help(run):
+        summary += " " + say(state.language, "web_is_off" if run.web_is_off else "web_not_tried")
     warnings = list(run.call.warnings.values())
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [say(state.language, "more_warnings", count=len(warnings) - _MOST_WARNINGS)]
@@ -148,6 +150,12 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
         "caps": Limits.model_validate(budget.caps, from_attributes=True),
         "steps": list(run.call.steps),
     }
+
+
+def _web_might_help(run: Run) -> bool:
+    """Whether anything stayed open, and the web was neither tried nor ruled out by the call."""
+    tasks = (task for task in (*run.state.claims, *run.state.questions) if not task.skipped)
+    return not run.web and run.request.sources == "auto" and not all(task.has_verdict for task in tasks)
 
 
 def _what_next(run: Run, reason: str) -> str:

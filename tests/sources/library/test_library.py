@@ -14,7 +14,8 @@ from critic_mcp.documents.reading import blocks
 from critic_mcp.errors import SetupError, UnreadableError
 from critic_mcp.ports import Call
 from critic_mcp.sources.library import index, storage
-from critic_mcp.sources.library.index import Documents
+from critic_mcp.sources.library.documents import Documents
+from critic_mcp.sources.library.index import Index
 from critic_mcp.sources.library.worker import Worker
 from tests.samples import at, pdf, rows
 
@@ -24,7 +25,7 @@ FILLER = "\n\n".join(f"It rained on day {day} of that long and dreary year." for
 @pytest.fixture
 async def library(tmp_path):
     (tmp_path / "docs").mkdir()
-    opened = Documents([tmp_path / "docs"], tmp_path / "home")
+    opened = Documents(kept := Index(tmp_path / "home"), [tmp_path / "docs"])
 
     async def holding(files):
         for name, content in files.items():
@@ -34,12 +35,13 @@ async def library(tmp_path):
         holding.warnings = list(call.warnings)
         return opened
 
+    holding.index = kept
     yield holding
-    await opened.aclose()
+    await kept.aclose()
 
 
 async def best(library, query):
-    return (await library.lookup(query, "en", None))[0]
+    return (await library.lookup(query, "en"))[0]
 
 
 def block_with(source, words):
@@ -59,10 +61,10 @@ async def test_a_piece_of_a_long_table_keeps_its_title_units_and_header(library)
     assert all(words in above for words in ("Caldra sales", "(in millions)", "Revenue"))
     row, header = line_of(piece, "Shop2000"), line_of(piece, "Revenue")
     assert (piece.lines[row], piece.cells[row], piece.lines[header]) == (2005, "A2005:B2005", 4)
-    [table] = await found.tables("total revenue", "en", None)
+    [table] = await found.tables("total revenue", "en")
     assert table.text.count("| Shop") == 3001 and "(in millions)" in table.text
     assert len(table.lines) == len(table.cells) == table.text.count("\n") + 1
-    assert (await found.tables("revenue", "en", None))[0] is table
+    assert (await found.tables("revenue", "en"))[0] is table
 
 
 async def test_a_piece_of_prose_keeps_its_headings_lead_in_and_footnote(library):
@@ -84,7 +86,7 @@ async def test_a_piece_of_json_is_json_with_its_keys_and_its_record_s_name(libra
     [firm] = json.loads(piece.text)["firms"]
     assert (firm["name"], firm["margin"]) == ("Tolmar", 0.314) and len(firm) < 100
     assert "margin" in text.split("\n")[piece.lines[line_of(piece, "margin")] - 1]
-    assert (await found.tables("margin", "en", None))[0].text == text
+    assert (await found.tables("margin", "en"))[0].text == text
 
 
 async def test_source_code_comes_in_pieces_under_its_class_and_whole_by_name(library, tmp_path):
@@ -93,12 +95,13 @@ async def test_source_code_comes_in_pieces_under_its_class_and_whole_by_name(lib
     found = await library({"brindle/queue.py": code, "brindle/__init__.py": "", "node_modules/a.js": "brindle"})
     piece = await best(found, "drain retries")
     assert piece.text.startswith("```\nclass Queue:\n") and piece.lines[line_of(piece, "drain")] == 902
-    whole = await found.files("brindle", None)
+    whole = await found.files("brindle")
     assert [(file.file, file.text) for file in whole] == [
         ("docs/brindle/__init__.py", ""),
         ("docs/brindle/queue.py", code),
     ]
-    assert await found.files("drain", tmp_path / "docs/brindle/queue.py") == [] and library.warnings == []
+    checking = Documents(library.index, [tmp_path / "docs"], tmp_path / "docs/brindle/queue.py")
+    assert await checking.files("drain") == [] and library.warnings == []
 
 
 async def test_a_small_file_comes_whole_and_a_table_over_pages_is_one(library):
@@ -107,9 +110,9 @@ async def test_a_small_file_comes_whole_and_a_table_over_pages_is_one(library):
         [*rows(100, "West|520", "East|7"), at(72, 300, "Audited.")],
     )
     found = await library({"staff.pdf": pdf(*pages), "long.md": FILLER + " Audited." * 2})
-    first, second = [source for source in await found.lookup("audited", "en", None) if source.title == "staff.pdf"]
+    first, second = [source for source in await found.lookup("audited", "en") if source.title == "staff.pdf"]
     assert (first.page, second.page) == (1, 2) and second.text.startswith("| Area | Staff |")
-    [table] = await found.tables("staff", "en", None)
+    [table] = await found.tables("staff", "en")
     assert "North" in table.text and "East" in table.text and table.page == 1
 
 
@@ -136,10 +139,10 @@ async def test_an_index_of_the_first_release_opens_and_its_files_are_read_again(
         db.execute("INSERT INTO pieces VALUES (1, 1, ?)", (json.dumps({"text": "The mill employs 402 people."}),))
         db.execute("INSERT INTO piece_terms (rowid, terms) VALUES (1, 'mill')")
     found = await library({})
-    assert [source.text for source in await found.lookup("mill", "en", None)] == ["The mill employs 40² people."]
-    [before] = await found.files("mill", None)
+    assert [source.text for source in await found.lookup("mill", "en")] == ["The mill employs 40² people."]
+    [before] = await found.files("mill")
     monkeypatch.setattr(index, "reader_version", lambda: "better")
-    [after] = await (await library({})).files("mill", None)
+    [after] = await (await library({})).files("mill")
     assert after is not before
 
 
@@ -168,13 +171,13 @@ def test_a_reader_that_hangs_or_crashes_costs_only_its_file(tmp_path):
 
 async def test_closing_ends_a_parse_and_blames_no_file(library, tmp_path, monkeypatch):
     (tmp_path / "docs/a.pdf").write_bytes(pdf("Text"))
-    first = Documents([tmp_path / "docs"], tmp_path / "home")
+    first = Documents(kept := Index(tmp_path / "home"), [tmp_path / "docs"])
     monkeypatch.setattr(index, "entry_of", never_ends)
     waiting = asyncio.create_task(first.refresh(Call(None), only_source=True))
     while not readers():  # noqa: ASYNC110
         await asyncio.sleep(0.02)
     waiting.cancel()
-    await first.aclose()
+    await kept.aclose()
     assert not readers()
     monkeypatch.undo()
     assert (await best(await library({}), "text")).text == "Text"

@@ -1,7 +1,7 @@
 """What the index keeps of one file. Made in the worker for a large file, so it holds only plain values."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -10,10 +10,12 @@ from pathlib import Path
 
 from critic_mcp.documents.formats.document import Part
 from critic_mcp.documents.formats.registry import read_file
+from critic_mcp.documents.secrets import is_key, masked
 from critic_mcp.errors import UnreadableError
 from critic_mcp.languages.detection import detect
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.dates import dateline
+from critic_mcp.sources.library.folders import SECRET
 from critic_mcp.sources.library.pieces import SMALL, cut
 
 EMPTY = "it is empty"
@@ -35,7 +37,7 @@ class Entry:
 def reader_version() -> str:
     """Changes with the code that reads and cuts files, so that nobody has to remember to raise it."""
     digest = sha256(version("critic-mcp").encode())
-    for package in ("documents", "documents.formats", "sources.library", "languages"):
+    for package in ("documents", "documents.formats", "sources.library", "languages", "quantities"):
         for module in sorted(files(f"critic_mcp.{package}").iterdir(), key=lambda module: module.name):
             digest.update(module.read_bytes() if module.name.endswith(".py") else b"")
     return digest.hexdigest()[:12]
@@ -44,7 +46,11 @@ def reader_version() -> str:
 def entry_of(path: Path, name: str) -> Entry:
     try:
         document = read_file(path)
-        return _entry(document.parts, document.warnings, name)
+        if any(is_key(part.text) for part in document.parts):
+            return Entry(SECRET)
+        parts = [replace(part, text=masked(part.text)) for part in document.parts]
+        blacked_out = any(new.text != old.text for new, old in zip(parts, document.parts, strict=True))
+        return _entry(parts, document.warnings + ["passwords or tokens were left out"] * blacked_out, name)
     except UnreadableError as error:
         return Entry(str(error))
     except RecursionError:

@@ -7,18 +7,31 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from critic_mcp.documents.formats.registry import is_known, read_file, why_not_read
+from critic_mcp.documents.secrets import is_secret_file
 from critic_mcp.errors import UnreadableError
 
+SECRET = "it may hold keys or passwords"
 _Rules = tuple[tuple[str, GitIgnoreSpec], ...]
 _GENERATED = GitIgnoreSpec.from_lines(["node_modules/", "__pycache__/", "*-lock.json", "*-lock.yaml", "*.min.js"])
 """Nobody wrote these, and they would bury what somebody did."""
 
 
 def walk(root: Path, unreadable: Callable[[Path, str], None]) -> Iterator[tuple[Path, os.stat_result]]:
-    """The documents under `root`, without hidden or ignored files, or links that lead out of it."""
-    if not root.is_dir():
-        yield root, root.stat()
-        return
+    """The documents under `root`, without hidden, ignored or secret files, or links that lead out of it."""
+    if root.is_dir():
+        paths = _files_under(root, unreadable)
+    elif is_secret_file(root):
+        return unreadable(root, SECRET)
+    else:
+        paths = iter([root])
+    for path in paths:
+        try:
+            yield path, path.stat()
+        except OSError as error:
+            unreadable(path, (error.strerror or "").lower())
+
+
+def _files_under(root: Path, unreadable: Callable[[Path, str], None]) -> Iterator[Path]:
     pending: list[tuple[Path, _Rules]] = [(root, _inherited_rules(root))]
     while pending:
         folder, rules = pending.pop()
@@ -29,24 +42,22 @@ def walk(root: Path, unreadable: Callable[[Path, str], None]) -> Iterator[tuple[
             unreadable(folder, (error.strerror or "").lower())
             continue
         rules += _rules_of(folder)
-        for entry in entries:
+        for entry in (entry for entry in entries if not _is_passed_over(entry, rules)):
             path = Path(entry.path)
-            is_folder = entry.is_dir(follow_symlinks=False)
-            if entry.name.startswith((".", "~$")) or _ignored(entry.path + "/" * is_folder, rules):
-                continue
-            if _GENERATED.match_file(entry.name + "/" * is_folder):
-                continue
-            if is_folder:
-                if not os.path.exists(path / "pyvenv.cfg"):  # noqa: PTH110  `Path.exists` may raise.
-                    pending.append((path, rules))
-            elif cause := why_not_read(path.suffix):
+            if entry.is_dir(follow_symlinks=False):
+                pending.append((path, rules))
+            elif cause := SECRET if is_secret_file(path) else why_not_read(path.suffix):
                 unreadable(path, cause)
             # A link inside the folder leads to a file that the walk reaches, or skips, by itself.
             elif entry.is_file(follow_symlinks=False) and is_known(path):
-                try:
-                    yield path, entry.stat(follow_symlinks=False)
-                except OSError as error:
-                    unreadable(path, (error.strerror or "").lower())
+                yield path
+
+
+def _is_passed_over(entry: os.DirEntry[str], rules: _Rules) -> bool:
+    slash = "/" * entry.is_dir(follow_symlinks=False)
+    if entry.name.startswith((".", "~$")) or _GENERATED.match_file(entry.name + slash):
+        return True
+    return _ignored(entry.path + slash, rules) or bool(slash and os.path.lexists(f"{entry.path}/pyvenv.cfg"))
 
 
 def _inherited_rules(root: Path) -> _Rules:

@@ -1,8 +1,9 @@
 """The index's tables, and the statements that write and search them."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from critic_mcp.sources.library.entries import Entry
@@ -31,21 +32,28 @@ _ADDED = [
 """Added to an index of format 1 in place, since nothing that it has changes."""
 _PIECES_FOUND = 8
 _TABLES_FOUND = 6
+_FILES_COMPARED = 50
 
 
 class Scope(NamedTuple):
     """The files that a search may use."""
 
     roots: Sequence[bytes]
-    without: bytes
+    without: list[bytes]
 
     @property
     def condition(self) -> str:
-        return f"path != ? AND root IN ({','.join('?' * len(self.roots))})"
+        return f"path NOT IN ({','.join('?' * len(self.without))}) AND root IN ({','.join('?' * len(self.roots))})"
 
     @property
     def values(self) -> tuple[bytes, ...]:
-        return self.without, *self.roots
+        return *self.without, *self.roots
+
+
+class File(NamedTuple):
+    id: int
+    root: bytes
+    path: bytes
 
 
 class Known(NamedTuple):
@@ -64,21 +72,12 @@ def known_files(db: sqlite3.Connection, root: bytes) -> dict[bytes, Known]:
 
 
 def write(
-    db: sqlite3.Connection,
-    root: bytes,
-    changed: Sequence[tuple[bytes, str, Entry]],
-    removed: Sequence[bytes],
-    check: Callable[[], None],
+    db: sqlite3.Connection, root: bytes, changed: Sequence[tuple[bytes, str, Entry]], check: Callable[[], None]
 ) -> None:
-    """`check` may raise, to undo a long write."""
+    """Store each path with its stamp and its entry. `check` may raise, to undo a long write."""
     with transaction(db):
-        for path in (*removed, *(path for path, _, _ in changed)):
-            for (file,) in db.execute("SELECT id FROM files WHERE root = ? AND path = ?", (root, path)).fetchall():
-                db.execute("DELETE FROM piece_terms WHERE rowid IN (SELECT id FROM pieces WHERE file = ?)", (file,))
-                db.execute("DELETE FROM table_terms WHERE rowid IN (SELECT id FROM wholes WHERE file = ?)", (file,))
-                db.execute("DELETE FROM pieces WHERE file = ?", (file,))
-                db.execute("DELETE FROM files WHERE id = ?", (file,))
         for path, stamp, entry in changed:
+            _delete(db, "root = ? AND path = ?", root, path)
             file = db.execute(
                 "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (root, path, stamp, entry.problem)
             ).lastrowid
@@ -92,6 +91,60 @@ def write(
                 db.execute("INSERT INTO table_terms (rowid, terms) VALUES (?, ?)", (table, terms))
             if entry.whole:
                 db.execute("INSERT INTO wholes VALUES (NULL, ?, 'file', ?)", (file, entry.whole))
+
+
+def forget_missing(db: sqlite3.Connection, root: bytes, paths: Collection[bytes]) -> bool:
+    """Delete these paths of `root`, and every folder that no longer exists. Returns whether there were any."""
+    roots = [other for (other,) in db.execute("SELECT DISTINCT root FROM files") if not os.path.lexists(other)]
+    if not (paths or roots):
+        return False
+    with transaction(db):
+        for other in roots:
+            _delete(db, "root = ?", other)
+        for path in paths:  # A file that was deleted also goes from any other folder that took it in.
+            _delete(db, "path = ? AND (root = ? OR ?)", path, root, not os.path.lexists(path))
+    return True
+
+
+def _delete(db: sqlite3.Connection, condition: str, *values: object) -> None:
+    for (file,) in db.execute(f"SELECT id FROM files WHERE {condition}", values).fetchall():
+        db.execute("DELETE FROM piece_terms WHERE rowid IN (SELECT id FROM pieces WHERE file = ?)", (file,))
+        db.execute("DELETE FROM table_terms WHERE rowid IN (SELECT id FROM wholes WHERE file = ?)", (file,))
+        db.execute("DELETE FROM pieces WHERE file = ?", (file,))
+        db.execute("DELETE FROM files WHERE id = ?", (file,))
+
+
+def wipe_deleted(db: sqlite3.Connection) -> None:
+    """Deleted text lingers in the search tables' old segments, in free pages and in the log. Clear all three."""
+    for table in ("piece_terms", "table_terms"):
+        db.execute(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+    db.execute("VACUUM")
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def all_files(db: sqlite3.Connection, scope: Scope) -> list[File]:
+    statement = f"SELECT id, root, path FROM files WHERE problem IS NULL AND {scope.condition} ORDER BY path"
+    return [File(*row) for row in db.execute(statement, scope.values)]
+
+
+def files_like(db: sqlite3.Connection, match: str, size: int, scope: Scope) -> list[File]:
+    """The files that match and are not far longer than `size` characters, those with the best piece first."""
+    ranked = db.execute(
+        f"""SELECT files.id, root, path FROM piece_terms JOIN pieces ON pieces.id = piece_terms.rowid
+        JOIN files ON files.id = pieces.file WHERE piece_terms MATCH ? AND {scope.condition} ORDER BY rank""",
+        (match, *scope.values),
+    )
+    length = "SELECT sum(length(json_extract(source, '$.text'))) FROM pieces WHERE file = ?"
+    best = list(dict.fromkeys(map(File._make, ranked)))[:_FILES_COMPARED]
+    return [file for file in best if db.execute(length, (file.id,)).fetchone()[0] < 4 * size]
+
+
+def pieces_of(db: sqlite3.Connection, file: int) -> list[str]:
+    return [row[0] for row in db.execute("SELECT source FROM pieces WHERE file = ? ORDER BY id", (file,))]
+
+
+def tables_of(db: sqlite3.Connection, file: int) -> list[int]:
+    return [row[0] for row in db.execute("SELECT id FROM wholes WHERE file = ? AND kind = 'table'", (file,))]
 
 
 def best_pieces(db: sqlite3.Connection, match: str, scope: Scope) -> list[str]:

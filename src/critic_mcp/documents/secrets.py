@@ -1,0 +1,228 @@
+"""Find passwords, tokens and keys, so that none is sent, indexed or quoted (promise 6).
+
+Vendors' token formats come from `detect-secrets`. It has no rules for prose, links or file names, so those are ours.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import PurePath
+from urllib.parse import unquote
+
+from critic_mcp.documents.markdown import pipe_tables, row_cells
+from critic_mcp.documents.model import Span
+from critic_mcp.languages.cues import wording
+from critic_mcp.languages.tokens import tokens
+
+MASK = "█"
+_SHORTEST_TOKEN = 14
+_LONGEST_TOKEN = 60
+"""Queries made by rule cut a longer word short."""
+_KEY_FILE = re.compile(
+    r"id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|.*\.(?:pem|key|p12|pfx|jks|keystore|ppk|kdbx|env|tfvars|tfstate)"
+    r"|_?netrc|htpasswd|pgpass|kubeconfig|shadow"
+    r"|(?:.*[-_. ])?(?:secrets?|credentials?|creds|passwords?|passwd|api[-_ ]?keys?|service[-_]?account(?:[-_]?key)?)"
+    r"(?:(?:[-_.][\w-]+)?\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|xml)|\.(?:txt|csv|tsv|xlsx?|ods))?",
+    re.I,
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN[ A-Z0-9]{0,30} PRIVATE KEY[ A-Z]{0,9}-----(?:[\w+/=\s\\:,]|-(?!-)){20,}"
+    r"|PuTTY-User-Key-File[\w+/=\s:-]+"
+)
+_ADDRESS = re.compile(r"://[^\s<>\"'`|)\]]+")
+_USER_AND_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
+_PARAMETER = re.compile(r"[?&#;]([\w.-]+)=([^&#;]+)")
+_SECRET_PARAMETER = re.compile(
+    r"token|key$|secret|passw|pwd|^pass$|^sig$|signature|credential|^auth$|session|jwt", re.I
+)
+_SECRET_FOLDER = re.compile(r"token|secret|reset|invit|hook|auth|login|verif|confirm|share|key", re.I)
+_LONG_WORD = re.compile(r"(?<![\w.:+/-])(?=[\w.:+/-]{20})(?![\da-fA-F.:+/-]++(?!\w))[\w.:+/-]++=*")
+_RUN = re.compile(r"[A-Za-z0-9]{16,}")
+_WORD = re.compile(r"\S+")
+_PLAIN_SHAPE = re.compile(
+    r"(?:[^\W\d_]|[ _./'’-])+|[$€£]?[\d.,:/%-]+-?[^\W\d_]{0,10}|[A-Z]{1,6}-?\d{1,4}|.*[(\[<{$*•].*|.*://.*"
+)
+"""Words, amounts such as 128k, names such as SHA-256, and code or placeholders."""
+_NO_VALUE = re.compile(r"none|null|nil|true|false|yes|no|str|string|text|required|optional|.*[(\[<{$*•].*", re.I)
+_EDGES = "\"'`“”‘’«»*.,;:()[]<>"
+
+
+def is_secret_file(path: PurePath) -> bool:
+    """Whether the name is that of a key or a store of credentials. A page that is only about them is not."""
+    return bool(_KEY_FILE.fullmatch(path.name))
+
+
+def is_key(text: str) -> bool:
+    """Whether a file is mostly a private key, whatever its name."""
+    return any(len(key[0]) > len(text) / 3 for key in _PRIVATE_KEY.finditer(text))
+
+
+def secret_spans(text: str) -> list[Span]:
+    """What is surely a secret. A document loses these, so a remark such as "the password is required" is left alone."""
+    spans = [key.span() for key in _PRIVATE_KEY.finditer(text)]
+    spans += (span for address in _ADDRESS.finditer(text) for span in _in_address(address))
+    spans += (word.span() for word in _LONG_WORD.finditer(text) if _is_vendors_token(word[0]))
+    for name in _credential().finditer(text):
+        spans += _value_after(text, name)
+    return sorted({*spans, *_password_columns(text)})
+
+
+def secret_words(text: str) -> frozenset[str]:
+    """The tokens that no query may hold. A query can do without a word or two, so here a doubt is enough.
+
+    A plain word that the text also uses elsewhere gives nothing away.
+    """
+    spans = sorted([*secret_spans(text), *_possible_secrets(text)])
+    if not spans:
+        return frozenset()
+    public = _blacked_out(text, spans)
+    hidden = {word for span in spans for word in text[slice(*span)].split()}
+    made_up = [word for word in hidden if _looks_made_up(word.strip(_EDGES)) or _is_random(word)]
+    plain = set(tokens(" ".join(hidden))) - set(tokens(public))
+    return frozenset(token[:_LONGEST_TOKEN] for token in plain.union(tokens(" ".join(made_up))))
+
+
+def without_words(query: str, words: frozenset[str]) -> str:
+    return " ".join(word for word in query.split() if words.isdisjoint(t[:_LONGEST_TOKEN] for t in tokens(word)))
+
+
+def _possible_secrets(text: str) -> Iterator[Span]:
+    yield from (run.span() for run in _RUN.finditer(text) if _is_random(run[0]))
+    for name in _credential().finditer(text):
+        start, end = _sentence_around(text, name.span())
+        link = _linking().search(text, name.end(), end)
+        value_from = link.end() if link else end
+        for word in _WORD.finditer(text, start, end):
+            as_value, bare = word.start() >= value_from, word[0].strip(_EDGES)
+            if (_looks_made_up(bare) and (name["password"] or as_value or len(bare) >= _SHORTEST_TOKEN)) or (
+                name["password"] and (as_value if link else word.start() == start or bare.islower())
+            ):
+                yield word.span()
+
+
+def masked(text: str) -> str:
+    """`text` with each sure secret blacked out. Its length and its lines stay the same."""
+    return _blacked_out(text, secret_spans(text))
+
+
+def _blacked_out(text: str, spans: list[Span]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end in spans:
+        start = max(start, done)
+        pieces += text[done:start], re.sub(r"[^\r\n]", MASK, text[start:end])
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+def link_holds_secret(url: str) -> bool:
+    """Whether a password or a token is in the address. A long hexadecimal id of an article or a commit is neither."""
+    url = unquote(url)
+    path, _, query = url.partition("?")
+    steps = path.split("/")[3:]
+    in_path = (
+        _is_random(step) and (_SECRET_FOLDER.search(path) or not re.fullmatch("[0-9a-f]+", step))
+        for step in (run for step in steps for run in _RUN.findall(step) if len(run) > len(step) / 2)
+    )
+    return bool(secret_spans(url)) or any(in_path) or any(map(_is_random, _RUN.findall(query)))
+
+
+@cache
+def _credential() -> re.Pattern[str]:
+    """The name of a credential, also as the last part of an identifier such as DB_PASSWORD or apiKey."""
+    password, token = wording("password_names", None), wording("token_names", None)
+    return re.compile(rf"(?:(?P<password>{password})|{token})(?![^\W_])", re.I)
+
+
+@cache
+def _linking() -> re.Pattern[str]:
+    return re.compile(rf"[:=]\s*|(?<!\w){wording('has_the_value', None)}:?\s+", re.I)
+
+
+def _sentence_around(text: str, span: Span) -> Span:
+    before = re.split(r"[.!?]\s|\n", text[max(0, span[0] - 200) : span[0]])[-1]
+    after = re.split(r"[.!?]\s|\n\s*\n|\n[-*#|]", text[span[1] : span[1] + 300])[0]
+    return span[0] - len(before), span[1] + len(after)
+
+
+def _value_after(text: str, name: re.Match[str]) -> Iterator[Span]:
+    """The value in `password = "x"`, in `password: x` at the end of a line, or in "the password for Y is x7-x"."""
+    _, end = _sentence_around(text, name.span())
+    setting = re.compile(r"""["'`*]*[ \t]*[:=][ \t*]*(?:(["'`])(.{4,200}?)\1|(\S{4,200})[ \t]*$)""", re.M)
+    if found := setting.match(text, name.end()):
+        group = 2 if found[2] else 3
+        stands_for_one = _NO_VALUE.fullmatch(found[group].strip(",")) or _credential().search(found[group])
+        if _looks_made_up(found[group].strip(",")) or (name["password"] and not stands_for_one):
+            yield found.span(group)
+        return
+    for start in (name.end(), *(link.end() for link in _linking().finditer(text, name.end(), end))):
+        word = _WORD.search(text, start, end)
+        value = word[0].strip(_EDGES) if word else ""
+        if word and _looks_made_up(value) and (name["password"] or len(value) >= _SHORTEST_TOKEN):
+            at = text.index(value, word.start())
+            yield at, at + len(value)
+
+
+def _password_columns(text: str) -> Iterator[Span]:
+    for table in pipe_tables(text):
+        names = row_cells(text[slice(*table.header)])
+        columns = [
+            at for at, name in enumerate(names) if (m := _credential().fullmatch(name.strip())) and m["password"]
+        ]
+        for start, end in table.rows if columns else ():
+            bars = [bar.start() for bar in re.compile(r"(?<!\\)\|").finditer(text, start, end)]
+            edges = [*([] if text[start] == "|" else [start - 1]), *bars, end]
+            cells = ((edges[at] + 1, edges[at + 1]) for at in columns if at + 1 < len(edges))
+            yield from (cell for cell in cells if not _NO_VALUE.fullmatch(text[slice(*cell)].strip() or "no"))
+
+
+def _in_address(address: re.Match[str]) -> Iterator[Span]:
+    text = address.string
+    if login := _USER_AND_PASSWORD.match(text, address.start()):
+        yield login.span(1)
+    for parameter in _PARAMETER.finditer(text, *address.span()):
+        if _SECRET_PARAMETER.search(parameter[1]) and not _NO_VALUE.fullmatch(parameter[2]):
+            yield parameter.span(2)
+
+
+def _looks_made_up(word: str) -> bool:
+    return len(word) >= 6 and not _PLAIN_SHAPE.fullmatch(word)
+
+
+def _is_random(run: str) -> bool:
+    """Whether letters and digits, or capitals and small letters, alternate as they do in no word or name."""
+    return len(re.findall(r"\d+|[a-z]+|[A-Z][a-z]{2,}|[A-Z]+", run)) >= max(6, len(run) / 4)
+
+
+def _is_vendors_token(word: str) -> bool:
+    return any(map(str.isdigit, word)) and any(pattern.search(word) for pattern in _vendors_patterns())
+
+
+@cache
+def _vendors_patterns() -> list[re.Pattern[str]]:
+    from detect_secrets.plugins import (
+        aws,
+        discord,
+        github_token,
+        gitlab_token,
+        jwt,
+        openai,
+        pypi_token,
+        sendgrid,
+        slack,
+        stripe,
+    )
+
+    detectors = (
+        aws.AWSKeyDetector,
+        discord.DiscordBotTokenDetector,
+        github_token.GitHubTokenDetector,
+        gitlab_token.GitLabTokenDetector,
+        jwt.JwtTokenDetector,
+        openai.OpenAIDetector,
+        pypi_token.PypiTokenDetector,
+        sendgrid.SendGridDetector,
+        slack.SlackDetector,
+        stripe.StripeDetector,
+    )
+    return [pattern for detector in detectors for pattern in detector.denylist]
