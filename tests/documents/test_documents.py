@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.statements import statements, subject_from
-from critic_mcp.evidence.disputed import located
+from critic_mcp.evidence.edits import located
 
 
 def claims(text, language="en", context=""):
@@ -57,10 +57,11 @@ VALUES = st.recursive(
 
 @given(st.lists(VALUES, max_size=4), st.sampled_from([None, 1]), st.booleans())
 def test_any_json_gives_blocks_in_order(value, indent, escaped):
-    text, end = json.dumps(value, indent=indent, ensure_ascii=escaped), 0
+    text, end = json.dumps([*value, 7], indent=indent, ensure_ascii=escaped), 0
     for block in blocks(text):
         assert end <= block.start < block.end <= len(text)
         end = block.end
+    assert block.text == "7."
 
 
 @pytest.mark.parametrize("gone", ["~~It is in Lisbon. It is free.~~", "<del>It is in Lisbon.</del>", "<!-- Lisbon -->"])

@@ -1,6 +1,7 @@
 """Take claims from a text by rule, in the author's own words, each with what it is about beside it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from critic_mcp.documents.framing import unframed
@@ -31,11 +32,11 @@ class Statement:
     """It is kept as a claim, but may well be none, so a judge should see it before a search is paid for."""
 
 
-def statements(text: str, language: str, context: str = "") -> list[Statement]:
-    """One for every sentence, heading, cell, field and line of code in `text`, in reading order."""
+def statements(text: str, language: str, context: str = "", only: Iterable[Block] | None = None) -> list[Statement]:
+    """One for every sentence, heading, cell, field and line of code in `text`, or for `only` those, in order."""
     thread = _Thread(text, language, _topic_of(context, language))
     found = []
-    for block in blocks(text, language):
+    for block in blocks(text, language) if only is None else only:
         words = block.text if block.kind == "code" else unframed(block.text, language)
         skipped = why_skipped(block, words, language)
         subject, topic = thread.follow(block, words, is_claim=not skipped)

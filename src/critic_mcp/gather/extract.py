@@ -31,14 +31,30 @@ class Split:
 
 
 async def start(run: Run, tasks: Sequence[Task]) -> None:
+    """Send waiting sentences to the model. Without one, each stays as the rules read it."""
     waiting = [t for t in tasks if isinstance(t, ClaimTask) and isinstance(t.state, Unsplit) and not t.state.sent]
     if not waiting or run.budget.closed:
         return
     if not run.writer or run.caller_judges:
         replace(run, Split(waiting, [None] * len(waiting)))
         return
+    chosen = sorted(await _choose(run, waiting, _room(run, tasks)), key=lambda task: task.span or (0, 0))
+    calls = math.ceil(len(chosen) / _SENTENCES_A_CALL)
+    for number in range(calls):
+        batch = chosen[number * len(chosen) // calls : (number + 1) * len(chosen) // calls]
+        for task in batch:
+            transitions.send(task)
+        run.start("extract", _ask(run, batch))
+
+
+def _room(run: Run, tasks: Sequence[Task]) -> int:
+    """How many sentences may be sent to the model now."""
     backlog = sum(task.is_open and not task.finding and not isinstance(task.state, Unsplit) for task in tasks)
-    room = (run.reasoner.parallel - run.jobs["extract"]) * _SENTENCES_A_CALL if backlog < _BACKLOG else 0
+    return (run.reasoner.parallel - run.jobs["extract"]) * _SENTENCES_A_CALL if backlog < _BACKLOG else 0
+
+
+async def _choose(run: Run, waiting: Sequence[ClaimTask], room: int) -> list[ClaimTask]:
+    """The sentences to split next. Those that no evidence could be found for are held, as splitting costs money."""
     out_of_searches = not run.has_documents and run.budget.searches_left() <= 0 < run.budget.spent.searches
     chosen: list[ClaimTask] = []
     for task in sorted(waiting, key=lambda task: -task.priority):
@@ -49,13 +65,7 @@ async def start(run: Run, tasks: Sequence[Task]) -> None:
         else:
             chosen.append(task)
         await run.give_way()
-    chosen.sort(key=lambda task: task.span or (0, 0))
-    calls = math.ceil(len(chosen) / _SENTENCES_A_CALL)
-    for number in range(calls):
-        batch = chosen[number * len(chosen) // calls : (number + 1) * len(chosen) // calls]
-        for task in batch:
-            transitions.send(task)
-        run.start("extract", _ask(run, batch))
+    return chosen
 
 
 async def _ask(run: Run, batch: list[ClaimTask]) -> Split:
@@ -89,23 +99,29 @@ def _claims_of(run: Run, task: ClaimTask, claims: list[Extracted] | None, privat
         transitions.skip(task, skipped) if skipped else transitions.ready(task)
         return [task]
     transitions.ready(task)
-    found = []
-    for claim in {fingerprint(claim.text): claim for claim in claims[:12]}.values():
-        new, named = task.model_copy(deep=True, update={"private": private}), subject_of(claim.text, task.language)
-        if len(claims) > 1:
-            place = run.text.find(claim.words, *task.span) if claim.words.strip() else -1
-            new.span = (place, place + len(claim.words)) if place >= 0 else task.span
-            new.text, new.subject, new.query, new.checked = " ".join(claim.text.split()), "", "", False
-        elif coverage(named, sentence, task.language) < 1 and not task.subject.endswith(":"):
-            new.subject = named  # The author's words stand. The model's rewording only tells what they are about.
-        if not task.topic or coverage(task.topic, claim.text, task.language) < 0.5:
-            new.topic, new.query = named, ""  # Any search made ahead was about something else.
-        new.query = new.query or ("" if private else as_query(claim.query))
-        found.append(new)
+    distinct = {fingerprint(claim.text): claim for claim in claims[:12]}.values()
+    found = (_claim_task(run, task, claim, sentence, is_part=len(claims) > 1, private=private) for claim in distinct)
     return sorted(found, key=lambda task: task.span or (0, 0))
 
 
+def _claim_task(run: Run, task: ClaimTask, claim: Extracted, sentence: str, is_part: bool, private: bool) -> ClaimTask:
+    """A copy of a sentence's task for one of its claims. `is_part` means that it has several."""
+    assert task.span
+    new, named = task.model_copy(deep=True, update={"private": private}), subject_of(claim.text, task.language)
+    if is_part:
+        place = run.text.find(claim.words, *task.span) if claim.words.strip() else -1
+        new.span = (place, place + len(claim.words)) if place >= 0 else task.span
+        new.text, new.subject, new.query, new.checked = " ".join(claim.text.split()), "", "", False
+    elif coverage(named, sentence, task.language) < 1 and not task.subject.endswith(":"):
+        new.subject = named  # The author's words stand. The model's rewording only tells what they are about.
+    if not task.topic or coverage(task.topic, claim.text, task.language) < 0.5:
+        new.topic, new.query = named, ""  # Any search made ahead was about something else.
+    new.query = new.query or ("" if private else as_query(claim.query))
+    return new
+
+
 def _are_faithful(run: Run, task: ClaimTask, sentence: str, claims: list[Extracted]) -> bool:
+    """Whether the claims keep the sentence's figures and names, and add nothing that the text around it lacks."""
     assert task.span
     (start, end), language, said = task.span, task.language, " ".join(claim.text for claim in claims)
     around = f"{run.call.context} {task.full_text} {run.text[max(0, start - 3000) : end + 300]}"

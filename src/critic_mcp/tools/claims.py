@@ -1,75 +1,118 @@
 """Make claim tasks from a list of claims or from a text."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
 
+from critic_mcp import references
+from critic_mcp.documents.inline import read_inline
+from critic_mcp.documents.model import Block, Span
+from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.statements import Statement, statements, subject_from
 from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence.queries import as_query
 from critic_mcp.gather.tasks import ClaimTask, Ready, Skipped, State, Unsplit
 from critic_mcp.languages.detection import UNKNOWN, detect
-from critic_mcp.languages.words import content_words, proper_names, tokens
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import content_words, proper_names
 from critic_mcp.ports import Sentence
 from critic_mcp.quantities.compare import stated_figures
+from critic_mcp.references.identifiers import without_identifiers
 from critic_mcp.requests import ClaimInput
 
 _MOST_LINKS = 3
+_LEFT_OVER = re.compile(r" ?[(\[][\s,;]*[)\]]| +(?=[.,;])")
+_WORDS = re.compile(r"\w(?s:.*\S)?")
 
 
 def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool, context: str) -> list[ClaimTask]:
-    """`fixed` means the caller named the language. Otherwise a list may mix several."""
+    """One task for each claim. `fixed` means the caller named the language. Otherwise a list may mix several."""
     tasks = []
     for claim in claims:
         own = language if fixed else detect(claim.text, language)
         own = language if own == UNKNOWN else own
         subject, query = subject_from(context, claim.text, own), " ".join((claim.search_query or "").split())
-        topic = (
-            "" if query else subject or subject_of(claim.text, own)
-        )  # The caller's own search is not swapped for another.
+        # The caller's own search is not swapped for its topic's.
+        topic = "" if query else subject or subject_of(claim.text, own)
         tasks.append(ClaimTask(text=claim.text, language=own, subject=subject, topic=topic, query=query))
     return _one_name_a_topic(tasks)
 
 
 def from_text(text: str, language: str, for_writer: bool, context: str) -> list[ClaimTask]:
-    """One task for every sentence and cell, so that all are accounted for even if nothing more gets done."""
-    found = statements(text, language, context)
+    """One task for every sentence, cell and reference, so that all are accounted for even if nothing more gets done."""
+    entries = [entry.span for entry in references.find(text) if not entry.in_prose]
+    found = statements(text, language, context, only=_prose(text, language, entries))
     queries = _table_queries(found, language)
-    tasks: list[ClaimTask] = []
+    tasks = [ClaimTask(text=text[a:b], language=language, state=Skipped("reference"), span=(a, b)) for a, b in entries]
     before = ""
-    for statement in found:
-        block, start = statement.block, statement.block.start
-        if statement.skipped == "code" and tasks and tasks[-1].skipped == "code" and tasks[-1].span:
-            start = tasks.pop().span[0]  # type: ignore[index]
-        state: State = Skipped(statement.skipped) if statement.skipped else Ready()
-        if for_writer and block.kind == "sentence" and not block.cell and statement.skipped in (None, "opinion"):
-            state = Unsplit(
-                Sentence(block.text, block.nearest("lead") or block.nearest("heading"), before), statement.skipped
-            )
-        telling = (
-            3
-            if block.cell
-            else bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text, language))
-        )
-        task = ClaimTask(
-            text=statement.text,
-            language=language,
-            state=state,
-            span=(start, block.end),
-            subject=statement.subject,
-            topic=statement.topic,
-            query=queries[block.nearest("heading"), statement.topic] if block.cell else "",
-            priority=telling,
-            in_table=bool(block.cell),
-            origin=(f"{statement.subject}\n{statement.text}\n{text[start : block.end]}", start),
-            links=dict.fromkeys(block.links[:_MOST_LINKS]) | dict.fromkeys(block.links[_MOST_LINKS:10], "unread"),
-        )
-        before = block.text
-        tasks.append(task)
-    return _one_name_a_topic(tasks)
+    for is_code, run in groupby(found, key=lambda statement: statement.skipped == "code"):
+        for statement in [_as_one(list(run))] if is_code else run:
+            block = statement.block
+            query = queries[block.nearest("heading"), statement.topic] if block.cell else ""
+            tasks.append(_task(statement, text, language, _first_state(statement, before, for_writer), query))
+            before = block.text
+    return _one_name_a_topic(sorted(tasks, key=lambda task: task.span or (0, 0)))
+
+
+def _prose(text: str, language: str, entries: Sequence[Span]) -> Iterator[Block]:
+    """The text's blocks without its bibliography's entries, and without DOIs, whose digits are no figures."""
+    for block in blocks(text, language):
+        first = bisect_right(entries, block.start, key=lambda span: span[1])
+        inside = entries[first : bisect_left(entries, block.end, key=lambda span: span[0])]
+        edges = [block.start, *chain.from_iterable(inside), block.end]
+        if not inside:
+            words = block.text if block.kind == "code" else without_identifiers(block.text)
+            yield block if words == block.text else replace(block, text=_LEFT_OVER.sub("", words).strip())
+        for start, end in zip(edges[::2], edges[1::2], strict=True) if inside else ():
+            rest = _WORDS.search(text, start, end)
+            if rest and len(tokens(words := read_inline(rest[0])[0])) > 2:
+                yield replace(block, start=rest.start(), end=rest.end(), text=words)
+
+
+def _as_one(lines: Sequence[Statement]) -> Statement:
+    """Lines of code that follow one another, as one entry for `skipped`."""
+    return replace(lines[-1], block=replace(lines[-1].block, start=lines[0].block.start))
+
+
+def _first_state(statement: Statement, before: str, for_writer: bool) -> State:
+    """Where there is a language model, it lists a sentence's claims, and may find one in an opinion."""
+    block = statement.block
+    if for_writer and block.kind == "sentence" and statement.skipped in (None, "opinion"):
+        sentence = Sentence(block.text, block.nearest("lead") or block.nearest("heading"), before)
+        return Unsplit(sentence, statement.skipped)
+    return Skipped(statement.skipped) if statement.skipped else Ready()
+
+
+def _task(statement: Statement, text: str, language: str, state: State, query: str) -> ClaimTask:
+    block = statement.block
+    return ClaimTask(
+        text=statement.text,
+        language=language,
+        state=state,
+        span=(block.start, block.end),
+        subject=statement.subject,
+        topic=statement.topic,
+        query=query,
+        priority=_priority(block, language),
+        in_table=bool(block.cell),
+        doubtful=statement.doubtful,
+        origin=(f"{statement.subject}\n{statement.text}\n{text[block.start : block.end]}", block.start),
+        links=dict.fromkeys(block.links[:_MOST_LINKS]) | dict.fromkeys(block.links[_MOST_LINKS:10], "unread"),
+    )
+
+
+def _priority(block: Block, language: str) -> int:
+    """Highest for a cell; then for a sentence with a figure; then for one with a name."""
+    if block.cell:
+        return 3
+    return bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text, language))
 
 
 def _one_name_a_topic(tasks: list[ClaimTask]) -> list[ClaimTask]:
-    """The rules may read a verb into a subject. "Karsk Library cost" must still share a search with "Karsk Library"."""
+    """The tasks, with "Karsk Library cost" cut to "Karsk Library", as the rules may read a verb into a subject."""
     topics = {task.group for task in tasks}
     for task in (task for task in tasks if not task.in_table):
         words = task.topic.split()

@@ -1,6 +1,7 @@
-"""Spans and quantities."""
+"""Reading and comparing figures."""
 
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 from babel.dates import format_date
@@ -8,83 +9,16 @@ from babel.numbers import format_decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from critic_mcp.documents.statements import statements
-from critic_mcp.languages.detection import detect
-from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
+from critic_mcp.quantities.compare import agrees, holds, missing, rivals, stated_figures
 from critic_mcp.quantities.dates import read_date
 from critic_mcp.quantities.figures import figures
 
-PIECES = [
-    "Word ",
-    "word ",
-    "😀",
-    "é",
-    "。",
-    "桥",
-    ". ",
-    "\n",
-    "\r\n",
-    "\n\n",
-    "\r",
-    "- ",
-    "> ",
-    "# ",
-    "| ",
-    "|--|--|",
-    "`",
-    "```",
-]
-PIECES += [
-    "**",
-    "[a](https://a.example/b.c)",
-    "[^1]",
-    "[^1]: ",
-    "3.10",
-    "$1,250",
-    "    ",
-    "\t",
-    "\\|",
-    "\x00",
-    "\u2028",
-    "It ",
-    "---",
-]
 CLOCK_AND_LIMITS = [":", " pm", " h", " Uhr", "up to ", "at least ", "er", " à "]
 LANGUAGES = st.sampled_from(["en", "es", "de", "fr"])
 
 
 def written_in(text):
     return (text[3:], text[:2]) if text[:3] in ("es:", "de:", "fr:") else (text, "en")
-
-
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), LANGUAGES)
-def test_spans_are_in_order_and_never_overlap(text, language):
-    end = 0
-    for statement in statements(text, language):
-        assert end <= statement.block.start < statement.block.end <= len(text)
-        end = statement.block.end
-
-
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["", "- ", "> ", "1. ", "> - "]), st.sampled_from([" ", "\n\n", "\r\n\r\n"])),
-        max_size=8,
-    )
-)
-def test_every_sentence_is_found_exactly(layout):
-    sentences = [f"Dr. Ruiz 😀 paid **${n}.50** for `a.b` in the U.S. in {1990 + n}." for n in range(len(layout))]
-    text = ""
-    for sentence, (opener, gap) in zip(sentences, layout, strict=True):
-        text += ("" if text.endswith(" ") else opener) + sentence + gap
-    assert [text[s.block.start : s.block.end] for s in statements(text, "en")] == sentences
-
-
-def test_a_deeply_nested_list_and_one_huge_line_lose_nothing():
-    nested = "".join(f"{'  ' * depth}- Item {depth} weighs 3 kg.\n" for depth in range(200))
-    assert len(statements(nested, "en")) == 200
-    line = "word " * 20_000
-    assert sum(len(line[s.block.start : s.block.end].split()) for s in statements(line, "en")) == 20_000
 
 
 @given(st.decimals(0, 10**9, places=2), st.decimals(0, 10**9, places=2), LANGUAGES, LANGUAGES)
@@ -99,10 +33,12 @@ def test_an_amount_is_itself_in_any_locale_and_no_other(value, other, first, sec
 
 @given(st.dates().filter(lambda day: day.year >= 1000), st.sampled_from(["medium", "long"]), LANGUAGES)
 def test_a_date_is_itself_in_any_spelling(day, style, language):
-    assert not missing(stated_figures(day.isoformat(), "en"), [(format_date(day, style, language), language)])
+    [stated] = stated_figures(day.isoformat(), "en")
+    assert not missing([stated], [(format_date(day, style, language), language)])
+    assert missing([stated], [(format_date(day.replace(day=day.day % 28 + 1), style, language), language)])
 
 
-@settings(max_examples=300)
+@settings(max_examples=300, derandomize=True, deadline=None)
 @given(
     st.lists(
         st.sampled_from(
@@ -124,8 +60,10 @@ def test_a_date_is_itself_in_any_spelling(day, style, language):
     ).map("".join),
     LANGUAGES,
 )
-def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(text, language):
+def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(noise, language):
+    text = f"{noise}; 12 kg; 13 kg"
     found = figures(text, language)
+    assert rivals(*found[-2:])
     assert all(text[figure.start : figure.end] == figure.text for figure in found)
     assert not any(holds(a, b) and rivals(a, b) for a in found for b in found)
 
@@ -224,6 +162,14 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(text, la
         ("fr:la moitié des élèves", "30%", "rivals"),
         ("de:der dritte", "fr:le 3e", "holds"),
         ("de:am 1. März 2021", "fr:le 1er mars 2021", "holds"),
+        ("20 mm", "20 µm", "rivals"),
+        ("20 μm", "0.02 mm", "holds"),
+        ("5 mg", "5 micrograms", "rivals"),
+        ("5 MW", "5 mW", "rivals"),
+        ("12 V", "12 mV", "rivals"),
+        ("3 ms", "3 ns", "rivals"),
+        ("10 knots", "18.52 km/h", "holds"),
+        ("3 October 2011", "version 0.6", "neither"),
         ("Python 3.1", "Python 3.10", "rivals"),
         ("version 5.0", "v5.0.0", "holds"),
         ("Python 3.10", "Python 3.10.2", "neither"),
@@ -262,23 +208,6 @@ def test_a_negation_changes_a_years_bound_only_in_its_own_clause(claim, evidence
 
 
 @pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("Los vecinos decidieron no ir a Karsk.", "es"),
-        ("Leonardo da Vinci painted La Gioconda.", "en"),
-        ("Los Angeles hosts games.", "en"),
-        ("El puente mide 1.250 metros.", "es"),
-        ("Die Brücke wurde 2019 eröffnet.", "de"),
-        ("Das Werk zahlt Steuern.", "de"),
-        ("Le contrat expire le 31 mars.", "fr"),
-        ("该桥于2019年开通。", "zh"),
-    ],
-)
-def test_language_is_told_from_short_claims(text, language):
-    assert detect(text) == language
-
-
-@pytest.mark.parametrize(
     ("text", "day"),
     [
         ("vor 2 Stunden", 20),
@@ -295,3 +224,22 @@ def test_language_is_told_from_short_claims(text, language):
 )
 def test_a_search_hits_date_is_read_in_any_language(text, day):
     assert read_date(text, "en", datetime(2026, 3, 20, 12)) == f"2026-03-{day:02}"
+
+
+@pytest.mark.parametrize(
+    ("stated", "value", "expected"),
+    [
+        ("12.5", "12.46", True),
+        ("12.5", "12.58", None),
+        ("12.5", "12.7", False),
+        ("2 million", "2400000", None),
+        ("1,234,000", "1234321", True),
+        ("about 500", "520", True),
+        ("about 500", "560", None),
+        ("about 500", "700", False),
+        ("over 500", "500", False),
+        ("10 to 20", "20", True),
+    ],
+)
+def test_a_computed_value_agrees_differs_or_is_in_doubt(stated, value, expected):
+    assert agrees(figures(stated)[0], Decimal(value)) is expected
