@@ -16,7 +16,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from critic_mcp.documents.formats.document import Place
 from critic_mcp.documents.formats.html import html_to_markdown
 from critic_mcp.documents.formats.registry import FORMATS, read_bytes
-from critic_mcp.documents.formats.writing import Markdown, Row, escape
+from critic_mcp.documents.formats.writing import Markdown, escape
 from critic_mcp.errors import UnreadableError
 from critic_mcp.quantities.figures import figures
 from tests.samples import PICTURE, archive, at, open_sheet, pdf, rows, rule, saved, word, workbook
@@ -50,7 +50,7 @@ def place(document, words):
 )
 def test_text_is_read_in_its_own_encoding(text, encoding):
     document = read(text.encode(encoding), ".txt")
-    assert (document.text, document.encoding) == (text, encoding)
+    assert document.text == text and text.encode(document.encoding) == text.encode(encoding)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -63,7 +63,7 @@ def test_text_in_a_file_never_becomes_markup(pieces):
     out.wrapped(escape(text), 1)
     out.heading(1, escape(text), 2)
     out.item(escape(text), 3)
-    out.table(Row([escape(text)] * 2, 4), [])
+    out.table([[escape(text)] * 2], [4])
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(out.part().text)
     inline = [(child.type, child.content) for token in tokens for child in token.children or ()]
     assert inline == [("text", text)] * 5

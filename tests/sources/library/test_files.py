@@ -25,7 +25,7 @@ def test_evidence_points_to_file_and_line_or_page_in_every_format(any_rig, folde
     (folder / "a.md").write_bytes(
         f"# Café\n\n{'It rained all that week. ' * 90}\n\n- {opened('Karsk')}".encode("utf-8-sig")
     )
-    (folder / "old.txt").write_bytes(f"Résumé.\r{opened('Odrin')[:-1]} – “très tôt”.".encode("cp1252"))
+    (folder / "old.txt").write_bytes(f"Résumé.\r{opened('Odrin')[:-1]} – “café society”.".encode("cp1252"))
     script = f"<script>'{opened('Tessaly', 1)}'</script>"
     (folder / "web.HTM").write_text(f"<html><head>{script}</head>\n<body>\n<p>\n{opened('<b>Tessaly</b>')}</p>")
     (folder / "scan.Pdf").write_bytes(pdf("Contents", opened("Brannock")))
@@ -47,7 +47,7 @@ def test_evidence_points_to_file_and_line_or_page_in_every_format(any_rig, folde
         ("docs/scan.Pdf", None, 2),
         ("docs/report.docx", 2, None),
     ]
-    assert found[2]["quote"].endswith("– “très tôt”.")
+    assert found[2]["quote"].endswith("– “café society”.")
     assert result["warnings"] == ["Could not read docs/broken.pdf: it is damaged or not a PDF."]
 
 

@@ -10,48 +10,58 @@ from itertools import islice
 from critic_mcp.documents.formats.document import Document, listed
 from critic_mcp.documents.formats.sheets import Sheet, read_sheets
 from critic_mcp.documents.formats.text import decode_data
+from critic_mcp.documents.formats.writing import MAY_NEED_ESCAPING, escape
 from critic_mcp.errors import UnreadableError
 
 _DELIMITERS = "\t;,|"
 """On a tie the earlier wins: commas turn up inside values far more often than tabs and semicolons do."""
 _ONE_COLUMN = re.compile(r"[^,;\t|\r\n]+(?:[\r\n]++-?[\d.]*+,?\d*+)+")
 """A header with no comma, above figures with decimal commas."""
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 _SAMPLE = 200
 _END = "\ue000"
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = decode_data(data)
-    declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I)
-    text = text[declared.end() :] if declared else text
-    delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda mark: _usual_width(text, mark)[0])
-    if not declared and _ONE_COLUMN.fullmatch(text[:5000]):
-        delimiter = ";"
-    width = _usual_width(text, delimiter)[1]
-    sheet = Sheet(None, [], decimal_mark="." if delimiter == "," else None)
-    overfull = []
+    text, delimiter = _delimited(decode_data(data))
+    sheet = Sheet(None, decimal_mark="." if delimiter == "," else "")
+    is_plain = text.isascii() and '="' not in text and not MAY_NEED_ESCAPING.search(text)
     # The mark comes back as a row of its own, unless a quotation mark was left open.
     for line, row in _rows(f"{text}\n{_END}", delimiter):
-        sheet.rows.append([cell[2:-1] if cell[:2] == '="' else cell for cell in row])  # ="007" keeps its zeros.
+        sheet.rows.append(list(map(str.strip if is_plain else _tidied, row)))
         sheet.lines.append(line)
+    last_line = sheet.lines.pop()
     if sheet.rows.pop() != [_END]:
-        raise UnreadableError(f"line {sheet.lines[-1]} opens a quotation mark that is never closed; close or double it")
+        raise UnreadableError(f"line {last_line} opens a quotation mark that is never closed; close or double it")
+    overfull = list(_fit_rows(sheet, delimiter, _usual_width(text, delimiter)[1]))
+    advice = f"went unread, having more values than columns; put values that contain {delimiter!r} in quotation marks"
+    return read_sheets([sheet], [f"{listed('line', overfull)} {advice}"] if overfull else [])
+
+
+def _delimited(text: str) -> tuple[str, str]:
+    """The text without Excel's "sep=;", and its delimiter."""
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I):
+        return text[declared.end() :], declared[1]
+    if _ONE_COLUMN.fullmatch(text[:5000]):
+        return text, ";"
+    return text, max(_DELIMITERS, key=lambda mark: _usual_width(text, mark)[0])
+
+
+def _tidied(cell: str) -> str:
+    cell = cell[2:-1] if cell[:2] == '="' else cell  # ="007" keeps its zeros.
+    return escape(cell if cell.isascii() else cell.translate(_FULL_WIDTH)).strip()
+
+
+def _fit_rows(sheet: Sheet, delimiter: str, width: int) -> Iterator[int]:
+    """Makes each comment one cell again. Gives the lines that have too many values, and blanks those values."""
     in_table = False
-    for line, row in zip(sheet.lines, sheet.rows, strict=False):
-        if len(row) == 1 or (row and row[0].startswith("# ") and not in_table):
+    for line, row in zip(sheet.lines, sheet.rows, strict=True):
+        if len(row) == 1 or width == 1 or (not in_table and row and row[0].startswith("# ")):
             row[:] = [delimiter.join(row).removeprefix("# ")]
-        elif width == 1:
-            row[:] = [delimiter.join(row)]
         elif in_table and any(row[width:]):
-            overfull.append(line)
+            yield line
             row[1:] = ["?"] * (width - 1)  # Its values would stand under the wrong headers.
         in_table = len(row) == width or (in_table and bool(row))
-    if overfull:
-        advice = f"put values that contain {delimiter!r} in quotation marks"
-        return read_sheets(
-            [sheet], [f"{listed('line', overfull)} went unread, having more values than columns; {advice}"]
-        )
-    return read_sheets([sheet])
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

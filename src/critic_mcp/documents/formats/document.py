@@ -4,11 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 Unit = Literal["line", "page", "slide", "row"]
+SUMS_UP = "∑"
+"""Ends the first cell of a table's row whose formula sums up other rows."""
+PROTECTED = "it is protected by a password; save a copy without one"
 _BETWEEN_PARTS = "\n\n"
 _MOST_LISTED = 8
 
@@ -82,8 +85,18 @@ def notice(name: str, warning: str) -> str:
 
 
 def listed(noun: str, items: Sequence[object]) -> str:
-    """As in "page 2", "pages 2 and 3" or "pages 1, 2, 3 and 40 more"."""
+    """The items named, as in "page 2", "pages 2 and 3" or "pages 1, 2, 3 and 40 more"."""
     shown = [str(item) for item in items[:_MOST_LISTED]]
     if len(items) > len(shown):
         shown.append(f"{len(items) - len(shown)} more")
     return f"{noun} {shown[0]}" if len(shown) == 1 else f"{noun}s {', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def address(row: int, column: int) -> str:
+    """A cell's name, such as "B3". Both are counted from 0."""
+    return f"{letters(column)}{row + 1}"
+
+
+@cache
+def letters(column: int) -> str:
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -1,120 +1,239 @@
-"""The tables of pages, documents and slides: merged cells filled in, and one header row."""
+"""The one way that rows of cells become Markdown: as tables with one header row, each under its titles."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import Literal, NamedTuple
 
-from critic_mcp.documents.formats.values import is_data, joined_header
-from critic_mcp.documents.formats.writing import Markdown, Row
-from critic_mcp.errors import UnreadableError
+from critic_mcp.documents.formats.document import address
+from critic_mcp.documents.formats.values import is_data, kind_of
+from critic_mcp.documents.formats.writing import Markdown
 
-_MOST_CELLS = 2_000_000
+_SAMPLE = 8
 _DEEPEST_HEADER = 3
 
 
-@dataclass(eq=False)
-class Box:
-    """A cell as it was drawn, which may cover several rows and columns."""
+class Row(NamedTuple):
+    texts: list[str]
+    """Escaped, and as many as in every other row."""
+    number: int
+    """Its line, page or slide."""
+    start: tuple[int, int] | None = None
+    """On a sheet, the row and column of its first cell."""
+    spans: bool = False
+    """Whether one of its labels is merged over several columns."""
+    role: Literal["", "header", "labelled"] = ""
+    """Whether the file marks all of its cells as headers, or only the first."""
 
-    content: Markdown
-    across: int = 1
-    down: int = 1
-    is_header: bool = False
+    @property
+    def filled(self) -> int:
+        return len(self.texts) - self.texts.count("")
+
+    @property
+    def words(self) -> str:
+        return " ".join(filter(None, self.texts))
+
+    def cells(self, first: int, last: int) -> str:
+        """The range of these columns, such as "A7:D7"; empty if the row is not on a sheet."""
+        if not self.start:
+            return ""
+        row, left = self.start
+        return f"{address(row, left + first)}:{address(row, left + last)}"
 
 
-def box_of(words: str, number: int, across: int = 1, down: int = 1) -> Box:
-    content = Markdown()
-    content.wrapped(" ".join(words.split()), number)
-    return Box(content, across, down)
+@dataclass
+class Grid:
+    """The rows of one table. One with only titles holds the notes after the last table."""
+
+    titles: list[Row]
+    header: list[Row] = field(default_factory=list)
+    body: list[Row] = field(default_factory=list)
 
 
-def write_table(out: Markdown, drawn: Sequence[Sequence[Box]], numbers: Sequence[int]) -> None:
-    """`drawn` has each box once, in the row where it starts. `numbers` has each row's place in the file."""
-    boxes = [box for row in drawn for box in row]
-    words = {box: box.content.words for box in boxes}
-    rows = [(row, number) for row, number in zip(_spread(drawn), numbers, strict=True) if any(map(words.get, row))]
-    frames_tables = any(box.content.has_table and not words[box] for box in boxes)
-    wide = [place for place, (row, _) in enumerate(rows) if not _is_banner(row)]
-    if len(rows) == 1 and not frames_tables and all(len(box.content) <= 1 for box in boxes):
-        out.paragraph(" – ".join(filter(None, words.values())), rows[0][1])
+def find_grids(rows: Sequence[Row]) -> list[Grid]:
+    """The tables among these rows. A row with one label is a title, a note, or a section inside a table."""
+    grids: list[Grid] = []
+    labels: list[Row] = []
+    after_gap = False
+    for kind, group in groupby(rows, _row_kind):
+        if kind == "empty":
+            after_gap = True
+        elif kind == "label":
+            labels += group
+        else:
+            for run in _runs(list(group), grids):
+                _add_run(grids, labels, run, after_gap)
+                labels, after_gap = [], False
+    return [*grids, Grid(labels)] if labels else grids
+
+
+def write_grid(out: Markdown, grid: Grid) -> None:
+    _write_titles(out, grid)
+    rows = grid.header + grid.body
+    if not grid.body:
+        for row in rows:
+            out.paragraph(" – ".join(filter(None, row.texts)), row.number, row.cells(0, len(row.texts) - 1))
         return
-    if len(wide) < 2 and not (wide and rows[wide[0]][0][0].is_header and not rows[wide[0]][0][-1].is_header):
-        for box in boxes:  # The table only lays out the page.
-            out.extend(box.content)
-        return
-
-    def texts(row: Sequence[Box]) -> list[str]:
-        return [words.get(box, "") for box in row]
-
-    def write_banners(banners: Sequence[tuple[list[Box], int]]) -> None:
-        for row, number in banners:
-            out.paragraph(words.get(row[0], ""), number)
-
-    write_banners(rows[: wide[0]])
-    inner = rows[wide[0] : wide[-1] + 1]
-    depth = _header_depth([row for row, _ in inner], [texts(row) for row, _ in inner[:2]])
-    width = len(inner[0][0])
-    header = Row(joined_header([texts(row) for row, _ in inner[:depth]], width), inner[0][1])
-    body: list[Row] = []
-    for row, number in inner[depth:]:
-        if not _is_banner(row):
-            if not depth or texts(row) != texts(inner[0][0]):
-                body.append(Row(texts(row), number))
-        elif depth:
-            body.append(Row([words[row[0]]] + [""] * (width - 1), number))
-        else:  # A section of an infobox: its "Total" is not the next section's.
-            if body:
-                out.table(header._replace(number=body[0].number), body)
-            write_banners([(row, number)])
-            body = []
-    out.table(header if depth else header._replace(number=body[0].number), body)
-    write_banners(rows[wide[-1] + 1 :])
-    for box in boxes:
-        out.extend(box.content, only_tables=True)
+    # With the empty columns between kept, the nth cell of a row is the nth of its range.
+    used = [column for column in range(len(rows[0].texts)) if any(row.texts[column] for row in rows)]
+    first, last = (used[0], used[-1]) if rows[0].start else (0, len(rows[0].texts) - 1)
+    written = [(grid.header or rows[:1])[-1]._replace(texts=_column_names(grid)), *grid.body]
+    texts = (row.texts[first : last + 1] for row in written)
+    out.table(texts, [row.number for row in written], [row.cells(first, last) for row in written])
 
 
-def _spread(drawn: Sequence[Sequence[Box]]) -> list[list[Box]]:
-    """Each box in every position that it covers."""
-    grid: list[dict[int, Box]] = [{} for _ in drawn]
-    size = width = 0
-    for top, row in enumerate(drawn):
-        column = 0
-        for box in row:
-            while column in grid[top]:
-                column += 1
-            covered = grid[top : top + box.down]
-            width = max(width, column + 1)  # A span that reaches past the last cell adds no column.
-            size += len(covered) * box.across
-            if max(size, width * len(grid)) > _MOST_CELLS:
-                raise UnreadableError(f"it has a table of over {_MOST_CELLS:,} cells; save the table as CSV")
-            for positions in covered:
-                positions.update(dict.fromkeys(range(column, column + box.across), box))
-            column += box.across
-    empty = Box(Markdown(), is_header=True)
-    return [[positions.get(column, empty) for column in range(width)] for positions in grid]
+def _write_titles(out: Markdown, grid: Grid) -> None:
+    """On a sheet, which has no headings of its own, the first title that is no sentence or note becomes one."""
+    titles = (row for row in grid.titles if re.fullmatch(r"[^\W_¹²³⁴-⁹](?:(?!: ).){0,119}(?<!\.)", row.words))
+    heading = next(titles, None) if grid.body and grid.body[0].start else None
+    for row in grid.titles:
+        first = row.texts.index(next(filter(None, row.texts)))
+        cell = row.cells(first, first).partition(":")[0]
+        if row is heading:
+            out.heading(2, row.words, row.number, cell)
+        else:
+            out.paragraph(row.words, row.number, cell)
 
 
-def _is_banner(row: Sequence[Box]) -> bool:
-    return all(box is row[0] for box in row)
+def _row_kind(row: Row) -> Literal["empty", "label", "values"]:
+    filled = row.filled
+    return "values" if filled > 1 or (filled and kind_of(row.words) == "number") else "label" if filled else "empty"
 
 
-def _header_depth(rows: Sequence[Sequence[Box]], first_texts: Sequence[Sequence[str]]) -> int:
-    """How many rows name the columns. None do in a list of labels and values."""
+def _runs(rows: list[Row], grids: list[Grid]) -> Iterator[list[Row]]:
+    """The rows, parted at each that starts like the current header and has no number: it may be a header again."""
+    start = 0
+    for place in range(_DEEPEST_HEADER - 1, len(rows) - 1):
+        corner = rows[place].texts[0]
+        if corner and corner in (rows[0].texts[0], _corner(grids)) and _is_header_again(rows[place], rows[place - 1]):
+            yield rows[start:place]
+            start = place
+    yield rows[start:]
 
-    def is_marked(row: Sequence[Box]) -> bool:
-        return all(box.is_header or not box.content for box in row) and any(box.is_header for box in row[1:])
 
-    if len(rows) < 2:
+def _corner(grids: list[Grid]) -> str:
+    return grids[-1].header[0].texts[0] if grids and grids[-1].header else ""
+
+
+def _is_header_again(row: Row, above: Row) -> bool:
+    return row.texts[0] != above.texts[0] and not {"number", "date"} & set(map(kind_of, row.texts))
+
+
+def _add_run(grids: list[Grid], labels: list[Row], run: list[Row], after_gap: bool) -> None:
+    """Adds a run of rows, with the labels above it, to the last table or else as a new one."""
+    grid = grids[-1] if grids else None
+    if grid and _repeats(grid.header, run) and {row.words for row in labels} <= {row.words for row in grid.titles}:
+        grid.body += run[len(grid.header) :]  # As at the top of each printed page.
+    elif not grid or _starts_anew(grid, labels, run, after_gap):
+        grids.append(_new_grid(labels, run))
+    elif not grid.body:
+        grids[-1] = _new_grid(grid.titles, grid.header + labels + run)
+    elif labels and (_is_like_a_title(labels[-1], grid) or (labels[-1].spans and not grid.header)):
+        grids.append(Grid(labels, grid.header, run))
+    else:
+        grid.body += labels + run
+
+
+def _repeats(header: Sequence[Row], run: Sequence[Row]) -> bool:
+    return bool(header) and [row.texts for row in header] == [row.texts for row in run[: len(header)]]
+
+
+def _is_like_a_title(label: Row, grid: Grid) -> bool:
+    """Whether a label differs from the table's title only in its figures, as "Sales in 2024" does from 2023's."""
+    own, *titles = (re.sub(r"\d+", "0", row.words) for row in (label, *grid.titles))
+    return own in titles
+
+
+def _starts_anew(grid: Grid, labels: Sequence[Row], run: Sequence[Row], after_gap: bool) -> bool:
+    """Whether the first of these rows is the header of another table."""
+    first = run[0]
+    if not grid.body:
+        return after_gap and first.filled > grid.header[-1].filled + 1
+    if _repeats(grid.header, run) or first.role == "header" or _renames_columns(grid, run):
+        return True
+    return after_gap and _differs_after_a_gap(grid, run, titled=bool(labels))
+
+
+def _renames_columns(grid: Grid, run: Sequence[Row]) -> bool:
+    """Whether the first row has words or years over every column of figures, and figures follow it again."""
+    kinds = zip(*(map(kind_of, row.texts) for row in (run[0], *run[1:2], *grid.body[-_SAMPLE:])), strict=True)
+    over_figures = [own for own, *others in kinds if own != "empty" and set(others) - {"empty"} == {"number"}]
+    same_corner = run[0].texts[0] == _corner([grid])
+    is_one_figure = over_figures == ["year"] and not same_corner  # Such as a cost of 2000.
+    return len(run) > 1 and bool(over_figures) and "number" not in over_figures and not is_one_figure
+
+
+def _differs_after_a_gap(grid: Grid, run: Sequence[Row], titled: bool) -> bool:
+    first, above = run[0].texts, [row.texts for row in grid.header + grid.body[-_SAMPLE:]]
+    if any(text and not any(column) for text, *column in zip(first, *above, strict=True)):
+        return True
+    pairs = set(zip(map(kind_of, first), map(kind_of, above[-1]), strict=True))
+    pairs = {(own, other) for own, other in pairs if own != "empty" and other not in ("empty", "text")}
+    # Down a list of labels and values, any kind of value may follow any other.
+    if not pairs or (run[0].filled == 2 and "number" not in map(kind_of, run[-1].texts)):
+        return titled
+    return len(run) > 1 and all(own == "text" for own, _ in pairs)
+
+
+def _new_grid(labels: list[Row], run: list[Row]) -> Grid:
+    count = next(place for place in range(len(run)) if not _is_a_title(run[place], run[place + 1 : place + 6]))
+    titles, rows = labels + run[:count], run[count:]
+    if titles and len(rows[0].texts) <= 2 and titles[-1].texts[-1] and rows[0].texts[-1] and titles[-1].filled == 1:
+        rows.insert(0, titles.pop())  # The name of the only column of values.
+    depth = _header_depth(rows[: _DEEPEST_HEADER + 1])
+    return Grid(titles, rows[:depth], rows[depth:])
+
+
+def _is_a_title(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a sheet's row is one such as "Exported: | 2025-01-31", above a wider header."""
+    header = next((other for other in below if other.filled > 2), None)
+    return bool(row.start and header and row.filled == 2 and all(row.texts[:2]) and not _has_a_number(header))
+
+
+def _has_a_number(row: Row) -> bool:
+    return "number" in map(kind_of, row.texts)
+
+
+def _header_depth(rows: Sequence[Row]) -> int:
+    """How many of the first rows name the columns. None do in a list of labels and values."""
+    first = rows[0]
+    labelled = len(first.texts) == 2 and (first.role == "labelled" or first.texts[0].endswith(":"))
+    if first.role != "header" and (labelled or is_data(first.texts, rows[:2][-1].texts)):
         return 0
-    if not is_marked(rows[0]):
-        labelled = len(rows[0]) == 2 and (rows[0][0].is_header or first_texts[0][0].endswith(":"))
-        if labelled or is_data(first_texts[0], first_texts[1]):
-            return 0
     depth = 1
-    while depth < min(_DEEPEST_HEADER, len(rows) - 1) and not _is_banner(rows[depth]):
-        groups_columns = any(box.across > 1 and box.content for box in rows[depth - 1])
-        if not (is_marked(rows[depth]) or groups_columns) or is_data(
-            [box.content.words for box in rows[depth]], [box.content.words for box in rows[depth + 1]]
-        ):
+    for upper, lower, below in zip(rows, rows[1:], rows[2:], strict=False):
+        if _gives_units(lower.texts, below.texts):
+            return depth + 1
+        if not _continues_header(upper, lower, below):
             break
         depth += 1
     return depth
+
+
+def _continues_header(upper: Row, lower: Row, below: Row) -> bool:
+    if lower.role == "header":
+        return not is_data(lower.texts, below.texts)
+    has_gaps = any(text and not above for above, text in zip(upper.texts[1:], lower.texts[1:], strict=True))
+    over_figures = has_gaps and _has_a_number(below)
+    return (upper.spans or over_figures) and not _has_a_number(lower)
+
+
+def _gives_units(row: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row has no label and no value, but a "$" or a "kg" over a column of figures."""
+    over_figures = [text for text, value in zip(row, below, strict=True) if kind_of(value) == "number"]
+    unlabelled = not row[0].strip("-–") or row[0][0] in "([" or kind_of(below[0]) == "number"
+    has_values = {"number", "year", "date"} & set(map(kind_of, row))
+    return unlabelled and not has_values and any(0 < len(text.strip("-–?")) < 20 for text in over_figures)
+
+
+def _column_names(grid: Grid) -> list[str]:
+    """One name for each column: "2024" above "Q1" gives "2024 Q1", and "Mass" above "kg" gives "Mass (kg)"."""
+    rows = [list(row.texts) for row in grid.header] or [[""] * len(grid.body[0].texts)]
+    grouped = any(row.spans for row in grid.header)
+    if len(rows) > 1 and not grouped and _gives_units(rows[-1], grid.body[0].texts):
+        rows[-1] = [f"({unit.strip('()[]')})" if unit.strip("()[]-–") else "" for unit in rows[-1]]
+    for upper, lower in pairwise(rows):
+        for column in range(2, 0 if grouped else len(upper)):  # Saved as CSV, a merged label keeps only its first cell.
+            upper[column] = upper[column] or upper[column - 1] * bool(lower[column])
+    return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows, strict=True)]

@@ -10,19 +10,20 @@ from justhtml import JustHTML, SelectorError
 
 from critic_mcp.documents.formats import writing
 from critic_mcp.documents.formats.archives import MOST_TEXT
+from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import Document
-from critic_mcp.documents.formats.grids import Box, write_table
 from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.typography import BOXES, as_drawn, counted, subscript, superscript
 from critic_mcp.documents.formats.writing import Markdown
 from critic_mcp.errors import UnreadableError
 
 _UNSEEN = frozenset(
-    """head title script style template noscript svg nav iframe object video audio canvas select datalist del s strike
+    """head title script style template noscript svg nav iframe object video audio canvas datalist del s strike
     rt rp annotation annotation-xml #comment !doctype""".split()  # noqa: SIM905
 )
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
-    footer form header hr legend main p section summary""".split()  # noqa: SIM905
+    footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p section summary ul""".split()  # noqa: SIM905
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING = re.compile(
@@ -30,6 +31,8 @@ _HIDING = re.compile(
     re.I,
 )
 _RAISING = re.compile(r"vertical-align\s*:\s*super", re.I)
+_FONT = re.compile(r"font-family\s*:[\s\"']*([^\"',;]*)", re.I)
+_LIST_STYLES = {"a": "lowerAlpha", "A": "upperAlpha", "i": "lowerRoman", "I": "upperRoman"}
 _MOST_RULES = 200
 
 
@@ -57,7 +60,7 @@ def _convert(html: str, without: str, with_links: bool) -> Markdown:
 
 
 def _hiding_selectors(page: JustHTML) -> list[str]:
-    """Of the page's own style rules that always apply, and so are not inside an @media."""
+    """The selectors of the page's own style rules that always hide, and so are not inside an @media."""
     found = []
     for style in page.query("style"):
         depth, selector = 0, ""
@@ -82,6 +85,22 @@ def _text(element: Any, is_seen: Callable[[Any], bool] = lambda node: True) -> s
     return "".join(found)
 
 
+def _attribute(node: Any, name: str) -> str:
+    return (getattr(node, "attrs", None) or {}).get(name) or ""
+
+
+def _whole_number(node: Any, name: str, default: int) -> int:
+    digits = re.match(r"\s*(\d{1,5})", _attribute(node, name))
+    return int(digits[1]) if digits else default
+
+
+def _control_state(node: Any) -> str:
+    """What a form's control shows: the chosen entries of a list, or a box that is ticked or not."""
+    if node.name == "select":
+        return writing.escape(", ".join(map(_text, node.query("option[selected]") or node.query("option")[:1])))
+    return f" {BOXES['checked' in node.attrs]} " if _attribute(node, "type").lower() in ("checkbox", "radio") else ""
+
+
 class _Flow:
     """The blocks inside one element. It keeps its own stack, since unclosed tags nest without limit."""
 
@@ -90,7 +109,9 @@ class _Flow:
         self._out = Markdown()
         self._pieces: list[str] = []
         self._line = self._level = self._lists = self._blocks_written = 0
-        self._in_item = False
+        self._in_item, self._label = False, ""
+        self._counts: dict[int, int] = {}
+        """The number that each ordered list has reached."""
 
     def of(self, root: Any) -> Markdown:
         pending = list(reversed(root.children or ()))
@@ -108,49 +129,58 @@ class _Flow:
     def _is_seen(self, node: Any) -> bool:
         if node.name in _UNSEEN or id(node) in self._left_out:
             return False
-        attributes = getattr(node, "attrs", None) or {}
-        if "hidden" in attributes and attributes["hidden"] != "until-found":
+        if (getattr(node, "attrs", None) or {}).get("hidden", "until-found") != "until-found":
             return False
-        return node.name == "body" or not _HIDING.search(attributes.get("style") or "")
+        return node.name == "body" or not _HIDING.search(_attribute(node, "style"))
 
     def _add_text(self, node: Any) -> None:
-        text = node.data
+        font = _FONT.search(_attribute(node.parent, "style"))
+        text = as_drawn(node.data, font[1].strip() if font else _attribute(node.parent, "face"))
         if not self._line and text.strip():
             self._line = (node.origin_line or 1) + text[: len(text) - len(text.lstrip())].count("\n")
         self._pieces.append(writing.escape(text))
 
     def _open(self, node: Any) -> Callable[[], None] | None:
         """Returns what to do after the element's children, or None if they have been dealt with."""
-        tag, line = node.name, node.origin_line or 1
-        if tag in ("code", "kbd", "samp", "tt"):
-            self._line = self._line or line
-            self._pieces.append(writing.code_span(_text(node, self._is_seen)))
-            return None
-        if tag == "br":
+        if node.name in _BLOCKS:
+            return self._open_block(node)
+        if node.name in ("code", "kbd", "samp", "tt", "select", "input"):
+            self._line = self._line or node.origin_line or 1
+            is_control = node.name in ("select", "input")
+            self._pieces.append(_control_state(node) if is_control else writing.code_span(_text(node, self._is_seen)))
+        elif node.name == "br":
             self._break_line()
-        elif tag in ("table", "pre"):
+        elif node.name in ("table", "pre"):
             self._end_block()
-            (self._table if tag == "table" else self._code)(node)
-            return None
-        elif tag in _BLOCKS or tag in _HEADINGS or tag in ("ul", "ol", "li"):
-            self._end_block()
-            before = self._level, self._lists, self._in_item
-            self._level = _HEADINGS.get(tag, self._level)
-            self._lists += tag in ("ul", "ol")
-            self._in_item |= tag == "li"
-            return partial(self._leave, *before)
+            (self._table if node.name == "table" else self._code)(node)
         elif change := self._inline_change(node):
             return partial(self._change, change, len(self._pieces), self._blocks_written)
-        return lambda: None
+        else:
+            return lambda: None
+        return None
+
+    def _open_block(self, node: Any) -> Callable[[], None]:
+        self._end_block()
+        leave = partial(self._leave, self._level, self._lists, self._in_item)
+        self._level = _HEADINGS.get(node.name, self._level)
+        self._lists += node.name in ("ul", "ol")
+        if node.name == "li":
+            self._in_item, self._label = True, self._next_label(node) if node.parent.name == "ol" else ""
+        return leave
+
+    def _next_label(self, item: Any) -> str:
+        reached = self._counts.get(id(item.parent), _whole_number(item.parent, "start", 1) - 1)
+        self._counts[id(item.parent)] = number = _whole_number(item, "value", reached + 1)
+        return counted(number, _LIST_STYLES.get(_attribute(item.parent, "type"), "")) + "."
 
     def _inline_change(self, node: Any) -> Callable[[str], str] | None:
-        if node.name == "sup" or _RAISING.search(node.attrs.get("style") or ""):
-            return writing.superscript
+        if node.name == "sup" or _RAISING.search(_attribute(node, "style")):
+            return superscript
         if node.name == "a" and self._with_links:
-            return partial(writing.link, address=(node.attrs.get("href") or "").strip())
+            return partial(writing.link, address=_attribute(node, "href").strip())
         if node.name in ("button", "label", "mi", "mn", "mo"):
             return " {} ".format
-        return writing.subscript if node.name == "sub" else None
+        return subscript if node.name == "sub" else None
 
     def _change(self, change: Callable[[str], str], start: int, blocks_written: int) -> None:
         if blocks_written == self._blocks_written:
@@ -171,7 +201,8 @@ class _Flow:
         if self._level:
             self._out.heading(self._level, words, self._line)
         elif self._in_item:
-            self._out.item(words, self._line, max(self._lists - 1, 0))
+            self._out.item(words, self._line, max(self._lists - 1, 0), self._label)
+            self._label *= not words.strip()
         else:
             self._out.paragraph(words, self._line)
         self._pieces, self._line = [], 0
@@ -179,7 +210,7 @@ class _Flow:
 
     def _code(self, node: Any) -> None:
         named = (node.parent, getattr(node.parent, "parent", None), node, *node.query("code")[:1])
-        classes = " ".join((getattr(each, "attrs", None) or {}).get("class") or "" for each in named)
+        classes = " ".join(_attribute(each, "class") for each in named)
         language = re.search(r"\b(?:language|lang|highlight)-(\w+)", classes)
         self._out.code(_text(node, self._is_seen), node.origin_line or 1, language[1] if language else "")
 
@@ -195,12 +226,11 @@ class _Flow:
                 cells = list(self._children(row, "td", "th"))
                 drawn.append([self._box(cell, len(rows) - place, group.name == "thead") for cell in cells])
                 lines.append((cells[0] if cells else row).origin_line or table.origin_line or 1)
-        write_table(self._out, drawn, lines)
+        write_boxes(self._out, drawn, lines)
 
     def _box(self, cell: Any, rows_left: int, in_head: bool) -> Box:
-        across, down = (re.match(r"\s*(\d{1,5})", cell.attrs.get(name) or "") for name in ("colspan", "rowspan"))
-        columns = min(int(across[1]) or 1, 1000) if across else 1
-        rows = min(int(down[1]) or rows_left, rows_left) if down else 1
+        columns = min(_whole_number(cell, "colspan", 1) or 1, 1000)
+        rows = min(_whole_number(cell, "rowspan", 1) or rows_left, rows_left)
         return Box(self._inside(cell), columns, rows, in_head or cell.name == "th")
 
     def _inside(self, element: Any) -> Markdown:

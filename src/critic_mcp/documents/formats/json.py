@@ -6,12 +6,12 @@ import re
 from critic_mcp.documents.formats.document import LINE_END, Document, Part
 from critic_mcp.documents.formats.records import Node, as_part
 from critic_mcp.documents.formats.text import decode_data
+from critic_mcp.documents.records import JSON_TOKEN
 from critic_mcp.errors import UnreadableError
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _EXTRAS = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])", re.S)
-_TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}\n]|[^\s,:\[\]{{}}]+")
 _SPACE = re.compile(r"\s*")
 
 
@@ -31,20 +31,18 @@ def read(data: bytes, with_links: bool) -> Document:
 
 
 def tree(part: Part) -> Node:
-    """Of valid JSON, or of several values as an array. `json` checks a text, but cannot tell where a value is."""
+    """Valid JSON as a tree, and several values as an array. `json` checks a text, but cannot tell where a value is."""
     top = Node(part.number(0), "[")
-    open_nodes, key, line = [top], "", 0
-    for token in _TOKEN.findall(LINE_END.sub("\n", part.text)):
-        if token == "\n":
-            line += 1
-        elif token in ("]", "}"):
+    open_nodes, key = [top], ""
+    for token in JSON_TOKEN.finditer(part.text):
+        if token[0] in ("]", "}"):
             open_nodes.pop()
         elif open_nodes[-1].value == "{" and not key:
-            key = token
+            key = token[0]
         else:
-            node = Node(part.number(line), token.replace("\n", "\\n"), key)
+            node = Node(part.number(part.line_at(token.start())), LINE_END.sub(r"\\n", token[0]), key)
             open_nodes[-1].children.append(node)
             if not node.is_scalar:
                 open_nodes.append(node)
-            key, line = "", line + token.count("\n")
+            key = ""
     return top.children[0] if len(top.children) == 1 else top

@@ -1,83 +1,112 @@
-"""OpenDocument spreadsheets. Each cell states its own type, which Calamine drops, along with merged cells."""
+"""OpenDocument spreadsheets, in which each cell states its own type."""
 
+import math
 from collections.abc import Iterator
-from datetime import datetime
 from xml.etree.ElementTree import Element, iterparse
 
-from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive
-from critic_mcp.documents.formats.document import Document
-from critic_mcp.documents.formats.sheets import Merge, Sheet, check_size, read_sheets
-from critic_mcp.documents.formats.values import Exact, shown
+from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive, value_at, without_namespaces
+from critic_mcp.documents.formats.document import PROTECTED, Document, address
+from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
+from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.typography import Run, joined_runs
+from critic_mcp.documents.formats.values import Exact
 from critic_mcp.errors import UnreadableError
 
-_TABLE, _OFFICE, _TEXT, _STYLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text", "style")
-)
+_WIDEST = 16_384
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    sheets: list[Sheet] = []
-    sheet, empty_rows = Sheet(None, []), 0
-    unseen: set[str | None] = set()
-    with open_archive(data, MOST_SHEET_TEXT) as archive, archive.open("content.xml") as xml:
-        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise UnreadableError("it is protected by a password; save a copy without one")
-        for _, element in iterparse(xml):
-            if element.tag == f"{_STYLE}style" and any(map(_hides, element)):
-                unseen.add(element.get(f"{_STYLE}name", ""))
-            elif element.tag == f"{_TABLE}table-row":
-                row = _row(element, len(sheet.rows) + empty_rows, sheet.merges, unseen)
-                repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                if row:
-                    check_size(len(sheet.rows) + empty_rows + repeats, len(row))
-                    sheet.rows += [[]] * empty_rows + [row] * repeats
-                empty_rows = 0 if row else empty_rows + repeats
-                element.clear()
-            elif element.tag == f"{_TABLE}table":
-                sheet.name, sheet.hidden = element.get(f"{_TABLE}name"), element.get(f"{_TABLE}style-name") in unseen
-                sheets.append(sheet)
-                sheet, empty_rows = Sheet(None, []), 0
-    return read_sheets(sheets)
+    archive, reader = open_archive(data, MOST_SHEET_TEXT), _Reader()
+    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise UnreadableError(PROTECTED)
+    for name in sorted({"styles.xml", "content.xml"} & set(archive.namelist()), reverse=True):
+        with archive.open(name) as xml:
+            for _, element in iterparse(xml):
+                reader.take(element)
+    return read_sheets(reader.sheets)
 
 
-def _hides(properties: Element) -> bool:
-    struck = properties.get(f"{_STYLE}text-line-through-style", "none") != "none"
-    return struck or properties.get(f"{_TABLE}display") == "false"
+class _Reader:
+    def __init__(self) -> None:
+        self.sheets: list[Sheet] = []
+        self._styles: dict[str | None, Element] = {None: Element("style")}
+        self._sheet, self._empty_rows, self._column_styles = Sheet(None), 0, list[str | None]()
 
+    def take(self, element: Element) -> None:
+        """Takes in each element as it ends, since a sheet may be too large to hold as a tree."""
+        name = element.tag.rpartition("}")[2]
+        if name in ("style", "number-style", "currency-style"):
+            self._styles[without_namespaces(element).get("name", "")] = element
+        elif name == "table-column":
+            self._add_columns(without_namespaces(element))
+        elif name == "table-row":
+            self._add_rows(without_namespaces(element))
+            element.clear()
+        elif name == "table":
+            self._sheet.name = without_namespaces(element).get("name")
+            self._sheet.hidden = self._property(element.get("style-name"), "display") == "false"
+            self.sheets.append(self._sheet)
+            self._sheet, self._empty_rows, self._column_styles = Sheet(None), 0, []
 
-def _row(element: Element, number: int, merges: list[Merge], unseen: set[str | None]) -> list[str]:
-    """Without its empty last cells, of which a row declares thousands."""
-    row: list[str] = []
-    column = 0
-    for cell in element:
-        repeats = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-        if cell.tag == f"{_TABLE}table-cell" and (text := _shown(cell, unseen)):
-            check_size(number + 1, column + repeats)
-            row += [""] * (column - len(row)) + [text] * repeats
-            down, across = (int(cell.get(f"{_TABLE}number-{name}-spanned", 1)) for name in ("rows", "columns"))
-            if down * across > 1:
-                merges.append(Merge(number, column, number + down - 1, column + across - 1))
-        column += repeats
-    return row
+    def _property(self, style: str | None, name: str) -> str:
+        return value_at(self._styles.get(style, self._styles[None]), f"*[@{name}]", name) or ""
 
+    def _add_columns(self, element: Element) -> None:
+        columns = range(_WIDEST)[len(self._column_styles) :][: int(element.get("number-columns-repeated", 1))]
+        self._column_styles += [element.get("default-cell-style-name")] * len(columns)
+        self._sheet.hidden_columns.update(columns if element.get("visibility", "visible") != "visible" else ())
 
-def _shown(cell: Element, unseen: set[str | None]) -> str:
-    kind = cell.get(f"{_OFFICE}value-type")
-    if cell.get(f"{_TABLE}style-name") in unseen:
-        return ""
-    if kind in ("float", "percentage", "currency"):
-        number = shown(float(cell.get(f"{_OFFICE}value", "")), "0%" if kind == "percentage" else "")
-        return Exact(f"{number} {cell.get(f'{_OFFICE}currency', '')}".strip())
-    if kind == "date":
-        return shown(datetime.fromisoformat(cell.get(f"{_OFFICE}date-value", "")))
-    if kind == "boolean":
-        return cell.get(f"{_OFFICE}boolean-value", "")
-    return " ".join("".join(_words(paragraph, unseen)) for paragraph in cell.iterfind(f"{_TEXT}p"))
+    def _add_rows(self, element: Element) -> None:
+        number, repeats = len(self._sheet.rows) + self._empty_rows, int(element.get("number-rows-repeated", 1))
+        if texts := self._row(element, number):
+            check_size(number + repeats, len(texts))
+            self._sheet.rows += [[]] * self._empty_rows + [texts] * repeats
+            if element.get("visibility", "visible") != "visible":
+                self._sheet.hidden_rows.update(range(number, number + repeats))
+        self._empty_rows = 0 if texts else self._empty_rows + repeats
 
+    def _row(self, element: Element, number: int) -> list[str]:
+        """A row's texts without its empty last cells, of which it declares thousands."""
+        texts, column = list[str](), 0
+        for cell in element:
+            repeats = int(cell.get("number-columns-repeated", 1))
+            if cell.get("value-type") == "error":
+                self._sheet.valueless.append(address(number, column))
+            elif cell.tag == "table-cell" and (text := self._text(cell, column)):
+                check_size(number + 1, column + repeats)
+                texts += [""] * (column - len(texts)) + [text] * repeats
+                down, across = int(cell.get("number-rows-spanned", 1)), int(cell.get("number-columns-spanned", 1))
+                if down * across > 1:
+                    self._sheet.merges.append((range(number, number + down), range(column, column + across)))
+                if "formula" in cell.attrib and sums_up(cell.attrib["formula"], column):
+                    self._sheet.totals.add(number)
+            column += repeats
+        return texts
 
-def _words(element: Element, unseen: set[str | None]) -> Iterator[str]:
-    yield element.text or ("" if len(element) else " ")  # Spaces, tabs and line breaks are empty elements.
-    for child in element:
-        if child.get(f"{_TEXT}style-name") not in unseen:
-            yield from _words(child, unseen)
-        yield child.tail or ""
+    def _text(self, cell: Element, column: int) -> str:
+        kind, style = cell.get("value-type"), cell.get("style-name", *self._column_styles[column : column + 1])
+        if self._property(style, "text-line-through-style") not in ("", "none"):
+            return ""
+        if kind in ("float", "percentage", "currency"):
+            number = shown(float(cell.get("value", "")), "0%" if kind == "percentage" else self._number_format(style))
+            return Exact(f"{number} {cell.get('currency', '')}".strip())
+        if stored := cell.get("date-value") or cell.get("boolean-value"):
+            return Exact(stored[:19].replace("T", " ").removesuffix(" 00:00:00"))
+        return " ".join(joined_runs(self._runs(paragraph)) for paragraph in cell.iterfind("p")).strip()
+
+    def _number_format(self, style: str | None) -> str:
+        """The style's scale and literal text, written as one of Excel's number formats."""
+        name = self._styles.get(style, self._styles[None]).get("data-style-name")
+        name = self._property(name, "apply-style-name") or name  # The part of the format for positive numbers.
+        commas = round(math.log(float(self._property(name, "display-factor") or 1), 1000))
+        return f'0{"," * commas}"{self._styles.get(name, self._styles[None]).findtext("text", "")}"'
+
+    def _runs(self, element: Element) -> Iterator[Run]:
+        style = element.get("style-name")
+        if self._property(style, "text-line-through-style") in ("", "none"):
+            height = self._property(style, "text-position") or "0"
+            position = "" if height[0] == "0" else "subscript" if height.startswith(("sub", "-")) else "superscript"
+            yield position, element.text or ("" if len(element) else " ")  # Spaces and tabs are empty elements.
+            for child in element:
+                yield from self._runs(child)
+                yield position, child.tail or ""

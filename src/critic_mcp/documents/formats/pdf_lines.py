@@ -1,18 +1,20 @@
 """A PDF page's words as lines, each parted at its wide gaps."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from critic_mcp.documents.formats.writing import subscript, superscript
+from critic_mcp.documents.formats.typography import subscript, superscript
+from critic_mcp.documents.formats.writing import BULLET
+from critic_mcp.quantities.notation import CURRENCY
 
 _WIDE_GAP = 0.95
 """In units of the font's size. A space is about a quarter of that, and under it even in justified text."""
-_LEANS_RIGHT = re.compile(r"[$€£¥•◦▪■●‣\uf0b7\uf0a7\ufffd]")
-_NUMBERS_AN_ITEM = re.compile(r"[-–o]|\\\*|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\d{1,2}(?:\.\d{1,2})+\.")
+_LEANS_RIGHT = re.compile(rf"(?!\w{{3}})(?:{CURRENCY})|{BULLET}|\ufffd")
+_NUMBERS_AN_ITEM = re.compile(r"[-–o☐☑☒]|\\\*|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\d{1,2}(?:\.\d{1,2})+\.")
 
 
 class Word(NamedTuple):
@@ -40,31 +42,20 @@ class Line:
 def lines_of(words: Sequence[Word], page: int) -> list[Line]:
     lines: list[list[Word]] = []
     for word in words:
-        last = lines[-1][-1] if lines else None
-        if last is None or not on_one_line(last, word):
-            lines.append([word])
-        elif abs(word.left - lines[-1][-1].left) < 1 and word.text == last.text:
-            continue  # Drawn twice, to look bold.
-        else:
-            lines[-1].append(word)
-    kept = (_without_leaders(sorted(line, key=lambda word: word.left)) for line in lines)
+        if not lines or not on_one_line(lines[-1][-1], word):
+            lines.append([])
+        lines[-1].append(word)
+    kept = (list(_without_leaders(sorted(line, key=lambda word: word.left))) for line in lines)
     return [Line(_stretches(line), page) for line in kept if line]
 
 
-def _without_leaders(words: list[Word]) -> list[Word]:
-    """The dots that lead the eye from a label to its figure stand for a gap."""
-    if sum(word.text.count(".") for word in words) < 5:
-        return words
-    kept = []
+def _without_leaders(words: list[Word]) -> Iterator[Word]:
+    """The words without the dots that lead the eye from a label to its figure, so that a gap is left."""
     for only_dots, found in groupby(words, lambda word: not word.text.strip(".")):
         run = list(found)
-        if not only_dots or sum(len(word.text) for word in run) < 5:
-            kept += run
-    for place, word in enumerate(kept):
-        if word.text.endswith("....."):
-            text = word.text.rstrip(".")
-            kept[place] = word._replace(text=text, right=word.right - (len(word.text) - len(text)) * word.size / 4)
-    return kept
+        for word in run if not only_dots or sum(len(word.text) for word in run) < 5 else ():
+            text = re.sub(r"\.{5,}$", "", word.text)
+            yield word._replace(text=text, right=word.right - (len(word.text) - len(text)) * word.size / 4)
 
 
 def on_one_line(one: Word, other: Word) -> bool:
@@ -75,21 +66,28 @@ def _stretches(words: list[Word]) -> list[Word]:
     found = [words[0]]
     for word in words[1:]:
         last = found[-1]
-        gap, text = (word.left - last.right) / max(last.size, word.size), word.text
-        leans = _LEANS_RIGHT.fullmatch(last.text) or (
-            len(found) == 1 and _NUMBERS_AN_ITEM.fullmatch(last.text) and gap < 3
-        )
-        if gap > _WIDE_GAP and not leans and text not in ("%", ")"):
+        gap = (word.left - last.right) / max(last.size, word.size)
+        numbers_an_item = len(found) == 1 and gap < 3 and _NUMBERS_AN_ITEM.fullmatch(last.text)
+        if gap <= _WIDE_GAP or numbers_an_item or _LEANS_RIGHT.fullmatch(last.text) or word.text in ("%", ")"):
+            # A bullet or a word in another font is smaller than the text around it.
+            frame = word if word.size > last.size else last
+            found[-1] = frame._replace(text=_followed(last, word, gap), left=last.left, right=word.right)
+        else:
             found.append(word)
-            continue
-        if word.size < 0.9 * last.size and word.bottom < last.bottom - 0.2 * last.size:
-            text = superscript(text)
-        elif word.size < 0.9 * last.size and word.bottom > last.bottom + 0.03 * last.size:
-            text = subscript(text)
-        elif last.size < 0.9 * word.size and last.bottom < word.bottom - 0.2 * word.size and len(last.text) < 4:
-            last, gap = word._replace(text=superscript(last.text), left=last.left), 1  # A footnote's own mark.
-        spaced = gap > (0.3 if text in ".,;" else 0.12)
-        # A bullet or a word in another font is smaller than the text around it.
-        frame = word if word.size > last.size else last
-        found[-1] = frame._replace(text=last.text + " " * spaced + text, left=last.left, right=word.right)
     return found
+
+
+def _followed(last: Word, word: Word, gap: float) -> str:
+    """The text of two neighbours, of which either may be raised."""
+    text = word.text
+    if _is_raised(last, word) and len(last.text) < 4:  # A footnote's own mark.
+        return f"{superscript(last.text)} {text}"
+    if _is_raised(word, last):
+        text = superscript(text)
+    elif word.size < 0.9 * last.size and word.bottom > last.bottom + 0.03 * last.size:
+        text = subscript(text)
+    return last.text + " " * (gap > (0.3 if text in ".,;" else 0.12)) + text
+
+
+def _is_raised(word: Word, beside: Word) -> bool:
+    return word.size < 0.9 * beside.size and word.bottom < beside.bottom - 0.2 * beside.size

@@ -6,159 +6,119 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from critic_mcp.documents.formats.grids import write_table
+from critic_mcp.documents.formats.boxes import write_boxes
 from critic_mcp.documents.formats.pdf_lines import Line, Word
+from critic_mcp.documents.formats.pdf_pages import ENDS, Item, across_pages
 from critic_mcp.documents.formats.pdf_tables import Table
-from critic_mcp.documents.formats.values import is_data
-from critic_mcp.documents.formats.writing import Markdown
+from critic_mcp.documents.formats.writing import BULLET, Markdown
 from critic_mcp.languages.detection import FUNCTION_WORDS
+from critic_mcp.languages.tokens import RAISED, words_in
 
-_Item = Line | Table
-_ENDS = re.compile(r"""[.!?。:]["”’')]*[⁰¹²³⁴-⁹˒]*$""")
-_SENTENCE_END = re.compile(r"""(?<=\w\w)[.!?]["”’')]*[⁰¹²³⁴-⁹˒]* (?=[A-ZÀ-Þ])""")
-_BULLET = re.compile(r"[•◦▪■●‣\uf0b7\uf0a7\ufffd]|(?:[-–]|\\\*|\(?\d{1,2}[.)]|\([a-z]\)) |[⁰¹²³⁴-⁹]")
-_WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
+_SENTENCE_END = re.compile(rf"""(?<=\w\w)[.!?]["”’')]*[{RAISED}˒]* (?=[A-ZÀ-Þ])""")
+_OPENS_AN_ITEM = re.compile(rf"{BULLET}|[\ufffd☐☑☒{RAISED}]|(?:[-–]|\\\*|\(?\d{{1,2}}[.)]|\([a-z]\)) ")
 _JOINING = frozenset().union(*FUNCTION_WORDS.values())
-_AT_AN_EDGE = 2
 
 
-def write_pages(out: Markdown, pages: Sequence[Sequence[_Item]]) -> None:
+def write_pages(out: Markdown, pages: Sequence[Sequence[Item]]) -> None:
     lines = [item for page in pages for item in page if isinstance(item, Line)]
+    body, levels = _sizes(lines)
+    vocabulary = {word.text.lower() for line in lines for word in words_in(line.box.text)}
+    for group in _Grouper(lines).groups(across_pages(pages, body)):
+        if isinstance(group, Table):
+            write_boxes(out, group.rows, group.pages)
+        else:
+            for page, words in _by_page(group, vocabulary):
+                _write(out, words, page, levels.get(round(group[0].box.size), 0))
+
+
+def _sizes(lines: Sequence[Line]) -> tuple[int, dict[int, int]]:
+    """The font size of most of the text, and the level of heading that each larger size stands for."""
     sizes: Counter[int] = Counter()
     for line in lines:
         sizes[round(line.box.size)] += len(line.box.text)
-    body = sizes.most_common(1)[0][0] if sizes else 0
-    headings = sorted((size for size in sizes if size > body * 1.15), reverse=True)
-    furniture = _furniture(pages, body)
-    vocabulary = {word.lower() for line in lines for word in _WORD.findall(line.box.text)}
-    for group in _Grouper(lines).groups([item for page in pages for item in page if item not in furniture]):
-        if isinstance(group, Table):
-            write_table(out, group.rows, group.pages)
-            continue
-        for page, words in _by_page(group, vocabulary):
-            if round(group[0].box.size) in headings and len(words) < 200 and words[-1] != ".":
-                out.heading(headings.index(round(group[0].box.size)) + 1, words, page)
-            else:
-                out.paragraph(re.sub("^\ufffd ", "• ", words), page)
+    body = max(sizes, key=sizes.__getitem__, default=0)
+    return body, {size: level for level, size in enumerate(sorted(sizes, reverse=True), 1) if size > body * 1.15}
 
 
-def _furniture(pages: Sequence[Sequence[_Item]], body_size: int) -> set[_Item]:
-    """Lines at the top or bottom of several pages that are the same but for the page's number."""
-    seen: dict[tuple[str, int | None], list[Line]] = {}
-    captions = set()
-    for page in pages:
-        captions |= {line for line, below in pairwise(page) if isinstance(below, Table) and _is_just_above(line, below)}
-        ordered = sorted(page, key=lambda item: _extent(item)[0])
-        for line in dict.fromkeys([*_in_the_margin(ordered), *_in_the_margin(ordered[::-1])]):
-            for key in _likenesses(line):
-                seen.setdefault(key, []).append(line)
-    found: set[_Item] = set()
-    for (_, offset), lines in seen.items():
-        first = lines[0].box
-        if len({line.page for line in lines}) < min(3, max(2, len(pages) - 1)):
-            continue
-        if offset is None:  # A title or a sentence still counts, once.
-            says_something = first.size > body_size * 1.15 or (_ENDS.search(first.text) and first.text.count(" ") > 2)
-            if sum(line in captions for line in lines) * 2 <= len(lines) or "(" not in first.text:
-                found.update(lines[bool(says_something or lines[0] in captions) :])
-        elif not (first.text.endswith(".") and first.text.count(" ") > 3):
-            found.update(lines)
-    return found
-
-
-def _extent(item: _Item) -> tuple[float, float]:
-    return (item.top, item.bottom) if isinstance(item, Table) else (item.box.top, item.box.bottom)
-
-
-def _in_the_margin(inwards: Sequence[_Item]) -> list[Line]:
-    """The outer lines that a gap parts from the rest, or else the outermost one unless it ends a sentence."""
-    lines = [line for line in inwards[:_AT_AN_EDGE] if isinstance(line, Line)]
-    for count in range(min(_AT_AN_EDGE, len(inwards) - 1), 0, -1):
-        (top, bottom), (next_top, next_bottom) = _extent(inwards[count - 1]), _extent(inwards[count])
-        if lines and max(next_top - bottom, top - next_bottom) > 1.2 * lines[0].box.size:
-            return [line for line in lines if line in inwards[:count]]
-    return [line for line in lines if line is inwards[0] and not _ENDS.search(line.box.text)]
-
-
-def _is_just_above(line: _Item, table: Table) -> bool:
-    return isinstance(line, Line) and 0 <= table.top - line.box.bottom < 1.5 * line.box.size
-
-
-def _likenesses(line: Line) -> Iterator[tuple[str, int | None]]:
-    text = line.box.text
-    yield f"{text} {line.box.top // 6}", None
-    for number in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d%]|[.,]\d)", text[:200]):
-        if abs(int(number[0]) - line.page) < 1000:
-            yield f"{text[: number.start()]}\0{text[number.end() :]}", int(number[0]) - line.page
+def _write(out: Markdown, words: str, page: int, level: int) -> None:
+    if level and len(words) < 200 and words[-1] != ".":
+        out.heading(level, words, page)
+    else:
+        out.paragraph(re.sub("^\ufffd ", "• ", words), page)
 
 
 class _Grouper:
     def __init__(self, lines: Sequence[Line]) -> None:
-        steps = [
-            (below.box.top - line.box.top) / line.box.size for line, below in pairwise(lines) if _runs_on(line, below)
-        ]
+        steps = [_step(line, below) for line, below in pairwise(lines) if _runs_on(line, below)]
         self._leading = median([step for step in steps if 0.8 < step < 2.6] or [1.3])
-        self._margins: dict[tuple[int, int], float] = {}
-        """How far the lines reach that start at about one place on a page."""
+        self._margins: dict[object, float] = {}
+        """How far the lines of a column reach. A line in a block of running text has that block's margin as well."""
         for line in lines:
-            self._margins[self._column(line)] = max(
-                self._margins.get(self._column(line), line.box.right), line.box.right
-            )
+            self._margins[_column(line)] = max(self._margins.get(_column(line), line.box.right), line.box.right)
+        for block in self._blocks(lines):
+            if any(map(_runs_on, block, block[1:])):
+                self._margins |= dict.fromkeys(block, max(line.box.right for line in block))
 
-    @staticmethod
-    def _column(line: Line) -> tuple[int, int]:
-        return line.page, int(line.box.left // 150)
-
-    def groups(self, items: Sequence[_Item]) -> list[list[Line] | Table]:
+    def groups(self, items: Sequence[Item]) -> list[list[Line] | Table]:
+        """The tables, and the lines of each paragraph."""
         found: list[list[Line] | Table] = []
         for item in items:
-            last = found[-1] if found else None
-            if isinstance(item, Line):
-                if isinstance(last, list) and self._continues(last[-1], item):
-                    last.append(item)
-                else:
-                    found.append([item])
-            elif not (isinstance(last, Table) and _joined(last, item)):
-                found.append(item)
+            if (
+                isinstance(item, Line)
+                and found
+                and isinstance(found[-1], list)
+                and self._continues(found[-1][-1], item)
+            ):
+                found[-1].append(item)
+            else:
+                found.append([item] if isinstance(item, Line) else item)
         return found
 
+    def _blocks(self, lines: Sequence[Line]) -> list[list[Line]]:
+        """The runs of lines that are set closely under each other in one column."""
+        blocks = [list(lines[:1])]
+        for line, below in pairwise(lines):
+            if _column(line) != _column(below) or not 0 < _step(line, below) <= 1.3 * self._leading:
+                blocks.append([])
+            blocks[-1].append(below)
+        return blocks
+
     def _continues(self, line: Line, below: Line) -> bool:
-        box, next_box = line.box, below.box
-        if abs(box.size - next_box.size) > (0.15 if _runs_on(line, below) else 0.08) * box.size:
+        box, runs_on = line.box, _runs_on(line, below)
+        if abs(box.size - below.box.size) > (0.15 if runs_on else 0.08) * box.size:
             return False
-        if _BULLET.match(next_box.text) and box.text.rpartition(" ")[2] not in _JOINING:
+        if _OPENS_AN_ITEM.match(below.box.text) and box.text.rpartition(" ")[2] not in _JOINING:
             return False
-        step = (next_box.top - box.top) / box.size
-        if line.page != below.page or step < 0:  # A new page or column.
-            return _runs_on(line, below) or (self._is_full(line, next_box) and not _ENDS.search(box.text))
-        if step > 1.3 * self._leading:
-            return _runs_on(line, below) and step < 2.6
-        return _runs_on(line, below) or self._is_full(line, next_box)
+        if line.page != below.page or _step(line, below) < 0:  # A new page or column.
+            return runs_on or (self._is_full(line, below.box) and not ENDS.search(box.text))
+        if _step(line, below) > 1.3 * self._leading:
+            return runs_on and _step(line, below) < 2.6
+        return runs_on or self._is_full(line, below.box)
 
     def _is_full(self, line: Line, below: Word) -> bool:
         """Whether the next word had no room on this line."""
         needed = (len(below.text.partition(" ")[0]) + 1) * (below.right - below.left) / len(below.text)
-        is_prose = len(line.stretches) < 3 and line.box.text.count(" ") > 3
-        return is_prose and line.box.right + needed + line.box.size > self._margins[self._column(line)]
+        is_prose = len(line.stretches) < 3 and line.box.text.count(" ") > (1 if line in self._margins else 3)
+        return is_prose and line.box.right + needed + line.box.size > self._margins.get(
+            line, self._margins[_column(line)]
+        )
+
+
+def _column(line: Line) -> tuple[int, int, int]:
+    """Equal for the lines of one size that start at about one place on a page."""
+    return line.page, int(line.box.left // 150), round(line.box.size)
+
+
+def _step(line: Line, below: Line) -> float:
+    """The distance down to the next line, in units of the font's size."""
+    return (below.box.top - line.box.top) / line.box.size
 
 
 def _runs_on(line: Line, below: Line) -> bool:
+    """Whether the words themselves show that a sentence goes on in the next line."""
     text = line.box.text
     unfinished = text[-1] in ",;-" or text.rpartition(" ")[2] in _JOINING
-    return unfinished or (below.box.text[0].islower() and not _ENDS.search(text))
-
-
-def _joined(table: Table, rest: Table) -> bool:
-    """Adds the rows of a table that goes on from the page before, under the same header or under none."""
-    if rest.pages[0] != table.pages[-1] + 1 or len(rest.columns) != len(table.columns):
-        return False
-    own, theirs = ([[box.content.words for box in row] for row in each.rows] for each in (table, rest))
-    repeated = next((count for count, row in enumerate(theirs) if own[count : count + 1] != [row]), len(theirs))
-    if not repeated and not is_data(theirs[0], own[-1]):
-        return False
-    table.rows += rest.rows[repeated:]
-    table.pages += rest.pages[repeated:]
-    return True
+    return unfinished or (below.box.text[0].islower() and not ENDS.search(text))
 
 
 def _by_page(lines: Sequence[Line], vocabulary: set[str]) -> Iterator[tuple[int, str]]:
@@ -176,10 +136,10 @@ def _by_page(lines: Sequence[Line], vocabulary: set[str]) -> Iterator[tuple[int,
 
 
 def _append(pieces: list[str], text: str, vocabulary: set[str]) -> None:
-    """A hyphen at the end of a line stays if the document's other words show that it belongs."""
-    broken, rest = re.search(r"([^\W\d]+)-$", pieces[-1][-60:]), _WORD.match(text)
-    if broken and rest and text[0].islower():
-        if "-" not in rest[0] and f"{broken[1]}-{rest[0]}".lower() not in vocabulary:
+    """Adds a line. A hyphen at the end of the one before stays if the document's other words show that it belongs."""
+    if (broken := re.search(r"[^\W\d]+-$", pieces[-1][-60:])) and text[0].islower():
+        rest = words_in(text)[0].text
+        if "-" not in rest and (broken[0] + rest).lower() not in vocabulary:
             pieces[-1] = pieces[-1][:-1]
     elif not re.search(r"\w[-–]$", pieces[-1][-2:]):
         text = f" {text}"

@@ -3,14 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, product
+from math import inf
 
-from critic_mcp.documents.formats.grids import Box, box_of
+from critic_mcp.documents.formats.boxes import Box, box_of
 from critic_mcp.documents.formats.pdf_lines import Line, Word, lines_of
 from critic_mcp.documents.formats.values import kind_of
 
 _Rectangle = tuple[float, float, float, float]
 _Column = tuple[float, float]
+_Position = tuple[int, int]
+_Cells = dict[int, tuple[str, int]]
+"""A row's texts by the column in which each starts, with how many columns it covers."""
 _FARTHEST_ROW = 2.2
 """The space between two rows, in units of the font's size."""
 _WORDS_IN_A_CELL = 5
@@ -21,52 +25,54 @@ class Table:
     rows: list[list[Box]]
     pages: list[int]
     columns: list[_Column]
-    top: float
-    bottom: float
+    box: Word
+    """Its frame. It has no text, and counts as larger than any font."""
 
 
-def ruled_table(cells: Sequence[_Rectangle], words: Sequence[Word], page: int) -> tuple[Table, list[Word]] | None:
-    """With the words in it. None where the rules do not part all the values, as when they only shade rows."""
-    xs = sorted({round(edge) for cell in cells for edge in cell[::2]})
-    ys = sorted({round(edge) for cell in cells for edge in cell[1::2]})
-    spans = {
-        (ys.index(round(top)), xs.index(round(left))): (ys.index(round(bottom)), xs.index(round(right)))
-        for left, top, right, bottom in cells
-    }
-    origins = {
-        (row, column): origin
-        for origin, (below, after) in spans.items()
-        for row in range(origin[0], below)
-        for column in range(origin[1], after)
-    }
-    held: dict[tuple[int, int], list[Word]] = {}
-    for word in words:
-        at = bisect_right(ys, (word.top + word.bottom) / 2) - 1, bisect_right(xs, (word.left + word.right) / 2) - 1
-        if 0 <= at[0] < len(ys) - 1 and 0 <= at[1] < len(xs) - 1:
-            held.setdefault(origins.get(at, at), []).append(word)
-        elif 0 <= at[0] < len(ys) - 1 and _only_values(list(held.values())):
-            return None
+def ruled_table(cells: Sequence[_Rectangle], words: Sequence[Word], page: int) -> dict[Word, Table]:
+    """The table, under each word in it. Empty where the rules do not part all the values, as when they shade rows."""
+    rules = _Rules(cells)
+    held = rules.sort_words(words)
     lines = {origin: lines_of(inside, page) for origin, inside in held.items()}
-    for own in lines.values():
-        figures = sum(kind_of(stretch.text) == "number" for line in own for stretch in line.stretches)
-        if figures > 1:
-            return None
-    if len({row for row, _ in held}) < 2 or len({column for _, column in held}) < 2:
-        return None
-    rows: list[list[Box]] = [[] for _ in ys[1:]]
-    for row in range(len(rows)):
-        for column in range(len(xs) - 1):
-            if origins.get((row, column), (row, column)) == (row, column):
-                below, after = spans.get((row, column), (row + 1, column + 1))
-                text = " ".join(line.box.text for line in lines.get((row, column), ()))
-                rows[row].append(box_of(text, page, after - column, below - row))
-    table = Table(rows, [page] * len(rows), list(pairwise(xs)), ys[0], ys[-1])
-    return table, [word for inside in held.values() for word in inside]
+    if min(map(len, map(set, zip(*held, strict=True))), default=0) < 2 or any(map(_has_figures_apart, lines.values())):
+        return {}
+    rows: list[list[Box]] = [[] for _ in rules.ys[1:]]
+    for (row, column), (below, after) in sorted(rules.ends.items()):
+        text = " ".join(line.box.text for line in lines.get((row, column), ()))
+        rows[row].append(box_of(text, page, after - column, below - row))
+    table = Table(rows, [page] * len(rows), list(pairwise(rules.xs)), Word("", 0, 0, rules.ys[0], rules.ys[-1], inf))
+    return dict.fromkeys(chain(*held.values()), table)
 
 
-def _only_values(cells: list[list[Word]]) -> bool:
-    """Their labels are then outside the rules."""
-    return len(cells) > 1 and all(kind_of(cell[0].text) == "number" for cell in cells[-2:])
+class _Rules:
+    """The rows and columns that a table's rules make. A cell is known by its origin: its first row and column."""
+
+    def __init__(self, cells: Sequence[_Rectangle]) -> None:
+        self.xs = xs = sorted({round(edge) for cell in cells for edge in cell[::2]})
+        self.ys = ys = sorted({round(edge) for cell in cells for edge in cell[1::2]})
+        self._origins = {at: at for at in product(range(len(ys) - 1), range(len(xs) - 1))}
+        ends = {(row, column): (row + 1, column + 1) for row, column in self._origins}
+        for left, top, right, bottom in (map(round, cell) for cell in cells):
+            origin = ys.index(top), xs.index(left)
+            ends[origin] = ys.index(bottom), xs.index(right)
+            self._origins |= dict.fromkeys(product(*map(range, origin, ends[origin])), origin)
+        self.ends = {origin: ends[origin] for origin in self._origins.values()}
+        """The row and column after each cell."""
+
+    def sort_words(self, words: Sequence[Word]) -> dict[_Position, list[Word]]:
+        """The words in each cell; none if the rules hold only values, whose labels stand beside them."""
+        held: dict[_Position, list[Word]] = {}
+        for word in words:
+            row = bisect_right(self.ys, (word.top + word.bottom) / 2) - 1
+            if origin := self._origins.get((row, bisect_right(self.xs, (word.left + word.right) / 2) - 1)):
+                held.setdefault(origin, []).append(word)
+            elif (row, 0) in self._origins and [kind_of(own[0].text) for own in held.values()][-2:] == ["number"] * 2:
+                return {}
+        return held
+
+
+def _has_figures_apart(lines: Sequence[Line]) -> bool:
+    return sum(kind_of(stretch.text) == "number" for line in lines for stretch in line.stretches) > 1
 
 
 def aligned_tables(lines: Sequence[Line]) -> list[Line | Table]:
@@ -80,7 +86,7 @@ def aligned_tables(lines: Sequence[Line]) -> list[Line | Table]:
 
 
 def _last_row(lines: Sequence[Line], start: int) -> int:
-    """A label or a wrapped cell may have a line to itself, but a sentence across the columns ends the table."""
+    """The last line of the table that starts here. A label or wrapped cell may have a line to itself; prose may not."""
     last = start
     for place in range(start + 1, len(lines)) if len(lines[start].stretches) > 1 else ():
         box, above = lines[place].box, lines[place - 1].box
@@ -106,36 +112,50 @@ def _starts_anew(line: Line, above: Line) -> bool:
 
 
 def _as_table(lines: Sequence[Line]) -> Sequence[Line | Table]:
-    rows = [line for line in lines if len(line.stretches) > 1]
-    columns = _columns(rows)
-    cells = [stretch for line in rows for stretch in line.stretches]
-    has_figures = any(kind_of(cell.text) in ("number", "year", "date") for cell in cells)
-    if len(columns) < 2 or (len(rows) < 3 and not has_figures):
+    """The lines as one table; or as they were, if they form none; or column by column, if these are of prose."""
+    rows, page = [line for line in lines if len(line.stretches) > 1], lines[0].page
+    columns, cells = _columns(rows), [stretch for line in rows for stretch in line.stretches]
+    if len(columns) < 2 or (len(rows) < 3 and {kind_of(cell.text) for cell in cells} <= {"text", "empty"}):
         return lines
-    by_column = [[cell for cell in cells if _covered(cell, columns)[0] == place] for place in range(len(columns))]
-    if all(sum(len(cell.text.split()) for cell in own) > _WORDS_IN_A_CELL * len(own) for own in by_column):
-        return [Line([cell], lines[0].page) for own in by_column for cell in own]  # Columns of prose.
-    grid: list[dict[int, tuple[str, int]]] = []
+    if prose := _as_prose(cells, columns):
+        return [Line([cell], page) for cell in prose]
+    drawn = [_boxes(row, len(columns), page) for row in _unwrapped(lines, columns)]
+    return [Table(drawn, [page] * len(drawn), columns, Word("", 0, 0, lines[0].box.top, lines[-1].box.bottom, inf))]
+
+
+def _as_prose(cells: Sequence[Word], columns: Sequence[_Column]) -> list[Word]:
+    """The cells column by column, if every column has long ones."""
+    by_column: list[list[Word]] = [[] for _ in columns]
+    for cell in cells:
+        by_column[_covered(cell, columns)[0]].append(cell)
+    is_prose = all(sum(len(cell.text.split()) for cell in own) > _WORDS_IN_A_CELL * len(own) for own in by_column)
+    return list(chain(*by_column)) if is_prose else []
+
+
+def _unwrapped(lines: Sequence[Line], columns: Sequence[_Column]) -> list[_Cells]:
+    """The rows, each with the lines that carry on its cells."""
+    rows: list[_Cells] = []
     for place, line in enumerate(lines):
-        row: dict[int, tuple[str, int]] = {}
-        in_order = len(line.stretches) == len(columns)
-        for count, stretch in enumerate(line.stretches):
-            first, across = (count, 1) if in_order else _covered(stretch, columns)
-            if place == 0 and not in_order and len(lines) > 2:
-                first, across = _grouped(count, line, columns) or (first, across)
-            across = across if place < 2 and len(line.stretches) > 1 and kind_of(stretch.text) != "number" else 1
-            row[first] = (f"{row[first][0]} {stretch.text}" if first in row else stretch.text, across)
-        if grid and _wraps(row, grid[-1]):
-            for column, (text, across) in row.items():
-                grid[-1][column] = (f"{grid[-1].get(column, ('',))[0]} {text}", across)
+        row = _cells(line, columns, may_span=place < 2, may_group=place == 0 and len(lines) > 2)
+        if rows and _wraps(row, rows[-1]):
+            rows[-1] |= {at: (f"{rows[-1].get(at, ('',))[0]} {text}", across) for at, (text, across) in row.items()}
         else:
-            grid.append(row)
-    page = lines[0].page
-    drawn = [_boxes(row, len(columns), page) for row in grid]
-    return [Table(drawn, [page] * len(drawn), columns, lines[0].box.top, lines[-1].box.bottom)]
+            rows.append(row)
+    return rows
 
 
-def _wraps(row: dict[int, tuple[str, int]], above: dict[int, tuple[str, int]]) -> bool:
+def _cells(line: Line, columns: Sequence[_Column], may_span: bool, may_group: bool) -> _Cells:
+    if len(line.stretches) == len(columns):
+        return {at: (stretch.text, 1) for at, stretch in enumerate(line.stretches)}
+    row: _Cells = {}
+    for count, stretch in enumerate(line.stretches):
+        first, across = (_grouped(count, line, columns) if may_group else None) or _covered(stretch, columns)
+        spans = may_span and len(line.stretches) > 1 and kind_of(stretch.text) != "number"
+        row[first] = f"{row.get(first, ('',))[0]} {stretch.text}".strip(), across if spans else 1
+    return row
+
+
+def _wraps(row: _Cells, above: _Cells) -> bool:
     """Whether a line only carries on the row above it."""
     runs_on = all(text[0].islower() or text[0] == "(" for text, _ in row.values() if kind_of(text) == "text")
     if len(above) == 1 and 0 in above and 0 in row:
@@ -145,7 +165,7 @@ def _wraps(row: dict[int, tuple[str, int]], above: dict[int, tuple[str, int]]) -
 
 
 def _columns(rows: Sequence[Line]) -> list[_Column]:
-    """From the fullest rows first, so that a heading over two columns does not join them."""
+    """Each column's edges. The fullest rows are taken first, so that a heading over two columns does not join them."""
     columns: list[_Column] = []
     fullest = max(len(line.stretches) for line in rows)
     for line in sorted(rows, key=lambda line: (-len(line.stretches), line is rows[0])):
@@ -172,7 +192,7 @@ def _covered(stretch: Word, columns: Sequence[_Column]) -> tuple[int, int]:
 
 
 def _grouped(count: int, line: Line, columns: Sequence[_Column]) -> tuple[int, int] | None:
-    """Headings such as "2024" and "2025" that share the columns of values evenly between them."""
+    """The first column and width of a heading, where those such as "2024" and "2025" share the columns evenly."""
     has_label = _overlap(line.stretches[0], columns[0]) > 0
     each, spare = divmod(len(columns) - 1, len(line.stretches) - has_label)
     if spare or each < 2 or count < has_label:
@@ -182,7 +202,7 @@ def _grouped(count: int, line: Line, columns: Sequence[_Column]) -> tuple[int, i
     return (first, each) if inside else None
 
 
-def _boxes(row: dict[int, tuple[str, int]], width: int, page: int) -> list[Box]:
+def _boxes(row: _Cells, width: int, page: int) -> list[Box]:
     boxes, column = [], 0
     while column < width:
         text, across = row.get(column, ("", 1))

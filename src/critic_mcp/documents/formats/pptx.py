@@ -1,36 +1,39 @@
 """PowerPoint decks: each slide's title, text, tables, the figures behind its charts, and its notes."""
 
-import io
-from collections.abc import Iterator
-from datetime import date, timedelta
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
-from pptx import Presentation
-
-from critic_mcp.documents.formats import writing
-from critic_mcp.documents.formats.archives import MOST_TEXT, open_archive
+from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, value_at
+from critic_mcp.documents.formats.boxes import box_of, write_boxes
+from critic_mcp.documents.formats.charts import write_chart
 from critic_mcp.documents.formats.document import Document, listed
-from critic_mcp.documents.formats.grids import box_of, write_table
-from critic_mcp.documents.formats.values import shown
-from critic_mcp.documents.formats.writing import Markdown, Row, escape
+from critic_mcp.documents.formats.typography import Run, as_drawn, counted, joined_runs
+from critic_mcp.documents.formats.writing import Markdown, link
 
-_FURNITURE = ("SLIDE_NUMBER", "DATE")
-_BULLETED = ("BODY", "OBJECT")
+_TITLES = ("title", "ctrTitle")
+_FURNITURE = ("sldNum", "dt")
+
+
+class _Shape(NamedTuple):
+    xml: Element
+    left: int
+    top: int
+    width: int
+    height: int
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    open_archive(data, MOST_TEXT).close()
-    document = Document([])
+    deck, document = main_entry(data, MOST_TEXT), Document([])
     hidden, pictured = [], []
-    for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, 1):
-        if slide.element.get("show") in ("0", "false"):
+    for number, each in enumerate(deck.xml.iterfind("sldIdLst/sldId"), 1):
+        slide = _Slide(deck.linked(each.get("r:id")), number, with_links)
+        if not is_on(slide.entry.xml.get("show", "1")):
             hidden.append(number)
-            continue
-        reader = _Slide(number, with_links)
-        if not reader.read(slide):
+        elif not slide.write():
             pictured.append(number)
-        if reader.out:
-            document.parts.append(reader.out.part("slide"))
+        if slide.out:
+            document.parts.append(slide.out.part("slide"))
     if hidden:
         document.warnings.append(f"the hidden {listed('slide', hidden)} went unread; unhide what should count")
     if pictured:
@@ -39,92 +42,151 @@ def read(data: bytes, with_links: bool) -> Document:
     return document
 
 
-def _in_reading_order(shapes: Any) -> Iterator[Any]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
-        if shape.element.find("*/{*}cNvPr").get("hidden") not in ("1", "true"):
-            yield from _in_reading_order(shape.shapes) if hasattr(shape, "shapes") else (shape,)
+def _role(shape: Element) -> str:
+    """The kind of placeholder that a shape is; empty if it is none."""
+    placeholder = shape.find("*/nvPr/ph")
+    return "" if placeholder is None else placeholder.get("type", "body")
+
+
+def _has_content(shape: Element) -> bool:
+    hidden = is_on(value_at(shape, "*/cNvPr[@hidden]", "hidden")) or _role(shape) in _TITLES + _FURNITURE
+    return not hidden and any(each.tag == "graphicFrame" or (each.tag == "t" and each.text) for each in shape.iter())
+
+
+def _parted(shapes: Sequence[_Shape], sideways: bool) -> list[list[_Shape]]:
+    """The shapes in rows, or in columns, with a clear gap between each and the next. Frames may overlap a little."""
+    groups, reach = list[list[_Shape]](), float("-inf")
+    for shape in sorted(shapes, key=lambda shape: shape.left if sideways else shape.top):
+        start, size = (shape.left, shape.width) if sideways else (shape.top, shape.height)
+        if start + size / 10 >= reach:
+            groups.append([])
+        groups[-1].append(shape)
+        reach = max(reach, start + size * 0.9)
+    return groups
+
+
+def _columns(shapes: Sequence[_Shape]) -> list[list[_Shape]]:
+    """The shapes in columns of about one width; empty if they form none, as labels beside their texts do not."""
+    columns = _parted(shapes, sideways=True)
+    widths = [max(shape.width for shape in column) for column in columns]
+    return columns if len(columns) > 1 and min(widths) > 0.7 * max(widths) else []
+
+
+def _in_reading_order(shapes: Sequence[_Shape]) -> Iterator[list[_Shape]]:
+    """From the top down: each column as a list, and every other shape in a list of its own."""
+    bands: list[list[_Shape]] = []
+    for row in _parted(shapes, sideways=False):
+        if bands and len(_columns(bands[-1] + row)) == len(_columns(bands[-1])) > 0:
+            bands[-1] += row
+        else:
+            bands.append(row)
+    for band in bands:
+        for column in _columns(band) or [[shape] for stack in _parted(band, sideways=True) for shape in stack]:
+            yield sorted(column, key=lambda shape: (shape.top, shape.left))
 
 
 class _Slide:
-    def __init__(self, number: int, with_links: bool) -> None:
-        self.out = Markdown()
-        self._number, self._with_links = number, with_links
+    def __init__(self, entry: Entry, number: int, with_links: bool) -> None:
+        self.entry, self.out = entry, Markdown()
+        self._number, self._with_links, self._complete = number, with_links, True
 
-    def read(self, slide: Any) -> bool:
-        """Whether all that matters was read. A picture beside text is taken to illustrate it."""
-        title, complete = slide.shapes.title, True
-        if title is not None and title.has_text_frame:
-            self.out.heading(1, self._all_words(title.text_frame), self._number)
+    def write(self) -> bool:
+        """Returns whether all that matters was read. A picture beside text is taken to illustrate it."""
+        slide = self.entry.xml
+        for shape in slide.iter("sp"):
+            if _role(shape) in _TITLES:
+                self.out.heading(1, self._all_words(shape), self._number)
         before = len(self.out)
-        for shape in _in_reading_order(slide.shapes):
-            role = shape.placeholder_format.type.name if shape.is_placeholder else ""
-            if shape.has_text_frame:
-                if shape != title and role not in _FURNITURE:
-                    self._text(shape.text_frame, bulleted=role in _BULLETED)
-            elif getattr(shape, "has_table", False):
-                self._table(shape.table)
-            elif getattr(shape, "has_chart", False):
-                complete &= self._chart(shape.chart)
-            elif shape.element.tag.endswith("graphicFrame"):
-                complete = False
-        only_pictures = len(self.out) == before and slide.element.find(".//{*}pic") is not None
-        if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
-            self._text(slide.notes_slide.notes_text_frame, bulleted=False)
-        return complete and not only_pictures and slide.element.find(".//{*}spTree/{*}AlternateContent") is None
+        self._write_group(slide.findall("cSld/spTree/*"), 0)
+        only_pictures = len(self.out) == before and slide.find(".//pic") is not None
+        for shape in self.entry.find_in("notesSlide", ".//sp"):
+            if _role(shape) == "body":
+                self._write_text(shape, None)
+        return self._complete and not only_pictures and slide.find(".//spTree/AlternateContent") is None
 
-    def _text(self, frame: Any, bulleted: bool) -> None:
-        for paragraph in frame.paragraphs:
-            if bulleted or paragraph.level:
-                self.out.item(self._words(paragraph), self._number, paragraph.level)
-            else:
-                self.out.paragraph(self._words(paragraph), self._number)
+    def _write_group(self, shapes: Sequence[Element], depth: int) -> None:
+        """A column's first line becomes the item that the rest stand under, so that they stay apart from the next."""
+        for first, *others in _in_reading_order([self._placed(shape) for shape in shapes if _has_content(shape)]):
+            leads = bool(others) and len(first.xml.findall(".//p")) == 1 and len(self._all_words(first.xml)) < 80
+            if leads:
+                self.out.item(self._all_words(first.xml), self._number, depth)
+            for shape in others if leads else (first, *others):
+                self._write_shape(shape.xml, depth + leads)
 
-    def _all_words(self, frame: Any) -> str:
-        return " ".join(map(self._words, frame.paragraphs))
+    def _placed(self, shape: Element) -> _Shape:
+        """A shape with its frame. A placeholder that has none has that of its layout, or else of the master."""
+        index, role = value_at(shape, "*/nvPr/ph", "idx"), _role(shape)
+        likes = [shape]
+        for layout in self.entry.related("slideLayout") if role else ():
+            likes += (each for each in layout.xml.iter("sp") if value_at(each, "*/nvPr/ph", "idx") == index)
+            likes += (each for each in layout.find_in("slideMaster", ".//sp") if _role(each) == role)
+        frame = next((frame for each in likes for frame in each.iter("xfrm") if len(frame)), shape)
+        edges = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
+        return _Shape(shape, *(int(float(value_at(frame, *edge) or 0)) for edge in edges))
 
-    def _words(self, paragraph: Any) -> str:
-        found = []
-        for run in paragraph._p.content_children:  # `runs` would leave out fields and line breaks.
-            words, look = escape(run.text.replace("\v", " ")), run.find("{*}rPr")
-            if look is not None:
-                if look.get("strike", "noStrike") != "noStrike":
-                    continue
-                if baseline := float(look.get("baseline", "0").rstrip("%")):
-                    words = writing.superscript(words) if baseline > 0 else writing.subscript(words)
-                if self._with_links and (click := look.find("{*}hlinkClick")) is not None and click.rId:
-                    words = writing.link(words, paragraph.part.target_ref(click.rId))
-            found.append(words)
-        return "".join(found)
+    def _write_shape(self, shape: Element, depth: int) -> None:
+        if shape.tag == "grpSp":
+            self._write_group(list(shape), depth)
+        elif shape.tag == "sp":
+            self._write_text(shape, depth if depth or _role(shape) in ("body", "obj") else None)
+        elif rows := shape.findall("graphic//tbl/tr"):
+            self._write_table(rows)
+        elif chart := value_at(shape, "graphic//chart", "r:id"):
+            self._complete &= write_chart(self.out, self.entry.linked(chart).xml, self._number)
+        else:
+            self._complete = False
 
-    def _table(self, table: Any) -> None:
+    def _write_text(self, shape: Element, depth: int | None) -> None:
+        """Writes a shape's paragraphs, as items if there is a `depth`."""
+        counts: dict[int, int] = {}
+        for paragraph in shape.iter("p"):
+            if words := self._words(paragraph).strip():
+                level = int(value_at(paragraph, "pPr", "lvl") or 0)
+                label = _next_label(paragraph, level, counts)
+                if depth is not None or level or label:
+                    self.out.item(words, self._number, level + (depth or 0), label)
+                else:
+                    self.out.paragraph(words, self._number)
+
+    def _write_table(self, rows: Sequence[Element]) -> None:
         drawn = [
             [
-                box_of(self._all_words(cell.text_frame), self._number, cell.span_width, cell.span_height)
-                for cell in row.cells
-                if not cell.is_spanned
+                box_of(self._all_words(cell), self._number, int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1)))
+                for cell in row.iterfind("tc")
+                if not (is_on(cell.get("hMerge")) or is_on(cell.get("vMerge")))
             ]
-            for row in table.rows
+            for row in rows
         ]
-        write_table(self.out, drawn, [self._number] * len(drawn))
+        write_boxes(self.out, drawn, [self._number] * len(drawn))
 
-    def _chart(self, chart: Any) -> bool:
-        """Whether the chart has categories, and so could be written as a table."""
-        try:
-            plots = [(plot, plot.categories.flattened_labels) for plot in chart.plots]
-        except (ValueError, NotImplementedError):  # python-pptx knows only the common kinds.
-            return False
-        for title in chart._chartSpace.iterfind(".//{*}title"):  # The axes' titles too, since they give the units.
-            self.out.paragraph(escape("".join(text.text or "" for text in title.iter("{*}t"))), self._number)
-        for plot, labels in plots:
-            names = [" ".join(label) for label in labels]
-            if "y" in (plot._element.findtext(".//{*}cat//{*}formatCode") or "").lower():
-                names = [shown(date(1899, 12, 30) + timedelta(float(name))) for name in names]
-            columns = [["", *names]]
-            for series in plot.series:
-                number_format = series._element.findtext("{*}val//{*}formatCode") or ""
-                values = [shown(value, number_format) for value in series.values]
-                columns.append([series.name, *values, *[""] * len(names)])
-            if names:
-                header, *body = (Row(list(map(escape, row)), self._number) for row in zip(*columns, strict=False))
-                self.out.table(header, body)
-        return all(labels for _, labels in plots)
+    def _all_words(self, shape: Element) -> str:
+        return " ".join(map(self._words, shape.iter("p")))
+
+    def _words(self, paragraph: Element) -> str:
+        return joined_runs(self._run(run) for run in paragraph if run.tag in ("r", "fld", "br"))
+
+    def _run(self, run: Element) -> Run:
+        look = next(run.iter("rPr"), run)
+        text = as_drawn(run.findtext("t", " "), value_at(look, "latin", "typeface"))
+        if any("\uf020" <= character <= "\uf0ff" for character in text):  # Inserted as symbols, in their own font.
+            font = value_at(look, "sym", "typeface")
+            text = "".join(as_drawn(character, font) if character >= "\uf020" else character for character in text)
+        height = float(look.get("baseline", "0").rstrip("%"))
+        seen = (
+            "superscript" if height > 0 else "subscript" * bool(height),
+            text * (look.get("strike", "no")[:2] == "no"),
+        )
+        address = self.entry.target(value_at(look, "hlinkClick", "r:id")) if self._with_links else ""
+        return ("written", link(joined_runs([seen]), address)) if address else seen
+
+
+def _next_label(paragraph: Element, level: int, counts: dict[int, int]) -> str:
+    """A paragraph's automatic number, such as "2." or "(b)". `counts` has the last number at each level."""
+    style = value_at(paragraph, "pPr/buAutoNum", "type") or ""
+    before = counts.get(level, int(value_at(paragraph, "pPr/buAutoNum", "startAt") or 1) - 1)
+    for deeper in [at for at in counts if at >= level]:
+        del counts[deeper]
+    if not style:
+        return ""
+    counts[level] = before + 1
+    return "(" * ("Both" in style) + counted(before + 1, style) + (")" if "Paren" in style else ".")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from critic_mcp.documents.formats.document import Document
+from critic_mcp.documents.formats.document import PROTECTED, Document
 from critic_mcp.errors import UnreadableError
 
 MAX_BYTES = 50_000_000
@@ -92,7 +92,7 @@ def is_prose(path: Path) -> bool:
 
 
 def why_not_read(suffix: str) -> str | None:
-    """For the suffix of a document that the user may expect to be read."""
+    """Why files with this suffix are not read, if they are documents that a user may expect to be; else None."""
     return _refusal(*_NOT_READ[suffix.lower()]) if suffix.lower() in _NOT_READ else None
 
 
@@ -105,7 +105,7 @@ def is_quick(path: Path) -> bool:
 
 
 def read_file(path: Path, with_links: bool = False) -> Document:
-    """Raises `UnreadableError` with the cause. `with_links` keeps the addresses that a converted file links to."""
+    """The file's text. Raises `UnreadableError`. `with_links` keeps the addresses that a converted file links to."""
     return read_bytes(_bytes_of(path, MAX_BYTES + 1), path.suffix.lower(), with_links)
 
 
@@ -140,7 +140,7 @@ def _bytes_of(path: Path, most: int) -> bytes:
 
 
 def _format_of(data: bytes, suffix: str) -> Format:
-    """The content decides where it can, since a file may be misnamed or come through a pipe."""
+    """A file's format. The content decides where it can, since a file may be misnamed or come through a pipe."""
     named = _BY_SUFFIX.get(suffix)
     if data.startswith(_OLE):
         return _old_office_format(data, suffix)
@@ -148,12 +148,13 @@ def _format_of(data: bytes, suffix: str) -> Format:
     for each in FORMATS:
         if (each.opening and data.startswith(each.opening)) or (each.entry and each.entry in entries):
             return each
-    if suffix in _NOT_READ:
-        raise UnreadableError(_refusal(*_NOT_READ[suffix]))
-    if "application/vnd.oasis" in entries:
-        raise UnreadableError(_refusal(*_NOT_READ[".odt"]))
-    if named and named.entry and not entries:
-        return named
+    if refusal := why_not_read(".odt" if "application/vnd.oasis" in entries else suffix):
+        raise UnreadableError(refusal)
+    return named if named and named.entry and not entries else _text_format(data, named)
+
+
+def _text_format(data: bytes, named: Format | None) -> Format:
+    """The format of a file that is no office document, and so must be text."""
     for opening, name, instead in _OTHER_OPENINGS:
         if opening.match(data):
             raise UnreadableError(_refusal(name, instead))
@@ -172,13 +173,13 @@ def _entries(data: bytes) -> str:
 
 
 def _old_office_format(data: bytes, suffix: str) -> Format:
-    """One container holds Office's old formats, and its new ones once they have a password."""
+    """XLS, or a refusal: its container also holds Office's other old formats, and any file with a password."""
 
     def has(stream: str) -> bool:
         return stream.encode("utf-16-le") in data
 
     if has("EncryptedPackage"):
-        raise UnreadableError("it is protected by a password; save a copy without one")
+        raise UnreadableError(PROTECTED)
     if suffix not in _NOT_READ and suffix != ".xls":
         suffix = ".doc" if has("WordDocument") else ".ppt" if has("PowerPoint Document") else suffix
     if suffix in _NOT_READ:

@@ -8,9 +8,10 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from critic_mcp.documents.formats import writing
+from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import LINE_END, Document, listed
-from critic_mcp.documents.formats.grids import Box, write_table
 from critic_mcp.documents.formats.text import decode
+from critic_mcp.documents.formats.typography import counted, subscript, superscript
 from critic_mcp.documents.formats.writing import Markdown, escape
 
 _SETTINGS = {
@@ -41,6 +42,17 @@ def read(data: bytes, with_links: bool) -> Document:
     return Document([out.part()], [warning] if warning else [])
 
 
+def _label(paragraph: Any) -> str:
+    """The number of the list item or footnote that a paragraph opens; empty if it opens none."""
+    item, among = paragraph.parent, paragraph.parent.parent
+    if isinstance(item, nodes.footnote) and item.children[1:2] == [paragraph]:
+        return superscript(escape(item[0].astext()))
+    if isinstance(among, nodes.enumerated_list) and item[0] is paragraph:
+        number = counted(among.get("start", 1) + among.index(item), among["enumtype"])
+        return f"{among['prefix']}{number}{among['suffix']}"
+    return ""
+
+
 class _Reader:
     def __init__(self, text: str, lines_before: int, with_links: bool, unread: list[int]) -> None:
         self._text, self._before, self._with_links, self._unread = text, lines_before, with_links, unread
@@ -51,7 +63,7 @@ class _Reader:
         self._blocks(publish_doctree(self._text, settings_overrides=_SETTINGS), out, 0, None)
 
     def _line(self, node: Any) -> int:
-        """docutils gives some nodes no line and others their last, so the node's first line is looked for."""
+        """A node's first line, which is looked for, since docutils gives some nodes no line and others their last."""
         wanted = (node.rawsource or node.astext()).strip().partition("\n")[0].strip()
         stop = min(max(node.line or 0, self._reached) + 50, len(self._lines))
         self._reached = next((at for at in range(self._reached, stop) if wanted in self._lines[at]), self._reached)
@@ -66,26 +78,27 @@ class _Reader:
                 continue
             if isinstance(node, nodes.system_message):
                 self._unknown(node, out)
-            elif isinstance(node, nodes.title) and isinstance(parent, nodes.section):
-                out.heading(level, self._words(node), self._line(node))
-            elif isinstance(node, nodes.literal_block | nodes.doctest_block | nodes.math_block):
-                languages = [name for name in node["classes"] if name != "code"]
-                language = "pycon" if isinstance(node, nodes.doctest_block) else "".join(languages[:1])
-                out.code(node.astext(), self._line(node), language)
             elif isinstance(node, nodes.tgroup):
                 self._table(node, out)
-            elif isinstance(node, nodes.field | nodes.option_list_item):
-                line, body = self._line(node[0]), self._inside(node[1])
-                name = escape(node[0].astext()) if isinstance(node, nodes.field) else f"`{node[0].astext()}`"
-                out.item(f"{name}: {body.words}", line)
-            elif isinstance(node, nodes.TextElement):
-                out.wrapped(self._words(node), self._line(node), depth)
-            elif isinstance(node, nodes.list_item | nodes.definition_list_item):
+            elif isinstance(node, nodes.TextElement | nodes.field | nodes.option_list_item):
+                self._leaf(node, out, level, depth)
+            elif isinstance(node, nodes.list_item | nodes.definition_list_item | nodes.definition):
                 self._blocks(node, out, level, 0 if depth is None else depth + 1)
-            elif isinstance(node, nodes.definition):
-                self._blocks(node, out, level, (depth or 0) + 1)
             else:
                 self._blocks(node, out, level + isinstance(node, nodes.section), depth)
+
+    def _leaf(self, node: Any, out: Markdown, level: int, depth: int | None) -> None:
+        if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+            out.heading(level, self._words(node), self._line(node))
+        elif isinstance(node, nodes.literal_block | nodes.doctest_block | nodes.math_block):
+            language = next((name for name in node["classes"] if name != "code"), "")
+            out.code(node.astext(), self._line(node), "pycon" if isinstance(node, nodes.doctest_block) else language)
+        elif isinstance(node, nodes.TextElement):
+            out.wrapped(self._words(node), self._line(node), depth, _label(node))
+        else:
+            line, body = self._line(node[0]), self._inside(node[1])
+            name = escape(node[0].astext()) if isinstance(node, nodes.field) else f"`{node[0].astext()}`"
+            out.item(f"{name}: {body.words}", line)
 
     def _inside(self, node: Any) -> Markdown:
         out = Markdown()
@@ -103,32 +116,33 @@ class _Reader:
             return writing.code_span(node.astext())
         words = "".join(self._words(child) for child in node.children if not isinstance(child, nodes.image))
         if isinstance(node, nodes.superscript | nodes.footnote_reference):
-            return writing.superscript(words)
+            return superscript(words)
         if isinstance(node, nodes.reference) and self._with_links and node.get("refuri") != node.astext():
             return writing.link(words, node.get("refuri", ""))
-        return writing.subscript(words) if isinstance(node, nodes.subscript) else words
+        return subscript(words) if isinstance(node, nodes.subscript) else words
 
     def _unknown(self, message: Any, out: Markdown) -> None:
-        """docutils hands back what it could not parse."""
+        """Writes what docutils could not parse, which it hands back in a message."""
         for source in message.findall(nodes.literal_block):
             line = self._line(source)
-            directive = _DIRECTIVE.fullmatch(source.astext())
-            if not directive:
-                if message["level"] >= 3:  # Below that, it has also read the text.
-                    out.wrapped(escape(source.astext()), line)
-                continue
-            name, argument = directive[1].rpartition(":")[2], directive[2]
-            body, first = textwrap.dedent(directive[4]), line + source.astext()[: directive.start(4)].count("\n")
-            if name in _CODE:
-                out.code(body, first, argument)
-            elif name in _INCLUDES:
-                self._unread.append(line)
-            elif name not in _NO_TEXT:
-                if name.removeprefix("auto") in _SIGNATURES:
-                    out.heading(6, writing.code_span(argument), line)
-                elif argument:
-                    out.paragraph(escape(f"{name}: {argument}"), line)
-                _Reader(body, first - 1, self._with_links, self._unread).write(out)
+            if directive := _DIRECTIVE.fullmatch(source.astext()):
+                self._directive(directive, line, out)
+            elif message["level"] >= 3:  # Below that, it has also read the text.
+                out.wrapped(escape(source.astext()), line)
+
+    def _directive(self, directive: re.Match[str], line: int, out: Markdown) -> None:
+        name, argument = directive[1].rpartition(":")[2], directive[2]
+        body, first = textwrap.dedent(directive[4]), line + directive.string.count("\n", 0, directive.start(4))
+        if name in _CODE:
+            out.code(body, first, argument)
+        elif name in _INCLUDES:
+            self._unread.append(line)
+        elif name not in _NO_TEXT:
+            if name.removeprefix("auto") in _SIGNATURES:
+                out.heading(6, writing.code_span(argument), line)
+            elif argument:
+                out.paragraph(escape(f"{name}: {argument}"), line)
+            _Reader(body, first - 1, self._with_links, self._unread).write(out)
 
     def _table(self, group: Any, out: Markdown) -> None:
         drawn, lines = [], []
@@ -142,4 +156,4 @@ class _Reader:
                     for cell in row
                 ]
             )
-        write_table(out, drawn, lines)
+        write_boxes(out, drawn, lines)

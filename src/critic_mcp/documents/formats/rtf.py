@@ -1,57 +1,97 @@
-"""Rich Text, as paragraphs and tables. Like Word's, they count as lines."""
+"""Rich Text, as paragraphs, tables and footnotes. Like Word's, its paragraphs and rows count as lines."""
 
 import re
 from itertools import groupby
 
 from striprtf.striprtf import rtf_to_text
 
+from critic_mcp.documents.formats.boxes import box_of, write_boxes
 from critic_mcp.documents.formats.document import Document
-from critic_mcp.documents.formats.grids import box_of, write_table
-from critic_mcp.documents.formats.writing import Markdown, escape, superscript
+from critic_mcp.documents.formats.typography import BOXES, Run, as_drawn, joined_runs, superscript
+from critic_mcp.documents.formats.writing import Markdown
 
-_TOKEN = re.compile(r"\\([a-z]+)(-?\d+)? ?|\\.|[{}]", re.S)
-_HIDING = ("deleted", "v", "strike", "striked")
-_CELL, _UP, _DOWN, _HIDE, _SHOW = "\ue000\ue001\ue002\ue003\ue004"
+_TOKEN = re.compile(r"(?:\\\*(?=\\footnote))?\\([a-z]+)(-?\d+)? ?|\\.|[{}]", re.S)
+_FONT = re.compile(r"\\f(\d+)\\[^;]{0,200}?[ }]((?:Symbol|Wingdings)[ \d]*)[;{]")
+_FORM_FIELD = re.compile(r"\{\\field\b((?:(?!\\field\b).){0,2000}?\\fftype([12])(?:[^{}]|\{[^{}]*\})*)", re.S)
+_HIDING = {"deleted", "v", "strike", "striked"}
+_LOOKS = {*_HIDING, "super", "sub", "footnote"}
+_CELL, _LOOK = "\ue000", "\ue001"
+_REPLACED = {"cell": rf"{{\uc0\u{ord(_CELL)} }}", "listtext": "", "pntext": "", "footnote": ""}
+"""striprtf would pass over the numbers of a list, and footnotes."""
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = rtf_to_text(_marked(data.decode("latin-1")), errors="replace")  # type: ignore[no-untyped-call]
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = escape(re.sub(f"{_HIDE}[^{_SHOW}]*{_SHOW}?", "", text))
-    text = re.sub(f"{_UP}([^{_DOWN}]*){_DOWN}?", lambda match: superscript(match[1]), text)
-    text = re.sub(f"[{_DOWN}{_SHOW}]", "", text)
+    looks: list[dict[str, str]] = [{}]
+    marked = _marked(_FORM_FIELD.sub(_field_state, data.decode("latin-1")), looks)
+    text = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
+    body, notes = _without_notes(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), looks)
     out = Markdown()
-    for in_table, found in groupby(enumerate(text.split("\n"), 1), lambda line: _CELL in line[1]):
+    for in_table, found in groupby(enumerate(body.split("\n"), 1), lambda line: _CELL in line[1]):
         lines = dict(found)
         if in_table:
             rows = [[box_of(cell, number) for cell in line.split(_CELL)[:-1]] for number, line in lines.items()]
-            write_table(out, rows, list(lines))
+            write_boxes(out, rows, list(lines))
         else:
             for number, line in lines.items():
                 out.paragraph(line, number)
+    for words, number in notes:
+        out.paragraph(words, number)
     return Document([out.part()])
 
 
-def _marked(rtf: str) -> str:
-    """striprtf ignores formatting, so cells and raised, struck or deleted text are marked in the text it reads."""
-    groups: list[frozenset[str]] = [frozenset()]
+def _field_state(field: re.Match[str]) -> str:
+    """A form's check box or drop-down list, with what it shows put before it. 25 stands for its default."""
+    states = dict(re.findall(r"\\ff(res|defres)(\d+)", field[1].replace("\\ffres25", "")))
+    state = int(states.get("res", states.get("defres", 0)))
+    choices = re.findall(r"\\ffl ([^{}]*)", field[1])
+    shown = rf"\uc0\u{ord(BOXES[state == 1])}  " if field[2] == "1" else "".join(choices[state : state + 1])
+    return f"{{{shown}}}{field[0]}"
+
+
+def _marked(rtf: str, looks: list[dict[str, str]]) -> str:
+    """The RTF with a numbered mark at each change of formatting, which striprtf ignores. Each is added to `looks`."""
+    fonts = dict(_FONT.findall(rtf))
+    groups: list[dict[str, str]] = [{}]
 
     def mark(token: re.Match[str]) -> str:
-        word, before = token[1], groups[-1]
-        if word == "cell":
-            return f"{{\\uc0\\u{ord(_CELL)} }}"
+        before, written = groups[-1], _REPLACED.get(token[1], token[0])
         if token[0] == "{":
             groups.append(before)
-        elif token[0] == "}" and len(groups) > 1:
-            groups.pop()
-        elif word in (*_HIDING, "super"):
-            groups[-1] = before - {word} if token[2] == "0" else before | {word}
-        elif word in ("plain", "nosupersub"):
-            groups[-1] = frozenset() if word == "plain" else before - {"super"}
-        marks = ""
-        for words, on, off in ((_HIDING, _HIDE, _SHOW), (("super",), _UP, _DOWN)):
-            if before.isdisjoint(words) != groups[-1].isdisjoint(words):
-                marks += f"{{\\uc0\\u{ord(on if before.isdisjoint(words) else off)} }}"
-        return marks + token[0] if token[0] == "}" else token[0] + marks
+        elif token[0] == "}":
+            del groups[max(len(groups) - 1, 1) :]
+        else:
+            groups[-1] = _changed(before, token[1], token[2], fonts)
+        if groups[-1] == before:
+            return written
+        looks.append(groups[-1])
+        return rf"{written}{{\uc0\u{ord(_LOOK)} {len(looks) - 1};}}"
 
     return _TOKEN.sub(mark, rtf)
+
+
+def _changed(look: dict[str, str], word: str, argument: str, fonts: dict[str, str]) -> dict[str, str]:
+    """The formatting after a control word: the words that are on, and under "f" the name of a symbol font."""
+    changes = {
+        "f": {"f": fonts.get(argument, "")},
+        "plain": dict.fromkeys(look.keys() - {"footnote"}, ""),
+        "nosupersub": {"super": "", "sub": ""},
+    }.get(word, {word: "on" * (argument != "0")} if word in _LOOKS else {})
+    return {name: value for name, value in (look | changes).items() if value}
+
+
+def _without_notes(text: str, looks: list[dict[str, str]]) -> tuple[str, list[tuple[str, int]]]:
+    """The body's words with a mark for each footnote, and each footnote's words and line."""
+    pieces = [piece.partition(";") for piece in f"0;{text}".split(_LOOK)]
+    body, notes, line = "", list[tuple[str, int]](), 1
+    for is_note, group in groupby(pieces, lambda piece: "footnote" in looks[int(piece[0])]):
+        words = joined_runs(_run(text, looks[int(look)]) for look, _, text in group)
+        if is_note:
+            notes.append((f"{superscript(str(len(notes) + 1))} {words}", line))
+            words = superscript(str(len(notes)))
+        body, line = body + words, line + words.count("\n")
+    return body, notes
+
+
+def _run(text: str, look: dict[str, str]) -> Run:
+    position = "superscript" if "super" in look else "subscript" * ("sub" in look)
+    return position, as_drawn(text, look.get("f")) if _HIDING.isdisjoint(look) else ""

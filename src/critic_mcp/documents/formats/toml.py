@@ -63,7 +63,7 @@ def _statements(text: str, comments: dict[int, str], alone: set[int]) -> Iterato
 
 
 def _table_at(parent: Node, key: str, line: int, known: dict[tuple[int, str], Node], opening: str = "{") -> Node:
-    """A name of an array of tables stands for the latest of them, unless the array itself is asked for."""
+    """The table under a key, made if it is new. For an array of tables it is the latest, unless `opening` is "["."""
     if (id(parent), key) not in known:
         known[id(parent), key] = Node(line, opening, quoted(key))
         parent.children.append(known[id(parent), key])

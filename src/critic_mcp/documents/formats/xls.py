@@ -1,14 +1,18 @@
-"""Excel 97-2003 workbooks. Unlike Calamine, xlrd gives their number formats."""
+"""Excel 97-2003 workbooks. xlrd gives their formats and saved values, but not their formulas."""
 
 import io
+from itertools import pairwise
 from typing import Any
 
 import xlrd
 
-from critic_mcp.documents.formats.document import Document, listed
-from critic_mcp.documents.formats.sheets import Merge, Sheet, address, check_size, read_sheets
-from critic_mcp.documents.formats.values import shown
+from critic_mcp.documents.formats.document import PROTECTED, Document, address
+from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets
+from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.typography import as_drawn, joined_runs
 from critic_mcp.errors import UnreadableError
+
+_POSITIONS = {1: "superscript", 2: "subscript"}
 
 
 def read(data: bytes, with_links: bool) -> Document:
@@ -16,31 +20,34 @@ def read(data: bytes, with_links: bool) -> Document:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise UnreadableError("it is protected by a password; save a copy without one") from None
+            raise UnreadableError(PROTECTED) from None
         raise
-    sheets, errors = [], []
-    for sheet in book.sheets():
-        check_size(sheet.nrows, sheet.ncols)
-        cells = [] if sheet.visibility else list(sheet.get_rows())
-        merges = [Merge(top, left, below - 1, after - 1) for top, below, left, after in sheet.merged_cells]
-        rows = [[_shown(book, cell) for cell in row] for row in cells]
-        sheets.append(Sheet(sheet.name, rows, merges, hidden=bool(sheet.visibility)))
-        errors += [
-            f"{sheet.name}!{address(number, column)}"
-            for number, row in enumerate(cells)
-            for column, cell in enumerate(row)
-            if cell.ctype == xlrd.XL_CELL_ERROR
-        ]
-    return read_sheets(sheets, [f"no value is saved for {listed('cell', errors)}; mend the errors"] if errors else [])
+    return read_sheets([Sheet(own.name, hidden=True) if own.visibility else _sheet(own) for own in book.sheets()])
 
 
-def _shown(book: Any, cell: Any) -> str:
+def _sheet(own: Any) -> Sheet:
+    check_size(own.nrows, own.ncols)
+    sheet = Sheet(own.name)
+    sheet.merges = [(range(*edges[:2]), range(*edges[2:])) for edges in own.merged_cells]
+    sheet.hidden_rows = {row for row, about in own.rowinfo_map.items() if about.hidden}
+    sheet.hidden_columns = {column for column, about in own.colinfo_map.items() if about.hidden}
+    for row, kinds in enumerate(map(own.row_types, range(own.nrows))):
+        sheet.rows.append([_cell_text(own, row, column) for column in range(len(kinds))])
+        sheet.valueless += (address(row, column) for column, kind in enumerate(kinds) if kind == xlrd.XL_CELL_ERROR)
+    return sheet
+
+
+def _cell_text(own: Any, row: int, column: int) -> str:
+    book, cell = own.book, own.cell(row, column)
     style = book.xf_list[cell.xf_index]
-    if cell.ctype == xlrd.XL_CELL_ERROR or book.font_list[style.font_index].struck_out:
+    if cell.ctype == xlrd.XL_CELL_TEXT:
+        changes = [(0, style.font_index), *own.rich_text_runlist_map.get((row, column), ()), (None, 0)]
+        runs = ((book.font_list[font], cell.value[start:end]) for (start, font), (end, _) in pairwise(changes))
+        seen = ((font.escapement, as_drawn(text, font.name)) for font, text in runs if not font.struck_out)
+        return joined_runs((_POSITIONS.get(position, ""), text) for position, text in seen).strip()
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return str(bool(cell.value)).lower()
+    if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE) or book.font_list[style.font_index].struck_out:
         return ""
-    if cell.ctype == xlrd.XL_CELL_DATE:
-        moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return shown(moment if cell.value >= 1 else moment.time())
-    number_format = book.format_map.get(style.format_key)
-    value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
-    return shown(value, (number_format and number_format.format_str) or "")
+    number_format = getattr(book.format_map.get(style.format_key), "format_str", None)
+    return shown(cell.value, number_format or "y-m-d" * (cell.ctype == xlrd.XL_CELL_DATE), bool(book.datemode))

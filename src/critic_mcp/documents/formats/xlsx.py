@@ -1,125 +1,129 @@
-"""Excel workbooks. Calamine reads the values, but not the formats that make 0.314 a percentage."""
+"""Excel workbooks, with the number formats, formulas and hidden rows that decide what a reader sees."""
 
-import io
-import posixpath
-from collections import defaultdict
+import re
+from collections.abc import Iterator
 from functools import cache
-from typing import IO
-from xml.etree.ElementTree import fromstring
-from xml.parsers import expat
-from zipfile import ZipFile
+from xml.etree.ElementTree import Element, iterparse
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from critic_mcp.documents.formats.archives import (
+    MOST_SHEET_TEXT,
+    Entry,
+    is_on,
+    main_entry,
+    value_at,
+    without_namespaces,
+)
+from critic_mcp.documents.formats.document import Document, address
+from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
+from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.typography import as_drawn, joined_runs
+from critic_mcp.documents.formats.writing import escape
 
-from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive
-from critic_mcp.documents.formats.document import Document, listed
-from critic_mcp.documents.formats.sheets import Merge, Sheet, address, check_size, read_sheets
-from critic_mcp.documents.formats.values import shown
-
-_BUILT_IN = {"9": "0%", "10": "0.00%"}
-_STRUCK = "struck out"
+_BUILT_IN = (
+    dict.fromkeys(map(str, (*range(14, 18), 22, *range(27, 32), 36, *range(50, 59))), "y-m-d")
+    | dict.fromkeys(map(str, (*range(18, 22), *range(32, 36), 45, 46, 47)), "h:mm")
+    | {"9": "0%", "10": "0%"}
+)
+"""The number formats that a file names only by their id."""
+_WIDEST = 16_384
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    sheets: list[Sheet] = []
-    valueless: list[str] = []
-    with open_archive(data, MOST_SHEET_TEXT) as archive, CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-        paths, formats = _sheet_paths(archive), _formats(archive)
-        for about in book.sheets_metadata:
-            if about.visible != SheetVisibleEnum.Visible:
-                sheets.append(Sheet(about.name, [], hidden=True))
-            elif about.typ == SheetTypeEnum.WorkSheet:
-                survey = _Survey(formats)
-                with archive.open(paths[about.name]) as xml:
-                    survey.read(xml)
-                sheets.append(_sheet(book, about.name, survey))
-                valueless += (f"{about.name}!{address(*cell)}" for cell in survey.valueless)
-    advice = "mend any errors, then recalculate and save the workbook"
-    return read_sheets(sheets, [f"no value is saved for {listed('cell', valueless)}; {advice}"] if valueless else [])
+    book = main_entry(data, MOST_SHEET_TEXT)
+    reader = _Reader(book)
+    sheets = [Sheet(each.get("name"), hidden=each.get("state", "visible") != "visible") for each in reader.listed]
+    for sheet, each in zip(sheets, reader.listed, strict=True):
+        if not sheet.hidden:
+            reader.fill(sheet, book.linked(each.get("r:id")))
+    return read_sheets(sheets)
 
 
-class _Survey:
-    """One pass over a sheet's XML for what Calamine leaves out. It comes first, as Calamine fills every cell."""
+class _Reader:
+    def __init__(self, book: Entry) -> None:
+        self.listed = book.xml.findall("sheets/sheet")
+        self._from_1904 = is_on(value_at(book.xml, "workbookPr[@date1904]", "date1904"))
+        self._strings = [_rich_text(text) for entry in book.related("sharedStrings") for text in _streamed(entry, "si")]
+        codes = {code.get("numFmtId"): code.get("formatCode", "") for code in book.find_in("styles", "numFmts/numFmt")}
+        fonts = dict(enumerate(book.find_in("styles", "fonts/font")))
+        self._styles: dict[str, tuple[str, str | None, bool]] = {}
+        """Each cell style's number format, its font, and whether it strikes out."""
+        for number, style in enumerate(book.find_in("styles", "cellXfs/xf")):
+            code, font = style.get("numFmtId", ""), fonts.get(int(style.get("fontId", 0)), style)
+            number_format = codes.get(code, _BUILT_IN.get(code, ""))
+            self._styles[str(number)] = number_format, value_at(font, "name"), is_on(value_at(font, "strike"))
 
-    def __init__(self, formats: dict[str, str]) -> None:
-        self.formats: dict[int, dict[int, str]] = defaultdict(dict)
-        self.valueless: dict[tuple[int, int], None] = {}
-        self._by_style = formats
-        self._row = self._column = self._widest = -1
-        self._type = ""
+    def fill(self, sheet: Sheet, entry: Entry) -> None:
+        for element in _streamed(entry, "row", "col", "mergeCell"):
+            hidden = is_on(element.get("hidden"))
+            if element.tag.endswith("row"):
+                number = int(element.get("r", len(sheet.rows) + 1)) - 1
+                check_size(number, 1)
+                sheet.rows += [[]] * (number - len(sheet.rows))
+                sheet.rows.append(self._row(element, sheet))
+                sheet.hidden_rows.update([number] * hidden)
+            elif element.tag.endswith("mergeCell"):
+                sheet.merges.append(_ranges(element.get("ref", "")))
+            elif hidden:
+                sheet.hidden_columns.update(range(_WIDEST)[int(element.get("min", 1)) - 1 : int(element.get("max", 0))])
+        while sheet.rows and not sheet.rows[-1]:  # Formatting alone may reach the last row.
+            sheet.rows.pop()
 
-    def read(self, xml: IO[bytes]) -> None:
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = self._start
-        parser.ParseFile(xml)
+    def _row(self, element: Element, sheet: Sheet) -> list[str]:
+        texts: list[str] = []
+        prefix, number, column = element.tag.removesuffix("row"), len(sheet.rows), -1
+        for cell in element.findall(f"{prefix}c"):
+            column = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
+            value, formula, kind = cell.findtext(f"{prefix}v"), cell.findtext(f"{prefix}f"), cell.get("t", "n")
+            if formula and sums_up(formula, column):
+                sheet.totals.add(number)
+            if kind == "e" or (formula is not None and not value and kind != "str"):  # A formula may give empty text.
+                sheet.valueless.append(address(number, column))
+            elif text := self._text(cell, kind, value or ""):
+                texts += [""] * (column - len(texts)) + [text]
+        check_size(number + 1, len(texts))
+        return texts
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2] if ":" in tag else tag
-        if tag == "c":
-            name = attributes.get("r")
-            self._column = _column(name.rstrip("0123456789")) if name else self._column + 1
-            self._type = attributes.get("t", "")
-            if self._type == "e":
-                self.valueless[self._row, self._column] = None
-            if number_format := self._by_style.get(attributes.get("s", "")):
-                self.formats[self._row][self._column] = number_format
-        elif tag in ("v", "is"):
-            if self._column > self._widest:
-                self._widest = self._column
-            check_size(self._row + 1, self._widest + 1)
-        elif tag == "row":
-            self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
-        elif tag == "f" and self._type != "str":  # A formula may rightly give empty text.
-            self.valueless[self._row, self._column] = None
+    def _text(self, cell: Element, kind: str, value: str) -> str:
+        number_format, font, is_struck = self._styles.get(cell.get("s", "0"), ("", None, False))
+        if is_struck or not (value or kind == "inlineStr"):
+            return ""
+        if kind == "n":
+            return shown(float(value), number_format, self._from_1904)
+        if kind == "b":
+            return str(is_on(value)).lower()
+        if kind == "inlineStr":
+            return "".join(map(_rich_text, cell.iterfind("{*}is")))
+        return as_drawn(self._strings[int(value)], font) if kind == "s" else escape(value.removesuffix("T00:00:00"))
 
 
-def _sheet(book: CalamineWorkbook, name: str, survey: _Survey) -> Sheet:
-    sheet = book.get_sheet_by_name(name)
-    stored = sheet.to_python(skip_empty_area=False)
-    rows = []
-    for number, row in enumerate(stored):
-        formats = survey.formats.get(number, {})
-        rows.append(
-            ["" if (own := formats.get(at, "")) is _STRUCK else shown(value, own) for at, value in enumerate(row)]
-        )
-    for row_number, column in list(survey.valueless):
-        if row_number < len(stored) and stored[row_number][column : column + 1] not in ([], [""]):
-            del survey.valueless[row_number, column]
-    return Sheet(name, rows, [Merge(*first, *last) for first, last in sheet.merged_cell_ranges or ()])
+def _streamed(entry: Entry, *names: str) -> Iterator[Element]:
+    """The elements with these names. Each is cleared after use, since a sheet may be too large to hold as a tree."""
+    endings = tuple(f"}}{name}" for name in names)
+    with entry.open() as xml:
+        for _, element in iterparse(xml):
+            if element.tag.endswith(endings):
+                yield element
+                element.clear()
+
+
+def _rich_text(element: Element) -> str:
+    """A string's words, with its raised runs raised and its struck runs left out."""
+    runs = [("", without_namespaces(element).findtext("t", ""))]
+    runs += [
+        (value_at(run, "rPr/vertAlign") or "", as_drawn(run.findtext("t", ""), value_at(run, "rPr/rFont")))
+        for run in element.findall("r")
+        if not is_on(value_at(run, "rPr/strike"))
+    ]
+    return joined_runs((at, re.sub("_x00[01][0-9A-F]_", " ", text)) for at, text in runs).strip()  # _x000D_ is a CR.
+
+
+def _ranges(cells: str) -> tuple[range, range]:
+    """The rows and columns of a range such as "A1:D2"."""
+    corners = re.findall(r"([A-Z]+)\$?(\d+)", cells)
+    (left, top), (right, bottom) = corners[0], corners[-1]
+    return range(int(top) - 1, int(bottom)), range(_column(left), _column(right) + 1)
 
 
 @cache
 def _column(letters: str) -> int:
-    return (_column(letters[:-1]) + 1) * 26 + ord(letters[-1].upper()) - ord("A") if letters else -1
-
-
-def _sheet_paths(archive: ZipFile) -> dict[str, str]:
-    targets = {
-        link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    }
-    return {
-        sheet.get("name", ""): posixpath.normpath(posixpath.join("xl", targets[target])).lstrip("/")
-        for sheet in fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
-        for key, target in sheet.items()
-        if key.endswith("}id")
-    }
-
-
-def _formats(archive: ZipFile) -> dict[str, str]:
-    """The number format of each cell style that has one."""
-    if "xl/styles.xml" not in archive.namelist():
-        return {}
-    styles = fromstring(archive.read("xl/styles.xml"))
-    codes = _BUILT_IN | {
-        code.get("numFmtId", ""): code.get("formatCode", "") for code in styles.iterfind("{*}numFmts/{*}numFmt")
-    }
-    struck = {
-        str(number)
-        for number, font in enumerate(styles.iterfind("{*}fonts/{*}font"))
-        for strike in font.iterfind("{*}strike")
-        if strike.get("val") not in ("0", "false")
-    }
-    return {
-        str(number): _STRUCK if style.get("fontId") in struck else codes.get(style.get("numFmtId", ""), "")
-        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    }
+    return (_column(letters[-3:-1]) + 1) * 26 + ord(letters[-1].upper()) - ord("A") if letters else -1

@@ -46,14 +46,16 @@ class _Reader:
         if self._room < 0:
             raise UnreadableError(f"its aliases make it over {_MOST_GROWTH} times as large; use fewer")
         if isinstance(source, yaml.ScalarNode):
-            bare = "null" if source.value in ("", "~") else source.value
-            as_it_is = not source.style and _AS_IN_JSON.fullmatch(bare)
-            return Node(line, bare.lower() if as_it_is else quoted(source.value.strip()), key)
+            return Node(line, _scalar(source), key)
         if isinstance(source, yaml.SequenceNode):
             return Node(line, "[", key, [self.node(item, "", item.start_mark.line + 1) for item in source.value])
+        return Node(line, "{", key, self._entries(source))
+
+    def _entries(self, mapping: Any) -> list[Node]:
+        """A mapping's own values and their comments, then those that it merges in with "<<"."""
         own: list[Node] = []
         merged: dict[str, Node] = {}
-        for name, value in source.value:
+        for name, value in mapping.value:
             label = name.value if isinstance(name, yaml.ScalarNode) else yaml.serialize(name).strip()
             child = Node(name.start_mark.line + 1, "", quoted(label))
             comment = comment_on(child, self._comments, self._alone)
@@ -64,4 +66,9 @@ class _Reader:
             else:
                 own += (child, *comment)
         keys = {child.key for child in own}
-        return Node(line, "{", key, own + [entry for entry in merged.values() if entry.key not in keys])
+        return own + [entry for entry in merged.values() if entry.key not in keys]
+
+
+def _scalar(source: Any) -> str:
+    bare: str = "null" if source.value in ("", "~") else source.value
+    return bare.lower() if not source.style and _AS_IN_JSON.fullmatch(bare) else quoted(source.value.strip())

@@ -2,31 +2,29 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from critic_mcp.documents.formats.document import LINE_END, Part
 from critic_mcp.documents.formats.json import tree
 from critic_mcp.documents.formats.records import Node, as_part
 from critic_mcp.documents.formats.writing import fenced
-from critic_mcp.documents.model import Ancestor, Span
+from critic_mcp.documents.markdown import fences, pipe_tables
+from critic_mcp.documents.model import Block, Span
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.records import key_words
+from critic_mcp.documents.tables import NOTE
 from critic_mcp.languages.cues import cue
 
 SMALL = 6000
 """A file of up to this many characters is looked up whole."""
 _SIZE = 1200
 _LONGEST_ANCESTOR = 400
-_FENCE = re.compile(r"[ >]*(`{3,}|~{3,})")
-_RULE = re.compile(r" {0,3}(?=[^|]*\|)(?=[^-]*-)[-:| \t]+")
-_UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
+_UNDERLINE = re.compile(r"\r?\n {0,3}(?:=+|-+)[ \t]*(?=[\r\n]|$)")
 _SECTION_ROW = re.compile(r"\|[^|]+\|[| ]+")
-_NOTE = re.compile(r"\s{0,3}((?:\\?\*){1,3}|[†‡§]+|[¹²³⁴-⁹⁰]+|<sup>\w{1,2}</sup>|\(\d\))")
 _LABEL = re.compile(r"\[([^\[\]\n]{1,60})\]")
-_DEFINITION = re.compile(r" {0,3}\[([^\[\]]{1,60})\]:")
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,60})\]:[^\r\n]{0,1200}", re.M)
 _CHARACTER = r"(?>\\ud[89ab]..\\u....|\\u....|\\.|.)"
 _SENTENCES = re.compile(rf"{_CHARACTER}{{1,{_SIZE}}}(?:$|(?<=[.!?] )|(?<=\\n))|{_CHARACTER}{{1,{_SIZE}}}", re.I)
 """As many whole sentences of a JSON string as fit in a piece."""
@@ -41,15 +39,6 @@ class _Cut(NamedTuple):
     """How long the piece before must be for a cut here."""
 
 
-@dataclass
-class _Table:
-    header: int
-    end: int
-    """The line after its last row."""
-    above: tuple[Span, ...] = ()
-    notes: Sequence[int] = ()
-
-
 def cut(part: Part, language: str) -> tuple[list[Part], list[Part]]:
     """The pieces to search, and the whole tables to compute over."""
     if part.syntax == "json":
@@ -62,166 +51,123 @@ def cut(part: Part, language: str) -> tuple[list[Part], list[Part]]:
 
 class _MarkdownCutter:
     def __init__(self, part: Part, language: str) -> None:
-        self._part, self._lines = part, LINE_END.split(part.text)
-        self._tables: list[_Table] = []
-        self._fences: dict[int, int] = {}
+        self._part, self._tables = part, list(pipe_tables(part.text))
+        self._fences = {
+            line: self._span(first)
+            for first, last in ((part.line_at(each.start), part.line_at(each.end)) for each in fences(part.text))
+            for line in range(first + 1, last + 1)
+        }
         """For each line of fenced code, the line that opens it."""
-        self._definitions: dict[str, int] = {}
-        self._scan()
-        self._whole = len(part.text) <= SMALL and (part.unit != "page" or len(set(part.numbers)) < 2)
-        self._cuts = [] if self._whole and not self._tables else self._find_cuts(language)
+        self._definitions = {found[1].lower(): found.span() for found in _DEFINITION.finditer(part.text)}
+        self._above: dict[int, tuple[Span, ...]] = {}
+        """What each table stands under, by where it starts."""
+        self._is_small = len(part.text) <= SMALL and (part.unit != "page" or len(set(part.numbers)) < 2)
+        self._cuts = [] if self._is_small and not self._tables else list(self._block_cuts(language))
 
     def pieces(self) -> Iterator[Part]:
         chosen = [_Cut(0, (), 0)]
-        for each in () if self._whole else self._cuts:
-            if each.offset - chosen[-1].offset > each.after or self._page(each) != self._page(chosen[-1]):
+        for each in () if self._is_small else sorted([*self._cuts, *self._row_cuts()]):
+            if each.offset - chosen[-1].offset > each.after or self._page(each.offset) != self._page(chosen[-1].offset):
                 chosen.append(each)
-        if len(chosen) == 1:
-            yield self._part
-            return
         for each, following in pairwise([*chosen, _Cut(len(self._part.text), (), 0)]):
-            own = each.offset, following.offset
-            piece = self._joined([*each.above, own, *self._notes_to(own)])
-            if self._part.unit == "page":
-                piece.numbers = [self._page(each)]
-            yield piece
+            yield self._piece(each.above, each.offset, following.offset) if len(chosen) > 1 else self._part
 
     def whole_tables(self) -> Iterator[Part]:
-        for table in self._tables:
-            rows = self._span(table.header)[0], self._span(table.end - 1)[1]
-            piece = self._joined([*table.above, rows, *map(self._span, table.notes)])
-            yield piece if piece.unit != "page" else replace(piece, numbers=[self._part.number(table.header)])
+        for header, rule, rows in self._tables:
+            yield self._piece(self._above.get(header[0], ()), header[0], (rows or [rule])[-1][1])
 
-    def _page(self, cut: _Cut) -> int:
-        return self._part.number(self._part.line_at(cut.offset)) if self._part.unit == "page" else 0
+    def _page(self, offset: int) -> int:
+        return self._part.number(self._part.line_at(offset)) if self._part.unit == "page" else 0
 
     def _span(self, line: int) -> Span:
-        return self._part.starts[line], self._part.starts[line] + len(self._lines[line])
+        start, text = self._part.starts[line], self._part.text
+        end = LINE_END.search(text, start)
+        return start, end.start() if end else len(text)
 
-    def _scan(self) -> None:
-        lines, fence, opened, line = self._lines, "", 0, 0
-        while line < len(lines):
-            marks = _FENCE.match(lines[line])
-            if fence:
-                self._fences[line] = opened
-                fence = "" if marks and marks[1].startswith(fence) else fence
-            elif marks and "`" not in lines[line][marks.end() :]:
-                fence, opened = marks[1], line
-            elif line and "|" in lines[line - 1] and _RULE.fullmatch(lines[line]):
-                end = next((at for at in range(line + 1, len(lines)) if "|" not in lines[at]), len(lines))
-                self._tables.append(_Table(line - 1, end, notes=list(self._table_notes(end))))
-                line = end - 1
-            elif definition := _DEFINITION.match(lines[line]):
-                self._definitions[definition[1].lower()] = line
-            line += 1
-
-    def _table_notes(self, end: int) -> Iterator[int]:
-        for line in range(end, min(end + 14, len(self._lines))):
-            if _NOTE.match(self._lines[line]) and len(self._lines[line]) <= _LONGEST_ANCESTOR:
-                yield line
-            elif self._lines[line].strip():
-                return
-
-    def _find_cuts(self, language: str) -> list[_Cut]:
-        """The document model reads the text with one row standing in for each table's, which may be a million."""
-        text, stretches, position, length = self._part.text, [], 0, 0
-        shifts = [(0, 0)]
-        stand_ins: dict[int, _Table] = {}
-        for table in self._tables:
-            stretches.append(text[position : self._span(table.header + 1)[1]] + "\n")
-            length += len(stretches[-1])
-            stand_ins[length] = table
-            stretches.append("| a" + " | 1" * min(self._lines[table.header + 1].count("|"), 3) + " |")
-            length, position = length + len(stretches[-1]), self._span(table.end - 1)[1]
-            shifts.append((length, position - length))
-        row_starts = list(stand_ins)
+    def _block_cuts(self, language: str) -> Iterator[_Cut]:
+        """The cuts outside tables. Blocks are read with one row standing in for a table's, which may be a million."""
+        part, lines, owners = self._part, dict(enumerate(LINE_END.split(self._part.text))), dict[int, int]()
+        for header, _, rows in self._tables:
+            top = part.line_at(header[0])
+            for line in range(top + 3, top + 2 + len(rows)):
+                del lines[line]
+            lines |= {top + 2: "| a | 1 |"} if rows else {}
+            owners |= dict.fromkeys(range(top, top + 2 + bool(rows)), header[0])
+        short, group = Part("\n".join(lines.values()), numbers=list(lines)), None
 
         def real(offset: int) -> int:
-            return offset + shifts[bisect_right(shifts, (offset, len(text))) - 1][1]
+            line = short.line_at(offset)
+            return part.starts[short.number(line)] + offset - short.starts[line]
 
-        def above(ancestry: Iterable[Ancestor]) -> tuple[Span, ...]:
-            lines = (line for line in ancestry if line.kind != "header")
-            return tuple(dict.fromkeys(self._widened(real(line.start), real(line.end)) for line in lines))
-
-        cuts: list[_Cut] = []
-        group = None
-        for block in blocks("".join(stretches) + text[position:], language):
-            count = bisect_right(row_starts, block.start)
-            if count and block.start < shifts[count][0]:
-                stand_ins[row_starts[count - 1]].above = above(block.ancestry)
-                continue
-            offset, context = real(block.start), above(block.ancestry)
-            line = self._part.line_at(offset)
-            if count < len(row_starts) and line >= stand_ins[row_starts[count]].header:
-                continue
-            start = self._span(line)[0] if offset - self._span(line)[0] < _LONGEST_ANCESTOR else offset
-            if line in self._fences:
-                first = self._fences[line] == line - 1 or block.group != group
-                fence = self._span(self._fences[line])
-                cuts.append(_Cut(fence[0], context, _SIZE) if first else _Cut(start, (*context, fence), 3 * _SIZE))
-            elif block.group != group:
-                cuts.append(_Cut(self._span(line)[0], context, _SIZE // (2 if block.kind == "heading" else 1)))
+        for block in blocks(short.text, language):
+            ancestors = (each for each in block.ancestry if each.kind != "header")
+            above = tuple(dict.fromkeys(self._widened(real(each.start), real(each.end)) for each in ancestors))
+            if (line := short.number(short.line_at(block.start))) in owners:
+                self._above.setdefault(owners[line], above)
             else:
-                cuts.append(_Cut(start if block.kind == "code" else offset, context, 3 * _SIZE))
+                yield self._cut_at(block, real(block.start), above, is_first=block.group != group)
             group = block.group
-        if self._whole:
-            return []
-        return sorted([*cuts, *(each for table in self._tables for each in self._row_cuts(table))])
 
-    def _row_cuts(self, table: _Table) -> Iterator[_Cut]:
-        yield _Cut(self._span(table.header)[0], table.above, _SIZE)
-        header = self._span(table.header)[0], self._span(table.header + 1)[1]
-        context, after = (*table.above, header), max(_SIZE, 2 * (header[1] - header[0]))
-        for line in range(table.header + 2, table.end):
-            if line > table.header + 2:
-                yield _Cut(self._part.starts[line], context, after)
-            if _SECTION_ROW.fullmatch(self._lines[line]):
-                context = (*table.above, header, self._span(line))
+    def _cut_at(self, block: Block, offset: int, above: tuple[Span, ...], is_first: bool) -> _Cut:
+        """The cut before a block. One inside a paragraph or code is made only when the piece has grown long."""
+        line = self._part.line_at(offset)
+        start, fence = self._part.starts[line], self._fences.get(line)
+        if is_first:
+            return _Cut(fence[0] if fence else start, above, _SIZE // (2 if block.kind == "heading" else 1))
+        keeps_indent = block.kind == "code" and offset - start < _LONGEST_ANCESTOR
+        return _Cut(start if keeps_indent else offset, (*above, fence) if fence else above, 3 * _SIZE)
+
+    def _row_cuts(self) -> Iterator[_Cut]:
+        for (start, _), (_, end), rows in self._tables:
+            above, after = self._above.get(start, ()), max(_SIZE, 2 * (end - start))
+            yield _Cut(start, above, _SIZE)
+            context = (*above, (start, end))
+            for row, following in pairwise(rows):
+                if _SECTION_ROW.fullmatch(self._part.text, *row):
+                    context = (*above, (start, end), row)
+                yield _Cut(following[0], context, after)
 
     def _widened(self, start: int, end: int) -> Span:
-        """An ancestor's whole lines, since its "#" or bullet is what makes it one."""
-        first, last = self._part.line_at(start), self._part.line_at(end)
-        if last + 1 < len(self._lines) and _UNDERLINE.fullmatch(self._lines[last + 1]):
-            last += 1
-        wide = self._span(first)[0], self._span(last)[1]
-        return wide if wide[1] - wide[0] <= _LONGEST_ANCESTOR + end - start else (start, end)
+        """An ancestor's whole lines, since its "#", underline or bullet is what makes it one."""
+        first, last = self._span(self._part.line_at(start))[0], self._span(self._part.line_at(end))[1]
+        last = underline.end() if (underline := _UNDERLINE.match(self._part.text, last)) else last
+        return (first, last) if last - first <= _LONGEST_ANCESTOR + end - start else (start, end)
 
-    def _notes_to(self, own: Span) -> Iterator[Span]:
-        """The footnotes and link definitions that a piece refers to."""
-        text, last = self._part.text[slice(*own)], self._part.line_at(max(own[1] - 1, 0))
-        found = {self._definitions.get(label.lower()) for label in _LABEL.findall(text)} if self._definitions else set()
-        place = bisect_right(self._tables, last, key=lambda table: table.header)
-        if place and last <= self._tables[place - 1].end + 1:
-            found.update(self._tables[place - 1].notes)
-        for line in sorted(line for line in found if line is not None):
-            start, end = self._span(line)
-            if not own[0] <= start < own[1]:
-                yield start, min(end, start + _SIZE)
+    def _notes_to(self, start: int, end: int) -> list[Span]:
+        """The footnotes and link definitions that a stretch refers to, and the notes of the table that it ends in."""
+        part, place = self._part, bisect_right(self._tables, end - 1, key=lambda table: table.header[0])
+        labels = _LABEL.findall(part.text, start, end) if self._definitions else ()
+        found = {self._definitions.get(label.lower()) for label in labels}
+        rows = self._tables[place - 1].rows if place else []
+        if rows and start < rows[-1][1]:
+            below = map(self._span, range(part.line_at(rows[-1][1]) + 1, len(part.starts))[:14])
+            filled = (span for span in below if part.text[slice(*span)].strip())
+            found.update(takewhile(lambda span: NOTE.match(part.text, *span) and span[1] - span[0] < _SIZE, filled))
+        return sorted(span for span in found if span and not start <= span[0] < end)
 
-    def _joined(self, spans: Sequence[Span]) -> Part:
+    def _piece(self, above: Sequence[Span], start: int, end: int) -> Part:
+        """A stretch of the text, between what it stands under and its notes."""
         part, lines, sources = self._part, list[str](), list[int]()
-        for start, end in spans:
-            first, own = part.line_at(start), LINE_END.split(part.text[start:end].rstrip())
-            goes_on = first in self._fences or (lines and "|" in lines[-1] and "|" in own[0])
-            if lines and not goes_on:
-                lines.append("")
-                sources.append(sources[-1])
-            if not goes_on and (not lines or lines[-2].startswith("#")):
-                own = _unindented(own)
+        for span in (*above, (start, end), *self._notes_to(start, end)):
+            first, own = part.line_at(span[0]), LINE_END.split(part.text[slice(*span)].rstrip())
+            if first not in self._fences and not (lines and "|" in lines[-1] and "|" in own[0]):
+                own = _unindented(own) if not lines or lines[-1].startswith("#") else own
+                lines, sources = lines + [""] * bool(lines), sources + sources[-1:]
             lines += own
             sources += range(first, first + len(own))
-        cells = [part.cells[source] if line else "" for source, line in zip(sources, lines, strict=True) if part.cells]
-        return Part("\n".join(lines), part.unit, list(map(part.number, sources)), cells, part.sheet)
+        cells = [part.cells[source] * bool(line) for source, line in zip(sources, lines, strict=True) if part.cells]
+        numbers = [self._page(start)] if part.unit == "page" else list(map(part.number, sources))
+        return Part("\n".join(lines), part.unit, numbers, cells, part.sheet)
 
 
 def _unindented(lines: list[str]) -> list[str]:
-    """A nested item without the items above it would be read as code."""
+    """A nested item's lines moved to the margin: without the items above it, it would be read as code."""
     item = re.match(r"([ \t]+)(?:[-*+]|\d+[.)]) ", lines[0])
     return [line.removeprefix(item[1]) for line in lines] if item else lines
 
 
 def _code_pieces(part: Part) -> Iterator[Part]:
-    """Each under the less indented lines before it, which are its class and its function."""
+    """Pieces of source code, each under the less indented lines before it: its class and its function."""
     chosen: list[tuple[int, str]] = []
     enclosing: list[tuple[int, int, str]] = []
     size, limit, blank = 0, _SIZE if len(part.text) > SMALL else SMALL, False
@@ -249,30 +195,36 @@ def _code_pieces(part: Part) -> Iterator[Part]:
 
 def _split(node: Node) -> Iterator[Node]:
     """Smaller trees with the same keys above them. Each keeps the value that names its record."""
+    if node.value[0] == '"':
+        yield from (Node(node.line, f'"{words}"', node.key) for words in _SENTENCES.findall(node.value[1:-1]))
+        return
+    naming = _naming(node)
+    for children in _batches(node.children):
+        kept = [child for child in naming if not any(child is other for other in children)]
+        yield Node(node.line, node.value, node.key, kept + children)
+
+
+def _naming(node: Node) -> list[Node]:
+    """The values that tell which record this is: its name or title, or else its first short text."""
     texts = [child for child in node.children if child.key and child.value[0] == '"' and len(child.value) < 120]
     names = [child for child in texts if cue("name_key", None).search(key_words(child.key[1:-1]))]
-    naming = [child for child in names[:2] or texts[:1] if not child.key.startswith('"# ')]
-    taken: list[Node] = []
-    size = 0
+    return [child for child in names[:2] or texts[:1] if not child.key.startswith('"# ')]
 
-    def with_only(children: list[Node]) -> Node:
-        kept = [child for child in naming if not any(child is other for other in children)]
-        return Node(node.line, node.value, node.key, kept + children)
 
-    for child in node.children:
+def _batches(children: Sequence[Node]) -> Iterator[list[Node]]:
+    taken, size = list[Node](), 0
+    for child in children:
         own = _size(child, 2 * _SIZE)
         if taken and size + own > _SIZE:
-            yield with_only(taken)
+            yield taken
             taken, size = [], 0
         if own > 2 * _SIZE:
-            yield from (with_only([piece]) for piece in _split(child))
+            yield from ([piece] for piece in _split(child))
         else:
             taken.append(child)
             size += own
-    if node.is_scalar and node.value[0] == '"':
-        yield from (Node(node.line, f'"{words}"', node.key) for words in _SENTENCES.findall(node.value[1:-1]))
-    elif taken or not node.children:
-        yield with_only(taken)
+    if taken or not children:
+        yield taken
 
 
 def _size(node: Node, enough: int) -> int:

@@ -1,0 +1,48 @@
+"""The numbers and dates that workbooks and charts store, written as their number formats show them."""
+
+import re
+from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+
+from critic_mcp.documents.formats.values import Exact, unmistakable
+from critic_mcp.quantities.notation import CURRENCY
+
+_SCALES = ("", " thousand", " million", " billion", " trillion")
+
+
+def shown(value: float, number_format: str = "", from_1904: bool = False) -> Exact:
+    """A number with the scale, percent sign, currency or unit of its format and all its digits, or else a date."""
+    codes, before, after, factor = _parsed(number_format)
+    if re.search("[dmyhs]", codes) and not re.search("[0#?]", codes) and 0 <= value < 2_900_000:
+        return Exact(_moment(value, codes, from_1904))
+    digits = f"{abs(value) * factor:.15g}"
+    return Exact("-" * (value < 0) + before + unmistakable(f"{Decimal(digits):f}" if "e" in digits else digits) + after)
+
+
+@lru_cache(maxsize=512)
+def _parsed(number_format: str) -> tuple[str, str, str, float]:
+    """A format's codes without its literal text, what it puts before and after a number, and what it multiplies by."""
+    positive = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', number_format).split(";")[0]
+    positive = re.sub(r"\[(?![hms]+\])[^\]]*\]|[_*].|general|standard|(?<=s)\.0+", "", positive, flags=re.I)
+    codes = re.sub(r'"[^"]*"|\\.', "", positive).lower()
+    if "%" in codes:
+        return codes, "", "%", 100
+    literal = "".join(map("".join, re.findall(r'"([^"]*)"|\\(.)|([^\x00-\x7f]|[$a-df-zA-DF-Z])', positive)))
+    currency = "".join(re.findall(rf"(?![A-Z]{{3}})(?:{CURRENCY})", literal)[:1])
+    unit = literal.replace(currency, "").strip(" ()+-")
+    commas = len("".join(re.findall(r"(?<=[0#]),+(?![0#,])", codes)[:1]))  # Each shows the number in thousands.
+    if re.search(r"\[[<>]", number_format):  # Its scale and suffix depend on the size of the number.
+        return codes, currency, "", 1
+    if commas and re.fullmatch(r"[kmbt]|[mb]n|mm|mio\.?|mrd\.?|tsd\.?", unit, re.I):
+        return codes, currency, _SCALES[min(commas, 4)], 0.001 ** min(commas, 4)
+    return codes, currency, f" {unit}".rstrip(), 0.001**commas
+
+
+def _moment(days: float, codes: str, from_1904: bool) -> str:
+    """A duration, a time of day or a date. Excel counts a 29 February 1900, which there never was."""
+    seconds = round(days * 86_400)
+    if "[" in codes or not re.search("[dy]|mmm", codes):
+        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 if days >= 60 else 31)
+    return (start + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
