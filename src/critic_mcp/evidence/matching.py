@@ -16,6 +16,7 @@ from critic_mcp.quantities.notation import PLAIN
 
 _ALIKE = 0.3
 _COUNTABLE = 12
+_SENTENCES_BACK = 15
 _GLUED = r"[A-Z][.-]$"
 """What stands before the digits of "H.264" or "UTF-8"."""
 _QUOTED_QUESTION = re.compile(r"""(?<!\w)["“„«‘'][^"“”«»?]{1,300}\?\s?["“”»’']""")
@@ -86,8 +87,8 @@ def mismatches(claim: str, language: str, passage: Passage) -> Iterator[Mismatch
     for stated in missing_figures(claim, language, [passage]):
         found = _rivals_in(passage.text, passage.language, stated, claim, language)
         if nearest := _nearest_figure(claim, stated, passage.text, found):
-            sure = same_thing(claim, stated, passage, nearest, alone=len(found) == 1)
-            yield Mismatch(stated, nearest, sure, sure or not _different_things(claim, stated, passage, nearest))
+            possible = not _different_things(claim, stated, passage, nearest)
+            yield Mismatch(stated, nearest, same_thing(claim, stated, passage, nearest, len(found) == 1), possible)
         elif stated.kind in ("version", "date", "year"):  # An entry takes these from its heading.
             above = _rivals_in(passage.heading, passage.language, stated, claim, language)
             yield from (Mismatch(stated, figure, stated.kind == "version") for figure in above[-1:])
@@ -174,7 +175,10 @@ def same_thing(claim: str, stated: Figure, passage: Passage, found: Figure, alon
 
 
 def _different_things(claim: str, stated: Figure, passage: Passage, found: Figure) -> bool:
-    """Two nouns may be synonyms, as "staff" and "employees" are, but not if one text uses both."""
+    """Whether they belong to two things of one sort, or count two nouns. Those may be synonyms, unless a text has both."""
+    owner, other = (set(terms(name)) for name in owners(claim, "", stated, passage.text, found, passage.language))
+    if len(owner) == len(other) == len(owner & other) + 1 > 1:
+        return True
     mine = set(terms(counted(claim, stated, passage.language)))
     theirs = set(terms(counted(passage.text, found, passage.language)))
     return bool(mine and theirs and mine != theirs and (mine <= passage.terms or theirs <= set(terms(claim))))
@@ -193,13 +197,14 @@ def able_to_settle(claim: str, language: str, passages: Iterable[Passage]) -> It
 
 
 def pronoun_for_another(claim: str, language: str, passage: Passage) -> bool:
-    """Whether the passage's "she" is someone whom its paragraph names, and the claim is about someone it does not."""
-    subject = subject_of(claim, language) if passage.antecedent else ""
-    if not (subject and passage.antecedent and subject_of(passage.antecedent.text, passage.language)):
-        return False
-    so_far = passage.source.text[max(0, passage.antecedent.start - 1500) : passage.end]
-    paragraph = re.split(r"\n\s*\n", so_far)[-1]
-    return passage.language == language and not mentions(f"{passage.setting}. {paragraph}", _name_of(subject))
+    """Whether the passage's "it" is something that its paragraph names, and the claim is about something it does not."""
+    subject = subject_of(claim, language) if passage.antecedent and passage.language == language else ""
+    earlier, named = passage.antecedent, False
+    said = [passage.setting, passage.surroundings]
+    while subject and earlier and len(said) < _SENTENCES_BACK:
+        said.append(earlier.text)
+        earlier, named = earlier.before, named or bool(subject_of(earlier.text, language))
+    return named and not mentions(". ".join(said), _name_of(subject))
 
 
 def under_other_names(subject: str, passages: Sequence[Passage]) -> set[Passage]:
@@ -248,13 +253,10 @@ def is_part_of_a_name(text: str, figure: Figure, language: str) -> bool:
     return bool(re.search(_GLUED, text[: figure.start])) or (spaced and not capitalises_nouns(language))
 
 
-def owned_by_another(claim: str, subject: str, stated: Figure, text: str, found: Figure, language: str) -> bool:
-    """Whether `text` gives its figure for something else than the claim does: another name, or one of the same sort."""
+def owners(claim: str, subject: str, stated: Figure, text: str, found: Figure, language: str) -> tuple[str, str]:
+    """What the claim gives its figure for, and what `text` gives its own for. Either is empty where it is not plain."""
     mine = _owner(claim, stated, language) or subject
-    theirs = _owner(text, found, language, expected=mine)
-    own, other = set(terms(mine, language)), set(terms(theirs, language))
-    both_named = all(proper_names(f"of {owner}", language) for owner in (mine, theirs))
-    return bool(own - other and other - own and (own & other or both_named))
+    return mine, _owner(text, found, language, expected=mine)
 
 
 def _owner(text: str, figure: Figure, language: str, expected: str = "") -> str:

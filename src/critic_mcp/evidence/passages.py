@@ -91,6 +91,11 @@ class Passage:
         return " — ".join(dict.fromkeys(part for part in (self.source.title, self.heading) if part))
 
     @property
+    def lead(self) -> str:
+        """The sentence that introduces it, as an item of a list or as a quotation."""
+        return next((line.text for line in self.ancestry[-1:] if line.kind == "lead"), "")
+
+    @property
     def surroundings(self) -> str:
         near = dict.fromkeys(passage.text for passage in (self.antecedent, self.before, self) if passage)
         return ". ".join(filter(None, (self.setting, *near)))
@@ -129,7 +134,7 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
         passage = Passage(
             source, start, end, block.text, language, headings[lines], block.cell, block.ancestry, block.group
         )
-        if not passage.terms:
+        if not (passage.terms and block.asserted):
             continue
         if block.kind == "sentence" and block.group == previous_block:
             passage.before, passages[-1].after = passages[-1], passage

@@ -3,6 +3,7 @@
 from critic_mcp.evidence.edits.corrections import backing, contradiction, located
 from critic_mcp.evidence.edits.offering import corrected, safe_edits
 from critic_mcp.evidence.edits.protected import is_history
+from critic_mcp.evidence.edits.rewrites import denies
 from critic_mcp.evidence.edits.style import with_figure
 
-__all__ = ["backing", "contradiction", "corrected", "is_history", "located", "safe_edits", "with_figure"]
+__all__ = ["backing", "contradiction", "corrected", "denies", "is_history", "located", "safe_edits", "with_figure"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence import matching
+from critic_mcp.evidence.edits.grammar import grammatical
 from critic_mcp.evidence.edits.rewrites import compare
 from critic_mcp.evidence.edits.style import with_figure
 from critic_mcp.evidence.findings import Finding
@@ -33,8 +34,8 @@ def contradiction(
         offered = ""
     pair = _wrong_figure(claim, language, refutes, offered)
     mended = offered or (with_figure(claim, pair.stated, pair.found, language) if pair and may_mend else "")
-    lead = next((line.text for line in refutes[0].ancestry[-1:] if line.kind == "lead"), "")
-    message = mended or say(language, "source_says", quote=f"{lead} {refutes[0].text}".strip())
+    mended = mended and (grammatical(compare(claim, mended, language), texts) or mended)
+    message = mended or say(language, "source_says", quote=f"{refutes[0].lead} {refutes[0].text}".strip())
     if pair:
         message = f"{say(language, 'stated_found', stated=pair.stated.text, found=pair.found.text)} {message}"
     quotes = quotes_for(claim, language, refutes, "refutes")

@@ -8,7 +8,7 @@ from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.records import key_words
 from critic_mcp.evidence.derived import weekdays
 from critic_mcp.evidence.edits.rewrites import Rewrite, denies
-from critic_mcp.evidence.matching import clauses, is_part_of_a_name, owned_by_another
+from critic_mcp.evidence.matching import clauses, is_part_of_a_name, owners
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import base, detect
 from critic_mcp.languages.tokens import Change, stem, tokens
@@ -141,7 +141,7 @@ def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure,
     """Whether some quote gives a figure of the mended claim for the thing that the claim gives it for."""
 
     def fits(text: str, found: Figure) -> bool:
-        if owned_by_another(mended, subject, figure, text, found, language):
+        if _are_two_things(*owners(mended, subject, figure, text, found, language), language):
             return False
         return not is_new or (
             found.unit.dimension == figure.unit.dimension
@@ -155,6 +155,13 @@ def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure,
         if not holding or _is_row(text) or base(own) != base(language) or any(fits(text, found) for found in holding):
             return True
     return False
+
+
+def _are_two_things(mine: str, theirs: str, language: str) -> bool:
+    """Whether each has a word that the other lacks, and they are both names, or are alike as two reservoirs are."""
+    own, other = set(terms(mine, language)), set(terms(theirs, language))
+    both_named = all(proper_names(f"of {owner}", language) for owner in (mine, theirs))
+    return bool(own - other and other - own and (own & other or both_named))
 
 
 def _has_the_same_neighbours(mended: str, new: Figure, text: str, found: Figure, quotes: Quotes, language: str) -> bool:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from critic_mcp.languages.cues import cue
 from critic_mcp.reasoners.local.mending import Swap, best_swap
 from critic_mcp.reasoners.local.readings import Reading, inferred, log_odds, word_features
 from critic_mcp.reasoners.local.scorer import Inference, Scorer
 from critic_mcp.reasoners.local.weights import Tensor
 
 _SUSPECT = 0.1
+_OWN_WORDS = 0.6
 _MOST_STRETCHES = 3
 _MARKS = '.,;:!?"“”()'
 
@@ -32,7 +34,7 @@ class SecondLook:
 
 
 def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
-    """The referee takes three times as long as the judge, so it reads only the core of the passages."""
+    """The answers to further questions. The referee is three times as slow as the judge, so it reads only the core."""
     claim = reading.gathered.hypothesis
     referee = scorer.second_opinion(reading.premise(reading.core), claim)
     suspect = max(reading.wide.contradiction, reading.narrow.contradiction, referee.contradiction) > _SUSPECT
@@ -40,6 +42,22 @@ def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
     entailed = min(reading.wide.entailment, referee.entailment) > 0.5
     entailed = entailed and not (reading.unknown_names or reading.figure_differs)
     return SecondLook(referee, converse, None if entailed else best_swap(reading, scorer))
+
+
+def read_in_context(reading: Reading, scorer: Scorer) -> Inference | None:
+    """What the referee makes of a passage with the claim's own words, between its lead-in and what follows it.
+
+    A source may set such words out only to disown them, or as a plan. None where nothing points to that.
+    """
+    first, claim = reading.telling[0], reading.gathered.hypothesis
+    following = reading.case.page(first.source)[first.place + 1 : first.place + 2]
+    unsettled = cue("unsettled", first.language)
+    said = " ".join([first.heading, *(passage.text for passage in (first.before, first, *following) if passage)])
+    framed = first.lead or (unsettled.search(said) and not unsettled.search(claim))
+    if reading.shared < _OWN_WORDS or not (framed or reading.wide.entailment < 0.5):
+        return None
+    around = [passage for passage in (first.before, *following) if passage and unsettled.search(passage.text)]
+    return scorer.second_opinion(reading.premise([*reading.core, *reading.telling, *around]), claim)
 
 
 def unsupported_words(reading: Reading, doubts: Tensor) -> list[str]:

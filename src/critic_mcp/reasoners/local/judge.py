@@ -11,7 +11,7 @@ from critic_mcp.ports import Case
 from critic_mcp.reasoners.local import calibration
 from critic_mcp.reasoners.local.calibration import Bars, Calibration, chances, doubt_features
 from critic_mcp.reasoners.local.conflicts import conflict, dissent, plainly_denied
-from critic_mcp.reasoners.local.doubts import SecondLook, look_again, unsupported_words
+from critic_mcp.reasoners.local.doubts import SecondLook, look_again, read_in_context, unsupported_words
 from critic_mcp.reasoners.local.gathering import Match, gather
 from critic_mcp.reasoners.local.models import panel_for
 from critic_mcp.reasoners.local.readings import Reading, features, read
@@ -22,6 +22,8 @@ PLAINLY_VERIFIED = 0.85
 _HOPELESS = 0.85
 """With this chance of `unverifiable` after the first reading, a second look would change nothing."""
 _SURE = 0.85
+_DISOWNED = 0.1
+_DENIED = 0.95
 _RELATED = 0.4
 _WORTH_A_READ = 0.3
 
@@ -60,6 +62,9 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
         odds = chances(scale.web if reading.from_web else scale.second, values | look.features)
     bars = scale.web_bars if reading.from_web else scale.document_bars
     found, passages = verdict(reading, look, odds, bars)
+    if found == "verified" and (context := read_in_context(reading, scorer)) and context.entailment < _DISOWNED:
+        found = "contradicted" if context.contradiction > _DENIED and reading.telling[0].lead else "unverifiable"
+        odds, passages = [context.entailment, context.contradiction, context.neutral], passages[:1]
     judgement = Judgement(score=round(odds[0], 3))
     if found == "verified":
         judgement.supports, judgement.refutes = passages, dissent(reading, scorer)

@@ -9,6 +9,7 @@ import numpy as np
 from critic_mcp.documents.model import Span
 from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence import matching
+from critic_mcp.evidence.edits import denies
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import coverage, proper_names
@@ -48,7 +49,12 @@ class Reading:
 
     @property
     def negation_differs(self) -> bool:
-        return len({bool(cue("negation", own).search(text)) for text, own in _both(self)}) > 1
+        return len({denies(*text) for text in _both(self)}) > 1
+
+    @property
+    def shared(self) -> float:
+        """The share of the claim's words that its best passage has."""
+        return float(self.gathered.core[0].spelled @ self.gathered.weights)
 
     @cached_property
     def figure_differs(self) -> bool:
@@ -132,7 +138,7 @@ def features(reading: Reading) -> dict[str, float]:
     said = " ".join(passage.surroundings for passage in gathered.wide)
     names = [coverage(name, said, language) for name in proper_names(claim, language)]
     absent = matching.missing_figures(claim, language, gathered.wide)
-    negations = [bool(cue("negation", own).search(text)) for text, own in _both(reading)]
+    negations = [denies(*text) for text in _both(reading)]
     denials = [bool(cue("denial", own).search(text)) for text, own in _both(reading)]
     return {
         "bias": 1.0,
