@@ -175,7 +175,7 @@ def same_thing(claim: str, stated: Figure, passage: Passage, found: Figure, alon
 
 
 def _different_things(claim: str, stated: Figure, passage: Passage, found: Figure) -> bool:
-    """Whether they belong to two things of one sort, or count two nouns. Those may be synonyms, unless a text has both."""
+    """Whether they belong to two things of one sort, or count two nouns that are no synonyms, as one text has both."""
     owner, other = (set(terms(name)) for name in owners(claim, "", stated, passage.text, found, passage.language))
     if len(owner) == len(other) == len(owner & other) + 1 > 1:
         return True
@@ -197,7 +197,7 @@ def able_to_settle(claim: str, language: str, passages: Iterable[Passage]) -> It
 
 
 def pronoun_for_another(claim: str, language: str, passage: Passage) -> bool:
-    """Whether the passage's "it" is something that its paragraph names, and the claim is about something it does not."""
+    """Whether the passage's "it" is something that its paragraph names, while the claim's subject is not named there."""
     subject = subject_of(claim, language) if passage.antecedent and passage.language == language else ""
     earlier, named = passage.antecedent, False
     said = [passage.setting, passage.surroundings]

@@ -63,7 +63,7 @@ def _swap_shows_conflict(reading: Reading, swap: Swap, likely: bool, opposed: bo
 
 
 def _only_has_more_figures(reading: Reading) -> bool:
-    """Whether the passage has the claim's figures and others. A model takes a second price for a denial of the first."""
+    """Whether the passage has the claim's figures and others, which a model takes for a denial of the first."""
     claim, language, passage = reading.gathered.hypothesis, reading.case.language, reading.closest
     stated, found = stated_figures(claim, language), stated_figures(passage.text, passage.language)
     agrees = bool(stated) and not matching.missing_figures(claim, language, [passage])

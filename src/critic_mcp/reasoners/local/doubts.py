@@ -44,20 +44,16 @@ def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
     return SecondLook(referee, converse, None if entailed else best_swap(reading, scorer))
 
 
-def read_in_context(reading: Reading, scorer: Scorer) -> Inference | None:
-    """What the referee makes of a passage with the claim's own words, between its lead-in and what follows it.
+def in_context(reading: Reading) -> list[Passage]:
+    """The passage that has the claim's own words, and those beside it that may disown them or make them a mere plan.
 
-    A source may set such words out only to disown them, or as a plan. None where nothing points to that.
+    Empty if it has no lead-in, and nothing else points that way. The cue only chooses what the referee reads.
     """
-    first, claim = reading.telling[0], reading.gathered.hypothesis
-    following = reading.case.page(first.source)[first.place + 1 : first.place + 2]
-    unsettled = cue("unsettled", first.language)
-    said = " ".join([first.heading, *(passage.text for passage in (first.before, first, *following) if passage)])
-    framed = first.lead or (unsettled.search(said) and not unsettled.search(claim))
-    if reading.shared < _OWN_WORDS or not (framed or reading.wide.entailment < 0.5):
-        return None
-    around = [passage for passage in (first.before, *following) if passage and unsettled.search(passage.text)]
-    return scorer.second_opinion(reading.premise([*reading.core, *reading.telling, *around]), claim)
+    first, unsettled = reading.telling[0], cue("unsettled", reading.telling[0].language)
+    near = [first, first.before, *reading.case.page(first.source)[first.place + 1 : first.place + 2]]
+    marked = [passage for passage in near if passage and unsettled.search(f"{passage.heading} {passage.text}")]
+    doubted = first.lead or reading.wide.entailment < 0.5 or (marked and not unsettled.search(reading.case.text))
+    return list(dict.fromkeys([first, *marked])) if doubted and reading.shared > _OWN_WORDS else []
 
 
 def unsupported_words(reading: Reading, doubts: Tensor) -> list[str]:

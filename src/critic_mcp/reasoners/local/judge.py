@@ -11,8 +11,9 @@ from critic_mcp.ports import Case
 from critic_mcp.reasoners.local import calibration
 from critic_mcp.reasoners.local.calibration import Bars, Calibration, chances, doubt_features
 from critic_mcp.reasoners.local.conflicts import conflict, dissent, plainly_denied
-from critic_mcp.reasoners.local.doubts import SecondLook, look_again, read_in_context, unsupported_words
+from critic_mcp.reasoners.local.doubts import SecondLook, in_context, look_again, unsupported_words
 from critic_mcp.reasoners.local.gathering import Match, gather
+from critic_mcp.reasoners.local.mending import has_no_rival
 from critic_mcp.reasoners.local.models import panel_for
 from critic_mcp.reasoners.local.readings import Reading, features, read
 from critic_mcp.reasoners.local.scorer import Scorer
@@ -62,9 +63,14 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
         odds = chances(scale.web if reading.from_web else scale.second, values | look.features)
     bars = scale.web_bars if reading.from_web else scale.document_bars
     found, passages = verdict(reading, look, odds, bars)
-    if found == "verified" and (context := read_in_context(reading, scorer)) and context.entailment < _DISOWNED:
-        found = "contradicted" if context.contradiction > _DENIED and reading.telling[0].lead else "unverifiable"
-        odds, passages = [context.entailment, context.contradiction, context.neutral], passages[:1]
+    if found == "verified" and (context := in_context(reading)):
+        read_there = scorer.second_opinion(
+            reading.premise([*reading.core, *passages, *context]), reading.gathered.hypothesis
+        )
+        if read_there.entailment < _DISOWNED:
+            denied = read_there.contradiction > _DENIED and context[0].lead
+            found, passages = ("contradicted", context) if denied else ("unverifiable", [])
+            odds = [read_there.entailment, read_there.contradiction, read_there.neutral]
     judgement = Judgement(score=round(odds[0], 3))
     if found == "verified":
         judgement.supports, judgement.refutes = passages, dissent(reading, scorer)
@@ -74,7 +80,8 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
     judgement.unsupported = unsupported_words(reading, scale.doubts(reading))
     if found == "contradicted":
         judgement.refutes, judgement.mendable = passages, False
-        judgement.correction = look.swap.change.claim if look and look.swap and look.swap.mends else ""
+        if look and (swap := look.swap) and swap.mends and has_no_rival(swap.change, reading):
+            judgement.correction = swap.change.claim
         judgement.tentative = odds[1] < _SURE and passages[0].source.kind == "snippet"
     return judgement
 

@@ -1,11 +1,13 @@
 """Try the evidence's figure or name in the claim. If that one change makes it true, the conflict is real."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.edits import with_figure
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage, name_spans
+from critic_mcp.quantities.compare import holds, stated_figures
+from critic_mcp.quantities.figure import Figure
 from critic_mcp.reasoners.local import stand_ins
 from critic_mcp.reasoners.local.gathering import hypothesis_of, with_antecedents
 from critic_mcp.reasoners.local.premises import premise
@@ -17,6 +19,7 @@ _SURE = 0.9
 _SAME_WORDING = 2.0
 """With this many neighbouring words shared, the source is saying the same thing."""
 _GAIN = 2.0
+_MARGIN = 0.7
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,12 @@ class Change:
     claim: str
     """The claim with the change made."""
     passage: Passage
-    is_figure: bool
     fit: float
+    figures: matching.Mismatch | None = None
+
+    @property
+    def is_figure(self) -> bool:
+        return self.figures is not None
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,29 @@ def best_swap(reading: Reading, scorer: Scorer) -> Swap | None:
     return max(tried, key=lambda swap: (swap.mends, log_odds(swap.entailment) + swap.change.fit), default=None)
 
 
+def has_no_rival(change: Change, reading: Reading) -> bool:
+    """Whether no other figure of the passages suits the place as well. Models let pass any figure in like words."""
+    if not change.figures:
+        return True
+    claim, stated, taken = reading.case.text, change.figures.stated, change.figures.found
+    own, suits = stated_figures(claim, reading.case.language), {True: 0.0, False: 0.0}
+    for match in reading.gathered.matches:
+        passage, shared = match.passage, 3 * float(match.spelled @ reading.gathered.weights)
+        for found in stated_figures(passage.text, passage.language):
+            alike = (found.kind, found.unit.dimension) == (taken.kind, taken.unit.dimension)
+            if alike and not any(holds(found, figure) for figure in own if figure != stated):
+                is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
+                suits[is_taken] = max(suits[is_taken], shared + _fit(claim, stated, passage, found))
+    return suits[True] > suits[False] + _MARGIN
+
+
+def _fit(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
+    """How many neighbouring words the two figures share; none for one that stands in a heading."""
+    mine, theirs = (stated.start, stated.end), (found.start, found.end)
+    in_text = passage.text[slice(*theirs)] == found.text
+    return stand_ins.fit(claim, mine, passage.text, theirs, passage.language) * in_text
+
+
 def _figure_changes(reading: Reading) -> list[Change]:
     claim, language = reading.case.text, reading.case.language
     absent = matching.missing_figures(claim, language, reading.core)
@@ -71,17 +101,8 @@ def _figure_changes(reading: Reading) -> list[Change]:
         for pair in matching.mismatches(claim, language, passage):
             # The claim's figure may be in another passage, where it belongs to something else.
             if pair.may_be_same_thing and (pair.stated in absent or passage is reading.closest):
-                mine, theirs = (pair.stated.start, pair.stated.end), (pair.found.start, pair.found.end)
-                in_text = passage.text[slice(*theirs)] == pair.found.text
-                fit = stand_ins.fit(claim, mine, passage.text, theirs, language) * in_text + pair.same_thing
-                changes.append(
-                    Change(
-                        with_figure(claim, pair.stated, pair.found, language),
-                        passage,
-                        True,
-                        fit + (passage is reading.closest) / 4,
-                    )
-                )
+                fit = _fit(claim, pair.stated, passage, pair.found) + pair.same_thing + (passage is reading.closest) / 4
+                changes.append(Change(with_figure(claim, pair.stated, pair.found, language), passage, fit, pair))
     return changes
 
 
@@ -97,7 +118,8 @@ def _name_changes(reading: Reading) -> list[Change]:
         if coverage(claim[slice(*span)], closest.surroundings, language) < 1:
             found += stand_ins.for_name(claim, span, language, [closest])
     return [
-        Change(claim[: item.span[0]] + item.text + claim[item.span[1] :], item.passage, False, fit)
+        Change(claim[: item.span[0]] + item.text + claim[item.span[1] :], item.passage, fit)
         for item in found
         if (fit := item.fit + (item.passage is closest) / 2 - coverage(item.text, claim, language)) >= 0.5
+        if any(map(str.isalpha, claim[slice(*item.span)]))  # A number in backticks is no name.
     ]
