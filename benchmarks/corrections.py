@@ -35,6 +35,8 @@ def cases(texts: Sequence[Text], kinds: Sequence[str]) -> Iterator[tuple[Text, P
 
 def outcome(planted: Planted, result: VerifyResult) -> str:
     """Rightly means that the sentence is again what its author wrote, but for "4.0" in place of "4"."""
+    if result.counts.unchecked:
+        raise SystemExit(result.summary)
     if not result.edits:
         return "left" if result.counts.contradicted else "not contradicted"
     written = planted.text[: planted.start] + planted.right + planted.text[planted.start + len(planted.wrong) :]

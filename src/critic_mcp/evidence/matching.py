@@ -197,7 +197,7 @@ def able_to_settle(claim: str, language: str, passages: Iterable[Passage]) -> It
 
 
 def pronoun_for_another(claim: str, language: str, passage: Passage) -> bool:
-    """Whether the passage's "it" is something that its paragraph names, while the claim's subject is not named there."""
+    """Whether the passage's "it" stands for something named in a paragraph that never names the claim's subject."""
     subject = subject_of(claim, language) if passage.antecedent and passage.language == language else ""
     earlier, named = passage.antecedent, False
     said = [passage.setting, passage.surroundings]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
 from critic_mcp.reasoners.local.mending import Swap, best_swap
 from critic_mcp.reasoners.local.readings import Reading, inferred, log_odds, word_features
