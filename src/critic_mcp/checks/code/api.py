@@ -5,7 +5,7 @@ import builtins
 import logging
 import re
 import warnings
-from collections import defaultdict
+from collections import abc, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -17,7 +17,12 @@ from griffe import Class, Function, Module, Object, ParameterKind
 from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner, parse
 
 _UNRESOLVED = (KeyError, ValueError, griffe.GriffeError, RecursionError)
-_PLAIN_BASES = re.compile(r"(?:typing|typing_extensions|abc)\.(?:Generic|Protocol|ABC|ABCMeta|TypedDict)")
+_STANDARD: dict[str, object] = {
+    **vars(builtins),
+    **{f"{module}.{name}": kind for module in ("typing", "collections.abc") for name, kind in vars(abc).items()},
+    **dict.fromkeys(("typing.Generic", "typing.Protocol", "abc.ABC", "abc.ABCMeta"), object),
+}
+"""Base classes whose names we know."""
 _DYNAMIC_MODULE = re.compile(
     r"^ *(?:def )?__(?:getattr|path)__\b|\b(?:globals|locals|vars)\(\)(?:\[|\.up)|modules\[__", re.M
 )
@@ -93,14 +98,14 @@ class Api:
         if holder not in self._owners:
             lineage = _lineage(holder)
             source = "\n".join(map(self.source, lineage))
-            names = {name for base in lineage for name in base.members}
-            outside = [base for own in lineage for base in self._outside_bases(own)]
-            names.update(name for base in outside for name in dir(getattr(builtins, base, object)))
+            names = {name for base in lineage for name in (*base.members, *getattr(base, "overloads", ()))}
+            outside = [_STANDARD.get(base) for own in lineage for base in self._outside_bases(own)]
+            names.update(*map(dir, outside))
             dynamic = (_DYNAMIC_MODULE if holder.is_module else _DYNAMIC_CLASS).search(
                 _UNPICKLING.sub("", source + "\n")
             )
             is_open = dynamic or "open" in holder.labels or any(name.endswith("*") for name in names)
-            closed = not is_open and all(hasattr(builtins, base) for base in outside)
+            closed = not is_open and all(outside)
             names.update(*map(self._bound_in, lineage))
             certainty = Certainty.CERTAIN if closed else Certainty.POSSIBLE
             name = holder.path if holder.is_module else holder.name
@@ -139,7 +144,7 @@ class Api:
         bases = [*holder.bases, *holder.keywords.values()] if isinstance(holder, Class) else []
         paths = [getattr(base, "canonical_path", str(base)) for base in bases]
         own = paths[: len(getattr(holder, "bases", ()))]
-        return [p for p in paths if not (_PLAIN_BASES.fullmatch(p) or (p in own and isinstance(self.find(p), Class)))]
+        return [path for path in paths if not (path in own and isinstance(self.find(path), Class))]
 
     def _bound_in(self, holder: Object) -> Iterator[str]:
         """Names that griffe passes over: those bound in a method, a loop or a tuple, or listed as strings."""
@@ -153,17 +158,19 @@ class Api:
 
 
 def _module_names(files: Collection[Path]) -> list[tuple[tuple[str, ...], Path]]:
-    """Each file's dotted name, packages first. Of two packages with one name, the less deep is kept."""
+    """Each file's dotted name, packages first. A stub, or a deeper package of the same name, gives way."""
     folders = {file.parent for file in files if file.stem == "__init__" and file.parent.name}
     tops: dict[str, Path] = {}
-    found = []
-    for file in sorted(files, key=lambda file: (len(file.parts), file.stem != "__init__", file)):
+    found: dict[tuple[str, ...], Path] = {}
+    for file in sorted(
+        files, key=lambda file: (len(file.parts), file.stem != "__init__", file.suffix[:3] != ".py", file)
+    ):
         plain = file.with_name(file.name.partition(".")[0])
         top = next((folder for folder in reversed(file.parents) if folder in folders), plain)
         if tops.setdefault(top.name, top) == top:
             parts = plain.relative_to(top.parent).parts
-            found += [(parts[:-1] if parts[-1] == "__init__" and parts[1:] else parts, file)]
-    return [(parts, file) for parts, file in found if not any("." in part for part in parts)]
+            found.setdefault(parts[:-1] if parts[-1] == "__init__" and parts[1:] else parts, file)
+    return [(parts, file) for parts, file in found.items() if not any("." in part for part in parts)]
 
 
 def _lineage(holder: Object) -> list[Object]:

@@ -74,7 +74,7 @@ class Codebase:
         cited = self.where(suggestion or owner.name.rpartition(".")[2], owner.place)
         return [Problem((start, start + len(name)), rule, name, owner.name, suggestion, cited)]
 
-    def where(self, name: str, place: tuple[Path, int] | None, *, defining: bool = True) -> tuple[Line, ...]:
+    def where(self, name: str, place: tuple[Path, int] | None = None, *, defining: bool = True) -> tuple[Line, ...]:
         """The line that defines a name, or else the first that has it. The search starts at `place`."""
         word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
         near = [(place[0], self.line(*place).span[0])] if place else []

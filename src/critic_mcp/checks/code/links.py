@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from critic_mcp.checks.code.codebase import nearest
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project, text_of
+from critic_mcp.checks.code.snippets import NOT_CODE
 from critic_mcp.documents.inline import blanked, read_inline
 from critic_mcp.documents.markdown import fences
 
@@ -26,7 +27,7 @@ _RST_LINK = re.compile(
 )
 _ELSEWHERE = re.compile(r"^[/~@]|[:{}$*|]|^www\.")
 _HEADING = re.compile(r"^[ >]*#{1,6} +(.+)|^(.+)\n(?:=+|-+) *$|<h\d[^>]*>(.+?)</h", re.M)
-_ANCHOR = re.compile(r"\{:? *#([^\s}]+)|\b(?:id|name)=[\"']?([^\s\"'>]+)")
+_ANCHOR = re.compile(r"\{:? *#([^\s}]+)|\b(?:id|name)=[\"']?([^\s\"'>]+)|^\((.+)\)=", re.M)
 _GENERATED = re.compile(r"^ *(?::::|--8<--|\{[!%]|`+\{(?:include|eval-rst|auto))", re.M)
 _PATH = re.compile(r"(?<![^\s=])(?:\./)?((?:[\w.-]+/)+[\w.-]*)(?![^\s:])")
 _ANYONES = re.compile(r"\..*|docs?|tests?|src|app|lib|bin|data|config|static|templates|build|dist")
@@ -34,17 +35,20 @@ _ANYONES = re.compile(r"\..*|docs?|tests?|src|app|lib|bin|data|config|static|tem
 
 def broken_links(project: Project, page: Path, text: str) -> Iterator[Problem]:
     """Each link that leads nowhere. A Markdown page's `text` must have its code blanked."""
+    is_sphinx = any((folder / "conf.py").exists() for folder in page.parents if folder.is_relative_to(project.root))
     for match in (_RST_LINK if page.suffix == ".rst" else _LINK).finditer(blanked(text)):
         written, span = match[match.lastindex or 0], match.span(match.lastindex or 0)
         name, _, anchor = map(unquote, written.partition("#"))
         wanted = Path(os.path.normpath(page.parent / name.partition("?")[0])) if name else page
+        if is_sphinx and "/" not in name and not NOT_CODE.fullmatch(name.rpartition(".")[2]):
+            continue  # A label or an object's name, which only Sphinx can resolve.
         # `../../issues` leads out of the repository, to its host's other pages.
         if _ELSEWHERE.search(written) or not wanted.is_relative_to(project.root) or project.ignores(wanted):
             continue
         target = next(filter(_exists, _readings(page, wanted, name)), None)
-        if not target and name.lower() not in project.labels:
+        if not target:
             yield Problem(span, "broken-link", written, page.name, _near(project, wanted, page.parent))
-        elif target and anchor and target.suffix == ".md" and anchor.lower() not in project.labels:
+        elif target and anchor and target.suffix == ".md":
             slugs = _anchors(text_of(target))
             if slugs is not None and not {_key(anchor), _key(re.sub(r"[-_]\d+$", "", anchor))} & set(map(_key, slugs)):
                 close = nearest(anchor, slugs)

@@ -99,12 +99,6 @@ class Project:
                 return table["name"].lower(), list(scripts) if isinstance(scripts, dict) else []
         return "", []
 
-    @cached_property
-    def labels(self) -> frozenset[str]:
-        """The targets that Sphinx lets any page link to."""
-        text = "\n".join(map(text_of, self.pages()))
-        return frozenset("".join(pair).lower() for pair in re.findall(r"^\((.+)\)=|^ *\.\. _(.+):", text, re.M))
-
     @property
     def warnings(self) -> list[str]:
         """One for each source file whose names could not be read. It is complete once the pages are checked."""

@@ -22,6 +22,7 @@ _PYTHON = re.compile(r"|py\w*|ipython\d?|doctest")
 _SHELL = re.compile(r"|(?:ba|z|fi)?sh|shell[\w-]*|console|terminal|powershell|cmd|text|none")
 _SCRIPT = re.compile(r"[jt]sx?|javascript|typescript|node|go|ruby|java|kotlin|swift|csharp|rust")
 _BARE = re.compile(r"(?P<def>(?:async )?def )?(?P<dot>\.)?(?P<name>[A-Za-z_]\w*)(?:\((?P<arguments>.*)\))?", re.S)
+_COMPOUND = re.compile(r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
 _HEAD = re.compile(r"[\s|*_]*`((?:--)?[A-Za-z_][\w-]*)[^`]*`[*_]*\s*(?:[|:(–—-]|$)")
 _CLAUSE = re.compile(r"(?:`[^`]*`|[^;()`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$))+")
 
@@ -43,6 +44,8 @@ class Reading:
         """The class that each heading is about, by its start."""
         self._lists: dict[tuple[object, ...], list[tuple[str, int, list[Owner]]]] = defaultdict(list)
         self._previous: list[Owner] = []
+        self._adds_commands = bool(re.search(r"\.(?:command|group|add_parser)\(", code))
+        self._about_plugins = False
         self.shell: list[tuple[str, int]] = []
         """The shell blocks and code spans, each with its start."""
 
@@ -88,13 +91,21 @@ class Reading:
         self.shell.append((text, start))
         for owner, problems in self._subject.commands.read(text, start):
             self._section.append(owner)
-            self._found += problems
+            # The reader's code or a plugin may add commands, and their flags.
+            extended = self._adds_commands or self._about_plugins
+            self._found += [
+                problem for problem in problems if not extended or (owner.key and problem.rule == "unknown-flag")
+            ]
 
     def _prose(self, block: Block) -> None:
         start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
         raw = self._text[start:end]
         if block.kind == "heading":
             self._section[:] = [owner for line in block.ancestry for owner in self._named.get(line.start, ())]
+        above = self._about_plugins and block.kind != "heading"
+        self._about_plugins = above or bool(
+            cue("code_plugin", self._language).search(f"{block.nearest('heading')} {raw}")
+        )
         before = len(self._section)
         spans = [(match[2], start + match.start(2)) for match in SPAN.finditer(raw)]
         for match in DOTTED.finditer(re.sub(rf"{SPAN.pattern}|\]\(.*?\)|<.*?>", lambda code: " " * len(code[0]), raw)):
@@ -140,14 +151,19 @@ class Reading:
             owners = [self._usage.signature(value)] if value and value.thing and value.thing.is_function else []
         else:
             called = bare["arguments"] is not None
-            owners = [api.parameters(thing) for thing in api.named.get(name, ()) if thing.is_function and called]
+            owners = [
+                api.parameters(thing)
+                for thing in api.named.get(name, ())
+                if thing.is_function and (called or _COMPOUND.fullmatch(name))
+            ]
             if called and not (name in self._shown or hasattr(builtins, name)):
+                certainty = Certainty.LIKELY if _COMPOUND.fullmatch(name) else Certainty.POSSIBLE
                 self._found += self._code.doubt(
-                    "unknown-name", name, at, Owner("", self._code.defined, Certainty.POSSIBLE)
+                    "unknown-name", name, at, Owner("", api.named or self._code.defined, certainty)
                 )
         self._section += owners
         pattern = r"(?:^|[,\[]) *(\w+)" if bare["def"] else r"(?:^|,) *(\w+)=(?!=)"
-        for argument in re.finditer(pattern, re.sub(r"[({\"'].*", "", bare["arguments"] or "")) if owners else ():
+        for argument in re.finditer(pattern, re.sub(r"[({:\"'].*", "", bare["arguments"] or "")) if owners else ():
             if not any(argument[1] in (*owner.names, "self", "cls") for owner in owners):
                 owner = min(owners, key=lambda owner: owner.certainty)
                 if bare["def"]:  # A signature names no argument that `**kwargs` takes.

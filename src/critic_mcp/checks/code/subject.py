@@ -1,7 +1,7 @@
 """All that is known of the code which a page describes. Each part is read when it is first needed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from critic_mcp.checks.code.values import Defaults
 
 PYTHON = (".py", ".pyi", ".pyx", ".so", ".pyd")
 _VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?![\w*<{]|\.\w)")
+_ANY_VARIABLE = re.compile(r"auto_envvar_prefix|for [\w, ]+ in (?:sorted\()?os\.environ")
 
 
 class Subject:
@@ -34,22 +35,22 @@ class Subject:
 
     @cached_property
     def _variables(self) -> dict[str, Owner]:
-        """The environment variables that the source has, by their prefix: the project's name or its first word."""
-        found = {}
-        for name in {name.upper().replace("-", "_") for name in self.commands.programs}:
-            for prefix in (name, name.partition("_")[0]):
-                names = {word for word in self.code.words if word.startswith(f"{prefix}_") and word[-1] != "_"}
-                built = re.search(rf"[\"']{prefix}_?[\"'{{]", self.code.text, 0) or "env_prefix" in self.code.words
-                if built:  # The source joins the prefix to the names of its settings.
-                    names |= {f"{prefix}_{word.lstrip('-').upper().replace('-', '_')}" for word in self.code.words}
-                if prefix == name or len(names) > 2:
-                    found[f"{prefix}_"] = Owner(name.lower(), names, Certainty.LIKELY)
+        """The ends of the source's environment variables, by their prefix: the project's name or its first word."""
+        found, code = {}, self.code
+        for name in sorted(name.upper().replace("-", "_") for name in self.commands.programs):
+            for prefix in (f"{name}_", name.partition("_")[0] + "_"):
+                ends = {word.removeprefix(prefix) for word in code.words if word.startswith(prefix)} - {""}
+                if prefix == f"{name}_" or len(ends) > 2:
+                    if re.search(rf"[\"']{prefix}?[\"'{{]|env_prefix", code.text):  # It is joined to a setting's name.
+                        ends |= {word.upper() for word in code.words}
+                    certainty = Certainty.POSSIBLE if _ANY_VARIABLE.search(code.text) else Certainty.CERTAIN
+                    found[prefix] = Owner(name.lower(), ends, certainty)
         return found
 
-    def unknown_variables(self, text: str, start: int) -> list[Problem]:
-        return [
-            problem
-            for match in _VARIABLE.finditer(text)
-            for prefix in [prefix for prefix in sorted(self._variables) if match[0].startswith(prefix)][-1:]
-            for problem in self.code.doubt("unknown-variable", match[0], start + match.start(), self._variables[prefix])
-        ]
+    def unknown_variables(self, text: str, start: int) -> Iterator[Problem]:
+        for match in _VARIABLE.finditer(text):
+            prefix = max(filter(match[0].startswith, self._variables), key=len, default="")
+            end, span = match[0].removeprefix(prefix), (start + match.start(), start + match.end())
+            for found in self.code.doubt("unknown-variable", end, 0, self._variables[prefix]) if prefix else ():
+                right = found.suggestion and prefix + found.suggestion
+                yield Problem(span, found.rule, match[0], found.owner, right, self.code.where(right))
