@@ -4,6 +4,7 @@ import asyncio
 import socket
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -31,6 +32,13 @@ class Stall:
     """No reply for this long, or until the client hangs up."""
 
     seconds: float = 600
+
+
+@dataclass
+class Until:
+    """No reply until `condition()` holds."""
+
+    condition: Callable[[], bool]
 
 
 RESET, GARBAGE = "reset", "garbage"
@@ -87,6 +95,8 @@ class StandIn:
                 return web.json_response(refusal.body, status=refusal.code)
             fault = self.fault(seen)
             await asyncio.sleep(fault.seconds if isinstance(fault, Stall) else self.latency)
+            if isinstance(fault, Until):
+                await until(fault.condition)
             if fault == RESET:
                 request.transport.abort()
                 return web.Response()

@@ -1,11 +1,11 @@
 """Wikipedia over a corpus: a search that needs every word, and articles as HTML.
 
 Entries that share a `url` are the paragraphs of one article, and the first is its lead. An entry has `url`, `title`
-and `text`; optionally `html`, which only the whole article shows.
+and `text`; optionally `html`, which only the whole article shows, `lead_html` and `disambiguation`.
 """
 
 import re
-from html import escape
+from html import escape, unescape
 from urllib.parse import quote, unquote, urlsplit
 
 from aiohttp import web
@@ -16,7 +16,7 @@ from tests.standins.bm25 import Bm25, words
 SEARCH = "/w/api.php"
 _PAGE = re.compile(r"/w/rest\.php/v1/page/([^/]+)/html")
 _REQUIRED = {"action": "query", "format": "json", "formatversion": "2", "generator": "search"}
-_OPTIONAL = {"gsrsearch", "gsrlimit", "prop", "inprop", "exintro", "explaintext"}
+_OPTIONAL = {"gsrsearch", "gsrlimit", "prop", "inprop", "exintro", "explaintext", "ppprop"}
 _TITLE_WEIGHT = 3
 
 
@@ -38,7 +38,8 @@ class Wikipedia(StandIn):
             self._articles.setdefault(unquote(urlsplit(entry["url"]).path.removeprefix("/wiki/")), []).append(entry)
         whole = [
             {"title": parts[0]["title"], "text": " ".join(f"{p['text']} {p.get('html', '')}" for p in parts)}
-            | {"url": parts[0]["url"], "lead": parts[0]["text"]}
+            | {"url": parts[0]["url"], "lead": parts[0].get("lead_html") or f"<p>{escape(parts[0]['text'])}</p>"}
+            | {"disambiguation": parts[0].get("disambiguation")}
             for parts in self._articles.values()
         ]
         self._index = Bm25([page | {"text": f"{page['title']} " * _TITLE_WEIGHT + page["text"]} for page in whole])
@@ -80,14 +81,20 @@ class Wikipedia(StandIn):
         if title not in self._articles:
             return Status(404, {"httpCode": 404})
         body = "".join(f"<p>{escape(part['text'])}</p>{part.get('html', '')}" for part in self._articles[title])
+        body += '<meta property="mw:PageProp/disambiguation"/>' * self._articles[title][0].get("disambiguation", 0)
         page = f"<!DOCTYPE html><html><head><title>{escape(title)}</title></head><body><section>{body}</section></body>"
         return web.Response(text=page, content_type="text/html")
 
     def _search(self, options):
+        def extract(lead):
+            return unescape(re.sub("<[^>]+>", "", lead)) if "explaintext" in options else lead
+
+        props = "pageprops" in options.get("prop", "").split("|") and options.get("ppprop") == "disambiguation"
         pages = [
             {"pageid": place, "ns": 0, "title": hit["title"], "index": place}
             | ({"fullurl": hit["url"]} if options.get("inprop") == "url" else {})
-            | ({"extract": hit["lead"]} if "exintro" in options and "explaintext" in options else {})
+            | ({"extract": extract(hit["lead"])} if "exintro" in options else {})
+            | ({"pageprops": {"disambiguation": ""}} if props and hit["disambiguation"] else {})
             for place, hit in enumerate(self.hits(options["gsrsearch"], int(options.get("gsrlimit", 10))), 1)
         ]
         # Pages do not come in order of rank, and with no hits there is no `query` at all.

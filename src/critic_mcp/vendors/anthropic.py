@@ -24,14 +24,13 @@ class _Part(BaseModel, extra="allow"):
 
 
 class Citation(_Part):
-    type: str
-    url: str = ""
+    url: str
     title: str | None = None
-    cited_text: str = ""
+    cited_text: str
 
 
 class SearchResult(_Part):
-    url: str = ""
+    url: str
     page_age: str | None = None
 
 

@@ -60,30 +60,33 @@ class Refusal:
         if status >= 500 or status in (408, 409):
             message = f"The model {model} failed with HTTP {status}. Try again later."
             return ProviderError(message, retry_in=0.5 if self.wait is None else self.wait)
-        if codes & _SPEND_LIMIT:
-            return SetupError(
-                f"{vendor} says the account has reached a spend limit {said}. "
-                "Raise the limit or wait until it resets, then resume."
-            )
-        if "organization_on_hold" in codes:
-            return SetupError(f"{vendor} has put the organization on hold {said}. Ask their support to lift it.")
-        if status == 402 or codes & _NO_CREDIT:
-            return SetupError(f"{vendor} says the account is out of credit {said}. Top it up, then resume.")
+        if trouble := _account_trouble(status, codes):
+            return SetupError(f"{vendor} {trouble.format(said=said)}")
         if status == 429:
             wait = 1.0 if self.wait is None else self.wait
             return ProviderError(f"{vendor} rate limited this key. Retry in {wait + 0.5:.0f} seconds.", retry_in=wait)
         if status == 413 or codes & _THIS_REQUEST_ONLY:
             return ProviderError(f"{vendor} refused a request to {model} {said}. Shorten or reword the text.")
-        if status == 401:
-            return SetupError(f"{vendor} rejected the key (HTTP 401). Check {prefix}_API_KEY.")
-        if status == 403:
-            return SetupError(f"{vendor} denied permission {said}. Ask the account's admin for access to {model}.")
-        if status == 404:
-            return SetupError(f"{vendor} does not know the model {model}. Check CRITIC_MODEL and {prefix}_BASE_URL.")
+        by_status = {
+            401: f"rejected the key (HTTP 401). Check {prefix}_API_KEY.",
+            403: f"denied permission {said}. Ask the account's admin for access to {model}.",
+            404: f"does not know the model {model}. Check CRITIC_MODEL and {prefix}_BASE_URL.",
+        }
         # Our requests differ only in their text, so what is left lies with the account or the model.
-        return SetupError(
-            f"{vendor} refuses our requests to {model} {said}. Change what it names, or choose another CRITIC_MODEL."
+        other = f"refuses our requests to {model} {said}. Change what it names, or choose another CRITIC_MODEL."
+        return SetupError(f"{vendor} {by_status.get(status, other)}")
+
+
+def _account_trouble(status: int, codes: frozenset[str]) -> str | None:
+    if codes & _SPEND_LIMIT:
+        return (
+            "says the account has reached a spend limit {said}. Raise the limit or wait until it resets, then resume."
         )
+    if "organization_on_hold" in codes:
+        return "has put the organization on hold {said}. Ask their support to lift it."
+    if status == 402 or codes & _NO_CREDIT:
+        return "says the account is out of credit {said}. Top it up, then resume."
+    return None
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

@@ -10,7 +10,7 @@ import pytest
 from critic_mcp.sources.web import scavio
 from critic_mcp.sources.web.scavio_replies import news_results, web_results
 from tests.harness import QUICK_MODEL, ToolFailed, call
-from tests.standins.base import GARBAGE, RESET, Stall, Status
+from tests.standins.base import GARBAGE, RESET, Status, Until
 from tests.standins.scavio import EXTRACT, KEY, NEWS, SEARCH
 from tests.world import bridges, claims, evidence_in, opened, page, verdicts
 
@@ -70,6 +70,8 @@ async def test_processes_share_the_cache_and_the_in_flight_limit(rig):
         Status(502, headers={"Retry-After": "0"}),
         Status(400, {"error": {"message": "bad"}}),
         Status(200, {"a": 1}),
+        Status(200, {"credits_used": 1, "credits_remaining": 40}),
+        Status(200, {"organic_results": [{"message": "blocked by policy"}], "credits_used": 1}),
         RESET,
         GARBAGE,
     ],
@@ -92,11 +94,10 @@ def impatient(monkeypatch):
 
 async def test_a_slow_search_lets_others_pass_and_is_never_paid_for_twice(rig, impatient):
     rig.web.serve(bridges())
-    rig.web.fault = lambda seen: Stall(1.5) if seen.number == 1 else None
+    rig.web.fault = lambda seen: Until(lambda: len(rig.web.requests) == 3) if seen.number == 1 else None
     result = await rig.call(claims=claims(3))
     assert verdicts(result) == ["verified"] * 3 and "Scavio was slow" in result["warnings"][0]
-    slow, _, last = rig.web.requests
-    assert last.ended < slow.ended
+    assert len(rig.web.requests) == result["usage"]["searches"] == 3
 
 
 async def test_searches_that_are_all_slow_cost_one_credit_each_within_the_plans_limit(rig, impatient):

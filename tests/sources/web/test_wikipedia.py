@@ -8,11 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from critic_mcp.errors import SetupError
-from critic_mcp.ports import Call
+from critic_mcp.errors import ProviderError, SetupError
+from critic_mcp.ports import Call, Query
 from critic_mcp.requests import Caps
 from critic_mcp.runtime.wiring import Wiring
-from critic_mcp.settings import Settings
+from critic_mcp.settings import CATALOGUES, Settings
 from critic_mcp.sources.web import rate, wikipedia
 from critic_mcp.sources.web.wikipedia_queries import short_queries
 from critic_mcp.spending.budget import Budget
@@ -50,10 +50,50 @@ async def test_a_lead_settles_a_claim_in_one_free_search_even_if_its_figure_is_w
         ("the boiling point of ethanol is low", "en", 5, ["boiling point", "boiling"]),
         ("El puente de Velmora se abrió en 2019.", "es", 1, ["velmora"]),
         ('It is insource:/x/ -"Karsk*"', "en", 1, ["karsk"]),
+        ("Apollo 11 landed in 1969.", "en", 5, ["apollo 11", "apollo"]),
+        ("In 1969 the Boeing 747 first flew.", "en", 1, ["boeing 747"]),
+        ("Malcolm X was born in 1925.", "en", 1, ["malcolm x"]),
+        ("World War I began in 1914.", "en", 1, ["world war i"]),
+        ("France won the 2018 FIFA World Cup.", "en", 1, ["2018 fifa world cup"]),
+        ("3M was founded in 1902.", "en", 1, ["3m"]),
+        ("In 1902 Karsk was founded.", "en", 1, ["karsk"]),
+        ("Karsk was founded in May 1902.", "en", 1, ["karsk"]),
+        ("The storm cost Karsk 3.5 million.", "en", 1, ["karsk"]),
     ],
 )
 def test_a_query_is_a_few_plain_words(text, language, searches, queries):
     assert short_queries(text, language, searches) == queries
+
+
+async def leads(rig, text):
+    async with aclosing(Wiring(Settings.from_environment(rig.env))) as wiring:
+        return [hit.text for hit in await wiring.web.search(Query(text), Call(Budget(Caps())))]
+
+
+async def test_a_lead_keeps_its_exponents_and_one_in_plain_text_is_left_as_it_is(rig, wiki):
+    wiki.serve([article("Googol", "A googol.", lead_html="<p>A <b>googol</b> is 10<sup>100</sup>.</p>")])
+    assert await leads(rig, "Googol") == ["A googol is 10¹⁰⁰."]
+    plain = article("Karsk", "") | {"fullurl": ARTICLES[1]["url"], "extract": "In Karsk a<b & c.\nIt has 2 towers."}
+    wiki.fault = lambda seen: Status(200, {"query": {"pages": [plain]}})
+    assert await leads(rig, "Karsk") == [plain["extract"]]
+
+
+async def test_a_page_that_lists_namesakes_is_no_evidence(rig, wiki):
+    namesakes = article("John Marlow", "John Marlow may refer to: John Marlow (born 1952).", disambiguation=True)
+    wiki.serve([namesakes, article("John Marlow (novelist)", "John Marlow is a novelist.")])
+    assert await leads(rig, "John Marlow") == ["John Marlow is a novelist."]
+    [claim] = (await rig.call(text=f"[John Marlow]({namesakes['url']}) was born in 1948."))["claims"]
+    assert claim["citations"][0]["status"] == "unread" and "1952" not in str(claim)
+
+
+async def test_an_article_that_is_no_html_is_a_failure_and_is_not_kept(rig, wiki):
+    wiki.serve(ARTICLES)
+    wiki.fault = lambda seen: Status(200, {"message": "blocked by policy"}) if seen.number <= 2 else None
+    async with aclosing(Wiring(Settings.from_environment(rig.env))) as wiring:
+        with pytest.raises(ProviderError, match="could not be read"):
+            await wiring.web.read(ARTICLES[0]["url"], Call(Budget(Caps())), fresh=False, keep=0)
+        page = await wiring.web.read(ARTICLES[0]["url"], Call(Budget(Caps())), fresh=False, keep=0)
+    assert opened("Velmora") in page.text
 
 
 async def test_a_whole_article_is_read_with_its_infobox_through_a_redirect(rig, wiki):
@@ -150,6 +190,9 @@ async def test_retry_after_is_waited_for_if_it_fits_and_binds_later_calls_if_not
     [
         Status(200, {"error": {"code": "cirrussearch-too-busy-error"}}, {"Retry-After": "0"}),
         Status(200, {"query": {"pages": 7}}),
+        Status(200, {"message": "blocked by policy"}),
+        Status(200, {"query": {}}),
+        Status(200, {"batchcomplete": True, "query": {"pages": [{"title": "Velmora"}]}}),
         GARBAGE,
     ],
 )
@@ -177,8 +220,9 @@ async def test_the_result_of_an_assistants_rulings_says_so_too(rig, wiki):
     assert verdicts(last) == ["verified"] and "so Wikipedia was used" in last["warnings"][0]
 
 
-@pytest.mark.parametrize("sources", ["auto", "both", "web"])
-@pytest.mark.parametrize("given", ["inline", "CRITIC_DOCS", "none"])
+@pytest.mark.parametrize(
+    ("given", "sources"), [("inline", "auto"), ("CRITIC_DOCS", "auto"), ("none", "auto"), ("none", "web")]
+)
 async def test_whoever_has_only_documents_or_turned_search_off_sends_no_query(rig, wiki, tmp_path, given, sources):
     (tmp_path / "notes.md").write_text(opened("Karsk"))
     settings = {"CRITIC_DOCS": {"CRITIC_DOCS": str(tmp_path / "notes.md")}, "none": {"CRITIC_SEARCH": "none"}}
@@ -221,10 +265,11 @@ def test_a_wrong_setting_is_named(name, value):
         Settings.from_environment({name: value})
 
 
-def test_no_test_can_reach_the_real_site():
+@pytest.mark.parametrize("address", ["https://en.wikipedia.org", *CATALOGUES.values()])
+def test_no_test_can_reach_a_real_site(address):
     """The events are only announced here: nothing is looked up or started."""
-    assert os.environ["WIKIPEDIA_BASE_URL"].startswith("http://127.0.0.1:")
+    assert all(os.environ[name].startswith("http://127.0.0.1:") for name in offline.SETTINGS)
     with pytest.raises(offline.LiveSiteError):
-        sys.audit("socket.getaddrinfo", b"en.wikipedia.org", 443, 0, 0, 0)
+        sys.audit("socket.getaddrinfo", address.removeprefix("https://").encode(), 443, 0, 0, 0)
     with pytest.raises(offline.LiveSiteError):
         sys.audit("subprocess.Popen", COMMAND[0], COMMAND, None, {"PATH": ""})

@@ -35,7 +35,7 @@ def connect(settings: Settings, store: Store) -> "AnthropicSearch":
     judges = settings.reasoner == "claude"
     claude = Anthropic(settings.anthropic, (judges and settings.model) or DEFAULT_CLAUDE)
     price = price_of(claude.model, settings.anthropic.base_url, settings.model_prices if judges else None)
-    return AnthropicSearch(claude, price, ReplyCache(store, settings.anthropic.base_url))
+    return AnthropicSearch(claude, price, ReplyCache(store, settings.anthropic.base_url, Source))
 
 
 class AnthropicSearch:
@@ -43,7 +43,7 @@ class AnthropicSearch:
     can_read = False
     has_news = False
 
-    def __init__(self, claude: Anthropic, price: Price | None, cache: ReplyCache) -> None:
+    def __init__(self, claude: Anthropic, price: Price | None, cache: ReplyCache[Source]) -> None:
         self._claude, self._price, self._cache = claude, price, cache
 
     def may_find(self, query: Query) -> bool:
@@ -79,19 +79,7 @@ class AnthropicSearch:
         if message.stop_reason == "pause_turn":
             message = await self._ask(query, message, call)
             blocks = blocks + (message.content or [])
-        sources = _cited(blocks, query.language or call.language)
-        results = [block.content for block in blocks if block.type == "web_search_tool_result"]
-        finished = message.stop_reason == "end_turn"
-        if sources or (finished and any(isinstance(result, list) for result in results)):
-            return sources
-        if finished and not results:
-            raise ProviderError(
-                "Claude answered from memory instead of searching, which is no evidence. "
-                "Reword the claim, or add a provider to CRITIC_SEARCH.",
-                retry_in=0,
-            )
-        cause = next((result.get("error_code") for result in results if isinstance(result, dict)), message.stop_reason)
-        raise ProviderError(f"Anthropic's web search gave no results ({str(cause)[:60]}). Try again later.")
+        return _cited(blocks, query.language or call.language) or _nothing_found(blocks, message.stop_reason)
 
     async def _ask(self, query: Query, paused: Message | None, call: Call) -> Message:
         await self._claude.prepare()
@@ -115,13 +103,16 @@ class AnthropicSearch:
             made = [block.input.get("query") for block in message.content or () if block.type == "server_tool_use"]
             for text in made or [query.text]:
                 call.record("search", str(text)[:300])
-            counted = message.usage and message.usage.server_tool_use
-            billed = counted.web_search_requests if counted and counted.web_search_requests is not None else len(made)
-            usd = worst.usd - worst.searches * SEARCH_PRICE
-            usd = self._price.of(*message.tokens) if self._price and message.tokens else usd
-            billed = min(billed, worst.searches)
-            hold.actual = Spend(searches=billed, model_calls=1, usd=billed * SEARCH_PRICE + usd)
+            hold.actual = self._billed(message, len(made), worst)
             return message
+
+    def _billed(self, message: Message, searches_seen: int, worst: Spend) -> Spend:
+        """What a reply cost. Tokens that it does not count are charged at their worst case."""
+        counted = message.usage and message.usage.server_tool_use and message.usage.server_tool_use.web_search_requests
+        searches = min(searches_seen if counted is None else counted, worst.searches)
+        usd = worst.usd - worst.searches * SEARCH_PRICE
+        usd = self._price.of(*message.tokens) if self._price and message.tokens else usd
+        return Spend(searches=searches, model_calls=1, usd=searches * SEARCH_PRICE + usd)
 
     def _affordable(self, query: Query, earlier_tokens: int, call: Call) -> Spend:
         """The worst case of as many of the query's searches as the dollar cap leaves room for."""
@@ -149,6 +140,23 @@ def _tool(query: Query, uses: int) -> dict[str, Any]:
     return tool
 
 
+def _nothing_found(blocks: list[Block], stop_reason: str | None) -> list[Source]:
+    """No sources, if a reply that cites nothing shows that the search ran well. Otherwise it raises."""
+    results = [block.content for block in blocks if block.type == "web_search_tool_result"]
+    if stop_reason == "end_turn" and not results:
+        raise ProviderError(
+            "Claude answered from memory instead of searching, which is no evidence. "
+            "Reword the claim, or add a provider to CRITIC_SEARCH.",
+            retry_in=0,
+        )
+    errors = [result.get("error_code") for result in results if isinstance(result, dict)]
+    failed = errors if len(errors) == len(results) else [code for code in errors if code != "max_uses_exceeded"]
+    if stop_reason != "end_turn" or failed:
+        cause = str([*failed, stop_reason][0])[:60]
+        raise ProviderError(f"Anthropic's web search gave no results ({cause}). Try again later.")
+    return []
+
+
 def _cited(blocks: list[Block], language: str) -> list[Source]:
     """Claude's own prose is not evidence. Only `cited_text`, which the API cuts from the page's HTML, is."""
     results = (block.content for block in blocks if block.type == "web_search_tool_result")
@@ -164,7 +172,6 @@ def _cited(blocks: list[Block], language: str) -> list[Source]:
             retrieved_at=now().isoformat(),
         )
         for block in blocks
-        if block.type == "text"
         for citation in block.citations or ()
-        if citation.type == "web_search_result_location" and urls.host_of(citation.url)
+        if urls.host_of(citation.url)
     ]

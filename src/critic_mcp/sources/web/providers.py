@@ -43,8 +43,8 @@ class Providers:
         """Nobody chose the default, so a result that rests on it says so."""
         if self._by_default:
             call.warn(
-                "No other source is set up, so Wikipedia was used. Pass `documents`, set CRITIC_DOCS or "
-                "SCAVIO_API_KEY for other sources, or set CRITIC_SEARCH=none to send no queries."
+                "No search provider is set up, so Wikipedia was used. Set SCAVIO_API_KEY to search the whole web, "
+                "or CRITIC_SEARCH=none to send no queries."
             )
 
     async def search(self, query: Query, call: Call) -> list[Source]:

@@ -11,8 +11,8 @@ _TICKS = 60
 
 class Rate:
     def __init__(self, store: Store, name: str, limit: int, seconds: float = 60) -> None:
-        self.limit = limit
-        self._store, self._name, self._seconds = store, name, seconds
+        self.limit, self.seconds = limit, seconds
+        self._store, self._name = store, name
 
     async def take(self) -> float:
         """Count one request and return 0, or count none and return the seconds to wait.
@@ -23,10 +23,10 @@ class Rate:
         paused = await self._store.get(f"pause:{self._name}")
         if paused and float(paused) > time.time():
             return float(paused) - time.time()
-        tick = self._seconds / _TICKS
+        tick = self.seconds / _TICKS
         first = int(time.time() / tick)
         ticks = [f"rate:{self._name}:{number}" for number in range(first, first + _TICKS + 1)]
-        if not await self._store.add(dict.fromkeys(ticks, 1), dict.fromkeys(ticks, self.limit), 2 * self._seconds):
+        if not await self._store.add(dict.fromkeys(ticks, 1), dict.fromkeys(ticks, self.limit), 2 * self.seconds):
             return 0
         full = sum(count >= self.limit for count in await self._store.counters(ticks))
         return max(tick / 10, (first + full) * tick - time.time())

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 
 from critic_mcp.documents.redirects import is_redirect
-from critic_mcp.errors import ProviderError, SetupError, StoppedError, UnreadableError
+from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.detection import UNKNOWN, base
 from critic_mcp.languages.phrases import say
@@ -25,7 +25,7 @@ from critic_mcp.sources.web.providers import Note
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.spending.budget import Spend
 from critic_mcp.store.leases import Lease
-from critic_mcp.vendors.refusals import retry_after
+from critic_mcp.vendors.refusals import RejectedError, retry_after
 
 TIMEOUT = 90.0
 """The longest that Scavio's own clients wait. A call with more time than this waits longer."""
@@ -87,7 +87,7 @@ class Scavio:
         )
         account = hashlib.sha256(f"{endpoint.base_url} {endpoint.key}".encode()).hexdigest()[:16]
         self._slots = Slots(store, f"scavio:{account}", concurrency)
-        self._cache = ReplyCache(store, endpoint.base_url)
+        self._cache = ReplyCache(store, endpoint.base_url, Source)
         self._lingering: set[asyncio.Task[None]] = set()
         self._overdue: set[asyncio.Task[list[Source]]] = set()
         self._links_are_hidden = False
@@ -213,7 +213,7 @@ class Scavio:
                     lane.patience = max(lane.patience, 1.5 * (time.monotonic() - started))
                     try:
                         return exchange.result()
-                    except _UnbilledError as unbilled:
+                    except RejectedError as unbilled:  # It still counts against the search or read cap.
                         hold.actual = worst - Spend(usd=self._price)
                         raise unbilled.error from None
             except ProviderError as error:
@@ -260,7 +260,7 @@ class Scavio:
         except TimeoutError:
             raise ProviderError("Scavio did not answer in time. Try again later.", retry_in=0) from None
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            raise _UnbilledError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
+            raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except httpx.HTTPError as error:
             raise ProviderError(f"The connection to Scavio failed ({type(error).__name__}).", retry_in=0.5) from None
         try:
@@ -269,7 +269,7 @@ class Scavio:
             reply = None
         reply = reply if isinstance(reply, dict) else {}
         if not response.is_success:
-            raise _UnbilledError(self._failure(job, response, reply, call, lane))
+            raise RejectedError(self._failure(job, response, reply, call, lane))
         credits = reply.get("credits_remaining")
         if isinstance(credits, int) and credits <= _LOW_CREDITS:
             call.warn(f"Scavio credits are low: {credits} left. Top up at scavio.dev.", "credits")
@@ -282,20 +282,25 @@ class Scavio:
         await self._cache.put(job.cache_key, sources)
         return sources
 
-    def _failure(
-        self, job: _Job, response: httpx.Response, reply: dict[str, Any], call: Call, lane: _Lane
-    ) -> Exception:
-        status, detail = response.status_code, self._endpoint.redact(replies.error_message(reply))
-        wait = retry_after(response.headers)
+    def _lasting_refusal(self, job: _Job, status: int, reply: dict[str, Any]) -> SetupError | None:
+        """The error, if every later request would be refused too."""
+        detail = self._endpoint.redact(replies.error_message(reply))
         if status == 402:
             advice = self._endpoint.redact(f"{reply.get('message', '')} {reply.get('billing_url', '')}")
             overdue = detail.lower().startswith("payment")
             cause = "has a payment overdue. Settle it" if overdue else "is out of credits. Top it up"
-            lane.refusal = SetupError(f"The Scavio account {cause}, then resume. {advice}".strip())
-        elif status == 401 or (status == 403 and job.action == "search"):
-            lane.refusal = SetupError(f"Scavio rejected the key ({detail or status}). Check SCAVIO_API_KEY.")
-        elif status in (404, 410) and job.action == "search":
-            lane.refusal = SetupError(f"Scavio has no search at this address (HTTP {status}). Check SCAVIO_BASE_URL.")
+            return SetupError(f"The Scavio account {cause}, then resume. {advice}".strip())
+        if status == 401 or (status == 403 and job.action == "search"):
+            return SetupError(f"Scavio rejected the key ({detail or status}). Check SCAVIO_API_KEY.")
+        if status in (404, 410) and job.action == "search":
+            return SetupError(f"Scavio has no search at this address (HTTP {status}). Check SCAVIO_BASE_URL.")
+        return None
+
+    def _failure(
+        self, job: _Job, response: httpx.Response, reply: dict[str, Any], call: Call, lane: _Lane
+    ) -> CriticError:
+        status, wait = response.status_code, retry_after(response.headers)
+        lane.refusal = self._lasting_refusal(job, status, reply) or lane.refusal
         if lane.refusal:
             return lane.refusal
         if status == 429:
@@ -314,6 +319,7 @@ class Scavio:
             )
         if job.action == "read":
             return UnreadableError(say(call.language, "unread_status", status=status))
+        detail = self._endpoint.redact(replies.error_message(reply))
         return ProviderError(f"Scavio refused the query (HTTP {status}: {detail}). Reword it.")
 
 
@@ -323,10 +329,3 @@ def _rate_limited(wait: float) -> str:
 
 class _RateLimitError(ProviderError):
     """Worth more tries than other failures, since waiting cures it."""
-
-
-class _UnbilledError(Exception):
-    """Carries the error of a request that cost no credit. It still counts against the search or read cap."""
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error

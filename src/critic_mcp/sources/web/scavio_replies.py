@@ -24,13 +24,11 @@ class BlockedError(UnreadableError):
 
 
 def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Source]:
-    if not reply.keys() & {"organic_results", "credits_used", "search_parameters", "search_information"}:
-        raise _garbled()
     overview = reply.get("ai_overview")
     # The overview is never evidence. Its references only tell us the real address behind a redirect.
     references = _items(overview, "references") if isinstance(overview, dict) else []
     found = []
-    for item in _items(reply, "organic_results"):
+    for item in _results(reply, "organic_results"):
         url, title = _text(item, "link"), _text(item, "title", 200)
         site = urls.host_of(url)
         if is_redirect(url):
@@ -50,11 +48,9 @@ def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Sou
 
 def news_results(reply: dict[str, Any], language: str, recency: str | None, now: datetime) -> list[Source]:
     """News has no time filter and, as documented, no snippet: the headline is all there is to quote."""
-    if not reply.keys() & {"news_results", "credits_used"}:
-        raise _garbled()
     found = []
     # Several outlets' stories on one event come as a cluster, which has no link of its own.
-    items = [story for item in _items(reply, "news_results") for story in (item, *_items(item, "stories")[:3])]
+    items = [story for item in _results(reply, "news_results") for story in (item, *_items(item, "stories")[:3])]
     for item in items:
         url, title = _text(item, "link"), _text(item, "title", 300)
         published = read_date(_text(item, "iso_date", 10), language, now)
@@ -67,7 +63,7 @@ def news_results(reply: dict[str, Any], language: str, recency: str | None, now:
 
 def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Source:
     data = reply.get("data")
-    if not isinstance(data, dict):
+    if not isinstance(data, dict) or "content" not in data:
         raise _garbled()
     text = _text(data, "content", MAX_PAGE)
     words = len(tokens(text[:5000]))
@@ -112,6 +108,15 @@ def _real_address(site: str | None, title: str, references: list[dict[str, Any]]
         if same_site and title and other and min(coverage(title, other), coverage(other, title)) >= 0.7:
             return link
     return None
+
+
+def _results(reply: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """A search's results. None at all is believed only of a reply that shows that a search was run."""
+    items = _items(reply, name)
+    searched = reply.keys() & {name, "search_parameters", "search_information"}
+    if not searched or (reply.get(name) and not any(item.keys() & {"link", "stories"} for item in items)):
+        raise _garbled()
+    return items
 
 
 def _items(section: dict[str, Any], name: str) -> list[dict[str, Any]]:

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from decimal import Decimal
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
@@ -19,9 +18,9 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.settings import Settings
 from critic_mcp.sources.web.cache import ReplyCache
+from critic_mcp.sources.web.keyless import KeylessClient
 from critic_mcp.sources.web.providers import Note
 from critic_mcp.sources.web.rate import Rate
-from critic_mcp.sources.web.slots import Slots
 from critic_mcp.sources.web.wikipedia_queries import short_queries
 from critic_mcp.spending.budget import Spend
 from critic_mcp.vendors.refusals import retry_after
@@ -30,13 +29,12 @@ ANONYMOUS_RATE, NAMED_RATE = 10, 200
 """Requests a minute, without and with the operator's address in the User-Agent."""
 _IN_FLIGHT = 3
 _HITS = 8
-_MOST_REDIRECTS = 3
-_MAX_REPLY = 10_000_000
 _LONGEST_LEAD = 20_000
 _HOST = re.compile(r"([a-z][a-z-]{1,15})\.(?:m\.)?wikipedia\.org")
 _EDITIONS = {UNKNOWN: "en", "nb": "no", "fil": "tl"}
 _SEARCH = {"action": "query", "format": "json", "formatversion": 2, "generator": "search", "gsrlimit": _HITS}
-_LEADS = {"prop": "extracts|info", "inprop": "url", "exintro": 1, "explaintext": 1}
+_LEADS = {"prop": "extracts|info|pageprops", "inprop": "url", "exintro": 1, "ppprop": "disambiguation"}
+"""Leads are asked for as HTML, because the plain form turns 10¹⁰⁰ into 10100."""
 _NOT_THE_ARTICLE = (
     ".reference, .mw-ref, .references, .mw-references-wrap, .reflist, .navbox, .sidebar, .hatnote, .metadata, "
     ".noprint, .mw-editsection, .shortdescription"
@@ -46,9 +44,10 @@ _RAISE_THE_RATE = f"Set CRITIC_CONTACT to your e-mail address or URL, and it all
 
 class _Article(BaseModel):
     title: str
-    fullurl: str = ""
+    fullurl: str
     extract: str = ""
     index: int = 0
+    pageprops: dict[str, Any] = {}
 
 
 class _Found(BaseModel):
@@ -56,8 +55,9 @@ class _Found(BaseModel):
 
 
 class _SearchReply(BaseModel):
-    query: _Found | None = None
-    """Missing when nothing is found."""
+    query: _Found = _Found()
+    batchcomplete: bool | str | None = None
+    """All that a reply must have when nothing is found."""
     error: dict[str, Any] | None = None
 
 
@@ -72,13 +72,10 @@ class Wikipedia:
 
     def __init__(self, base_url: str | None, contact: str | None, store: Store) -> None:
         self._base_url, self._contact = base_url, contact
-        # With the project's own address here, all its users would share one limit.
-        operator = f" ({contact})" if contact else ""
-        agent = f"critic-mcp/{version('critic-mcp')}{operator} httpx/{httpx.__version__}"
-        self._client = httpx.AsyncClient(headers={"User-Agent": agent}, timeout=httpx.Timeout(20, connect=5))
-        self._slots = Slots(store, "wikipedia", _IN_FLIGHT)
+        self._client = KeylessClient(self.name, contact, store, _IN_FLIGHT)
+        self._client.rate_advice = "" if contact else _RAISE_THE_RATE
         self._rate = Rate(store, "wikipedia", NAMED_RATE if contact else ANONYMOUS_RATE)
-        self._cache = ReplyCache(store, base_url or "wikipedia")
+        self._cache = ReplyCache(store, base_url or "wikipedia", Source)
 
     def may_find(self, query: Query) -> bool:
         site = f"{_edition(query.language)}.wikipedia.org"
@@ -106,9 +103,13 @@ class Wikipedia:
         address = f"{site}/w/rest.php/v1/page/{quote(title, safe='')}/html"
 
         async def fetch() -> list[Source]:
-            response = await self._get(httpx.URL(address), Spend(reads=1), url, call)
+            response = await self._client.get(httpx.URL(address), self._rate, call, Spend(reads=1), url)
             if not response.is_success:
                 raise UnreadableError(say(call.language, "unread_status", status=response.status_code))
+            if "html" not in response.headers.get("content-type", ""):
+                raise self._client.garbled()
+            if "mw:PageProp/disambiguation" in response.text:
+                raise UnreadableError(say(call.language, "unread_namesakes"))
             text = await asyncio.to_thread(_markdown, response.text)
             if not text.strip():
                 raise UnreadableError(say(call.language, "unread_empty"))
@@ -121,7 +122,7 @@ class Wikipedia:
         return notes if self._contact else [*notes, ("note", _RAISE_THE_RATE)]
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        await self._client.http.aclose()
 
     async def _search(self, words: str, edition: str, call: Call, fresh: bool) -> list[Source]:
         address = httpx.URL(
@@ -129,9 +130,10 @@ class Wikipedia:
         )
 
         async def fetch() -> list[Source]:
-            return _hits(await self._get(address, Spend(searches=1), words, call))
+            response = await self._client.get(address, self._rate, call, Spend(searches=1), words)
+            return await asyncio.to_thread(self._hits, response)
 
-        return await self._once(self._cache.key("search", edition, words), "search", words, fetch, call, fresh)
+        return await self._once(self._cache.key("leads", edition, words), "search", words, fetch, call, fresh)
 
     async def _once(
         self, key: str, action: str, text: str, fetch: Callable[[], Awaitable[list[Source]]], call: Call, fresh: bool
@@ -147,56 +149,29 @@ class Wikipedia:
             call.adapters[self, "sent", key] = True
             return sources
 
-    async def _get(self, address: httpx.URL, cost: Spend, text: str, call: Call) -> httpx.Response:
-        """One search or read. A renamed article redirects, and each hop counts towards the rate."""
-        async with call.adapters.setdefault(self, asyncio.Semaphore(_IN_FLIGHT)):
-            call.budget.check(cost)
-            lease = await self._slots.acquire(call.owner)
-            try:
-                await self._wait_for_turn(call, cost)
-                async with call.budget.reserve(cost):
-                    call.record("search" if cost.searches else "read", text)
-                    response = await self._send(address)
-                    for _ in range(_MOST_REDIRECTS):
-                        onward = response.next_request
-                        if onward is None or (onward.url.scheme, onward.url.netloc) != (address.scheme, address.netloc):
-                            break
-                        await self._wait_for_turn(call, Spend())
-                        response = await self._send(onward.url)
-                    return response
-            finally:
-                await self._slots.release(lease)
-
-    async def _wait_for_turn(self, call: Call, cost: Spend) -> None:
-        while wait := await self._rate.take():
-            if not call.budget.can_wait(wait):
-                raise self._rate_limited(wait, retry=False)
-            call.progress(f"Waiting {wait:.0f} s for Wikipedia's rate limit")
-            await asyncio.sleep(wait)
-            call.budget.check(cost)
-
-    async def _send(self, address: httpx.URL) -> httpx.Response:
+    def _hits(self, response: httpx.Response) -> list[Source]:
+        """The leads that a search found. A page that only lists namesakes is no evidence about any of them."""
+        if not response.is_success:
+            raise SetupError(
+                f"Wikipedia refused the search (HTTP {response.status_code}). "
+                "Check `language`, CRITIC_CONTACT and WIKIPEDIA_BASE_URL."
+            )
         try:
-            response = await self._client.get(address)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            setting = " and WIKIPEDIA_BASE_URL" if self._base_url else ""
-            problem = f"Cannot reach Wikipedia ({type(error).__name__}). Check the network{setting}."
-            raise ProviderError(problem, retry_in=0.5) from None
-        status, wait = response.status_code, retry_after(response.headers)
-        if status == 429 or (status >= 500 and wait):
-            wait = min(6 if wait is None else wait, 3600)
-            await self._rate.pause(wait)
-            raise self._rate_limited(wait, retry=True)
-        if status >= 500:
-            raise ProviderError(f"Wikipedia failed with HTTP {status}. Try again later.", retry_in=1)
-        if len(response.content) > _MAX_REPLY:
-            raise ProviderError(f"Wikipedia sent a reply of over {_MAX_REPLY // 10**6} MB, which was not read.")
-        return response
-
-    def _rate_limited(self, wait: float, retry: bool) -> ProviderError:
-        advice = "" if self._contact else f" {_RAISE_THE_RATE}"
-        message = f"Wikipedia's rate limit is reached. Retry in {wait + 0.5:.0f} seconds.{advice}"
-        return ProviderError(message, retry_in=wait if retry else None)
+            reply = _SearchReply.model_validate_json(response.content)
+        except ValidationError:
+            raise self._client.garbled() from None
+        if reply.error:
+            code, wait = str(reply.error.get("code"))[:60], retry_after(response.headers)
+            problem = f"Wikipedia's search failed ({code}). Try again later."
+            raise ProviderError(problem, retry_in=1 if wait is None else wait)
+        articles = sorted(reply.query.pages, key=lambda article: article.index)[:_HITS]
+        if (not articles and reply.batchcomplete is None) or not all(urls.host_of(one.fullurl) for one in articles):
+            raise self._client.garbled()
+        return [
+            _source("snippet", _markdown(article.extract[:_LONGEST_LEAD]).strip(), article.title, article.fullurl)
+            for article in articles
+            if "disambiguation" not in article.pageprops
+        ]
 
 
 def address_of(language: str, base_url: str | None) -> str:
@@ -212,31 +187,10 @@ def _title(url: str) -> str:
     return unquote(urlsplit(url).path.removeprefix("/wiki/"))
 
 
-def _hits(response: httpx.Response) -> list[Source]:
-    if not response.is_success:
-        raise SetupError(
-            f"Wikipedia refused the search (HTTP {response.status_code}). "
-            "Check `language`, CRITIC_CONTACT and WIKIPEDIA_BASE_URL."
-        )
-    try:
-        reply = _SearchReply.model_validate_json(response.content)
-    except ValidationError:
-        raise ProviderError("Wikipedia sent a reply that could not be read. Try again.", retry_in=0.5) from None
-    if reply.error:
-        code = str(reply.error.get("code"))[:60]
-        wait = retry_after(response.headers)
-        raise ProviderError(
-            f"Wikipedia's search failed ({code}). Try again later.", retry_in=1 if wait is None else wait
-        )
-    articles = sorted(reply.query.pages if reply.query else (), key=lambda article: article.index)
-    return [
-        _source("snippet", article.extract[:_LONGEST_LEAD], article.title, article.fullurl)
-        for article in articles[:_HITS]
-        if urls.host_of(article.fullurl)
-    ]
-
-
 def _markdown(html: str) -> str:
+    """An article or its lead as Markdown. A wiki that sends a lead as plain text is taken at its word."""
+    if not re.search(r"</\w+>|^\s*<[\w!]", html):
+        return html
     from critic_mcp.documents.formats.html import html_to_markdown
 
     return html_to_markdown(html, without=_NOT_THE_ARTICLE)

@@ -1,8 +1,14 @@
 """Wikipedia finds only articles that hold every word of a query, so a sentence is cut down to a few."""
 
-from critic_mcp.languages.words import content_words, names, tokens
+import re
+
+from critic_mcp.languages.cues import wording
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import content_words, name_spans
+from critic_mcp.quantities.notation import notation
 
 _MOST_WORDS = 4
+_NUMBER_AFTER = re.compile(r"(?: \d{1,4}[A-Za-z]?(?![\w%]|[.,:/–-]\d))?")
 
 
 def short_queries(text: str, language: str, searches: int) -> list[str]:
@@ -11,19 +17,37 @@ def short_queries(text: str, language: str, searches: int) -> list[str]:
     The surest is the name of the subject alone, since a false or reworded claim has its other words wrong. Something
     narrower is tried first only when `searches` leaves room for both.
     """
-    plain = _words(text, language)
     # A lone capitalised word is often no subject: "American", "March", the first word of a sentence.
-    named = sorted(
-        filter(None, (_words(name, language) for name in names(text, language))), key=lambda words: len(words) < 2
-    )
+    named = sorted(_names(text, language), key=lambda words: len(words) < 2)
+    in_names, content = {word for name in named for word in name}, set(content_words(text, language))
+    plain = [word for word in dict.fromkeys(tokens(text)) if word in in_names or _is_telling(word, content)]
     ladder = [*named[:2], plain[:2] or tokens(text), plain[:1]]
-    if searches > 1 and len(content_words(text, language)) == len(tokens(text)):
+    if searches > 1 and content.issuperset(tokens(text)):
         ladder.insert(0, plain)  # Key words already, which somebody chose.
     elif searches > 1 and len(named) > 1 and len(named[0]) == 1:
         ladder.insert(0, named[0] + named[1])
-    queries = dict.fromkeys(" ".join(word[:60] for word in words[:_MOST_WORDS]) for words in ladder if words)
-    return list(queries)[: 2 if searches > 1 else 1]
+    return _distinct(ladder)[: 2 if searches > 1 else 1]
 
 
-def _words(text: str, language: str) -> list[str]:
-    return [word for word in dict.fromkeys(content_words(text, language)) if len(word) > 1 and word[0].isalpha()]
+def _distinct(ladder: list[list[str]]) -> list[str]:
+    return list(dict.fromkeys(" ".join(word[:60] for word in words[:_MOST_WORDS]) for words in ladder if words))
+
+
+def _is_telling(word: str, content: set[str]) -> bool:
+    """Outside a name, a number may be the very thing that the claim has wrong."""
+    return word in content and len(word) > 1 and word[0].isalpha()
+
+
+def _names(text: str, language: str) -> list[list[str]]:
+    """The words of each name, with the numbers and letters that belong to it: Apollo 11, Malcolm X, the 2018 Cup."""
+    article = wording("definite_article", language)
+    year_before = re.compile(rf"(?:(?<=\W)|^){article} (\d{{4}} )$|^(\d{{4}} )$", re.I)
+    found = [tokens(opening[0])] if (opening := re.match(r"\d+-?[A-Z]\w*", text)) else []
+    for start, end in name_spans(text, language):
+        name, year, number = text[start:end], year_before.search(text[:start]), _NUMBER_AFTER.match(text, end)
+        content = content_words(name, language)
+        words = [word for word in tokens(name) if word in content or len(word) == 1]
+        if content and number and name.lower() not in notation(language).months:
+            words = [*tokens(year[1] or year[2] if year else ""), *words, *tokens(number[0])]
+        found.append(words if content else [])
+    return list(filter(None, found))
