@@ -34,3 +34,16 @@ def identifiers_in(text: str) -> Iterator[tuple[Span, Ask]]:
 
 def without_identifiers(text: str) -> str:
     return _IDENTIFIER.sub("", text)
+
+
+def ways_to_ask(identifier: Ask) -> list[Ask]:
+    """arXiv knows its own DOIs best, and a paper's first version there may have had another title."""
+    if identifier.kind == "doi" and (own := re.fullmatch(rf"10\.48550/arxiv\.({ARXIV_ID})", identifier.value)):
+        return [*ways_to_ask(Ask("arxiv", own[1])), identifier]
+    latest = re.sub(r"v\d+$", "", identifier.value)
+    others = [Ask("arxiv", latest), Ask("arxiv", f"{latest}v1")] if identifier.kind == "arxiv" else []
+    return list(dict.fromkeys([identifier, *others]))
+
+
+def written(identifier: Ask) -> str:
+    return {"doi": "DOI ", "arxiv": "arXiv:", "pmid": "PMID "}[identifier.kind] + identifier.value

@@ -1,0 +1,160 @@
+"""Look up the references of a text. What is finished is kept in the run, so that `resume` repeats nothing."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from critic_mcp.documents.secrets import secret_words, without_words
+from critic_mcp.errors import CriticError, StoppedError
+from critic_mcp.languages.phrases import say
+from critic_mcp.ports import Call, Catalogue
+from critic_mcp.references import find
+from critic_mcp.references.comparison import Comparison, compare
+from critic_mcp.references.identifiers import ways_to_ask, written
+from critic_mcp.references.model import Ask, Lookup, Work
+from critic_mcp.references.reporting import Outcome, outcome_of
+from critic_mcp.results import Reference
+
+if TYPE_CHECKING:  # The command line looks references up without loading the loop.
+    from critic_mcp.gather.run import Run
+
+_AT_ONCE = 50
+
+
+def begin(run: "Run") -> None:
+    run.state.references = _listed(run.text, run.state.language)
+
+
+async def look_up(run: "Run") -> None:
+    """Work on the unfinished references. It raises nothing, and may be cancelled at any point."""
+    await _Search(run.text, run.state.language, run.catalogues, run.call, run.changed.set).all(run.state.references)
+
+
+def results(run: "Run") -> list[Reference]:
+    return [lookup.reference for lookup in run.state.references]
+
+
+def held_back_by(run: "Run") -> str | None:
+    """The stop reason, if some reference that was to be looked up is unfinished."""
+    unfinished = run.catalogues and not all(lookup.finished for lookup in run.state.references)
+    return run.budget.closed or "provider_error" if unfinished else None
+
+
+async def check_references(text: str, language: str, catalogues: Sequence[Catalogue], call: Call) -> list[Reference]:
+    """A text's references, looked up outside any run."""
+    lookups = _listed(text, language)
+    await _Search(text, language, catalogues, call).all(lookups)
+    return [lookup.reference for lookup in lookups]
+
+
+def _listed(text: str, language: str) -> list[Lookup]:
+    waiting = [say(language, "reference_waiting")]
+    return [
+        Lookup(
+            entry=entry,
+            reference=Reference(text=text[slice(*entry.span)], span=entry.span, status="unchecked", problems=waiting),
+        )
+        for entry in find(text)
+    ]
+
+
+class _Search:
+    def __init__(
+        self, text: str, language: str, catalogues: Sequence[Catalogue], call: Call, changed: Callable[[], None] = bool
+    ) -> None:
+        self._text, self._language, self._catalogues, self._call = text, language, catalogues, call
+        self._changed, self._turns = changed, asyncio.Semaphore(_AT_ONCE)
+        self._secrets: frozenset[str] = frozenset()
+
+    async def all(self, lookups: list[Lookup]) -> None:
+        waiting = [lookup for lookup in lookups if not lookup.finished]
+        for lookup in waiting:
+            why = "reference_waiting" if self._catalogues else "reference_not_asked"
+            lookup.reference.problems = [say(self._language, why)]
+        if waiting and self._catalogues:
+            self._secrets = await asyncio.to_thread(secret_words, self._text)
+            await asyncio.gather(*map(self._one, sorted(waiting, key=lambda lookup: not lookup.entry.identifiers)))
+
+    async def _one(self, lookup: Lookup) -> None:
+        try:
+            async with self._turns:
+                outcome = await self._by_identifiers(lookup) or await self._by_words(lookup, [])
+            lookup.reference = lookup.reference.model_copy(update=outcome._asdict())
+            lookup.finished, lookup.answers = True, {}
+        except StoppedError:
+            return
+        except CriticError as error:
+            lookup.reference.problems = [str(error)]
+            self._call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
+        self._changed()
+
+    async def _by_identifiers(self, lookup: Lookup) -> Outcome | None:
+        """The worst of what the reference's identifiers show; None if none of them has a record."""
+        found = []
+        for identifier in lookup.entry.identifiers:
+            if self._sendable(identifier) != identifier:
+                return Outcome("unchecked", [say(self._language, "reference_secret")])
+            if not (records := await self._records(lookup, identifier)):
+                return Outcome("mismatch", [say(self._language, "reference_no_such", identifier=written(identifier))])
+            best = min(records, key=lambda record: (not record.work.title, record.doubt))
+            found += [(best, written(identifier))] * bool(best.work.title)
+        if not found:
+            return None
+        worst, name = max(found, key=lambda one: (not one[0].same, bool(one[0].work.notice), len(one[0].wrong)))
+        if worst.same and not worst.work.notice and all(record.unconfirmed for record, _ in found):
+            return await self._by_words(lookup, [worst])
+        return outcome_of(worst, name, self._language)
+
+    async def _records(self, lookup: Lookup, identifier: Ask) -> list[Comparison]:
+        """The records that an identifier has, up to the first with the reference's title."""
+        found: list[Comparison] = []
+        for ask in ways_to_ask(identifier):
+            for catalogue in (one for one in self._catalogues if ask.kind in one.kinds):
+                works = await self._answer(lookup, catalogue, ask)
+                found += (compare(lookup.entry, work, identified=True) for work in works)
+                if any(work.title for work in works):
+                    if "title" not in found[-1].wrong:
+                        return found
+                    break
+        return found
+
+    async def _by_words(self, lookup: Lookup, found: list[Comparison]) -> Outcome:
+        """Search each catalogue in turn, until one has a record that agrees in everything."""
+        entry, failures = lookup.entry, []
+        asks = [Ask("citation", entry.words[-1000:]), Ask("title", entry.title)] if entry.words else []
+        searches = [(one, ask) for one in self._catalogues for ask in asks if ask.kind in one.kinds]
+        for catalogue, ask in searches:
+            try:
+                works = await self._answer(lookup, catalogue, self._sendable(ask))
+            except StoppedError:
+                raise
+            except CriticError as error:
+                failures.append(error)
+                continue
+            found += (record for work in works if (record := compare(entry, work, identified=False)).same)
+            if any(not (record.wrong or record.unconfirmed) for record in found):
+                break
+        if found:
+            return outcome_of(min(found, key=lambda record: record.doubt), "", self._language)
+        if failures:
+            raise failures[0]
+        return self._not_found(lookup, [one.name for one, _ in searches], asks)
+
+    def _not_found(self, lookup: Lookup, searched: list[str], asks: list[Ask]) -> Outcome:
+        if identifiers := lookup.entry.identifiers:
+            problem = say(self._language, "reference_no_record", identifier=written(identifiers[0]))
+            return Outcome("unchecked" if lookup.entry.words else "found", [problem])
+        if any(self._sendable(ask) != ask for ask in asks):
+            return Outcome("unchecked", [say(self._language, "reference_secret")])
+        return Outcome("not_found", [say(self._language, "reference_not_found", catalogues=", ".join(searched))])
+
+    async def _answer(self, lookup: Lookup, catalogue: Catalogue, ask: Ask) -> list[Work]:
+        key = f"{catalogue.name} {ask.kind} {ask.value}"
+        if key not in lookup.answers:
+            lookup.answers[key] = await catalogue.look_up(ask, self._call) if ask.value else []
+            self._changed()
+        return lookup.answers[key]
+
+    def _sendable(self, ask: Ask) -> Ask:
+        return Ask(ask.kind, without_words(ask.value, self._secrets)) if self._secrets else ask

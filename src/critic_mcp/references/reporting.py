@@ -1,0 +1,30 @@
+"""A comparison in the words of the result."""
+
+from typing import NamedTuple
+
+from critic_mcp.languages.phrases import say
+from critic_mcp.references.comparison import Comparison
+from critic_mcp.results import Record, ReferenceStatus
+
+_AUTHORS_SHOWN = 20
+
+
+class Outcome(NamedTuple):
+    status: ReferenceStatus
+    problems: list[str]
+    record: Record | None = None
+
+
+def outcome_of(comparison: Comparison, identifier: str, language: str) -> Outcome:
+    work = comparison.work
+    authors = work.authors[:_AUTHORS_SHOWN] + ["et al."] * (len(work.authors) > _AUTHORS_SHOWN)
+    record = Record(**work.model_dump(include=set(Record.model_fields)) | {"authors": authors})
+    if not comparison.same:
+        problem = say(language, "reference_other_work", identifier=identifier, title=work.title)
+        return Outcome("mismatch", [problem], record)
+    fields = record.model_dump() | {"authors": ", ".join(authors).removesuffix(".")}
+    problems = [say(language, f"reference_{field}", **fields) for field in comparison.wrong]
+    if work.notice:
+        return Outcome("retracted", [say(language, "reference_notice", notice=work.notice), *problems], record)
+    notes = [say(language, "reference_preprint")] * comparison.unconfirmed
+    return Outcome("mismatch" if problems else "found", problems + notes, record)

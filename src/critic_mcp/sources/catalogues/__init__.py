@@ -1,0 +1,1 @@
+"""Public catalogues of scholarly works, one a file. None needs a key."""

@@ -1,0 +1,35 @@
+"""OpenAlex: works with no DOI too, by title. Without a key it allows about 100 searches a day, so it is asked last."""
+
+from typing import Any
+
+from critic_mcp.documents import urls
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.ports import Call
+from critic_mcp.references.model import Ask, Work
+from critic_mcp.sources.catalogues.client import CatalogueClient, person, work
+
+_HITS = 10
+
+
+class Client(CatalogueClient):
+    name, kinds, requests = "OpenAlex", ("title",), 5
+
+    async def fetch(self, asks: list[Ask], call: Call) -> list[list[Work]]:
+        reply = await self.get("/works", call, search=" ".join(tokens(asks[0].value)))
+        return [[_work(item) for item in reply.json()["results"][:_HITS]]]
+
+
+def _work(item: dict[str, Any]) -> Work:
+    places = (item.get("primary_location"), *item.get("locations", ()))
+    sources = [place["source"] for place in places if place and place.get("source")]
+    published = [source for source in sources if source.get("type") != "repository"]
+    return work(
+        item["title"],
+        [person(one["author"]["display_name"]) for one in item.get("authorships", ())],
+        [item.get("publication_year")],
+        [source.get("display_name") for source in published + sources],
+        doi=(item.get("doi") or "").removeprefix("https://doi.org/") or None,
+        url=item["id"] if urls.host_of(item.get("id") or "") else None,
+        preprint=bool(sources) and not published,
+        notice="retraction" if item.get("is_retracted") else "",
+    )
