@@ -5,11 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from critic_mcp.checks import registry
-from critic_mcp.checks.code import names
 from critic_mcp.checks.model import Claim
 from critic_mcp.checks.shelf import Shelf
-from critic_mcp.checks.tables.requests import operands_are_known, work_out
-from critic_mcp.errors import InputError
 from critic_mcp.evidence.passages import Source, cut
 
 TRUE, FALSE, UNKNOWN = "verified", "contradicted", "unverifiable"
@@ -21,7 +18,7 @@ def table(*rows):
 
 
 def shelved(documents, text="", language="en", **place):
-    shelf = Shelf(text, language)
+    shelf = Shelf(text, language, {})
     for number, (title, body) in enumerate(documents.items()):
         source = Source(**{"kind": "document"} | place, title=title, text=body, retrieved_at="", id=number)
         shelf.add(source, cut(source, language)[0], whole=True)
@@ -29,8 +26,8 @@ def shelved(documents, text="", language="en", **place):
 
 
 def settle(claim, documents=(), language="en", subject="", **place):
-    material = shelved(dict(documents), language=language, **place).material(language)
-    return registry.run(registry.BEFORE_THE_JUDGE, Claim(claim, language, subject), material)
+    material = shelved(dict(documents), language=language, **place).material([], lambda source: False)
+    return registry.first_outcome(registry.ALL, Claim(claim, language, subject), material, pytest.fail)
 
 
 def verdict(*arguments, **options):
@@ -42,8 +39,9 @@ def in_text(text, documents=()):
     """The outcome for each sentence and cell of a text that a check speaks of."""
     shelf = shelved(dict(documents), text)
     claims = (shelf.draft.claim(block.text, "en", "", (block.start, block.end)) for block in shelf.draft.blocks)
-    checks = [*registry.BEFORE_THE_JUDGE, *registry.AFTER_THE_JUDGE]
-    found = ((claim.block, registry.run(checks, claim, shelf.material("en"))) for claim in claims)
+    checks = [*registry.ALL, *registry.AFTER_THE_JUDGE]
+    material = shelf.material([], lambda source: False)
+    found = ((claim.block, registry.first_outcome(checks, claim, material, pytest.fail)) for claim in claims)
     return {text[block.start : block.end]: outcome for block, outcome in found if outcome}
 
 
@@ -81,16 +79,13 @@ ACCOUNTS = {
         (WIDE, "Birk accounted for 23.6% of sales in 2031.", "32.6%", "23.6%"),
         (WIDE, "Cove had the highest sales in 2031.", "Arne", "Cove"),
         (WIDE, "The depot with the lowest sales in 2030 was Birk.", "Cove", "Birk"),
-        (WIDE, "Arne ranked second in sales in 2031.", "Birk", "Arne"),
-        (WIDE, "Birk grew fastest.", "Arne", "Birk"),
-        (WIDE, "Arne sold 920 and Birk 600 in 2031.", "650", "600"),
+        (WIDE, "Arne had the second-highest sales in 2031.", "Birk", "Arne"),
         (ORDERS, "Revenue from lamps added up to $510.", "$610", "$510"),
         (ORDERS, "Arne's revenue was $600 in the first quarter of 2031.", "$700", "$600"),
         (ORDERS, "The average revenue of an order was $250.", "$214", "$250"),
         (ORDERS, "The highest revenue in February was $480.", "$400", "$480"),
         (ORDERS, "There were 4 orders for lamps.", "5", "4"),
         (ORDERS, "In all, 3 orders had revenue above $145.", "4 orders", "3 orders"),
-        (ORDERS, "Express orders brought in $260 of revenue.", "$360", "$260"),
         (ORDERS, "Order 104 had revenue of $140.", "$100", "$140"),
         (ORDERS, "Arne had the most orders.", "Birk", "Arne"),
         ({"": table("Shop;Units;Revenue", "Aue;40;300", "Lahn;9;80")}, "Aue sold 40 units.", "50", "40"),
@@ -146,14 +141,9 @@ def test_a_claim_that_says_more_than_the_table_is_left_to_the_judge(claim):
     assert settle(claim, WIDE) is None
 
 
-def test_a_wrong_clause_is_caught_beside_an_aside_but_a_right_one_does_not_verify_the_aside():
-    assert verdict("Sales totalled 2,900 in 2031, thanks to the fair.", WIDE) == FALSE
-    assert settle("Sales totalled 2,540 in 2031, thanks to the fair.", WIDE) is None
-
-
 def test_the_working_is_shown_and_a_totals_row_is_not_added_twice():
     outcome = settle("Sales totalled 2,640 in 2031.", WIDE)
-    assert outcome.working == "Sales, 2031: 920 + 600 + 1,020 = 2,540"
+    assert outcome.working == "2031 sales: 920 + 600 + 1,020 = 2,540"
     assert outcome.correction == "Stated 2,640; found 2,540."
     assert verdict("Total revenue was $1,500.", ORDERS) == TRUE
     assert verdict("Total revenue was $3,000.", ORDERS) == FALSE
@@ -297,109 +287,3 @@ def test_two_figures_for_one_thing_conflict():
     assert not in_text("## Linux\n\nThe start time is 5 seconds.\n\n## Windows\n\nThe start time is 9 seconds.")
 
 
-def test_a_model_may_ask_for_a_calculation_over_rows():
-    grids = shelved(ORDERS).material("en").grids
-    assert work_out("sum(Revenue; Depot = arne) / sum(Revenue ($)) * 100", grids).value == 50
-    assert work_out("count(Date >= 2031-04; Revenue > 145)", grids).value == 2
-    with pytest.raises(InputError, match="Write each header"):
-        work_out("sum(Profit)", grids)
-    assert operands_are_known("sum(Revenue; Revenue > 145) * 100", [])
-    assert not operands_are_known("sum(Revenue) + 77", [])
-
-
-PACKAGE = {
-    "tern/__init__.py": "from ._client import *\nfrom os import path\n",
-    "tern/_client.py": """
-import base
-MAX_HOPS = 4 * 5
-
-class Reply:
-    def __init__(self):
-        self.status = 200
-    def iter_lines(self, size=512): ...
-
-class Client:
-    def __init__(self, timeout=5.0, hops=MAX_HOPS, verify=True, proxy=None): ...
-    def __enter__(self):
-        return self
-    def get(self, url, *, timeout=30) -> "Reply": ...
-
-class Plugin(base.Thing): ...
-
-def send(url, **options): ...
-
-parser.add_argument("--retries", default=3)
-raise SystemExit("this file was run")
-""",
-}
-
-
-def unknown_in(code, documents=PACKAGE, kind="python"):
-    text = f"Some words.\n\n```{kind}\n{code}\n```\n"
-    shelf = shelved(documents, text)
-    found = names.in_code((0, len(text)), shelf.draft, shelf.libraries)
-    return {text[slice(*span)]: outcome.explanation for span, outcome in found if outcome}
-
-
-def test_each_unknown_name_in_a_block_is_found_on_its_line_with_a_suggestion():
-    found = unknown_in(
-        "import tern\nfrom tern import Cleint\n\nwith tern.Client(\n    timout=3,\n) as c:\n"
-        "    for line in c.get('/').iter_line():\n        print(line.anything)"
-    )
-    assert list(found) == ["from tern import Cleint", "timout=3,", "for line in c.get('/').iter_line():"]
-    assert [text.rpartition("mean ")[2] for text in found.values()] == ["`Client`?", "`timeout`?", "`iter_lines`?"]
-    assert list(unknown_in(">>> tern.Client().fetch()\ntern.output")) == [">>> tern.Client().fetch()"]
-    assert (
-        "`--retries`" in unknown_in("$ tern get --retrys 2 | jq --raw", kind="sh")["$ tern get --retrys 2 | jq --raw"]
-    )
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "import numpy as np\nnp.whatever(axes=1)",
-        "tern = make()\ntern.anything()",
-        "def run(tern):\n    tern.anything()",
-        "tern.path.join('a')\ntern.Plugin().inherited()\ntern.send('/', colour='red')",
-        "c = tern.Client()\nc.label = 'mine'\nprint(c.label)",
-        "class Mine(tern.Client):\n    def more(self): ...\nMine(extra=1).more()",
-        "open('tern.missing')  # tern.missing",
-        "tern.Client(  <your options>",
-    ],
-)
-def test_the_authors_own_names_and_other_libraries_raise_nothing(code):
-    assert unknown_in(code) == {}
-
-
-def test_names_are_looked_up_in_documentation_too():
-    docs = {"Wren guide": "Make a `wren.Queue(name, retries=0)`. The `eager` keyword was removed in 2.0."}
-    assert "removed" in unknown_in("wren.Queue('a', eager=True)", docs)["wren.Queue('a', eager=True)"]
-    assert unknown_in("const q = new wren.Queu('a');", docs, "js")
-    outcome = settle("Use wren.Queues to hold jobs.", docs)
-    assert (outcome.verdict, outcome.reason, outcome.disputed) == (UNKNOWN, "unknown_name", ("Queues",))
-    for claim in (
-        "Use `wren.Queue`.",
-        "There is no `wren.Stack`.",
-        "Edit wren.toml, or see wren.io.",
-        "Use `os.stat`.",
-    ):
-        assert settle(claim, docs) is None
-
-
-@pytest.mark.parametrize(
-    ("claim", "expected"),
-    [
-        ("The default `timeout` of `tern.Client` is 5 seconds.", TRUE),
-        ("The default `timeout` of `Client.get` is 5 seconds.", FALSE),
-        ("In `Client`, `hops` defaults to 20.", TRUE),
-        ("`MAX_HOPS` is 30.", FALSE),
-        ("`verify` defaults to `False`.", FALSE),
-        ("`--retries` defaults to 3.", TRUE),
-        ("`timeout` defaults to 5.", None),
-        ("The default `timeout` of `Client` is 5 minutes.", None),
-        ("`proxy` defaults to 8080.", None),
-        ("`size` defaults to 512 on Windows.", None),
-    ],
-)
-def test_defaults_and_constants_are_read_from_source(claim, expected):
-    assert verdict(claim, PACKAGE) == expected

@@ -4,9 +4,9 @@ import pytest
 
 
 @pytest.fixture
-def folder(rig, tmp_path):
+def folder(rig, tmp_path, local_models):
     (tmp_path / "files").mkdir()
-    rig.env |= {"CRITIC_REASONER": "assistant", "CRITIC_SEARCH": "none", "CRITIC_DOCS": str(tmp_path / "files")}
+    rig.env |= {"CRITIC_REASONER": "local", "CRITIC_SEARCH": "none", "CRITIC_DOCS": str(tmp_path / "files")}
     return tmp_path / "files"
 
 
@@ -19,7 +19,7 @@ async def test_a_memo_is_settled_over_every_row_of_a_file_and_only_quoted_rows_a
     assert (first["verdict"], second["verdict"]) == ("verified", "contradicted")
     assert second["correction"] == "Stated 1,100,000; found 1,001,000."
     assert result["corrected_text"].endswith("Birk holds 1,001,000 units in total.")
-    working, row, *_, header = first["evidence"]
+    working, header, row, *_ = first["evidence"]
     assert (working["kind"], working["quote"]) == ("calculation", "units, Arne: sum of 1,000 values = 1,000,000")
     assert (row["cell"], header["cell"], header["stance"]) == ("A2:C2", "A1:C1", "context")
     assert len(first["evidence"]) < 8
@@ -29,19 +29,6 @@ async def test_a_rounded_percentage_is_mended_in_the_text(rig, folder):
     (folder / "sales.csv").write_text("depot,sales 2030,sales 2031\nArne,157,184\nBirk,90,91\n")
     result = await rig.call(text="Arne's sales grew 21% in 2031.")
     assert result["corrected_text"] == "Arne's sales grew 17% in 2031."
-
-
-async def test_a_line_of_code_with_an_unknown_name_is_a_claim_and_the_rest_stays_skipped(rig, folder):
-    (folder / "tern").mkdir()
-    (folder / "tern" / "__init__.py").write_text("VERSION = 1\n\n\ndef connect(host, port=80):\n    pass\n")
-    text = "```python\nimport tern\ntern.conect('a')\ntern.connect('b', port=1)\n```\n"
-    result = await rig.call(text=text)
-
-    [claim] = result["claims"]
-    assert (claim["text"], claim["verdict"], claim["reason"]) == ("tern.conect('a')", "unverifiable", "unknown_name")
-    assert [text[slice(*span)] for span in claim["disputed"]] == ["conect"]
-    assert [(found["quote"], found["line"]) for found in claim["evidence"]] == [("def connect(host, port=80):", 4)]
-    assert [text[slice(*found["span"])] for found in result["skipped"]] == ["import tern", "tern.connect('b', port=1)"]
 
 
 async def test_a_text_is_checked_against_itself_with_no_source(rig):

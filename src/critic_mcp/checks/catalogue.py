@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from critic_mcp.checks.model import Cited
+from critic_mcp.documents.secrets import masked
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import gives_orders
 from critic_mcp.results import ShownColumn, ShownTable
@@ -47,14 +48,30 @@ class Catalogue:
         for source in sources:
             if (key := (source.place, source.sheet, source.page, source.text)) not in self._read:
                 title = ". ".join(filter(None, (_stem(source), source.sheet, source.heading)))
-                self._read[key] = [Sourced(source, table) for table in tables_in(source.text, title, self._language)]
+                text = source.text if source.file or source.from_web else masked(source.text)
+                self._read[key] = [Sourced(source, table) for table in tables_in(text, title, self._language)]
             found += self._read[key]
         return found
+
+    def in_whole(self, piece: Sourced, row: int) -> tuple[Table, int]:
+        """The longest table read so far that has this row of a piece of a file, and the row's place there."""
+        cells = [column.cells[row] for column in piece.table.columns]
+        alike = [
+            found.table
+            for tables in list(self._read.values())
+            for found in tables
+            if found.source.place == piece.source.place and found.table.headers == piece.table.headers
+        ]
+        for table in sorted(alike, key=lambda table: -table.size):
+            for place, own in enumerate(zip(*(column.cells for column in table.columns), strict=True)):
+                if list(own) == cells:
+                    return table, place
+        return piece.table, row
 
     def name_of(self, found: Sourced) -> str:
         """The name of its file or document, with that of its sheet or heading if another table has taken that."""
         source, table = found
-        words = [table.title, *(c.header for c in table.columns), *(c.cells[0] for c in table.columns[:5])]
+        words = [table.title, *table.headers, *(c.cells[0] for c in table.columns[:5])]
         key = " ".join((source.file or source.url or "", *(word[:200] for word in words), str(table.size)))
         if known := next((name for name, other in self.names.items() if other == key), None):
             return known

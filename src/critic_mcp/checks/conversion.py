@@ -1,14 +1,14 @@
 """One quantity in two units: "5 miles (12 km)", or "100 °F is 37.8 °C"."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from critic_mcp.checks.amounts import Amount, Pair, amounts_in, converted, equals, rule
+from critic_mcp.checks.amounts import Amount, Pair, amounts_in, equals, refute, rule
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
 from critic_mcp.checks.wording import said
+from critic_mcp.quantities.compare import convert
 from critic_mcp.quantities.figure import Figure
 
 _NAMESAKES = {
@@ -22,54 +22,54 @@ _MONTH = 28 * 86400
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    text, language = claim.text, claim.language
-    stated = [] if said("minus", language).search(text) else amounts_in(text, language)
+    stated = [] if said("minus", claim.language).search(claim.text) else amounts_in(claim.text, claim.language)
     for place, (first, second) in enumerate(pairwise(stated)):
-        if first.unit == second.unit or first.unit.dimension != second.unit.dimension:
+        if not _are_convertible(first, second):
             continue
-        if {first.bound, second.bound} - {"exact", "about"}:
-            continue
-        link = text[first.end : second.start].strip()
-        alone = not text[: first.start].strip() and not text[second.end :].strip(" .")
-        alone = alone and (
-            (link in ("=", "≈", "") and bool(link or second.bound == "about"))
-            or bool(said("equals", language).fullmatch(link))
-        )
+        found = Amount(convert(first.value, first.unit, second.unit), second.unit)
+        working = f"{first.text} {equals(found.value, claim.language)}{second.text.partition(second.digits)[2]}"
+        if _says_no_more(claim, first, second):
+            return rule(claim, [Pair(second, found, _other_meanings(first, second, found))], working)
         compound = place and first.start - stated[place - 1].end <= len(" and ")  # "5 lb 3 oz (2.4 kg)"
-        if not (alone or (_restates(claim, first, second) and not compound)):
-            continue
-        found = converted(Amount(first.value, first.unit), second.unit)
-        if not found or (
-            first.unit.dimension == "duration"
-            and max(first.unit.factor, second.unit.factor) > _MONTH > min(first.unit.factor, second.unit.factor)
-        ):
-            continue
-        working = f"{first.text} {equals(found.value, language)}{second.text.partition(second.digits)[2]}"
-        if not alone:
-            found = replace(
-                found,
-                error=_rounding(first) * first.unit.factor / second.unit.factor
-                + _rounding(second)
-                + abs(found.value) * _LOOSE,
-            )
-        outcome = rule(claim, [Pair(second, found, _other_meanings(first, second, found))], working)
-        if outcome and (alone or outcome.verdict == "contradicted"):
+        slack = _rounding(first) * first.unit.factor / second.unit.factor + _rounding(second)
+        found = found._replace(error=slack + abs(found.value) * _LOOSE)
+        outcome = refute(claim, Pair(second, found, _other_meanings(first, second, found)), working)
+        if outcome and not compound and _is_counterpart(first, second, found) and _restates(claim, first, second):
             return outcome
     return None
 
 
+def _are_convertible(first: Figure, second: Figure) -> bool:
+    small, large = sorted((first.unit.factor, second.unit.factor))
+    varies = first.unit.dimension == "duration" and small < _MONTH < large
+    alike = first.unit != second.unit and first.unit.dimension == second.unit.dimension
+    return alike and not varies and {first.bound, second.bound} <= {"exact", "about"}
+
+
+def _says_no_more(claim: Claim, first: Figure, second: Figure) -> bool:
+    link = claim.text[first.end : second.start].strip()
+    equates = (
+        link in ("=", "≈") or said("equals", claim.language).fullmatch(link) or (link, second.bound) == ("", "about")
+    )
+    return bool(equates) and not (claim.text[: first.start] + claim.text[second.end :]).strip(" .")
+
+
+def _is_counterpart(first: Figure, second: Figure, found: Amount) -> bool:
+    """Whether a writer would convert between these units. In "2 miles (600 m)" the second is some other length."""
+    ratio = first.unit.factor / second.unit.factor
+    if first.unit.dimension in ("duration", "digital") or ratio.normalize().as_tuple().digits == (1,):
+        return False
+    return first.unit.dimension == "temperature" or (
+        1 / 30 < ratio < 30 and found.value / 3 < second.value < found.value * 3
+    )
+
+
 def _restates(claim: Claim, first: Figure, second: Figure) -> bool:
-    """In "10 km (500 m)" the second figure is surely about something else, such as the climb."""
+    """Whether the second is given as another way to say the first, as it is not after "length (and climb)"."""
     link, after = claim.text[first.end : second.start], claim.text[second.end : second.end + 1]
-    ratio = (first.unit.factor / second.unit.factor).normalize().as_tuple().digits
-    if first.unit.dimension in ("duration", "digital") or ratio == (1,):
-        return False
-    found = converted(Amount(first.value, first.unit), second.unit)
-    if first.unit.dimension != "temperature" and not (found and found.value / 12 < second.value < found.value * 12):
-        return False
     bracketed = re.fullmatch(r"(?: [^\W\d]+)? ?\(", link) and after == ")"
-    that_is = said("that_is", claim.language).pattern
-    return bool(bracketed or (re.fullmatch(rf"(?:,| \() ?{that_is},? ", link, re.I) and after in "),.;"))
+    that_is = re.fullmatch(rf"(?:,| \() ?{said('that_is', claim.language).pattern},? ", link, re.I) and after in "),.;"
+    return bool(that_is or (bracketed and not re.search(r"\(\D*\)", claim.text[: first.start])))
 
 
 def _rounding(figure: Figure) -> Decimal:
@@ -82,10 +82,10 @@ def _rounding(figure: Figure) -> Decimal:
 
 def _other_meanings(first: Figure, second: Figure, found: Amount) -> list[Amount]:
     if first.unit.dimension == "temperature":  # A rise of 2 °C is one of 3.6 °F.
-        return [replace(found, value=first.value * first.unit.factor / second.unit.factor)]
+        return [found._replace(value=first.value * first.unit.factor / second.unit.factor)]
     sizes = [Decimal(size) for size in _NAMESAKES.get(first.unit.dimension, ())]
     if first.unit.dimension == "mass" and not any(
         28 < f.unit.factor < 29 or f.unit.factor > 900_000 for f in (first, second)
     ):
         return []
-    return [replace(found, value=found.value * size**power) for size in sizes for power in (1, -1)]
+    return [found._replace(value=found.value * size**power) for size in sizes for power in (1, -1)]

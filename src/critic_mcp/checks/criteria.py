@@ -7,14 +7,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 
 from critic_mcp.documents.inline import URL
+from critic_mcp.documents.markdown import fences, pipe_tables
 from critic_mcp.documents.reading import blocks
 from critic_mcp.languages.catalog import LANGUAGES
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import detect
 from critic_mcp.languages.phrases import say
-from critic_mcp.languages.words import content_words, tokens
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import content_words
 from critic_mcp.quantities.compare import allows
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
@@ -29,12 +32,12 @@ _COUNTS: dict[str, Callable[[str, str], int]] = {
     "lines": lambda text, language: sum(bool(line.strip()) for line in text.splitlines()),
     "bullets": lambda text, language: len(_BULLET.findall(text)),
 }
-_FORMS = {
-    "table": re.compile(r"^[ \t|:]*-[-: \t]*\|[-:| \t]*$", re.M),
-    "list": _BULLET,
-    "heading": re.compile(r"^ {0,3}#{1,6} |^={3,}$", re.M),
-    "link": URL,
-    "code": re.compile(r"^ {0,3}(?:```|~~~)", re.M),
+_FORMS: dict[str, Callable[[str], object]] = {
+    "table": lambda text: next(pipe_tables(text), None),
+    "list": _BULLET.search,
+    "heading": re.compile(r"^ {0,3}#{1,6} |^={3,}$", re.M).search,
+    "link": URL.search,
+    "code": fences,
 }
 _EMPHASIS = re.compile(r"(\*\*|__|[*`])\S[^\n]{0,200}?\1")
 _MENTION = (
@@ -58,12 +61,12 @@ def measure(criterion: str, text: str, language: str) -> Measurement | None:
     """None where only a reader could tell."""
     criterion = criterion.strip()
     if _is_only(criterion, "form_markdown", language):
-        marked_up = any(form.search(text) for form in (*_FORMS.values(), _EMPHASIS))
+        marked_up = any(form(text) for form in (*_FORMS.values(), _EMPHASIS.search))
         # Plain text is Markdown too, so whether it is enough is a matter of taste.
         return _form(criterion, marked_up, language) if marked_up or _is_denied(criterion) else None
     for name, form in _FORMS.items():
         if _is_only(criterion, f"form_{name}", language):
-            return _form(criterion, bool(form.search(text)), language)
+            return _form(criterion, bool(form(text)), language)
     for code in LANGUAGES:
         if _is_only(criterion, f"language_{code}", language):
             return _language(criterion, code, text, language)
@@ -105,32 +108,31 @@ def _mention(criterion: str, text: str, language: str) -> Measurement | None:
         if match := compiled(_MENTION, code).fullmatch(criterion):
             words = match["quoted"] or match["name"] or match["word"]
             present = f" {' '.join(tokens(words))} " in f" {' '.join(tokens(text))} "
-            # "Use APA" and "Include Examples" ask for a manner, not for a word.
-            is_name = not entry("nouns_have_capitals", code) or present
-            named = match["mentions"] or (match["includes"] and not (words.isupper() or words.endswith("s")))
-            if not (match["quoted"] or match["the_word"] or words.isdigit() or (named and is_name)):
-                return None
             wanted = not _is_denied(" ".join(match.group("before", "between", "after")))
-            return Measurement(present == wanted, say(language, "has_words" if present else "lacks_words", words=words))
+            feedback = say(language, "has_words" if present else "lacks_words", words=words)
+            is_name = present or not entry("nouns_have_capitals", code)
+            return Measurement(present == wanted, feedback) if _asks_for_words(match, words, is_name) else None
     return None
+
+
+def _asks_for_words(match: re.Match[str], words: str, is_name: bool) -> bool:
+    """ "Use APA" and "Include Examples" ask for a manner, and not for a word."""
+    named = match["mentions"] or (match["includes"] and not (words.isupper() or words.endswith("s")))
+    return bool(match["quoted"] or match["the_word"] or words.isdigit() or (named and is_name))
 
 
 def _length(criterion: str, text: str, language: str) -> Measurement | None:
     if cue("count_of_a_part", None).search(criterion):
         return None
     for code in dict.fromkeys((detect(criterion, language), language, *LANGUAGES)):
-        for figure in figures(criterion, code):
-            for unit, count in _COUNTS.items():
-                named = re.compile(rf"[ -]({wording(f'count_{unit}', code)})\b", re.I).match(criterion, figure.end)
-                if not named:
-                    continue
-                before, after = criterion[: figure.start], criterion[named.end() :]
-                if cue("negation", code).search(before):
-                    return None
-                counted, rest = count(text, language), f"{before} {after}"
+        for figure, (unit, count) in product(figures(criterion, code), _COUNTS.items()):
+            if named := re.compile(rf"[ -]({wording(f'count_{unit}', code)})\b", re.I).match(criterion, figure.end):
+                before, counted = criterion[: figure.start], count(text, language)
+                rest = f"{before} {criterion[named.end() :]}"
                 whole = all(map(cue("about_length", code).fullmatch, content_words(rest, code)))
                 met = allows(_as_count(figure, rest, code), Decimal(counted))
-                return Measurement(met, say(language, "measured", count=counted, unit=named[1]), whole)
+                feedback = say(language, "measured", count=counted, unit=named[1])
+                return None if cue("negation", code).search(before) else Measurement(met, feedback, whole)
     return None
 
 

@@ -1,88 +1,117 @@
-"""A change that does not follow from its own figures: "from 2,000 to 2,500, a 50% increase".
-
-Right arithmetic says nothing of the figures that it starts from, so this never verifies.
-"""
+"""A change that does not follow from its own figures: "from 2,000 to 2,500, a 50% increase". This never verifies."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
+from typing import Literal
 
-from critic_mcp.checks.amounts import Amount, Pair, amounts_in, converted, rounding_of, rule
+from critic_mcp.checks.amounts import Amount, Pair, amounts_in, converted, equals, refute, shown
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.movement import Role, change, growth, roles, signed
-from critic_mcp.checks.wording import Wording, follows, precedes, said, words_of
+from critic_mcp.checks.wording import Wording, follows, precedes, said
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.tokens import singular
+from critic_mcp.quantities.compare import ROUNDING
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.notation import PERCENT, PLAIN
+from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit
 from critic_mcp.tables.periods import periods_in
 
-_MOST_ROUNDED = Decimal("0.05")
+Role = Literal["old", "new", "change", "percent", "times"]
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    text, language = claim.text, claim.language
-    stated = amounts_in(text, language)
-    if len(stated) != 3 or not said("from", language).search(text) or cue("negation", language).search(text):
-        return None
-    of_percentages = sum(figure.unit == PERCENT for figure in stated) > 1
-    found = roles(text, stated, language, of_percentages=of_percentages)
-    if not found or not {"old", "new"} <= found.keys() or "times" in found:
-        return None
+    stated = amounts_in(claim.text, claim.language)
+    found = roles(claim, stated, sum(figure.unit == PERCENT for figure in stated) > 1) if len(stated) == 3 else {}
     role: Role = "percent" if "percent" in found else "change"
-    ends, figure = _ends(found["old"], found["new"]), found[role]
-    direction = _direction(claim, stated)
-    if not ends or not direction or figure.bound == "range" or (role == "percent" and ends[0].value <= 0):
+    if found.keys() != {"old", "new", role} or found[role].per_year or found[role].bound == "range":
         return None
-    gap, gap_working = change(*ends, language)
+    ends, direction = _ends(found["old"], found["new"]), _direction(claim, stated)
+    compared = ends and direction and compare(claim, role, found[role], *ends, direction)
+    outcome = refute(claim, *compared) if compared else None
+    # If the change is the other way round, no other figure mends the sentence.
+    return replace(outcome, mended=None) if outcome and compared and compared[0].found.value < 0 else outcome
+
+
+def roles(claim: Claim, stated: Sequence[Figure], of_percentages: bool) -> dict[Role, Figure]:
+    """What each figure does in a sentence about a change. Empty if two would have the same role."""
+    found = {_role(claim.text, figure, claim.language, of_percentages): figure for figure in stated}
+    return found if len(found) == len(stated) else {}
+
+
+def _role(text: str, figure: Figure, language: str, of_percentages: bool) -> Role:
+    def after(*names: str, start: int = figure.start) -> bool:
+        return any(follows(name, text, start, language) for name in names)
+
+    def before(*names: str) -> bool:
+        return any(precedes(name, text, figure.end, language) for name in names)
+
+    if before("points", "times"):
+        return "change" if before("points") else "times"
+    if figure.unit == PERCENT and not of_percentages:
+        return "percent"
+    # In Spanish and French one word means both "from" and "by".
+    links = said("by", language).finditer(text, max(0, figure.start - 8), figure.start)
+    of_a_change = after("by") and any(after("rise", "fall", "gap", start=link.start()) for link in links)
+    if after("from") and (not of_a_change or said("to", language).search(text, figure.end, figure.end + 30)):
+        return "old"
+    moves = after("rise", "fall") or before("rise", "fall", "more", "less") or after("by") > after("of")
+    if after("to") or not (moves or of_a_change):
+        return "new"
+    return "percent" if figure.unit == PERCENT else "change"
+
+
+def compare(
+    claim: Claim, role: Role, stated: Figure, old: Amount, new: Amount, direction: int
+) -> tuple[Pair, str] | None:
+    """What a figure in this role should be, and the working. A fall of 5 is 5; with no direction, only size counts."""
+    language, gap = claim.language, Amount(new.value - old.value, new.unit, old.error + new.error)
+    first, second = shown(old.value, language), shown(new.value, language)
+    sign = 1 if stated.value < 0 else direction or (1 if gap.value > 0 else -1)
+    signed = gap._replace(value=gap.value * sign)
     if role == "change":
-        in_points = precedes("points", text, figure.end, language)
-        gap = replace(gap, unit=PLAIN) if in_points else gap
-        if figure.unit.dimension != gap.unit.dimension or (gap.unit == PLAIN and not in_points and figure.spelled):
-            return None
-        pair, working = Pair(figure, signed(gap, direction, figure)), gap_working
-    else:
-        rate, working = growth(*ends, language)
-        # "From 20% to 25%, a 5% rise" is loosely put, but people mean the points.
-        pair = Pair(figure, signed(rate, direction, figure), [signed(gap, direction, figure)] if of_percentages else [])
-    wrong_way = direction * gap.value < 0 and figure.value > 0
-    outcome = rule(claim, [pair], working)
-    if not outcome or outcome.verdict == "verified":
+        in_points = gap.unit == PERCENT and precedes("points", claim.text, stated.end, language)
+        working = f"{second} - {f'({first})' if old.value < 0 else first} {equals(gap.value, language)}"
+        return Pair(stated, signed._replace(unit=PLAIN) if in_points else signed), working
+    if old.value <= 0:
         return None
-    return replace(outcome, mended=None) if wrong_way else outcome
+    ratio, error = new.value / old.value, (new.error + old.error * abs(new.value) / old.value) / old.value
+    if role == "times":  # "Three times more" is three times as much to some, and four times to others.
+        pair = Pair(stated, Amount(ratio, error=error), [Amount(ratio - 1, error=error)])
+        return (pair, f"{second} / {first} {equals(ratio, language)}") if sign > 0 else None
+    # "From 20% to 25%, a 5% rise" is loosely put, but people mean the points.
+    pair = Pair(stated, Amount((ratio - 1) * 100 * sign, PERCENT, error * 100), [signed] * (gap.unit == PERCENT))
+    return pair, f"({second} - {first}) / {first} {equals((ratio - 1) * 100, language)}%"
 
 
 def _ends(old: Figure, new: Figure) -> tuple[Amount, Amount] | None:
-    if {old.bound, new.bound} - {"exact", "about"} or (old.per_year and new.per_year and old.per_year != new.per_year):
+    # In "from 2 to 3 million" the first figure may share the scale, or not.
+    shares_scale = old.step <= 1 < new.step and old.value < 1000 and old.text.rstrip()[-1].isdigit()
+    if {old.bound, new.bound} - {"exact", "about"} or len({old.per_year, new.per_year} - {0}) > 1 or shares_scale:
         return None
-    first, second = (
-        Amount(end.value, end.unit, min(rounding_of(end), abs(end.value) * _MOST_ROUNDED)) for end in (old, new)
-    )
-    if old.step <= 1 < new.step and old.value < 1000 and old.text.rstrip()[-1].isdigit():
-        return None  # In "from 2 to 3 million" the first figure may share the scale, or not.
-    unit = new.unit if old.unit == PLAIN else old.unit
-    start, end = converted(replace(first, as_percent=1), unit), converted(second, unit)
-    return (start, end) if start and end else None
+    start, end = _rounded(old, new.unit if old.unit == PLAIN else old.unit), _rounded(new, new.unit)
+    in_one_unit = converted(end, start.unit)
+    return (start, in_one_unit._replace(unit=start.unit)) if in_one_unit else None
+
+
+def _rounded(figure: Figure, unit: Unit) -> Amount:
+    """With how far from it the truth may lie. A plain whole number, or a price in cents, is taken as exact."""
+    is_exact = figure.step == 1 or (unit.dimension.isupper() and figure.step < 1)
+    most = abs(figure.value) * ROUNDING
+    return Amount(figure.value, unit, most if figure.bound == "about" else min(most, figure.step / 2 * (not is_exact)))
 
 
 def _direction(claim: Claim, stated: list[Figure]) -> int:
     """1 for a rise and -1 for a fall, if the three figures are tied together with nothing else between them."""
     text, language = claim.text, claim.language
     wording = Wording(text, language)
-    wording.remove_all(stated)
-    wording.remove_all(periods_in(text, language))
-    rises, falls = wording.take("rise") + wording.take("more"), wording.take("fall") + wording.take("less")
-    if bool(rises) == bool(falls):
-        return 0
-    for name in ("from", "to", "points", "year_before", "period_before", "that_is", "between", "change"):
-        wording.take(name)
+    wording.remove_all([*stated, *periods_in(text, language)])
+    direction = bool(wording.take("rise", "more")) - bool(wording.take("fall", "less"))
+    wording.take("from", "to", "points", "year_before", "period_before", "that_is", "between", "change")
     clause = re.compile(r"[,;:.(](?!\d)|$").search(text, stated[-1].end)
-    end = clause.start() if clause else len(text)
-    # What is measured may be named after the first two figures: "from 40 users to 50 users".
-    nouns = {
-        figure.end + 1 for figure in stated if any(follows(n, text, figure.start, language) for n in ("from", "to"))
-    }
-    between = [word for word in wording.left() if stated[0].start < word.start < end and word.start not in nouns]
-    loose = between or said("conjunction", language).search(wording.rest, stated[0].end, stated[-1].start)
-    named = [word.key for word in words_of(text) if word.start in nouns and word in wording.left()]
-    return 0 if loose or len(set(named)) > 1 or said("compounded", language).search(text) else 1 if rises else -1
+    words = [word for word in wording.left() if clause and stated[0].start < word.start < clause.start()]
+    # What is measured may be named after the figures: "from 40 users to 50 users".
+    nouns = {figure.end + 1 for figure in stated if figure.unit != PERCENT}
+    loose = len({singular(word.text) for word in words}) > 1 or {word.start for word in words} - nouns
+    joined = said("conjunction", language).search(wording.rest, stated[0].end, stated[-1].start)
+    qualified = said("compounded", language).search(text) or cue("negation", language).search(text)
+    return 0 if loose or joined or qualified else direction

@@ -14,8 +14,6 @@ class Claim:
     subject: str = ""
     block: Block | None = None
     """Where the claim stands in the checked text, if it comes from one."""
-    before: str = ""
-    """The sentence before it, in the same paragraph."""
 
     @property
     def setting(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from critic_mcp.checks.amounts import Amount, Pair, amounts_in, equals, rule, shown
+from critic_mcp.checks.amounts import Amount, Pair, amounts_in, equals, refute
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
 from critic_mcp.checks.wording import said
@@ -11,28 +11,23 @@ from critic_mcp.quantities.notation import PERCENT, PLAIN
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    text, language = claim.text, claim.language
-    stated = amounts_in(text, language)
+    stated = amounts_in(claim.text, claim.language)
     for first, second, third in zip(stated, stated[1:], stated[2:], strict=False):
         part, whole, percent = (second, third, first) if first.unit == PERCENT else (first, second, third)
-        counts = all(figure.unit == PLAIN and figure.bound == "exact" and figure.step == 1 for figure in (part, whole))
-        if (
-            not counts
-            or percent.unit != PERCENT
-            or percent.spelled
-            or not 0 < part.value < whole.value
-            or whole.value <= 10
-        ):
-            continue
-        if said("out_of", language).fullmatch(text[part.end : whole.start].strip()) and _restates(
-            claim, percent, part, whole
-        ):
+        if percent.unit == PERCENT and not percent.spelled and _is_count_of(claim, part, whole):
             value = part.value / whole.value * 100
-            working = f"{shown(part.value, language)} / {shown(whole.value, language)} {equals(value, language)}%"
-            outcome = rule(claim, [Pair(percent, Amount(value, PERCENT), [Amount(100 - value, PERCENT)])], working)
-            if outcome and outcome.verdict == "contradicted":
+            working = f"{part.text} / {whole.text} {equals(value, claim.language)}%"
+            outcome = refute(claim, Pair(percent, Amount(value, PERCENT), [Amount(100 - value, PERCENT)]), working)
+            if outcome and _restates(claim, percent, part, whole):
                 return outcome
     return None
+
+
+def _is_count_of(claim: Claim, part: Figure, whole: Figure) -> bool:
+    """As in "30 of 120". "3 out of 10" is a manner of speaking."""
+    counts = all((figure.unit, figure.bound, figure.step) == (PLAIN, "exact", 1) for figure in (part, whole))
+    linked = said("out_of", claim.language).fullmatch(claim.text[part.end : whole.start].strip())
+    return counts and bool(linked) and 0 < part.value < whole.value and whole.value > 10
 
 
 def _restates(claim: Claim, percent: Figure, part: Figure, whole: Figure) -> bool:

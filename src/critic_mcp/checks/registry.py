@@ -1,45 +1,59 @@
 """Every exact check. Each is a pure function that settles a claim or abstains; the first to speak is heard."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from critic_mcp.checks import arithmetic, conversion, growth, proportion, rate, repeats, totals, weekday
-from critic_mcp.checks.code import defaults, names
+from critic_mcp.checks.draft import Draft
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.tables import aggregate, cell, count, difference, fastest, rank, settling, share
+from critic_mcp.checks.tables import settling
+from critic_mcp.documents.model import Span
 
 Check = Callable[[Claim, Material], Outcome | None]
-OVER_A_TABLE = (cell.check, difference.check, share.check, fastest.check, rank.check, aggregate.check, count.check)
-_ONLY_A_NUMBER = re.compile(r"[^\w`]*\d[\d.,]*\W*")
 _LONGEST = 2000
 """No check could account for every word of a longer claim."""
 
 
-def _tables(claim: Claim, material: Material) -> Outcome | None:
-    return settling.settle(claim, material, OVER_A_TABLE)
+def _code(claim: Claim, material: Material) -> Outcome | None:
+    return material.code.check(claim) if material.code else None
 
 
-BEFORE_THE_JUDGE: Sequence[Check] = (
-    arithmetic.check,
+FINAL: Sequence[Check] = (arithmetic.check, _code)
+"""These leave no English in doubt, so no judge is asked."""
+OVER_TABLES: Check = settling.check
+READING: Sequence[Check] = (
     # A table goes before the claim's own arithmetic, since it can tell which of the figures is the wrong one.
-    _tables,
+    OVER_TABLES,
     growth.check,
     proportion.check,
     weekday.check,
     conversion.check,
     totals.check,
     rate.check,
-    defaults.check,
-    names.check,
 )
+"""These read a sentence, which a language model does better. Only for the local judge is their word final."""
+ALL = (FINAL[0], *READING, *FINAL[1:])
 AFTER_THE_JUDGE: Sequence[Check] = (repeats.check,)
 """For claims that no source has decided."""
 
 
-def run(checks: Sequence[Check], claim: Claim, material: Material) -> Outcome | None:
-    if len(claim.text) > _LONGEST:
-        return None
-    if claim.block and claim.block.cell and _ONLY_A_NUMBER.fullmatch(claim.block.cell.value):
-        checks = [check for check in checks if check in (_tables, totals.check)]
-    return next(filter(None, (check(claim, material) for check in checks)), None)
+def first_outcome(
+    checks: Sequence[Check], claim: Claim, material: Material, warn: Callable[[str], None]
+) -> Outcome | None:
+    """What the first check to speak says. One that raises is passed over, with a warning."""
+    for check in checks if len(claim.text) <= _LONGEST else ():
+        try:
+            if outcome := check(claim, material):
+                return outcome
+        except Exception as error:
+            warn(f"An exact check failed ({type(error).__name__}) and was left out for: {claim.text[:80]}")
+    return None
+
+
+def settled_in(text: str, language: str, warn: Callable[[str], None]) -> Iterator[tuple[Span, Claim, Outcome]]:
+    """Each sentence or cell that the text's own figures settle, with no source and no judge."""
+    material = Material(Draft(text, language))
+    for block in (block for block in material.draft.blocks if block.kind in ("sentence", "cell")):
+        claim = Claim(block.text, language, block=block)
+        if outcome := first_outcome([arithmetic.check, *READING, *AFTER_THE_JUDGE], claim, material, warn):
+            yield (block.start, block.end), claim, outcome

@@ -14,7 +14,17 @@ from critic_mcp.languages.words import proper_names
 from critic_mcp.quantities.compare import rivals
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
-from critic_mcp.tables.periods import periods_in
+from critic_mcp.tables.periods import Period, periods_in
+
+
+class _Topic(NamedTuple):
+    """Equal for two sentences that give a figure for the same thing."""
+
+    words: frozenset[str]
+    periods: tuple[Period, ...]
+    is_past: bool
+    setting: tuple[str, ...]
+    unit: tuple[str, int]
 
 
 class Telling(NamedTuple):
@@ -40,56 +50,55 @@ def check(claim: Claim, material: Material) -> Outcome | None:
 
 def _conflicts(draft: Draft) -> dict[int, tuple[Telling, Telling]]:
     """For the start of each sentence in conflict, its telling and the other."""
-    tellings: dict[object, list[Telling]] = defaultdict(list)
-    names: list[str] = []
-    group = -1
-    for block in draft.blocks:
-        names, group = names if block.group == group else [], block.group
-        if block.kind == "sentence" and (read := _read(block, draft.language, names)):
-            tellings[read[0]].append(read[1])
-        if block.kind == "sentence":
-            names = proper_names(block.text) + [str(d.period) for d in periods_in(block.text, draft.language)] or names
     found: dict[int, tuple[Telling, Telling]] = {}
-    for first, *later in tellings.values():
-        others = [
-            telling
-            for telling in later
-            if rivals(telling.figure, first.figure) and rivals(first.figure, telling.figure)
-        ]
+    for first, *later in _tellings(draft).values():
+        others = [one for one in later if rivals(one.figure, first.figure) and rivals(first.figure, one.figure)]
         # Many different figures in the same words are a list of different things.
         if len(others) == 1 and len({telling.section for telling in (first, *later)} - {""}) <= 1:
             found |= {first.block.start: (first, others[0]), others[0].block.start: (others[0], first)}
     return found
 
 
-def _read(block: Block, language: str, names: list[str]) -> tuple[object, Telling] | None:
-    """What a sentence with one figure is about. `names` are those that its paragraph last gave."""
-    text = block.text
-    stated = amounts_in(text, language) if any(char.isdigit() for char in text) else []
-    periods = periods_in(text, language) if stated else ()
-    once = not stated and bool(said("once", language).search(text))
-    if once:
-        stated = [figure for figure in figures(text, language) if figure.kind in ("year", "date")]
-    if len(stated) != 1 or stated[0].bound not in ("exact", "about") or said("pronoun", language).match(text):
-        return None
-    figure, wording = stated[0], Wording(text, language)
-    wording.remove_all(stated)
-    wording.remove_all(periods)
-    is_past = bool(said("past", language).search(text))
-    words = [word for word in words_of(wording.rest) if not said("filler", language).fullmatch(word.text)]
-    states = [word for word in words if said("stative", language).fullmatch(word.text)]
-    if not (once or states) or said("one_of_many", language).match(text) or (states and states[0].start == 0):
-        return None
-    named = [senses(word.key, language) for word in words if word not in states or len(senses(word.key, language)) > 1]
-    about = frozenset(min(own) for place, own in enumerate(named) if not any(own & other for other in named[:place]))
-    if (len(about) < 2 and not periods) or any(
-        said("pronoun", language).fullmatch(word.text) for word in words_of(text)
+def _tellings(draft: Draft) -> dict[_Topic, list[Telling]]:
+    tellings: dict[_Topic, list[Telling]] = defaultdict(list)
+    names: dict[int, list[str]] = {}
+    language = draft.language
+    for block in (block for block in draft.blocks if block.kind == "sentence"):
+        own = proper_names(block.text, language) + [str(dated.period) for dated in periods_in(block.text, language)]
+        figure, heading = _only_figure(block.text, language), block.nearest("heading")
+        # A sentence that names nothing is about what its paragraph named last.
+        if figure and (topic := _topic(block, figure, language, [] if own else names.get(block.group, []))):
+            tellings[topic].append(Telling(block, figure, "" if said("section", language).search(heading) else heading))
+        names[block.group] = own or names.get(block.group, [])
+    return tellings
+
+
+def _only_figure(text: str, language: str) -> Figure | None:
+    """The one figure of a sentence that says what something is or has, or when it began."""
+    stated = amounts_in(text, language) if any(map(str.isdigit, text)) else []
+    verb = said("stative" if stated else "once", language).search(text)
+    if (
+        not verb
+        or not verb.start()
+        or said("pronoun", language).search(text)
+        or said("one_of_many", language).match(text)
     ):
         return None
-    headings = [line.text for line in block.ancestry if line.kind == "heading"]
-    section = "" if len(headings) == 0 or said("section", language).search(headings[-1]) else headings[-1]
-    dated = [d.period for d in periods] or [d.period for text in headings[-1:] for d in periods_in(text, language)]
-    setting = block.nearest("lead"), () if proper_names(text) or periods else tuple(names)
-    return (about, tuple(dated), is_past, setting, figure.unit.dimension, figure.per_year), Telling(
-        block, figure, section
+    stated = stated or [figure for figure in figures(text, language) if figure.kind in ("year", "date")]
+    return stated[0] if len(stated) == 1 and stated[0].bound in ("exact", "about") else None
+
+
+def _topic(block: Block, figure: Figure, language: str, names: list[str]) -> _Topic | None:
+    wording = Wording(block.text, language)
+    dated = periods_in(block.text, language) if figure.kind == "amount" else ()
+    wording.remove_all([figure, *dated])
+    wording.take("filler")
+    named = [(word.text, senses(word.text, language)) for word in words_of(wording.rest)]
+    words = frozenset(
+        min(sorted(own, reverse=True), key=str.isalnum)
+        for text, own in named
+        if len(own) > 1 or not said("stative", language).fullmatch(text)
     )
+    periods = tuple(one.period for one in dated or periods_in(block.nearest("heading"), language))
+    is_past, unit = bool(said("past", language).search(block.text)), (figure.unit.dimension, figure.per_year)
+    return _Topic(words, periods, is_past, (block.nearest("lead"), *names), unit) if len(words) > 1 or dated else None

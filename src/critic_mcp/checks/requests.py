@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from critic_mcp.checks.catalogue import Sourced, as_data, remarks
-from critic_mcp.checks.model import Cited
+from critic_mcp.checks.model import Cited, Claim, Outcome
 from critic_mcp.errors import InputError
 from critic_mcp.quantities.calculator import calculate, show
 from critic_mcp.quantities.figures import figures
@@ -62,6 +62,13 @@ def work_out(request: str, tables: Mapping[str, Sourced], known: Texts, claim: t
         lines.append("A figure that the query itself supplies proves nothing")
     proven = "; ".join(dict.fromkeys([*_proven(result), *_limits(request, claim)])) if result.computed else ""
     return Working(". ".join(lines) + ".", answer, cited, proven)
+
+
+def proven_by(outcome: Outcome, claim: Claim) -> str | None:
+    """The figures that a check's working establishes: its own, and those of the claim if they were found right."""
+    stated = figures(claim.text, claim.language) if outcome.verdict == "verified" else ()
+    in_english = (f"{figure.value:,f} {unit_name(figure.unit)}" for figure in stated)
+    return "; ".join((outcome.working, *(figure.text for figure in stated), *in_english)) if stated else None
 
 
 def _figures_in(texts: Texts) -> set[float]:

@@ -1,100 +1,123 @@
 """The evidence in the form that the checks read it. Each source is prepared once."""
 
-from collections.abc import Collection, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 from critic_mcp.checks.amounts import amounts_in
-from critic_mcp.checks.code import defaults, names
-from critic_mcp.checks.code.libraries import Libraries
+from critic_mcp.checks.catalogue import Catalogue, Sourced
+from critic_mcp.checks.code.evidence import CodeEvidence
 from critic_mcp.checks.draft import Draft
-from critic_mcp.checks.excerpts import Excerpts
-from critic_mcp.checks.material import Material
+from critic_mcp.checks.material import Material, Prose
 from critic_mcp.checks.model import Cited, Claim
-from critic_mcp.checks.prose import Prose
-from critic_mcp.checks.tables.grid import Grid
-from critic_mcp.checks.tables.loading import grids_in, mark_continued, whole_table
-from critic_mcp.checks.tables.settling import LONGEST, could_be_settled
-from critic_mcp.checks.wording import other_spellings
+from critic_mcp.checks.wording import Wording, senses_in, spaced, synonyms
+from critic_mcp.documents.model import Span
 from critic_mcp.evidence.passages import Passage, Source, cut
+from critic_mcp.languages.words import content_words
+from critic_mcp.results import ShownTable
+
+_MOST_SHOWN = 5
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_RULE = re.compile(r"[ \t]*\r?\n(\|?[ :|-]{3,})(?=\r?\n)")
 
 
 class Shelf:
-    def __init__(self, text: str, language: str) -> None:
-        self.draft, self.libraries = Draft(text, language), Libraries()
-        self.given: list[Source] = []
-        """The texts that are whole and have a table or a record."""
+    def __init__(self, text: str, language: str, table_names: dict[str, str]) -> None:
+        self.draft, self.code = Draft(text, language), CodeEvidence(text, language)
+        self.catalogue = Catalogue(table_names, language)
+        self.given: list[Sourced] = []
+        """The tables of the pooled sources that are whole."""
         self._prose = Prose()
-        self._grids: dict[tuple[int, str], tuple[Source, list[Grid]]] = {}
-        self._pieces: dict[tuple[str | None, str], Prose] = {}
-        self._excerpts: dict[int, Excerpts] = {}
+        self._pieces: set[tuple[str | None, str]] = set()
 
     def add(self, source: Source, passages: Sequence[Passage], *, whole: bool) -> None:
         """A pooled source. A piece of a file is not `whole`: its table may lack rows."""
         self._prose.add(passages)
-        if whole:
-            self.given.append(source)
+        self.given += self.catalogue.tables_of([source] * whole)
         if whole and source.kind == "document":
-            self.libraries.add([source])
+            self.code.add([source])
 
-    def material(
-        self,
-        language: str,
-        tables: Sequence[Source] = (),
-        pieces: Sequence[Source] = (),
-        without: Collection[int] = (),
-        only: Sequence[tuple[Source, Sequence[Passage]]] | None = None,
-    ) -> Material:
-        """`tables` and `pieces` are the library's for one claim. With `only`, nothing else is evidence."""
-        if only is not None:
-            grids = [grid for source, _ in only for grid in self._grids_of(source, language, from_library=False)]
-            return Material(self.draft, grids, [Prose(passages) for _, passages in only])
-        given = (source for source in self.given if source.id not in without)
-        grids = [grid for source in given for grid in self._grids_of(source, language, from_library=False)]
-        found = [grid for source in tables for grid in self._grids_of(source, language, from_library=True)]
-        mark_continued(found)
+    def add_pieces(self, pieces: Sequence[Source]) -> None:
+        """Pieces of the library's files that are not in the pool, for their sentences."""
         for piece in pieces:
             if (piece.file, piece.text) not in self._pieces:
-                self._pieces[piece.file, piece.text] = Prose(cut(piece, language)[0])
-        prose = [self._prose, *(self._pieces[piece.file, piece.text] for piece in pieces)]
-        return Material(self.draft, grids + found, prose, self.libraries, without)
+                self._pieces.add((piece.file, piece.text))
+                self._prose.add(cut(piece, self.draft.language)[0])
 
-    def _grids_of(self, source: Source, language: str, *, from_library: bool) -> list[Grid]:
-        if (id(source), language) not in self._grids:
-            grids = (whole_table if from_library else grids_in)(source, language)
-            mark_continued(grids)
-            self._grids[id(source), language] = source, grids
-        return self._grids[id(source), language][1]
+    def material(self, fetched: Sequence[Sourced], is_copy: Callable[[Source], bool]) -> Material:
+        """All the evidence for a claim, with the tables that the library has for it."""
+        given = [found for found in self.given if not is_copy(found.source)]
+        return Material(self.draft, [*given, *fetched], self._prose, self.code, is_copy)
 
-    def cut_down(self, cited: Sequence[Cited], pooled: Sequence[Source]) -> list[Cited]:
-        """The same quotes, from excerpts wherever their source is not in the pool."""
-        excerpts = {}
-        for source in {id(found.source): found.source for found in cited}.values():
-            if not (source.id < len(pooled) and pooled[source.id] is source):
-                if id(source) not in self._excerpts:
-                    self._excerpts[id(source)] = Excerpts(source)
-                spans = [found.span for found in cited if found.source is source]
-                excerpts[id(source)] = self._excerpts[id(source)].of(spans)
-        return [
-            Cited(own[0], own[1][found.span], found.is_context) if (own := excerpts.get(id(found.source))) else found
-            for found in cited
-        ]
+    def pages(self, pages: Sequence[tuple[Source, Sequence[Passage]]]) -> Material:
+        """Some sources as the only evidence."""
+        prose = Prose(passage for _, passages in pages for passage in passages)
+        return Material(self.draft, self.catalogue.tables_of(source for source, _ in pages), prose)
 
-    def table_query(self, claim: Claim) -> str:
-        """What to look for in the library's tables; nothing, if no table could settle the claim."""
-        if claim.block and claim.block.cell:  # One query serves all the cells of a table.
-            rows = claim.block.cell.table.rows
-            return " ".join((claim.block.nearest("heading"), *(cell[:60] for row in rows[:4] for cell in row[:12])))
-        if len(claim.text) > LONGEST or not could_be_settled(claim.text, claim.language):
-            return ""
-        return " ".join((claim.text, claim.subject, *other_spellings(claim.text, claim.language)))
+    def tables_for(self, claim: Claim, fetched: Sequence[Sourced]) -> list[ShownTable]:
+        """The tables whose title, header and first rows have most of the claim's words. A page's must have some."""
+        wanted = senses_in(" ".join(content_words(f"{claim.text} {claim.subject}", claim.language)), claim.language)
 
-    def needs_prose(self, claim: Claim, tables: Sequence[Source]) -> bool:
-        """Sentences of the library matter for a rate, and where they may disagree with a table."""
-        stated = [] if claim.block and claim.block.cell else amounts_in(claim.text, claim.language)
-        priced = len(stated) > 1 and any(figure.unit.dimension.isupper() for figure in stated)
-        return priced or bool(stated and tables)
+        def shared(found: Sourced) -> int:
+            words = (text for column in found.table.columns for text in (column.header, *column.cells[:30]))
+            return len(wanted & senses_in(spaced(" ".join((found.table.title, *words))), claim.language))
 
-    def code_words(self, claims: Sequence[Claim]) -> list[str]:
-        """The words whose files may hold the source or the documentation of the code in the claims."""
-        own = (word for claim in claims if not claim.block for word in names.words_to_fetch(claim.text))
-        valued = (word for claim in claims for word in defaults.words_to_fetch(claim))
-        return [*self.draft.once(names.words_to_fetch, self.draft.text), *own, *valued]
+        scored = [(shared(found), found) for found in (*fetched, *self.given)]
+        best = sorted((pair for pair in scored if pair[0] or not pair[1].source.from_web), key=lambda pair: -pair[0])
+        return [self.catalogue.show(found) for _, found in best[:_MOST_SHOWN]]
+
+
+def table_query(claim: Claim) -> str:
+    """What to look for in the library's tables: the claim's words, their synonyms, and each two run together."""
+    if claim.block and claim.block.cell:  # One query serves all the cells of a table.
+        rows = claim.block.cell.table.rows
+        return " ".join((claim.block.nearest("heading"), *(cell[:60] for row in rows[:4] for cell in row[:12])))
+    text = f"{claim.text[:300]} {claim.subject}"
+    words, meant = [word.text for word in Wording(text, claim.language).left()], senses_in(text, claim.language)
+    alike = [word for word, groups in synonyms(claim.language).items() if meant.intersection(groups)]
+    return " ".join((text, *alike, *(first + second for first, second in pairwise(filter(str.isalpha, words)))))
+
+
+def needs_prose(claim: Claim, has_tables: bool) -> bool:
+    """Sentences of the library matter for a rate, and where they may disagree with a table."""
+    stated = [] if claim.block and claim.block.cell else amounts_in(claim.text, claim.language)
+    return bool(stated and has_tables) or (len(stated) > 1 and any(own.unit.dimension.isupper() for own in stated))
+
+
+def cut_down(cited: Sequence[Cited], pooled: Sequence[Source]) -> list[Cited]:
+    """The same quotes, from an excerpt wherever their source is not in the pool, so that a saved run stays small."""
+    sources = {id(found.source): found.source for found in cited}
+    excerpts = {
+        key: _excerpt(source, sorted({found.span for found in cited if found.source is source}))
+        for key, source in sources.items()
+        if not (source.id < len(pooled) and pooled[source.id] is source)
+    }
+    return [
+        Cited(own[0], own[1][found.span], found.is_context) if (own := excerpts.get(id(found.source))) else found
+        for found in cited
+    ]
+
+
+@lru_cache(maxsize=2)
+def _line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in _LINE_END.finditer(text))]
+
+
+def _excerpt(whole: Source, spans: Sequence[Span]) -> tuple[Source, dict[Span, Span]]:
+    """A source with just these spans and their places in the file, and where each now lies."""
+    moved, text, numbers = {}, "", list[int]()
+    for span in spans:
+        words, line = whole.text[slice(*span)], bisect_right(_line_starts(whole.text), span[0]) - 1
+        rule = _RULE.match(whole.text, span[1])
+        if rule and text:  # A header row needs a blank line above it, and its rule below.
+            text, numbers = f"{text}\n", [*numbers, line]
+        moved[span] = len(text), len(text) + len(words)
+        words += f"\n{rule[1]}" if rule else ""
+        text += f"{words}\n"
+        numbers += range(line, line + len(_LINE_END.findall(words)) + 1)
+    lines, cells = ([own[min(n, len(own) - 1)] for n in numbers if own] for own in (whole.lines, whole.cells))
+    is_placed = lines or whole.page or whole.slide or whole.sheet
+    update = {"text": text, "lines": lines if is_placed else [n + 1 for n in numbers], "cells": cells}
+    return whole.model_copy(update=update), moved

@@ -1,134 +1,95 @@
 """A table in the checked text whose total is not the sum of its cells. A right total verifies nothing."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 
-from critic_mcp.checks.amounts import Amount, Pair, as_amount, equals, rule, shown
+from critic_mcp.checks.amounts import Amount, Pair, equals, refute, shown, written_sum
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome
-from critic_mcp.checks.tables.cells import BLANK
-from critic_mcp.checks.tables.grid import Grid, Place
-from critic_mcp.checks.tables.selection import Worked, amounts_at, combine
 from critic_mcp.checks.wording import said
-from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PERCENT
-from critic_mcp.tables.periods import ALWAYS
+from critic_mcp.tables.model import Column, Table
+from critic_mcp.tables.periods import periods_in
+
+Wrong = dict[tuple[int, Column], tuple[Amount, str]]
+"""For each wrong cell, what it should be and the working."""
+_MOST_TOTALS = 50
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    if not (claim.block and claim.block.cell):
-        return None
-    grid, place = material.draft.grid(claim.block), (claim.block.cell.row - 1, claim.block.cell.column)
-    worked = material.draft.once(_wrong_totals, grid).get(place)
-    if not worked:
-        return None
-    amount, number = grid.amount(*place), grid.numbers(place[1])[place[0]]
-    start = claim.text.rfind(grid.rows[place[0]][place[1]])
-    written = [
-        as_amount(figure, claim.language) for figure in figures(claim.text, claim.language) if figure.start >= start
-    ]
-    if not (amount and number) or start < 0 or not (stated := next(filter(None, written), None)):
-        return None
-    scale = amount.value / number.value if number.value else 1
-    stated = replace(stated, value=amount.value, step=number.step * scale, unit=amount.unit)
-    outcome = rule(claim, [Pair(stated, worked.amount)], worked.working)
-    return outcome if outcome and outcome.verdict == "contradicted" else None
+    cell = material.draft.cell(claim)
+    found = cell and material.draft.once(_wrong_totals, cell.table, claim.language).get((cell.row, cell.column))
+    return refute(claim, Pair(cell.figure, found[0]), found[1]) if cell and found else None
 
 
-def _wrong_totals(grid: Grid) -> dict[Place, Worked]:
-    if said("partial", grid.language).search(grid.setting):
+def _wrong_totals(table: Table, language: str) -> Wrong:
+    labels = " | ".join(table.columns[0].cells)
+    if said("partial", language).search(table.title):
         return {}
-    return _across(grid) | _down(grid)
-
-
-def _down(grid: Grid) -> dict[Place, Worked]:
-    wrong: dict[Place, Worked] = {}
-    labels = " | ".join(row[0] for row in grid.rows)
-    totals = [row for row, plain in sorted(grid.summaries.items()) if plain]
-    if (grid.lists_items and len(totals) != 1) or said("of_which", grid.language).search(labels):
-        return {}
-    for previous, total in zip([-1, *totals], totals, strict=False) if len(totals) <= 50 else ():
-        rows = [row for row in range(previous + 1, total) if row not in grid.summaries] or grid.body
-        subtotals = [row for row in grid.summaries if row < total]
-        readings = [rows, [row for row in grid.body if row < total], subtotals]
-        readings += [[last, *(row for row in rows if row > last)] for last in sorted(subtotals)[-1:]]
-        readings += [[row for row in rows if row > last] for last in sorted(subtotals)[-1:]]
-        columns = [column for column in grid.columns("number") if _adds_up(grid, column) and grid.amount(total, column)]
-        found = {
-            (total, c): worked
-            for c in columns
-            if (worked := _mismatch(grid, (total, c), [[(row, c) for row in some] for some in readings]))
-        }
+    wrong = _across(table, language)
+    plain = [row for row in sorted(table.totals) if said("total_row", language).fullmatch(table.label_of(row))]
+    columns = [column for column in table.measures if not said("not_added", language).search(column.header)]
+    for total in plain if len(table.totals) <= _MOST_TOTALS and not said("of_which", language).search(labels) else ():
+        found = {(total, column): own for column in columns if (own := _down(table, total, column, language))}
         # If every total is too high, the table more likely leaves out some rows.
-        too_high = all(
-            (amount := grid.amount(*place)) and amount.value > worked.amount.value for place, worked in found.items()
-        )
-        if not (len(found) == len(columns) > 1 and too_high and not _across(grid, right=True)):
-            wrong |= found
+        too_high = [column for (_, column), own in found.items() if float(column.values[total] or 0) > own[0].value]
+        wrong |= {} if len(too_high) == len(columns) > 1 else found
     return wrong
 
 
-def _adds_up(grid: Grid, column: int) -> bool:
-    text = grid.header[column].text
-    if any(
-        said(name, grid.language).search(text) for name in ("average", "median", "per", "distinct", "most", "least")
-    ):
-        return False
-    return not said("ratio", grid.language).search(text) or bool(said("share", grid.language).search(text))
-
-
-def _mismatch(grid: Grid, total: Place, readings: Sequence[Sequence[Place]]) -> Worked | None:
-    """The sum of the first reading's cells, if no reading gives the total."""
-    stated, number = grid.amount(*total), grid.numbers(total[1])[total[0]]
-    filled = [[place for place in places if not BLANK.fullmatch(grid.rows[place[0]][place[1]])] for places in readings]
-    amounts = amounts_at(grid, filled[0])
-    if not (stated and number) or len(amounts) < 2 or amounts[0].unit.dimension not in ("", stated.unit.dimension):
+def _down(table: Table, total: int, column: Column, language: str) -> tuple[Amount, str] | None:
+    """The sum of the rows above a total, unless the total is right for some way of reading the table."""
+    earlier = sorted(row for row in table.totals if row < total)
+    last = earlier[-1] if earlier else -1
+    rows, stated = list(range(last + 1, total)) or table.body, column.amount(total)
+    parts = _amounts([(row, column) for row in rows])
+    # A total below one of its parts is an average, a net figure or a count of things that overlap.
+    if not stated or len(parts) < 2 or stated.value <= max(part.value for part in parts):
         return None
-    values = [amount.value for amount in amounts]
-    steps = [amount.error for amount in amounts] + [number.step / 2] * (stated.unit == PERCENT)
-    slack = max(steps) * (len(values) + 1)
-    if stated.unit == PERCENT and not (abs(sum(values, Decimal(-100))) <= slack or stated.value == 100):
-        return None
-    if stated.value <= max(values):  # An average, a net figure or a count of things that overlap.
-        return None
-    sums = [worked.amount.value for places in filled if (worked := combine(grid, places, "sum"))]
-    sums += [sums[0] - 2 * value for value in values]  # One line, such as a discount, is taken off.
-    return None if any(abs(found - stated.value) <= slack for found in sums) else combine(grid, filled[0], "sum")
+    found = _sum(parts, language)
+    readings = ([row for row in table.body if row < total], earlier, [*earlier[-1:], *rows])
+    sums = [sum(amount.value for row in some if (amount := column.amount(row))) for some in readings]
+    sums += [found[0].value - times * part.value for part in parts for times in (0, 2)]  # A discount is taken off.
+    slack = found[0].error + stated.error + (len(parts) + 1) * Decimal("0.5") * (stated.unit == PERCENT)
+    is_a_rate = stated.unit == PERCENT and stated.value != 100 and abs(found[0].value - 100) > slack
+    return None if is_a_rate or any(abs(value - stated.value) <= slack for value in sums) else found
 
 
-def _across(grid: Grid, *, right: bool = False) -> dict[Place, Worked]:
+def _across(table: Table, language: str) -> Wrong:
     """A last column of totals: of periods, or of whatever most rows show that it is."""
-    *columns, last = grid.columns("number") or [0]
-    if len(columns) < 2 or not said("total_row", None).match(grid.header[last].text):
+    *columns, last = table.measures
+    if len(columns) < 2 or not said("total_row", None).match(last.header):
         return {}
-    rows = [row for row in range(len(grid.rows)) if grid.amount(row, last)]
-    for work in (_sum, _product) if len(columns) == 2 else (_sum,):
-        found = {row: worked for row in rows if (worked := work(grid, [(row, column) for column in columns]))}
-        wrong = {(row, last): worked for row, worked in found.items() if _differs(grid, (row, last), worked)}
-        of_periods = work is _sum and all(grid.header[column].period != ALWAYS for column in columns)
-        if found and (len(wrong) * 2 < len(found) or (of_periods and len(wrong) < len(found))):
-            return {(row, last): worked for row, worked in found.items()} if right else wrong
+    rows = {row: parts for row in range(table.size) if len(parts := _amounts([(row, c) for c in table.measures])) > 2}
+    of_periods = all(periods_in(column.header, language) for column in columns)
+    for work in (_sum, _product)[: 1 + (len(columns) == 2)]:
+        found = {
+            row: work(parts[:-1], language) for row, parts in rows.items() if work is _sum or row not in table.totals
+        }
+        wrong = {(row, last): own for row, own in found.items() if _differ(own[0], rows[row][-1])}
+        if len(wrong) < len(found) / (1 if of_periods else 2):
+            return wrong
     return {}
 
 
-def _sum(grid: Grid, places: list[Place]) -> Worked | None:
-    worked = combine(grid, places, "sum")
-    return worked and replace(worked, amount=replace(worked.amount, error=worked.amount.error * 2))
+def _amounts(cells: Sequence[tuple[int, Column]]) -> list[Amount]:
+    """The cells' amounts; none, if any is missing."""
+    found = [amount for row, column in cells if (amount := column.amount(row))]
+    return found if len(found) == len(cells) else []
 
 
-def _product(grid: Grid, places: list[Place]) -> Worked | None:
-    first, second = (grid.amount(*place) for place in places)
-    if not (first and second) or places[0][0] in grid.summaries:
-        return None
-    value = first.value * second.value
-    working = (
-        f"{shown(first.value, grid.language)} × {shown(second.value, grid.language)} {equals(value, grid.language)}"
-    )
+def _differ(first: Amount, second: Amount) -> bool:
+    return abs(first.value - second.value) > first.error + second.error
+
+
+def _sum(parts: Sequence[Amount], language: str) -> tuple[Amount, str]:
+    total = Amount(Decimal(sum(part.value for part in parts)), parts[0].unit, max(p.error for p in parts) * len(parts))
+    return total, f"{written_sum([part.value for part in parts], language)} {equals(total.value, language)}"
+
+
+def _product(parts: Sequence[Amount], language: str) -> tuple[Amount, str]:
+    (first, second), value = parts, Decimal(math.prod(part.value for part in parts))
     error = first.error * abs(second.value) + second.error * abs(first.value) + Decimal("0.01")
-    return Worked(Amount(value, error=error), working, places)
-
-
-def _differs(grid: Grid, place: Place, worked: Worked) -> bool:
-    stated = grid.amount(*place)
-    return bool(stated and abs(stated.value - worked.amount.value) > worked.amount.error + stated.error)
+    working = f"{shown(first.value, language)} × {shown(second.value, language)} {equals(value, language)}"
+    return Amount(value, error=error), working

@@ -20,24 +20,26 @@ _GREGORIAN = 1753
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    text, language = claim.text, claim.language
-    for figure in figures(text, language):
-        days = _days(figure)
-        named = _weekday_beside(text, figure, language) if days else None
-        if not named:
-            continue
-        stated, (weekday, names) = named[1], _names(base(language))[named[1].lower()]
-        found, right = names[days[0].weekday()], {day.weekday() == weekday for day in days}
-        working = say(language, "exact_weekday", date=days[0].isoformat(), weekday=found)
-        if right == {False} and not said("julian", language).search(text):
-            mended = text[: named.start(1)] + found + text[named.end(1) :] if len(days) == 1 else None
-            correction = say(language, "stated_found", stated=stated, found=found)
-            return Outcome("contradicted", f"{working}.", working, (), correction, (stated,), mended)
-        rest = (text[: figure.start] + text[named.end() :]).strip(" .")
-        says_no_more = named.start() >= figure.end and (not rest or said("definite", language).fullmatch(rest))
-        if right == {True} and says_no_more and said("verb", language).search(named[0]):
-            return Outcome("verified", f"{working}.", working)
+    for figure in figures(claim.text, claim.language):
+        named = _weekday_beside(claim.text, figure, claim.language) if _days(figure) else None
+        if named and (outcome := _outcome(claim, figure, named)):
+            return outcome
     return None
+
+
+def _outcome(claim: Claim, figure: Figure, named: re.Match[str]) -> Outcome | None:
+    text, language, days = claim.text, claim.language, _days(figure)
+    stated, (weekday, names) = named[1], _names(base(language))[named[1].lower()]
+    found, right = names[days[0].weekday()], {day.weekday() == weekday for day in days}
+    working = say(language, "exact_weekday", date=days[0].isoformat(), weekday=found)
+    if right == {False} and not said("julian", language).search(text):
+        mended = text[: named.start(1)] + found + text[named.end(1) :] if len(days) == 1 else None
+        correction = say(language, "stated_found", stated=stated, found=found)
+        return Outcome("contradicted", f"{working}.", working, (), correction, (stated,), mended)
+    rest = (text[: figure.start] + text[named.end() :]).strip(" .")
+    says_no_more = named.start() >= figure.end and (not rest or said("definite", language).fullmatch(rest))
+    is_sure = right == {True} and says_no_more and said("verb", language).search(named[0])
+    return Outcome("verified", f"{working}.", working) if is_sure else None
 
 
 def _days(figure: Figure) -> list[date]:

@@ -1,114 +1,71 @@
 """Account for every word of a claim. A word that nothing explains may change its meaning, so a check then abstains."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from itertools import pairwise
-from typing import NamedTuple, Protocol
+from functools import lru_cache
 
-from critic_mcp.languages.catalog import data
+from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.cues import cue, wording
-from critic_mcp.languages.detection import base
-from critic_mcp.languages.words import stem
+from critic_mcp.languages.tokens import Token, singular, stem, words_in
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.tables.periods import Dated
 
-_WORD = re.compile(r"[^\W\d_]+(?:\+\+|[+#])?|\d+|[<>≠?%]")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_MAY_BE_PREFIXES = ("sum", "average", "most", "least")
-"""German joins these to the measure: "Durchschnittspreis"."""
+_JOINED = ("sum", "average", "most", "least")
 _GAP = "\0"
 """Stands where words were taken out, so that no cue matches across them."""
 
 
-class Stretch(Protocol):
-    @property
-    def start(self) -> int: ...
-    @property
-    def end(self) -> int: ...
-
-
-class Word(NamedTuple):
-    start: int
-    end: int
-    text: str
-    key: str
-
-
+@lru_cache(maxsize=2048)
 def said(name: str, language: str | None) -> re.Pattern[str]:
-    if name in _MAY_BE_PREFIXES:
-        return _with_prefixes(name, language)
-    return cue(f"exact_{name}", language)
+    """Matches any wording of one of the exact checks' cues."""
+    whole = cue(f"exact_{name}", language)
+    return re.compile(f"{whole.pattern}|{_prefixes(name).pattern}", re.I) if name in _JOINED else whole
 
 
-@lru_cache(maxsize=16)
-def said_at_end(name: str, language: str) -> re.Pattern[str]:
-    return re.compile(rf"{wording(f'exact_{name}', language)}$")
+def words_of(text: str) -> list[Token]:
+    """The words of a text. "Second-highest", `body_mass` and "l'an" are two words each."""
+    words = words_in(re.sub(r"[-&'’]", " ", text))
+    return [part for word in words for part in _parts(word)]
 
 
-@lru_cache(maxsize=256)
-def _with_prefixes(name: str, language: str | None) -> re.Pattern[str]:
-    whole, prefix = cue(f"exact_{name}", language).pattern, wording(f"exact_{name}_prefix", language)
-    return re.compile(rf"{whole}|(?<!\w){prefix}(?=\w{{4}})", re.I)
-
-
-@lru_cache(maxsize=50_000)
-def key_of(word: str) -> str:
-    """Equal for a word in any letter case, with or without accents and a plural ending."""
-    plain = word.casefold()
-    if not plain.isascii():
-        plain = "".join(char for char in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(char))
-    if len(plain) > 4 and plain.endswith("ies"):
-        return plain[:-3] + "y"
-    return plain[:-1] if len(plain) > 3 and plain.endswith("s") and plain[-2] != "s" else plain
-
-
-def words_of(text: str) -> list[Word]:
-    """Words and runs of digits. `lifeExp`, `body_mass` and "Gesamtumsatz" are two words each."""
-    found = []
-    for match in _WORD.finditer(text):
-        start = match.start()
-        for part in _parts(match[0]):
-            found.append(Word(start, start + len(part), part, key_of(part)))
-            start += len(part)
-    return found
-
-
-def _parts(word: str) -> list[str]:
-    if len(word) > 9 and (prefix := _prefixes().match(word)):
-        return [prefix[0], word[prefix.end() :]]
-    return [word] if word[1:].islower() else _HUMP.split(word)
-
-
-@cache
-def _prefixes() -> re.Pattern[str]:
-    prefixes = "|".join(wording(f"exact_{name}_prefix", None) for name in _MAY_BE_PREFIXES)
-    return re.compile(rf"(?:{prefixes})(?=\w{{4}})", re.I)
-
-
-@lru_cache(maxsize=50_000)
-def senses(key: str, language: str) -> frozenset[str]:
-    """Two words may name the same measure if they share one of these: a stem, or a group of synonyms."""
-    return frozenset({stem(key), *_synonyms(base(language)).get(key, ())})
-
-
-def other_spellings(text: str, language: str) -> list[str]:
-    """How a table might write a text's words: as synonyms, or with two run together, as in `sepalLength`."""
-    words, groups = (
-        [word.key for word in Wording(text, language).left() if word.text.isalpha()],
-        _synonyms(base(language)),
+def _parts(word: Token) -> list[Token]:
+    """German joins a word such as "total" to the measure: "Gesamtumsatz"."""
+    prefix = _prefixes(*_JOINED).match(word.text) if len(word.text) > 9 else None
+    middle = word.start + prefix.end() if prefix else 0
+    return (
+        [Token(prefix[0], word.start, middle), Token(word.text[prefix.end() :], middle, word.end)] if prefix else [word]
     )
-    wanted = {group for word in words for group in groups.get(word, ())}
-    alike = [key for key, own in groups.items() if wanted.intersection(own)] if wanted else []
-    return [first + second for first, second in pairwise(words)] + alike
+
+
+@lru_cache(maxsize=8)
+def _prefixes(*names: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?<!\w)(?:{'|'.join(wording(f'exact_{name}_prefix', None) for name in names)})(?=\w{{4}}|\0)", re.I
+    )
+
+
+def spaced(header: str) -> str:
+    """A header with spaces between its words: `lifeExp`, `pop2020` and `body_mass` have two each."""
+    return re.sub(r"_|(?<=[a-z]{2})(?=[A-Z]|\d{4})", " ", header)
+
+
+@lru_cache(maxsize=50_000)
+def senses(word: str, language: str) -> frozenset[str]:
+    """Two words may name the same measure if they share one of these: a stem, or a group of synonyms."""
+    return frozenset({stem(singular(word)), *synonyms(language).get(singular(word), ())})
+
+
+def senses_in(text: str, language: str) -> set[str]:
+    return {sense for word in words_of(text) for sense in senses(word.text, language)}
 
 
 @lru_cache(maxsize=16)
-def _synonyms(language: str) -> dict[str, list[str]]:
+def synonyms(language: str) -> dict[str, list[str]]:
+    """For each word that has synonyms, the groups that it is in."""
     groups: dict[str, list[str]] = {}
-    for code in dict.fromkeys((language, "en")):
-        for group, listed in data(code).get("exact_synonyms", {}).items():
-            for word in listed.split():
-                groups.setdefault(key_of(word), []).append(f"={group}")
+    for group, listed in (entry for table in sections("exact_synonyms", language) for entry in table.items()):
+        for word in listed.split():
+            groups.setdefault(singular(word), []).append(f"={group}")
     return groups
 
 
@@ -117,43 +74,37 @@ class Wording:
 
     def __init__(self, text: str, language: str) -> None:
         self.rest, self.language = text, language
-        self.known: set[int] = set()
-        """The starts of words that are explained, but may still be cues: "heaviest" names a column and a rank."""
-
-    def copy(self) -> "Wording":
-        other = Wording(self.rest, self.language)
-        other.known = set(self.known)
-        return other
 
     def remove(self, start: int, end: int) -> None:
         self.rest = self.rest[:start] + _GAP * (end - start) + self.rest[end:]
 
-    def remove_all(self, stretches: Iterable[Stretch]) -> None:
+    def remove_all(self, stretches: Iterable[Token | Figure | Dated]) -> None:
         for stretch in stretches:
             self.remove(stretch.start, stretch.end)
 
     def is_free(self, start: int, end: int) -> bool:
         return _GAP not in self.rest[start:end]
 
-    def take(self, name: str) -> list[re.Match[str]]:
-        """Remove every wording of a cue, and return them."""
-        found = list(said(name, self.language).finditer(self.rest))
-        for match in found:
-            self.remove(*match.span())
+    def take(self, *names: str) -> list[re.Match[str]]:
+        """Remove every wording of these cues, and return them."""
+        found = []
+        for name in names:
+            for match in said(name, self.language).finditer(self.rest):
+                self.remove(*match.span())
+                found.append(match)
         return found
 
-    def left(self) -> list[Word]:
+    def left(self) -> list[Token]:
         """What remains, apart from words that add nothing to a statement of figures."""
-        other = self.copy()
-        for name in ("verb", "filler", "idle"):
-            other.take(name)
-        return [word for word in words_of(other.rest) if word.start not in self.known]
+        other = Wording(self.rest, self.language)
+        other.take("verb", "filler", "idle")
+        return words_of(other.rest)
 
 
 def follows(name: str, text: str, place: int, language: str) -> bool:
     """Whether a cue stands directly before a place in the text."""
-    near = said(name, language).finditer(text, max(0, place - 40), place)
-    return any(not text[match.end() : place].strip() for match in near)
+    ending = re.compile(rf"(?<!\w){wording(f'exact_{name}', language)}\s*$", re.I)
+    return bool(ending.search(text, max(0, place - 40), place))
 
 
 def precedes(name: str, text: str, place: int, language: str) -> bool:

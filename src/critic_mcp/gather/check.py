@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from critic_mcp.checks import registry
+from critic_mcp.checks.model import Claim
+from critic_mcp.checks.tables.guesses import is_guess
 from critic_mcp.errors import InputError
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.gather import transitions
@@ -16,7 +19,7 @@ async def first_look(run: Run, tasks: Sequence[Task]) -> None:
     new = [task for task in tasks if not task.checked]
     for start in range(0, len(new), _AT_A_TIME):
         batch = new[start : start + _AT_A_TIME]
-        await settle(run, [task for task in batch if task.is_open and not task.skipped])
+        await run_exact_checks(run, [task for task in batch if task.is_open and not task.skipped])
         for task in batch:
             if isinstance(task, QuestionTask) and task.expression:
                 await _calculate(run, task)
@@ -25,18 +28,27 @@ async def first_look(run: Run, tasks: Sequence[Task]) -> None:
             task.checked = True
 
 
-async def settle(run: Run, tasks: Sequence[Task]) -> None:
-    if claims := [task for task in tasks if isinstance(task, ClaimTask)]:
-        for claim, finding in zip(claims, await run.exact.settle(claims), strict=True):
-            if finding:
-                transitions.settle(claim, finding)
-
-
-run_exact_checks = settle
+async def run_exact_checks(run: Run, tasks: Sequence[Task]) -> None:
+    """Settle the claims that code can. A judge that can read a check's working is shown it instead, and decides."""
+    claims, is_judged = [task for task in tasks if isinstance(task, ClaimTask)], run.writer and run.has_sources
+    await _record(run, claims, registry.FINAL if is_judged else registry.ALL)
+    claims = [claim for claim in claims if is_judged and not claim.exact]
+    for claim, finding in zip(claims, await run.exact.findings_for(claims, registry.READING), strict=True):
+        quotes = finding.quotes if finding else []
+        for working in (quote.source for quote in quotes if run.state.sources[quote.source].kind == "calculation"):
+            claim.hits += [working] * (working not in claim.hits)
+            rows = (quote.model_copy(update={"stance": "context"}) for quote in quotes if quote.source != working)
+            run.state.rows_used[working] = list(rows)
 
 
 def without_guesses(run: Run, task: Task, finding: Finding) -> Finding:
-    return finding
+    """The local model's finding, unless it rests on a few rows of a table and the claim needs more than those."""
+    claim = Claim(task.text, task.language, task.subject)
+    if run.writer or not (finding.decided and is_guess(claim, finding, run.state.sources, run.exact.shelf.catalogue)):
+        return finding
+    quotes = [quote.model_copy(update={"stance": "context"}) for quote in finding.quotes[:2]]
+    explanation = say(task.language, "table_not_settled")
+    return Finding(verdict="unverifiable", reason="insufficient", explanation=explanation, quotes=quotes)
 
 
 async def last_look(run: Run, tasks: Sequence[Task]) -> None:
@@ -46,10 +58,14 @@ async def last_look(run: Run, tasks: Sequence[Task]) -> None:
         ended = isinstance(task.state, Done) or (isinstance(task.state, Held) and task.state.reason == "no_source")
         return ended and not (task.has_verdict or task.exact or task.skipped)
 
-    if claims := [task for task in tasks if isinstance(task, ClaimTask) and undecided(task)]:
-        for claim, finding in zip(claims, await run.exact.against_itself(claims), strict=True):
-            if finding:
-                transitions.settle(claim, finding)
+    claims = [task for task in tasks if isinstance(task, ClaimTask) and undecided(task)]
+    await _record(run, claims, registry.AFTER_THE_JUDGE)
+
+
+async def _record(run: Run, claims: Sequence[ClaimTask], checks: Sequence[registry.Check]) -> None:
+    for claim, finding in zip(claims, await run.exact.findings_for(claims, checks), strict=True):
+        if finding:
+            transitions.settle(claim, finding)
 
 
 async def _calculate(run: Run, question: QuestionTask) -> None:
@@ -69,7 +85,7 @@ async def _calculate(run: Run, question: QuestionTask) -> None:
 async def _read_code(run: Run, code: ClaimTask) -> None:
     """Each line that uses an unknown name becomes a claim. The rest stays skipped."""
     assert code.span
-    stretches = await run.exact.in_code(code.span, code.language)
+    stretches = await run.exact.in_code(code.span)
     if any(finding for _, finding in stretches):
         pieces = []
         for span, finding in stretches:

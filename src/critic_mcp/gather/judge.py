@@ -35,7 +35,7 @@ async def start(run: Run, tasks: Sequence[Task]) -> None:
     waiting = [task for task in tasks if isinstance(task.state, Judging) and not task.state.sent]
     while waiting and not run.budget.closed and run.jobs["judge"] < run.reasoner.parallel:
         candidates = waiting[: min(run.reasoner.batch_size, _AT_A_TIME)]
-        await check.settle(run, [task for task in candidates if not (task.exact or pages_cited(run, task))])
+        await check.run_exact_checks(run, [task for task in candidates if not (task.exact or pages_cited(run, task))])
         batch: list[Hearing] = []
         for task in candidates:
             if isinstance(task.state, Judging) and not await _add(run, task, batch):
@@ -57,7 +57,7 @@ async def _add(run: Run, task: Task, batch: list[Hearing]) -> bool:
     bearing = case.best if isinstance(task, QuestionTask) else bearing_on(task.text, task.language, case.best)
     fresh = {(passage.source.id, passage.start) for passage in bearing} - task.seen
     if link and isinstance(task, ClaimTask):
-        [hearing.outcome] = await run.exact.settle([task], only={cited[link]})
+        [hearing.outcome] = await run.exact.findings_for([task], only={cited[link]})
     needless = hearing.outcome or (
         not link and (copies.confirm(run, task) or (task.finding and task.seen and not fresh))
     )

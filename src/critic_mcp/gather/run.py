@@ -153,7 +153,7 @@ class Run:
     @property
     def exact(self) -> Exact:
         if not self._exact or self._exact[0] != self.text:
-            self._exact = self.text, Exact(self.pool, self.call, self.library, self.text or None, self.checked_file)
+            self._exact = self.text, Exact(self.pool, self.call, self.library, self.text, self.state.table_names)
         return self._exact[1]
 
     def permits(self, site: str | None) -> bool:

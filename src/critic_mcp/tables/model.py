@@ -12,7 +12,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.cells import BLANK, Measure, read_cell, read_header
 from critic_mcp.quantities.figures import read_number
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
-from critic_mcp.tables.periods import ISO, Period, as_period
+from critic_mcp.tables.periods import ALWAYS, ISO, Period, as_period
 
 Kind = Literal["number", "year", "date", "text"]
 Value = float | str | None
@@ -44,6 +44,7 @@ class Column:
     """The unit and scale that a caption or the corner cell gives the whole table."""
     labels: Sequence[str] = ()
     """Each row's label, which in a table of line items may give the row's unit."""
+    _by_period: dict[Period, dict[Period, list[str]]] = field(default_factory=dict)
 
     @cached_property
     def sample(self) -> list[str]:
@@ -61,7 +62,7 @@ class Column:
         periods = [as_period(cell, self.language) for cell in self.sample[:20]]
         if periods and all(period and period.year and period.day for period in periods):
             return "date"
-        if periods and self.is_timely and all(re.fullmatch(r"[12]\d{3}", cell) for cell in self.sample):
+        if periods and self.is_timely and all(re.fullmatch(r"[12]\d{3}(?:\.0)?", cell) for cell in self.sample):
             return "year"
         numbers = sum(bool(_number(cell, self.mark, self.language)) for cell in self.sample)
         return "number" if numbers > (0.99 if self.is_code else 0.6) * len(self.sample) else "text"
@@ -78,6 +79,18 @@ class Column:
             return {}
         found = {cell: as_period(cell, self.language) for cell in set(self.cells) if self.kind != "number"}
         return {cell: period for cell, period in found.items() if period}
+
+    @cached_property
+    def years(self) -> set[int]:
+        return {period.year for period in self.periods.values()}
+
+    def values_in(self, shape: Period) -> dict[Period, list[str]]:
+        """The column's values for each period that has the same parts as `shape`."""
+        if (shape := Period(*map(bool, shape))) not in self._by_period:
+            found = self._by_period[shape] = {}
+            for cell, value in dict(zip(self.cells, self.values, strict=True)).items():
+                found.setdefault(self.periods.get(cell, ALWAYS).cut_to(shape), []).append(str(value))
+        return self._by_period[shape]
 
     @cached_property
     def values(self) -> list[Value]:
@@ -137,6 +150,10 @@ class Table:
     @property
     def size(self) -> int:
         return len(self.columns[0].cells)
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
 
     @cached_property
     def body(self) -> list[int]:

@@ -9,7 +9,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import notation
 
-ISO = re.compile(r"(1\d{3}|20\d\d)(?:-(0[1-9]|1[0-2])(?:-([0-3]\d)(?:[ T][\d:.+-]+Z?)?)?)?")
+ISO = re.compile(r"(1\d{3}|20\d\d)(?:-(0[1-9]|1[0-2])(?:-([0-3]\d)(?:[ T][\d:.+-]+Z?)?)?|\.0)?")
 _YEAR = re.compile(r"(?<![^\W\d]|\d)(?:FY ?|CY ?)(\d{4}|\d\d)\b|(?<=_)((?:19|20)\d\d)\b|\b((?:19|20)\d\d)(?=_)")
 _QUARTER = re.compile(r"(?<![^\W_])(?:[QT]([1-4])|([1-4])[QT])(?![^\W_])", re.I)
 _JOINED = re.compile(r"[\s,_/-]*(?:(?:of|del?|du|des) )?")

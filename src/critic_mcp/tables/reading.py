@@ -19,6 +19,7 @@ from critic_mcp.tables.totals import mark_totals
 
 _HEADING = re.compile(r"^ {0,3}(#{1,6}) +(.{1,300})", re.M)
 _CAPTIONS = re.compile(r"^(?![#|])(\S.{0,160})(?:\s*\n(?![#|])(\S.{0,160}))?\s*\Z", re.M)
+_LINE = re.compile(r"[^\r\n\ufeff]+")
 _SPARSEST = 20
 """Objects that share so few keys are not the rows of one table."""
 _WIDEST = 1000
@@ -46,7 +47,7 @@ def tables_in(text: str, title: str, language: str) -> list[Table]:
 
 def mark_continued(tables: Sequence[Table]) -> None:
     """Flag the tables that have the same header and title as another, as the parts of one over several pages do."""
-    keys = [(table.title, *(column.header for column in table.columns)) for table in tables]
+    keys = [(table.title, *table.headers) for table in tables]
     counts = Counter(keys)
     for table, key in zip(tables, keys, strict=True):
         table.continues |= counts[key] > 1
@@ -113,16 +114,19 @@ def _markdown(text: str) -> Iterator[_Grid]:
 
 
 def _delimited(text: str) -> Iterator[_Grid]:
-    """A text whose lines all have the same number of short values, as a CSV file pasted into a call does."""
-    first = text.lstrip()[:5000].partition("\n")[0]
+    """A CSV file pasted into a call, perhaps under a caption: lines that all have the same number of values."""
+    caption = re.match(r"\s*(\S.{0,300})\n\s*\n|\s*([^\s,;][^\n,;\t]{0,300})\n", text)
+    top = caption.end() if caption else 0
+    first = text[top : top + 5000].lstrip().partition("\n")[0]
     delimiter = max("\t;,", key=first.count)
     if delimiter not in first or first.rstrip().endswith((".", "!", "?")):
         return
-    lines = list(re.finditer(r"[^\r\n\ufeff]*[^\s\ufeff][^\r\n]*", text)) if len(first) < 5000 else []
+    lines = [line for line in _LINE.finditer(text, top) if not line[0].isspace()]
     read = csv.reader((line[0][:100_000] for line in lines), delimiter=delimiter, skipinitialspace=True)
     header, *rows = ([cell.strip() for cell in row] for row in read)
-    if len(rows) == len(lines) - 1 > 1 and {len(row) for row in rows} == {len(header)} and max(map(len, header)) < 60:
-        yield _Grid(header, rows, _by_line([line.span() for line in lines]), [])
+    if len(rows) == len(lines) - 1 > 1 and set(map(len, rows)) == {len(header)} and max(map(len, header)) < 120:
+        above = [(caption.span(caption.lastindex or 0), caption[0].strip("#\r\n "))] if caption else []
+        yield _Grid(header, rows, _by_line([line.span() for line in lines]), [*above])
 
 
 def _records(text: str, language: str) -> Iterator[_Grid]:

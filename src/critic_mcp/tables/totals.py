@@ -41,7 +41,7 @@ def mark_totals(table: Table) -> None:
         (table.totals if fit(rows) else table.doubtful).update(rows)
     whole = [rows for rows in _by_label(table, sorted(named)) if not _is_average(table.label_of(rows[0]))]
     table.adds_up = not (columns and whole) or any(map(fit, [*whole, [row for rows in whole for row in rows]]))
-    if columns:
+    if columns and not (whole and table.adds_up):
         _mark_unlabelled(table, rest, columns)
 
 
@@ -97,7 +97,8 @@ def _mark_unlabelled(table: Table, rows: list[int], columns: list[_Figures]) -> 
         for group in _halves(groups, columns) if len(groups) > 2 else ():
             fitting = [figures for figures in columns if _is_half(group, rows, figures)]
             long = any(_is_telling(sum(figures.values[row] for row in group), figures) for figures in fitting)
-            (table.totals if len(groups) > 3 and long else table.doubtful).update(group)
+            if long or len(groups) > 3 or rows[0] in group:  # 10, 20, 30 are three ordinary rows.
+                (table.totals if len(groups) > 3 and long else table.doubtful).update(group)
     if len(rows) <= SAMPLE and table.labels and not table.totals.intersection(rows):
         for order in (rows, rows[::-1]):
             _mark_runs(table, order, columns)
@@ -131,7 +132,7 @@ def _mark_runs(table: Table, rows: list[int], columns: list[_Figures]) -> None:
         place, covered = place + 1 + length, covered + length + bool(length)
     if covered == len(rows) and len(heads) > 1:
         table.totals.update(heads)
-    elif 2 * covered > len(rows) or (len(columns) > 1 and max(columns[0].values) > 100):
+    elif 2 * covered > len(rows) > 3 or (len(columns) > 1 and len(rows) > 3 and max(columns[0].values) > 100):
         table.doubtful.update(heads)
 
 

@@ -1,0 +1,125 @@
+"""Tell a verdict that one row of a table can bear from a guess. The local model reads rows, but cannot compute."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from critic_mcp.checks.amounts import agrees, amounts_in
+from critic_mcp.checks.catalogue import Catalogue
+from critic_mcp.checks.model import Claim
+from critic_mcp.checks.wording import said, senses_in, spaced
+from critic_mcp.evidence.findings import Finding, Quote
+from critic_mcp.evidence.passages import Source
+from critic_mcp.languages.cues import cue
+from critic_mcp.languages.words import content_words, coverage, terms
+from critic_mcp.quantities.compare import missing
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.notation import PLAIN
+from critic_mcp.tables.model import Column, Table
+
+_COMBINES = ("sum", "average", "median", "most", "least")
+_COMPARES = ("more", "less", "rise", "fall", "gap", "share", "many_rows")
+_STATES = 0.6
+"""The share of a claim's words that a sentence must have to count as stating it."""
+
+
+def is_guess(claim: Claim, finding: Finding, sources: Sequence[Source], catalogue: Catalogue) -> bool:
+    """Whether a finding rests on rows of a table, none of which is enough for it, and on no sentence that is."""
+    rows: list[tuple[Table, int]] = []
+    for quote in (quote for quote in finding.quotes if quote.stance != "context"):
+        source = sources[quote.source]
+        own = [
+            catalogue.in_whole(found, row)
+            for found in catalogue.tables_of([source])
+            for row in _rows(found.table, quote)
+        ]
+        text = source.text[quote.start : quote.end]
+        if not own and coverage(claim.text, text, claim.language) >= _STATES:
+            return False
+        if any(found.table.size > 3 and not found.table.span_of(-1, 0)[1] for found in catalogue.tables_of([source])):
+            return _needs_rows(claim, text, _COMBINES)  # A field in a list of JSON records.
+        rows += own
+    return bool(rows) and not any(_Row(claim, *row).bears(finding.verdict == "verified") for row in rows[:20])
+
+
+def _rows(table: Table, quote: Quote) -> range:
+    """The rows that a quote overlaps, in a table that has a line for each."""
+    span = table.span_of
+    rows = range(table.size if span(-1, 0)[1] else 0)
+    first = bisect_left(rows, quote.start + 1, key=lambda row: span(row, 0)[1])
+    return range(first, bisect_left(rows, quote.end, key=lambda row: span(row, 0)[0]))
+
+
+def _needs_rows(claim: Claim, words: str, cues: Sequence[str]) -> bool:
+    """Whether the claim has a word such as "highest" or "only" that is not among the evidence's `words`."""
+    text, language = claim.text, claim.language
+    for figure in amounts_in(text, language):  # The "more than" of "more than 500" compares with no other row.
+        text = text.replace(figure.text, " ")
+    known = senses_in(spaced(words), language)
+    return any(
+        not senses_in(match[0], language) <= known for name in cues for match in said(name, language).finditer(text)
+    )
+
+
+class _Row:
+    def __init__(self, claim: Claim, table: Table, row: int) -> None:
+        self.claim, self.table, self.row, self.language = claim, table, row, claim.language
+        self.heading = " ".join((table.title, *table.headers))
+        self.words = spaced(" ".join((self.heading, *(column.cells[row] for column in table.columns))))
+        self.said = senses_in(" ".join(content_words(f"{claim.text} {claim.subject}", self.language)), self.language)
+        self.named = [column for column in table.columns if self.said & senses_in(spaced(column.header), self.language)]
+
+    def bears(self, verified: bool) -> bool:
+        claim = self.claim
+        is_loss = said("loss", self.language).search(claim.text) and any(self._below_zero())
+        if is_loss or _needs_rows(claim, self.words, _COMBINES + _COMPARES):
+            return False
+        if verified and not cue("negation", self.language).search(claim.text):
+            return not self._is_elsewhere(self.table.columns) and all(
+                map(self._holds, amounts_in(claim.text, self.language))
+            )
+        keys = [self.table.columns[0], *(column for column in self.table.columns if column.periods)]
+        return self._is_picked_out() and not self._is_elsewhere(keys) and (verified or self._differs())
+
+    def _below_zero(self) -> Iterator[bool]:
+        return (isinstance(value, float) and value < 0 for column in self.table.measures for value in column.values)
+
+    def _is_elsewhere(self, columns: Sequence[Column]) -> bool:
+        """Whether the claim has a word that this row lacks and another row has."""
+        figures = " ".join(figure.text for figure in amounts_in(self.claim.text, self.language))
+        lacking = set(terms(self.claim.text, self.language)) - set(terms(f"{self.words} {figures}", self.language))
+        cells = (" ".join(dict.fromkeys(column.cells[:5000])) for column in columns) if lacking else ()
+        return any(lacking.intersection(terms(text, self.language)) for text in cells)
+
+    def _is_picked_out(self) -> bool:
+        """Whether the claim names this row and no other, and a column to look in."""
+        table, row = self.table, self.row
+        keys = [c for c in table.columns if c not in table.measures and self._names(c.cells[row])]
+        twins = sum(all(key.cells[other] == key.cells[row] for key in keys) for other in range(table.size))
+        return twins == 1 and (len(table.columns) == 2 or bool(set(self.named) - set(keys)))
+
+    def _names(self, cell: str) -> bool:
+        words = content_words(cell, self.language)
+        return 2 * sum(bool(senses_in(word, self.language) & self.said) for word in words) >= len(words) > 0
+
+    def _holds(self, stated: Figure) -> bool:
+        """Whether the row has the figure, in the right column, scale and unit."""
+        columns = [column for column in self.table.measures if column in self.named] or self.table.measures
+        worded = " ".join(
+            (self.heading, *(c.cells[self.row] for c in self.table.columns if c not in self.table.measures))
+        )
+        return any(_is_so(stated, column, self.row) for column in columns) or not missing(
+            [stated], [(worded, self.language)]
+        )
+
+    def _differs(self) -> bool:
+        """The exact checks have been unsure of a figure in a column of numbers, so only other cells can differ."""
+        return not (amounts_in(self.claim.text, self.language) and self.table.measures)
+
+
+def _is_so(stated: Figure, column: Column, row: int) -> bool:
+    amount = column.amount(row)
+    if not amount or amount.unit != PLAIN:
+        return bool(amount and agrees(stated, amount))
+    # Brackets in the header may give a unit that we do not know.
+    return (stated.unit == PLAIN or "(" not in column.header) and bool(agrees(replace(stated, unit=PLAIN), amount))
