@@ -11,6 +11,8 @@ from critic_mcp.results import (
     Evidence,
     Iteration,
     Limits,
+    Record,
+    Reference,
     Skipped,
     Usage,
     VerifyResult,
@@ -92,6 +94,45 @@ def ferry(language="en"):
         edits=[Edit(claim=number, span=span(DRAFT, was), replacement=now) for number, (was, now) in wrong.items()],
         corrected_text=DRAFT.replace("1987", "1991").replace("340", "280"),
     )
+
+
+RETRACTED, FOUND = "Vale, A. (2020). Tides. Sea Letters.", "Lind, B. (2019). Piers. Coast Review."
+
+
+def accounts():
+    """A sum with its cells and its edit, an error with no edit, a ruling that was not accepted, and two references."""
+    total, wait, fleet = (
+        "Sales were 210 in all.",
+        "**Note:** It takes 5 minutes, or 45 in winter.",
+        "There are 9 boats.",
+    )
+    text = f"{total} {wait} {fleet}\n\n## References\n\n{FOUND}\n\n{RETRACTED}\n"
+    cells = [
+        evidence(1, "Q1: 120 + 80 = 200", "refutes", kind="calculation", title="Calculator"),
+        evidence(2, "| North | 120 |", "refutes", file="sales.csv", line=2),
+        evidence(3, "| A\\|B | 80 |", "refutes", file="sales.csv", line=3),
+        evidence(4, "| Region | Q1 |", "context", file="sales.csv", line=1),
+    ]
+    five = text.index(" 5 ") + 1
+    claims = [
+        claim(1, text, total, "contradicted", evidence=cells, disputed=[span(text, "210")], page=2),
+        claim(2, text, wait, "contradicted", disputed=[(five, five + 1)]),
+        claim(3, text, fleet, "unverifiable", reason="insufficient", overruled="No passage gives 9."),
+    ]
+    claims[1].text = "It takes 5 minutes, or 45 in winter."
+    record = Record(title="Tides", authors=["Ada Vale"], year=2020, url="https://doi.example/10.1/tides")
+    references = [
+        Reference(text=FOUND, span=span(text, FOUND), status="found"),
+        Reference(
+            text=RETRACTED,
+            span=span(text, RETRACTED),
+            status="retracted",
+            problems=["Retracted in 2022."],
+            record=record,
+        ),
+    ]
+    edits = [Edit(claim=1, span=span(text, "210"), replacement="200")]
+    return verified(text, claims, references=references, edits=edits, corrected_text=text.replace("210", "200"))
 
 
 def revised():

@@ -14,6 +14,8 @@ from packaging.specifiers import SpecifierSet
 from tests.harness import ROOT, call, node_tool, outside_tool
 from tests.world import opened
 
+pytestmark = pytest.mark.extra
+
 PLATFORMS = [
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",
@@ -81,7 +83,8 @@ async def test_the_bundle_is_valid_and_starts_as_its_manifest_says(tmp_path):
         bundle.extractall(tmp_path / "bundle")
     subprocess.check_call([*node_tool(".bin/mcpb"), "validate", tmp_path / "bundle/manifest.json"])  # noqa: ASYNC221
     manifest = json.loads((ROOT / "packaging/manifest.json").read_text())
-    assert manifest["compatibility"]["runtimes"]["python"] == PROJECT["requires-python"]
+    # Claude Desktop reads a semver range, whose bounds have a space between them.
+    assert manifest["compatibility"]["runtimes"]["python"] == PROJECT["requires-python"].replace(",", " ")
     assert all(setting["sensitive"] for name, setting in manifest["user_config"].items() if "key" in name)
     config = manifest["server"]["mcp_config"]
     args = [argument.replace("${__dirname}", str(tmp_path / "bundle")) for argument in config["args"]]

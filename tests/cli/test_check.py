@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -16,48 +17,9 @@ import yaml
 import critic_mcp
 from critic_mcp.cli.check import judging
 from critic_mcp.cli.main import main
+from tests.cli.project import RIGHT, UNKNOWN, WRONG, places, write
 from tests.harness import ROOT, outside_tool
-from tests.standins import scripts
 from tests.world import bridges, opened
-
-RIGHT, WRONG = "The Velmora pier opened in 2021.", "The Velmora pier opened in 2019."
-UNKNOWN = "The Karsk lock has 12 gates."
-
-
-def write(name, content):
-    path = Path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
-def correcting(claim, shown):
-    """Like the careful model, but it also offers the refuting passage as its correction."""
-    fields = scripts.compare(claim, shown)
-    return fields | {"correction": shown[fields["refutes"][0]]["text"] if fields["refutes"] else ""}
-
-
-@pytest.fixture
-def check(rig, tmp_path, monkeypatch, capsysbinary):
-    """Runs the command in a project whose settings name one source, and gives its code, output and error output."""
-    rig.models.script = scripts.judging(correcting)
-    for name, value in rig.env.items():
-        monkeypatch.setenv(name, value)
-    (tmp_path / "project/.git").mkdir(parents=True)
-    monkeypatch.chdir(tmp_path / "project")
-    write("sources/report.md", f"# Report\n\n{RIGHT}\n")
-    write("pyproject.toml", '[tool.critic-mcp]\ndocs = ["sources"]\n')
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as exited:
-            main(["check", *arguments])
-        return exited.value.code, *(stream.decode() for stream in capsysbinary.readouterr())
-
-    return run
-
-
-def places(output):
-    return [line.split(": ")[0] for line in output.splitlines() if ": contradicted" in line or ": unverified" in line]
 
 
 def test_only_a_contradiction_fails_by_default_and_it_has_a_place(check):
@@ -65,7 +27,7 @@ def test_only_a_contradiction_fails_by_default_and_it_has_a_place(check):
     write("docs/empty.md", "")
     write("docs/index.md", "# Contents\n")
     code, output, _ = check()
-    assert code == 0 and "2 claims in 3 files: 1 unverified, 1 verified." in output
+    assert code == 0 and output.endswith("Claims: 1 verified, 0 contradicted, 1 left open, 0 exempted.\n")
     write("docs/deep/bad.md", f"# Pier 🌉\r\n\r\n- 🌉 Hello! {WRONG}\r\n")
     code, output, _ = check("docs", "docs/deep/bad.md")
     assert (code, places(output)) == (1, ["docs/deep/bad.md:3:12"])
@@ -101,9 +63,116 @@ def test_a_cap_is_for_the_whole_run_and_a_partial_check_is_no_finding(check, rig
     write("pyproject.toml", "")
     for name in ("Velmora", "Karsk"):
         write(f"docs/{name}.md", opened(name))
-    code, output, errors = check("docs", "--max-searches", "1", "--fail-on", "unverified")
-    assert (code, places(output), len(rig.web.requests)) == (2, [], 1) and "only in part" in errors
-    assert check("docs")[0] == 0
+    code, output, errors = check("docs", "--sources", "web", "--max-searches", "1", "--fail-on", "unverified")
+    assert (code, places(output), len(rig.web.requests)) == (2, [], 1) and "raise --max-searches" in errors
+    assert check("docs", "--sources", "web")[0] == 0
+
+
+@pytest.mark.parametrize("settings", ["", 'docs = ["sources"]'])
+def test_a_key_in_the_environment_is_no_request_to_search(check, rig, monkeypatch, settings):
+    rig.web.serve(bridges())
+    write("pyproject.toml", f"[tool.critic-mcp]\n{settings}\n")
+    write("a.md", opened("Karsk"))
+    code, output, errors = check("a.md")
+    assert not rig.web.requests
+    if settings:
+        assert code == 0 and "--sources both" in output and "Nothing could be verified" in output
+    else:
+        assert code == 2 and "--docs PATH" in errors and "--sources web" in errors and not rig.models.requests
+    monkeypatch.setenv("CRITIC_SEARCH", "scavio")
+    assert "1 verified" in check("a.md")[1]
+
+
+def test_wikipedia_is_not_asked_unasked(check, wiki, monkeypatch):
+    monkeypatch.setenv("WIKIPEDIA_BASE_URL", wiki.url)
+    monkeypatch.delenv("CRITIC_SEARCH", raising=False)
+    monkeypatch.delenv("SCAVIO_API_KEY")
+    write("pyproject.toml", "")
+    write("a.md", opened("Karsk"))
+    assert check("a.md")[0] == 2 and not wiki.requests
+    assert check("a.md", "--sources", "web")[0] == 0 and wiki.requests
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "advice"),
+    [("CRITIC_MAX_SEARCHES", "2", "raise CRITIC_MAX_SEARCHES"), (None, None, "raise --max-searches")],
+)
+def test_a_ceiling_and_a_default_cap_are_for_the_whole_run(check, rig, monkeypatch, setting, value, advice):
+    rig.web.serve(bridges())
+    monkeypatch.setenv(setting, value) if setting else monkeypatch.setitem(judging._WHOLE_RUN, "max_searches", 2)
+    for name in ("Velmora", "Karsk", "Odrin", "Tessaly"):
+        write(f"docs/{name}.md", opened(name))
+    code, output, errors = check("docs", "--sources", "web")
+    assert (
+        (code, len(rig.web.requests)) == (2, 2) and advice in errors and "2 verified, 0 contradicted, 2 left" in output
+    )
+
+
+def test_the_dollars_of_all_files_stay_under_one_cap(check, rig):
+    for number in range(12):
+        write(f"docs/{number}.md", f"The Velmora pier opened in {1990 + number}.")
+    rig.models.wasteful = True
+    code, _, errors = check("docs", "--max-cost-usd", "0.15")
+    assert code == 2 and 0 < rig.models.usd <= 0.15 and "raise --max-cost-usd." in errors
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "<!-- critic-mcp: ignore -->\nBrannock owes Ilmen £3,000.\n\nKEPT"),
+        ("a.md", "Brannock owes\nthe bank <!-- critic-mcp: ignore -->\nof Ilmen £3,000. KEPT"),
+        ("a.md", "- Brannock owes Ilmen £3,000. <!-- critic-mcp: ignore Ilmen asked -->\n- KEPT"),
+        ("a.md", "<!-- critic-mcp: off -->\n# Ilmen\n\nBrannock owes £3,000.\n<!-- critic-mcp: on --> KEPT"),
+        ("a.md", "KEPT\r\n\r\n| Firm | Debt |\r\n|-|-|\r\n| Brannock Ilmen | £3,000 <!-- critic-mcp: ignore --> |"),
+        ("a.mdx", "{/* critic-mcp: ignore */}\nBrannock owes Ilmen £3,000.\n\nKEPT"),
+        ("a.rst", ".. critic-mcp: ignore\n\nBrannock owes Ilmen £3,000.\n\nKEPT\n"),
+        (
+            "a.html",
+            "<!-- critic-mcp: off -->\n<p>Brannock owes Ilmen £3,000.</p>\n<!-- critic-mcp: on -->\n<p>KEPT</p>",
+        ),
+    ],
+)
+def test_exempted_text_is_neither_searched_for_nor_judged(check, rig, name, text):
+    rig.web.serve(bridges())
+    write(name, text.replace("KEPT", opened("Karsk")))
+    _, output, _ = check(name, "--sources", "web")
+    sent = json.dumps([seen.body for seen in rig.web.requests + rig.models.requests])
+    assert "Karsk" in sent and not re.search("Brannock|Ilmen|3,000", sent)
+    assert output.endswith("1 verified, 0 contradicted, 0 left open, 1 exempted.\n")
+
+
+def test_an_off_that_is_never_closed_is_named(check):
+    write("a.md", f"{RIGHT}\n\n<!-- critic-mcp: off -->\n\n{WRONG} {UNKNOWN}\n")
+    for _ in ("judged", "from the cache"):
+        _, output, errors = check("a.md")
+        assert "a.md:3: No `on` follows" in errors and output.endswith("2 exempted.\n")
+
+
+def test_a_fix_prints_each_edit_and_what_is_left(check):
+    write("a.md", f"{WRONG}\n\n> {WRONG}\n")
+    code, output, _ = check("a.md", "--fix")
+    assert f"a.md:1:1: fixed {WRONG}" in output and output.count("“2019” → “2021”") == 1
+    assert (code, places(output)) == (1, ["a.md:3:3"])
+    assert output.endswith("(1 fixed). Claims: 0 verified, 2 contradicted, 0 left open, 0 exempted.\n")
+    write("a.md", WRONG)
+    _, output, errors = check("a.md", "--fix", "--format", "json")
+    assert "“2019” → “2021”" in errors and json.loads(output)["fixed"][0]["edits"][0]["old"] == "2019"
+
+
+@pytest.mark.parametrize("name", ["CHANGELOG.md", "HISTORY.txt", "NEWS", "RELEASE_NOTES.md", "release-notes/old.md"])
+def test_a_record_of_history_is_reported_but_never_edited(check, monkeypatch, name):
+    file = write(name, WRONG).absolute()
+    monkeypatch.chdir(file.parent)
+    code, output, _ = check(file.name, "--fix")
+    assert (code, len(places(output)), file.read_text()) == (1, 1, WRONG)
+
+
+def test_a_fix_is_refused_if_the_other_bytes_would_not_survive(check):
+    japanese = "この桟橋は港の東側にあり、毎日たくさんの船が出入りしています。".encode("cp932") * 5
+    data = WRONG.encode() + b"\n\n" + japanese + b"\x87\x90\n"  # The code page has two codes for this sign.
+    file = write("a.md", data)
+    code, _, errors = check("a.md", "--fix")
+    assert (code, file.read_bytes()) == (2, data) and "Cannot fix a.md" in errors and "save it as UTF-8" in errors
 
 
 def test_a_file_over_the_limit_of_one_call_is_checked_whole(check, monkeypatch):
@@ -238,12 +307,14 @@ def test_sarif_follows_its_schema_and_keeps_text_as_text(check):
     schema = outside_tool("tests/node/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json")
     write("docs/a #1.md", f"{WRONG}\n\n{HOSTILE}")
     write("docs/b.html", f"<p>{WRONG}</p>")
-    code, output, _ = check("docs", "missing.md", "--format", "sarif", "--fail-on", "unverified")
+    code, output, _ = check("docs", "missing.md", "--ignore", "code", "--format", "sarif", "--fail-on", "unverified")
     jsonschema.validate(json.loads(output), json.loads(Path(schema).read_text(encoding="utf-8")))
     (run,) = json.loads(output)["runs"]
     fixable, hostile, _ = run["results"]
     assert (code, run["invocations"][0]["executionSuccessful"]) == (2, False)
     assert fixable["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "docs/a%20%231.md"}
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+    assert all(len(result["locations"][0]["physicalLocation"]["region"]) == 4 for result in run["results"])
     assert fixable["fixes"][0]["artifactChanges"][0]["replacements"][0]["deletedRegion"]["startColumn"] == 28
     assert "{{0}}" in hostile["message"]["text"] and "\x1b" not in hostile["message"]["text"]
     assert all(before == "\\" for before, mark in pairwise(hostile["message"]["text"]) if mark == "[")
@@ -251,10 +322,41 @@ def test_sarif_follows_its_schema_and_keeps_text_as_text(check):
 
 def test_annotations_and_the_terminal_keep_text_as_text(check):
     write("a,b:\n::error::c.md", HOSTILE)
-    (line,) = check("--format", "github", "--fail-on", "unverified")[1].splitlines()
+    (line,) = check("--ignore", "code", "--format", "github", "--fail-on", "unverified")[1].splitlines()
     assert line.split(" ", 1)[1].startswith("file=a%2Cb%3A%0A%3A%3Aerror%3A%3Ac.md,line=1,") and "100%25" in line
     output = check("--fail-on", "unverified")[1]
     assert "\x1b" not in line + output and "\n::" not in output
+
+
+def test_github_gets_paths_from_the_root_of_the_repository(check, monkeypatch):
+    write("site/a.md", f"{WRONG}\n\n{WRONG}")
+    write("notes/x.md", WRONG)
+    monkeypatch.chdir("site")
+    files = ["notes/x.md", "site/a.md", "site/a.md"]
+    assert re.findall("file=([^,]+)", check("a.md", "../notes", "--format", "github")[1]) == files
+    results = json.loads(check("a.md", "../notes", "--format", "sarif")[1])["runs"][0]["results"]
+    assert [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results] == files
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in results[1:]}) == 2
+
+
+def test_github_gets_the_errors_first_and_all_that_it_would_drop_in_the_summary(check, monkeypatch):
+    write("a.md", "\n\n".join(f"The Velmora pier opened in {1990 + number}." for number in range(13)))
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := write("../summary", "Earlier step\n")))
+    lines = check("a.md", "missing.md", "--format", "github")[1].splitlines()
+    errors = [line for line in lines if line.startswith("::error")]
+    assert len(errors) == 10 and "missing.md" in errors[0] and lines[-1].startswith("::notice title=critic-mcp::4 more")
+    assert summary.read_text().startswith("Earlier step") and summary.read_text().count("\n- a.md:") == 13
+
+
+@pytest.mark.parametrize(
+    ("name", "is_checked"),
+    [("notes.txt", True), ("a/README.md", True), ("requirements/dev.txt", False), ("src/CMakeLists.txt", False)],
+)
+def test_the_hook_checks_prose_and_shows_what_it_says(name, is_checked):
+    hook, _ = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert (
+        hook["verbose"] and bool(re.search(hook["files"], name) and not re.search(hook["exclude"], name)) == is_checked
+    )
 
 
 def test_settings_come_from_pyproject_and_flags_win(check, monkeypatch):
@@ -263,8 +365,8 @@ def test_settings_come_from_pyproject_and_flags_win(check, monkeypatch):
     settings = 'paths = ["docs"]\ndocs = "sources"\nfail-on = "unverified"\nexclude = ["old/"]'
     write("pyproject.toml", f"\ufeff[tool.critic-mcp]\n{settings}\n")
     assert places(check()[1]) == ["docs/a.md:1:1"] and check("--fail-on", "contradicted")[0] == 0
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    assert check(*shlex.split(hook["entry"])[2:], "docs/old/b.md")[0] == 0
+    hook, _ = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert check(*shlex.split(hook["entry"])[2:], "docs/old/b.md", write("notes/c.md", WRONG))[0] == 0
     monkeypatch.chdir("docs/old")
     assert places(check("b.md")[1]) == ["b.md:1:1"]
 
@@ -277,8 +379,11 @@ def test_settings_come_from_pyproject_and_flags_win(check, monkeypatch):
         ('max-reads = "5"', [], "a whole number"),
         ("docs = [", [], "not valid TOML"),
         ('docs = ["gone"]', [], "does not exist"),
-        ("", ["--max-reads", "-1"], "`max_reads` should be"),
+        ("", ["--docs", "sources", "--max-reads", "-1"], "`max_reads` should be"),
         ("", ["--update-baseline"], "--baseline FILE"),
+        ('select = ["cod"]', [], "take: claims, arithmetic, code, references"),
+        ("", ["--select", "code", "--ignore", "code"], "ignored too"),
+        ("", ["--since", "main", "--baseline", "b", "--update-baseline"], "Leave out --since"),
         ("", [".git"], "no document to check"),
     ],
 )

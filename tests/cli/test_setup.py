@@ -1,21 +1,28 @@
 """From a clone to a working client: config, doctor and the command line."""
 
+import asyncio
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
-import time
 import tomllib
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 import critic_mcp
+from critic_mcp import SetupError
+from critic_mcp.cli import clients
 from critic_mcp.cli.arguments import CLIENTS
-from critic_mcp.cli.clients import configuration, print_configuration
+from critic_mcp.cli.clients import configuration
 from critic_mcp.settings import Settings
+from scripts.name_publisher import name_publisher
+from tests import offline
+from tests.cli.project import write
 from tests.harness import COMMAND, QUICK_MODEL, ROOT, call, outside_tool
 from tests.standins.base import Stall
 from tests.standins.scavio import USAGE
@@ -41,12 +48,12 @@ async def test_a_printed_configuration_starts_the_server_with_a_bare_environment
 
 
 @pytest.mark.parametrize("name", CLIENTS)
-def test_every_client_is_given_that_server_and_no_key(rig, monkeypatch, capsys, name):
-    monkeypatch.setattr(os, "environ", rig.env)
-    print_configuration(name)
-    output, advice = capsys.readouterr()
+def test_every_client_is_given_that_server_and_no_key(command, name):
+    _, output, advice = command("config", name, "--folder", ".")
     server = json.loads(output)["servers" if name == "vscode" else "mcpServers"]["critic"]
-    assert server.items() >= configuration("claude-desktop", rig.env)["mcpServers"]["critic"].items()
+    workspace = ["${workspaceFolder}"] * (name in ("cursor", "vscode"))
+    assert server["env"].pop("CRITIC_ROOTS").split(os.pathsep) == [*workspace, str(Path.cwd())]
+    assert server["command"] == sys.executable
     assert ".json" in advice and "standin" not in output and "CRITIC_REASONER" not in output
 
 
@@ -58,12 +65,94 @@ def test_the_bundle_has_the_assistant_judge_unless_it_is_given_a_key(key, reason
     assert Settings.from_environment({}).reasoner == "local"
 
 
+def test_a_bad_keyless_reasoner_is_an_error_that_names_the_choices(command, monkeypatch):
+    with pytest.raises(SetupError, match=r"CRITIC_KEYLESS_REASONER is 'claude'.*local, assistant"):
+        Settings.from_environment({"CRITIC_KEYLESS_REASONER": "claude"})
+    monkeypatch.setenv("CRITIC_KEYLESS_REASONER", "helper")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    code, output, _ = command("doctor")
+    assert code == 1 and "CRITIC_KEYLESS_REASONER" in output
+
+
+def test_the_bundle_lets_the_user_pick_a_folder_to_name_files_in():
+    manifest = read("packaging/manifest.json")
+    env = manifest["server"]["mcp_config"]["env"]
+    assert manifest["user_config"]["folder"]["type"] == "directory" and not Settings.from_environment(env).roots
+    picked = {name: value.replace("${user_config.folder}", "/reports") for name, value in env.items()}
+    assert Settings.from_environment(picked).roots == (Path("/reports"),)
+
+
+@pytest.fixture
+def desktop(command, tmp_path, monkeypatch):
+    """Claude Desktop's file, in a home of the test's own."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    return tmp_path / ".config/Claude/claude_desktop_config.json"
+
+
+def test_one_command_connects_a_client_with_no_key(command, desktop):
+    assert command("config", "claude-desktop", "--install", "--folder", ".")[0] == 0
+    settings = Settings.from_environment(json.loads(desktop.read_text())["mcpServers"]["critic"]["env"])
+    assert (settings.reasoner, settings.roots) == ("assistant", (Path.cwd(),))
+    assert "already" in command("config", "claude-desktop", "--install")[1]
+    assert list(desktop.parent.iterdir()) == [desktop]
+    assert command("config", "vscode", "--install")[0] == 0
+    assert json.loads(Path(".vscode/mcp.json").read_text())["servers"]["critic"]["type"] == "stdio"
+
+
+def test_installing_keeps_all_that_the_user_set_and_a_backup(command, desktop):
+    own = {"command": "old", "disabled": False, "env": {"ANTHROPIC_API_KEY": "sk-mine", "CRITIC_ROOTS": "/papers"}}
+    before = json.dumps({"theme": "größer", "mcpServers": {"other": {"command": "x"}, "critic": own}}).encode(
+        "utf-8-sig"
+    )
+    write(desktop, before).chmod(0o600)
+    _, output, advice = command("config", "claude-desktop", "--install", "--folder", ".")
+    after, [backup] = json.loads(desktop.read_bytes()), desktop.parent.glob("*.bak")
+    critic = after["mcpServers"].pop("critic")
+    assert after == {"theme": "größer", "mcpServers": {"other": {"command": "x"}}} and critic["disabled"] is False
+    settings = Settings.from_environment(critic["env"])
+    assert (settings.reasoner, settings.roots) == ("claude", (Path("/papers"), Path.cwd()))
+    assert backup.read_bytes() == before and {file.stat().st_mode & 0o777 for file in (backup, desktop)} == {0o600}
+    assert backup.name in output and "sk-mine" not in output + advice
+
+
+@pytest.mark.parametrize(
+    "content", ['{"a": 1, // mine\n}', "[]", '{"mcpServers": []}', '{"mcpServers": {"critic": 1}}']
+)
+def test_a_file_that_cannot_be_merged_is_left_alone(command, desktop, content):
+    write(desktop, content)
+    code, _, errors = command("config", "claude-desktop", "--install")
+    assert (code, desktop.read_text()) == (2, content) and "by hand" in errors
+    assert "not a folder" in command("config", "cursor", "--install", "--folder", "nowhere")[2]
+
+
+def test_a_command_through_uv_names_a_python_that_has_wheels(monkeypatch):
+    monkeypatch.setattr(clients.sys, "prefix", "/cache/uv/archive-v0/abc")
+    monkeypatch.setenv("UV", "/bin/uv")
+    [pinned] = read("server.json")["packages"][0]["runtimeArguments"]
+    assert configuration("cursor", {})["mcpServers"]["critic"]["args"][:4] == [
+        "tool",
+        "run",
+        "--python",
+        pinned["value"],
+    ]
+
+
+def test_the_registry_name_claims_no_account_until_the_publisher_gives_theirs(tmp_path):
+    for name in ("server.json", "README.md"):
+        shutil.copy(ROOT / name, tmp_path)
+    name_publisher("ada-lind", tmp_path)
+    assert json.loads((tmp_path / "server.json").read_text())["name"] == "io.github.ada-lind/critic-mcp"
+    assert "mcp-name: io.github.ada-lind/critic-mcp" in (tmp_path / "README.md").read_text(encoding="utf-8")
+
+
 def test_the_example_configuration_and_the_versions_are_in_step():
     env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     printed = json.loads(subprocess.run([*COMMAND, "config", "claude-desktop"], env=env, capture_output=True).stdout)
     example = read("claude_desktop_config.example.json")
     example["mcpServers"]["critic"]["command"] = sys.executable
-    example["mcpServers"]["critic"]["env"]["WIKIPEDIA_BASE_URL"] = env["WIKIPEDIA_BASE_URL"]
+    example["mcpServers"]["critic"]["env"] |= {name: env[name] for name in offline.SETTINGS}
     assert printed == example
     registry, project = read("server.json"), tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     listed = (registry, registry["packages"][0], read("packaging/manifest.json"), project)
@@ -124,19 +213,18 @@ def test_without_onnx_runtime_the_rest_works_and_doctor_says_why(rig):
     assert "1 verified" in run("verify", *claims(1), **QUICK_MODEL)
 
 
-def test_ctrl_c_keeps_finished_work(rig):
+async def test_ctrl_c_keeps_finished_work(rig):
     rig.env |= QUICK_MODEL
     rig.web.serve(bridges())
     rig.web.fault = lambda seen: Stall() if seen.number > 1 else None
-    with subprocess.Popen(
-        [*COMMAND, "verify", *claims(3)], env=os.environ | rig.env, stdout=subprocess.PIPE
-    ) as process:
-        give_up = time.monotonic() + 30
-        while not any(seen.ended for seen in rig.models.requests) and time.monotonic() < give_up:
-            time.sleep(0.05)
-        time.sleep(1)  # Nothing outside the process shows when it has taken in the model's reply.
+    terminal = {"TTY_COMPATIBLE": "1", "TERM": "xterm", "NO_COLOR": "1", "COLUMNS": "400"}
+    process = await asyncio.create_subprocess_exec(
+        *COMMAND, "verify", *claims(3), env=os.environ | rig.env | terminal, stdout=PIPE, stderr=PIPE
+    )
+    async with asyncio.timeout(100):
+        await process.stderr.readuntil(b"1 of 3 settled")  # A terminal is told at once.
         process.send_signal(signal.SIGINT)
-        output = process.communicate(timeout=20)[0].decode()
+        output = (await process.communicate())[0].decode()
     assert process.returncode == 2 and "2 unchecked, 1 verified" in output
     rig.web.fault = lambda seen: None
     run_id = output.split("--resume ")[1].split(".")[0]

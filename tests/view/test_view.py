@@ -16,6 +16,8 @@ from tests.harness import ROOT, outside_tool
 from tests.tools.test_search import VENDORS
 from tests.world import bridges, claims, opened, page
 
+pytestmark = pytest.mark.extra
+
 HOSTILE = '<img src="https://evil.example/x" onerror="document.title=1"></script><script>document.title=1</script>'
 TEXT = f"😀😀 I love bridges.\n\n{opened('Odrin')} {opened('Velmora', 1990)} {opened('Karsk')}"
 QUIET = [

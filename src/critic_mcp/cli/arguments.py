@@ -8,13 +8,9 @@ from typing import Any, get_args
 from critic_mcp import __version__
 from critic_mcp.requests import Recency, SourceChoice
 
-CLIENTS = {
-    "claude-desktop": "{folder}claude_desktop_config.json",
-    "claude-code": ".mcp.json in your project, or ~/.claude.json",
-    "cursor": ".cursor/mcp.json in your project, or ~/.cursor/mcp.json",
-    "vscode": ".vscode/mcp.json in your project",
-}
-"""Each client, and where its configuration goes."""
+CLIENTS = ("claude-desktop", "claude-code", "cursor", "vscode")
+GROUPS = ("claims", "arithmetic", "code", "references")
+DEFAULT_GROUPS = GROUPS[:3]
 CHOICES = {
     "sources": get_args(SourceChoice),
     "recency": get_args(Recency),
@@ -23,7 +19,7 @@ CHOICES = {
 }
 
 
-def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+def parse_command(arguments: Sequence[str] | None) -> argparse.Namespace:
     grammar = parser()
     options, rest = grammar.parse_known_args(arguments)
     # argparse stops collecting at the first flag, but `check a.md --fix b.md` is plain enough.
@@ -57,6 +53,7 @@ def parser() -> argparse.ArgumentParser:
     verify.add_argument("--file", type=Path, action=_Once, help="one file to check; - is standard input")
     verify.add_argument("--text", action=_Once, help="a text to check")
     verify.add_argument("--strict", action="store_true", help="exit 1 unless there are claims and all are verified")
+    _add_references(verify)
     _add_shared(verify)
 
     _add_check(command("check", "Check files and folders, with a line and column for each problem. Made for CI."))
@@ -78,8 +75,13 @@ def parser() -> argparse.ArgumentParser:
     doctor.add_argument(
         "--language", action="append", metavar="CODE", help="download the local models for this language"
     )
-    config = command("config", "Print a client's configuration.")
+    config = command("config", "Print a client's configuration, or install it.")
     config.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
+    config.add_argument("--install", action="store_true", help="merge it into the client's file, keeping a backup")
+    config.add_argument(
+        "--folder", type=Path, action="append", default=[], help="a folder whose files may be named in chat; repeatable"
+    )
+    command("hook", "Check the reply that Claude Code's Stop hook puts on standard input.")
 
     token = command("token", "Manage the named tokens in CRITIC_TOKENS_FILE.")
     actions = token.add_subparsers(dest="action", required=True)
@@ -94,11 +96,16 @@ def parser() -> argparse.ArgumentParser:
 
 def _add_check(command: argparse.ArgumentParser) -> None:
     command.epilog = (
-        "Settings also come from [tool.critic-mcp] in pyproject.toml. A cap that you give is for the whole run. "
+        "Settings also come from [tool.critic-mcp] in pyproject.toml. Caps are for the whole run. "
         "Exit code 0: clean; 1: findings; 2: an error or a partial check."
     )
     add = command.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders; default: the current folder")
+    groups = f"of {', '.join(GROUPS)}; default {','.join(DEFAULT_GROUPS)}"
+    add("--select", action="extend", type=_listed, metavar="A,B", help=f"groups of rules to run, {groups}")
+    add("--ignore", action="extend", type=_listed, metavar="A,B", help="groups of rules to leave out")
+    add("--since", metavar="REF", help="report only what the changes since this git commit or branch caused")
+    _add_references(command)
     add("--fail-on", choices=CHOICES["fail_on"], help="unverified also reports claims that no source backs")
     add("--format", choices=CHOICES["format"], help="default text")
     add("--baseline", type=Path, metavar="FILE", help="findings to accept, so that only new ones fail")
@@ -107,10 +114,16 @@ def _add_check(command: argparse.ArgumentParser) -> None:
     action("--diff", action="store_true", help="print the safe edits as a patch, and change nothing")
     action("--fix", action="store_true", help="make the safe edits in text and Markdown files")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="skip files, as in .gitignore; repeatable")
-    add("--force-exclude", action="store_true", help="skip an excluded file even if it is named")
+    add("--force-exclude", action="store_true", help="skip a named file that the settings exclude or leave out")
     add("--config", type=Path, metavar="FILE", help="a TOML file to use instead of the nearest pyproject.toml")
     add("--no-cache", action="store_true", help="neither use nor keep earlier results")
     _add_sources_and_caps(command)
+
+
+def _add_references(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--references", action=argparse.BooleanOptionalAction, help="look the cited works up in public catalogues"
+    )
 
 
 def _add_shared(command: argparse.ArgumentParser) -> None:
@@ -122,14 +135,7 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
 
 def _add_sources_and_caps(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add(
-        "--docs",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="a file or folder of evidence; repeatable",
-    )
+    add("--docs", type=Path, action="append", default=[], metavar="PATH", help="evidence: a file or folder; repeatable")
     add("--context", metavar="TEXT", help="background, never evidence")
     add("--sources", choices=CHOICES["sources"])
     add("--allowed-domains", action="extend", type=_listed, metavar="A,B")
@@ -144,7 +150,7 @@ def _add_sources_and_caps(command: argparse.ArgumentParser) -> None:
 
 
 class _Once(argparse.Action):
-    """By itself, argparse keeps the last value and drops the others without a word."""
+    """Refuses a second value, where argparse would drop the first without a word."""
 
     def __call__(
         self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, option_string: Any = None
@@ -156,4 +162,4 @@ class _Once(argparse.Action):
 
 
 def _listed(value: str) -> list[str]:
-    return value.split(",")
+    return [item.strip() for item in value.split(",")]

@@ -1,11 +1,13 @@
 """`critic-mcp doctor`: what is active and why, checked with free calls only."""
 
+import argparse
 import asyncio
 import os
 from collections.abc import AsyncIterator, Callable
 from importlib.util import find_spec
 
 from critic_mcp.cli import terminal
+from critic_mcp.cli.progress import progress
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.ports import Call
 from critic_mcp.reasoners.local.models import Model, panel_for
@@ -16,14 +18,14 @@ from critic_mcp.sources.web.providers import Note
 from critic_mcp.spending.budget import Budget
 
 
-def run_doctor(languages: list[str]) -> int:
+def run(options: argparse.Namespace) -> int:
     """Exit 1 if anything is broken. Having no key is not a problem."""
     try:
         settings = Settings.from_environment()
     except SetupError as error:
         terminal.diagnosis("problem", "Settings", str(error))
         return 1
-    return asyncio.run(_examine(Wiring(settings), languages))
+    return asyncio.run(_examine(Wiring(settings), ["en", *(options.language or ())]))
 
 
 async def _examine(wiring: Wiring, languages: list[str]) -> int:
@@ -36,8 +38,8 @@ async def _examine(wiring: Wiring, languages: list[str]) -> int:
     broken = False
     for topic, check in checks.items():
         notes: list[Note] = []
-        with terminal.progress() as progress:
-            call = Call(Budget(Caps()), progress=progress)
+        with progress() as say:
+            call = Call(Budget(Caps()), progress=say)
             try:
                 async for note in check(call):
                     notes.append(note)
@@ -90,13 +92,11 @@ def _is_downloaded(model: Model) -> bool:
 
 async def _web(wiring: Wiring) -> AsyncIterator[Note]:
     settings, web = wiring.settings, wiring.web
-    chosen = bool(os.environ.get("CRITIC_SEARCH", "").strip())
     if web is None:
-        why = "CRITIC_SEARCH is none" if chosen else "SCAVIO_API_KEY is not set and you have documents"
-        yield "note", f"Off, because {why}. A key from scavio.dev turns it on, and so does CRITIC_SEARCH=wikipedia."
+        yield "note", "Off, because CRITIC_SEARCH is none. Unset it, or set it to scavio or wikipedia."
         return
-    why = "CRITIC_SEARCH says so" if chosen else "SCAVIO_API_KEY is set"
-    why = "no other source is set up; a call with documents sends no query" if settings.wikipedia_by_default else why
+    why = "no other source is set up" if settings.wikipedia_by_default else "SCAVIO_API_KEY is set"
+    why = "CRITIC_SEARCH says so" if settings.search_is_named else f"{why}; with documents, only when a call asks"
     for provider in web.members:
         try:
             (level, first), *others = await provider.diagnose()
@@ -114,3 +114,6 @@ async def _documents(wiring: Wiring, call: Call) -> AsyncIterator[Note]:
         yield "ok", f"Indexed {', '.join(map(str, wiring.settings.docs))}, because CRITIC_DOCS says so."
     else:
         yield "note", "None, because CRITIC_DOCS is not set. A call can still bring its own."
+    for root in wiring.settings.roots:
+        missing = ("problem", f"{root} does not exist. Correct CRITIC_ROOTS.")
+        yield ("ok", f"A call may name files in {root}, because CRITIC_ROOTS says so.") if root.exists() else missing

@@ -8,22 +8,34 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
-from critic_mcp.cli.arguments import parse
+from critic_mcp.cli.arguments import parse_command
 from critic_mcp.documents.escaping import one_line
 from critic_mcp.errors import CriticError, InputError, SetupError
 from critic_mcp.settings import Settings
+
+_MODULES = {
+    **dict.fromkeys(("verify", "search", "answer"), "tools"),
+    "check": "check.command",
+    "config": "clients",
+    "doctor": "doctor",
+    "hook": "hook",
+    "token": "tokens",
+}
+"""The module whose `run` carries out each command but `serve`."""
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # A long text makes millions of small objects, and sweeping them took half of its time.
     gc.set_threshold(50_000, 20, 100)
-    options = parse(arguments)
+    options = parse_command(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    module = _MODULES.get(options.command)
     try:
-        code = _dispatch(options)
+        code = _serve(options) if module is None else import_module(f"{__package__}.{module}").run(options)
         sys.stdout.flush()
     except CriticError as error:
         print(f"critic-mcp: {one_line(str(error))}", file=sys.stderr)
@@ -34,31 +46,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
     sys.exit(code)
-
-
-def _dispatch(options: argparse.Namespace) -> int:
-    if options.command in (None, "serve"):
-        return _serve(options)
-    if options.command == "config":
-        from critic_mcp.cli.clients import print_configuration
-
-        return print_configuration(options.client)
-    if options.command == "token":
-        from critic_mcp.cli.tokens import run_token
-
-        return run_token(options, Settings.from_environment())
-    if options.command == "doctor":
-        from critic_mcp.cli.doctor import run_doctor
-
-        return run_doctor(["en", *(options.language or ())])
-    settings = Settings.from_environment()
-    if options.command == "check":
-        from critic_mcp.cli.check.command import run_check
-
-        return run_check(options, settings)
-    from critic_mcp.cli.tools import run_tool
-
-    return run_tool(options, settings)
 
 
 def _serve(options: argparse.Namespace) -> int:

@@ -6,59 +6,72 @@ import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
 from critic_mcp.cli import terminal
-from critic_mcp.cli.drafts import read_draft
+from critic_mcp.cli.check.draft import READING_SECONDS
 from critic_mcp.cli.interrupts import interruptible
+from critic_mcp.cli.progress import progress
 from critic_mcp.documents.formats.registry import read_bytes
 from critic_mcp.errors import InputError, UnreadableError
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest, parse
 from critic_mcp.results import AnswerResult, Result, VerifyResult
 from critic_mcp.runtime.engine import Caller, Engine
 from critic_mcp.settings import Settings
-from critic_mcp.view.page import page
+from critic_mcp.sources.library.worker import read_within
+from critic_mcp.view.page import is_report, page
+from critic_mcp.view.resuming import resume_command
 
 _REQUESTS: dict[str, type[Request]] = {"verify": VerifyRequest, "search": SearchRequest, "answer": AnswerRequest}
 _PIPE = Path("-")
 _FILE_NAME = re.compile(r"[!-~]+\.(?:md|mdx|markdown|txt|rst|html?|pdf|docx)", re.I)
 
 
-def run_tool(options: argparse.Namespace, settings: Settings) -> int:
-    kind = _REQUESTS[options.command]
+def run(options: argparse.Namespace) -> int:
+    kind, settings = _REQUESTS[options.command], Settings.from_environment()
     fields = kind.model_fields.keys() - {"docs", "file"}  # A tool may name only allowed folders; a command, any.
     arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in fields}
-    _refuse_paths(arguments.get("claims") or ())
+    _refuse_paths(arguments)
     file: Path | None = getattr(options, "file", None)
     unread = _fill_in_input(options, file, arguments)
     request = parse(kind, arguments)
     if options.html:
-        _check_output(options.html, file)
-    result = asyncio.run(_call(request, options.docs, file, settings))
+        _check_output(options.html, [*filter(None, [file]), *options.docs, *settings.docs], bool(options.resume))
+    result = asyncio.run(call_engine(request, options.docs, file, settings))
     result.warnings[:0] = unread
+    command = resume_command(result, options.html)
     if options.json:
         print(json.dumps(result.model_dump(mode="json"), indent=2))
     else:
-        terminal.show(result, options.command)
+        terminal.show(result, command)
     if options.html:
-        try:
-            options.html.write_text(page(result, name=file.name if file and file != _PIPE else None), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {options.html}: {error.strerror}. Choose another --html file.") from None
-    if result.status == "partial":
-        return 2
-    if isinstance(result, VerifyResult) and options.strict:
-        return 0 if result.claims and result.counts.verified == len(result.claims) else 1
-    return int(isinstance(result, AnswerResult) and options.strict and not result.accepted)
+        _write_page(options.html, page(result, file.name if file and file != _PIPE else None, command))
+    return 2 if result.status == "partial" else int(getattr(options, "strict", False) and not _passes(result))
 
 
-def _refuse_paths(claims: Sequence[str]) -> None:
-    """`verify docs/*.md` would check the files' names, and pass."""
-    for claim in claims:
-        if claim != "-" and (os.path.lexists(claim) or _FILE_NAME.fullmatch(claim)):
-            raise InputError(f"{claim} is a path, not a claim. To check files, run: critic-mcp check PATH...")
+async def call_engine(request: Request, folders: list[Path], file: Path | None, settings: Settings) -> Result:
+    async with aclosing(Engine(settings)) as engine:
+        with interruptible() as interrupt, progress() as say:
+            return await engine.call(
+                request, Caller(progress=say, interrupt=interrupt, folders=folders, checked_file=file)
+            )
+
+
+def _passes(result: Result) -> bool:
+    """Whether --strict is met: the answer is accepted, or there are claims and none, nor a reference, is at fault."""
+    if not isinstance(result, VerifyResult):
+        return isinstance(result, AnswerResult) and result.accepted
+    states = {claim.verdict for claim in result.claims} | {entry.status for entry in result.references} - {"unchecked"}
+    return bool(states) and states <= {"verified", "found"}
+
+
+def _refuse_paths(arguments: dict[str, Any]) -> None:
+    """Raises `InputError` for a path given as words: `verify docs/*.md` would check the files' names, and pass."""
+    for words in filter(None, (*arguments.get("claims", ()), arguments.get("text"), arguments.get("draft"))):
+        if words != "-" and (os.path.lexists(words) or _FILE_NAME.fullmatch(words)):
+            raise InputError(f"{words} is a path, not a text. Use --file, or for several: critic-mcp check PATH...")
 
 
 def _fill_in_input(options: argparse.Namespace, file: Path | None, arguments: dict[str, Any]) -> list[str]:
@@ -76,12 +89,25 @@ def _fill_in_input(options: argparse.Namespace, file: Path | None, arguments: di
     return unread
 
 
-def _check_output(html: Path, checked: Path | None) -> None:
-    """Before anything is spent."""
+def _check_output(html: Path, inputs: list[Path], resumed: bool) -> None:
+    """Raises `InputError`, before anything is spent, if the page cannot be written or might replace an input."""
     if html.is_dir() or not html.parent.is_dir():
         raise InputError(f"Cannot write {html}. Give --html a file name in a folder that exists.")
-    if checked and html.resolve() == checked.resolve():
-        raise InputError("--html would overwrite the file being checked. Choose another name.")
+    if not (html.is_file() and html.stat().st_size):
+        return
+    named = [path for path in inputs if path.exists()]
+    is_named = any(map(html.samefile, named)) or os.path.samestat(html.stat(), os.fstat(0))
+    in_folder = any(path.samefile(folder) for path in named for folder in html.resolve().parents)
+    # A hard link may be a source under another name, and a resumed run does not name its inputs again.
+    if is_named or ((in_folder or resumed or html.stat().st_nlink > 1) and not is_report(html)):
+        raise InputError(f"--html would overwrite {html}, which this run may read. Choose another name.")
+
+
+def _write_page(html: Path, content: str) -> None:
+    try:
+        html.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {html}: {error.strerror}. Choose another --html file.") from None
 
 
 def _read(file: Path, seconds: float | None, unread: list[str]) -> str:
@@ -92,21 +118,10 @@ def _read(file: Path, seconds: float | None, unread: list[str]) -> str:
         if file == _PIPE:
             document = read_bytes(sys.stdin.buffer.read(), "", with_links=True)
         else:
-            document = read_draft(file, seconds)
+            document = read_within(file, max(seconds or READING_SECONDS, 1), with_links=True)
     except UnreadableError as error:
         raise InputError(f"Cannot read {name}: {error}. Correct that, or give the text as an argument.") from None
     if not document.text.strip():
         raise InputError(f"There is nothing to check: {name} is empty. Give the text as an argument, or with --file.")
     unread += document.notices(name)
     return document.text
-
-
-async def _call(request: Request, folders: list[Path], file: Path | None, settings: Settings) -> Result:
-    engine = Engine(settings)
-    with interruptible() as interrupt:
-        try:
-            with terminal.progress() as progress:
-                caller = Caller(progress=progress, interrupt=interrupt, folders=folders, checked_file=file)
-                return await engine.call(request, caller)
-        finally:
-            await engine.aclose()

@@ -4,26 +4,6 @@ let marksByClaim = new Map();
 
 const problemsFirst = (claims) => claims.toSorted((a, b) => PROBLEMS_FIRST.indexOf(a.verdict) - PROBLEMS_FIRST.indexOf(b.verdict));
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
-const sourceName = (evidence) => evidence.file || evidence.title || evidence.url;
-
-function factsOf(evidence) {
-  const places = ["page", "slide", "sheet", "cell"].filter((name) => evidence[name]);
-  return [
-    evidence.site !== evidence.title && evidence.site,
-    ...(places.length || !evidence.line ? places : ["line"]).map((name) => label(name, { place: evidence[name] })),
-    evidence.published ?? (evidence.url && label("undated")),
-    evidence.kind === "snippet" && label("snippet"),
-  ].filter(Boolean);
-}
-
-// Only the list of sources shows numbers, since only there does a [n] of the answer lead.
-function quote(evidence, host, numbered) {
-  return el("figure", { class: evidence.stance, "data-evidence": evidence.id, tabindex: numbered && -1 },
-    el("blockquote", {}, evidence.quote),
-    el("figcaption", { class: "quiet" },
-      numbered ? el("span", { class: "number" }, `[${evidence.id}] `) : [el("span", { class: "tone" }, labelOf("stance", evidence.stance)), " · "],
-      link(evidence.url, sourceName(evidence), host), factsOf(evidence).map((fact) => ` · ${fact}`)));
-}
 
 // A correction may end by repeating the quote, which the card shows anyway.
 function correctionOf(claim) {
@@ -31,26 +11,37 @@ function correctionOf(claim) {
   return (claim.correction ?? "").split(opening)[0].trim();
 }
 
-// What a card needs beyond the claim: its disputed words and its edits, as words in place of spans.
+// What a card needs beyond the claim: its author's words with the disputed spans in them, and its edits as words.
 function detailed(claims, edits, text) {
   const units = spanConverter(text ?? "");
   const editsOf = Map.groupBy(edits ?? [], (edit) => edit.claim);
   return problemsFirst(claims).map((claim) => {
-    const at = (span) => (claim.span ? (text ?? "").slice(...units(span)) : Array.from(claim.text).slice(...span).join(""));
+    const [whole, inUnits] = claim.span ? [text ?? "", units] : [claim.text, spanConverter(claim.text)];
+    const [start, end] = claim.span ? units(claim.span) : [0, whole.length];
     return {
       ...claim,
-      doubted: claim.disputed.map((span) => ({ words: at(span), near: span[0] - (claim.span?.[0] ?? 0) })),
-      edits: (editsOf.get(claim.id) ?? []).map((edit) => [at(edit.span), edit.replacement]),
+      written: whole.slice(start, end),
+      doubted: claim.disputed.map((span) => inUnits(span).map((place) => place - start)),
+      edits: (editsOf.get(claim.id) ?? []).map((edit) => [whole.slice(...inUnits(edit.span)), edit.replacement]),
     };
   });
 }
 
-// A claim's text may lack the markup of its span, so each disputed stretch is looked for back from its place there.
-function withDoubts({ text, doubted }) {
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+|[^\s*_`>]/gu;
+
+// A claim's text may lack the markup or the opening words of its span, so the two are aligned word by word, from the end.
+function withDoubts({ text, written, doubted }) {
   const wrong = new Array(text.length).fill(false);
-  for (const { words, near } of doubted) {
-    const start = text.lastIndexOf(words, near) < 0 ? text.indexOf(words) : text.lastIndexOf(words, near);
-    if (start >= 0) wrong.fill(true, start, start + words.length);
+  const [there, here] = [written, text].map((words) => (doubted.length ? [...words.matchAll(WORD)].reverse() : []));
+  const pairs = [];
+  let [i, j] = [0, 0];
+  for (const [tag] of wordChanges(there.map(String), here.map(String))) {
+    if (!tag) pairs.push([there[i], here[j]]);
+    [i, j] = [i + (tag !== "ins"), j + (tag !== "del")];
+  }
+  for (const [start, end] of doubted) {
+    const words = pairs.filter(([word]) => word.index < end && start < word.index + word[0].length).map(([, word]) => word);
+    if (words.length) wrong.fill(true, words.at(-1).index, words[0].index + words[0][0].length);
   }
   return runs([...wrong.keys()], (at) => wrong[at], (marked, run) => {
     const words = text.slice(run[0], run.at(-1) + 1);
@@ -60,6 +51,8 @@ function withDoubts({ text, doubted }) {
 
 // A list's lead-in reads on into the claim, and needs no label.
 const subjectOf = ({ subject }) => (subject.endsWith(":") ? subject : labelled(label("subject"), subject));
+
+const nameOf = (claim) => [label("claim", { id: claim.id }), ...placesOf(claim, ["page", "slide", "line"])].join(" · ");
 
 function verdictOf(claim) {
   const reason = claim.verdict === "unverifiable" && claim.reason;
@@ -75,16 +68,17 @@ function card(claim, host) {
   const stock = claim.explanation === wording().phrases[claim.verdict];
   return el("li", { class: `claim ${claim.verdict}`, "data-claim": claim.id },
     el("button", { onclick, "aria-expanded": claim.verdict === "verified" ? false : undefined },
-      el("span", { class: "top" }, signed(claim.verdict, capitalised(verdictOf(claim))), " ", el("span", { class: "quiet" }, label("claim", { id: claim.id }))),
+      el("span", { class: "top" }, signed(claim.verdict, capitalised(verdictOf(claim))), " ", el("span", { class: "quiet" }, nameOf(claim))),
       claim.subject && el("span", { class: "quiet subject" }, subjectOf(claim)),
       el("span", { dir: "auto" }, withDoubts(claim))),
     el("div", { class: "detail" },
       !stock && el("p", {}, claim.explanation),
+      claim.overruled && line("overruled", claim.overruled),
       claim.edits.map(([was, now]) => line("correction", el("del", {}, was), " → ", el("ins", {}, now))),
       !claim.edits.length && correctionOf(claim) && line("correction", correctionOf(claim)),
       claim.citations.map((cited) => el("p", { class: "quiet" },
-        labelled(label("cited_link", { status: labelOf("link", cited.status) })), link(cited.url, cited.url, host))),
-      claim.evidence.map((evidence) => quote(evidence, host)),
+        labelled(label("cited_link", { status: labelOf("link", cited.status) })), link(cited.url, cited.text || cited.url, host))),
+      evidenceList(claim.evidence, host),
       el("p", { class: "quiet foot" },
         marksByClaim.get(claim.id)?.length > 0 && el("button", { class: "back", onclick: () => select(claim.id, "text") }, label("show_in_text")),
         claim.score !== null && claim.verdict !== "contradicted" && el("span", {}, label("score", { percent: number(claim.score, { style: "percent" }) })))));
@@ -126,15 +120,12 @@ function claimAsText(claim) {
   const quoted = (text) => label("quoted", { text });
   const corrections = claim.edits.length ? claim.edits.map(([was, now]) => `${quoted(was)} → ${quoted(now)}`) : [correctionOf(claim)];
   return [
-    `${SIGNS[claim.verdict]} ${label("claim", { id: claim.id })}, ${labelled(label(claim.verdict), claim.text)}`,
+    `${SIGNS[claim.verdict]} ${nameOf(claim)}, ${labelled(label(claim.verdict), claim.text)}`,
     claim.subject && subjectOf(claim),
     claim.explanation,
+    claim.overruled && labelled(label("overruled"), claim.overruled),
     ...corrections.filter(Boolean).map((correction) => labelled(label("correction"), correction)),
-    ...claim.evidence.map(evidenceAsText),
+    ...claim.citations.map((cited) => labelled(label("cited_link", { status: labelOf("link", cited.status) }), cited.text || cited.url)),
+    ...grouped(claim.evidence).flat().map(evidenceAsText),
   ].filter(Boolean).join("\n  ");
-}
-
-function evidenceAsText(evidence) {
-  const source = [sourceName(evidence), ...factsOf(evidence), evidence.url].filter(Boolean);
-  return `${label("quoted", { text: evidence.quote })} (${source.join(", ")})`;
 }

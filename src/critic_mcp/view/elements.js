@@ -29,6 +29,8 @@ function el(tag, attributes, ...children) {
 }
 
 const section = (title, ...children) => el("section", {}, el("h2", {}, title), children);
+// Paper cannot scroll, so the style sheet shrinks a printed table by its number of columns.
+const tableOf = (rows) => el("div", { class: "table", style: `--columns: ${rows[0]?.cells.length || 1}` }, el("table", {}, rows));
 const signed = (verdict, text) => el("span", { class: `tone ${verdict}` }, `${SIGNS[verdict]} ${text}`);
 const isWebAddress = (url) => /^https?:\/\/\S+$/i.test(url ?? "");
 

@@ -16,7 +16,7 @@ function connect() {
   const setTheme = (context) => context?.theme && (document.documentElement.dataset.theme = context.theme);
 
   function learn(find) {
-    for (const name of ["language", "question", "text"]) if (typeof find(name) === "string") asked[name] = find(name);
+    for (const name of ["language", "question", "text", "caps"]) if (typeof find(name) === "string") asked[name] = find(name);
   }
 
   function add(page) {
@@ -44,8 +44,10 @@ function connect() {
     "ui/notifications/tool-result": (params) => {
       result = params.structuredContent;
       learn((name) => params._meta?.[`critic-mcp/${name}`]);
-      if (result && !params.isError) draw(result, asked, host);
-      else say(params.content?.[0]?.text ?? label("failed"));
+      const words = params.content?.find((block) => block.text)?.text;
+      if (params.isError || !(result || words)) say(words ?? label("failed"));
+      else if (result) draw(result, asked, host);
+      else drawTextBlock(words, asked, host);
     },
   }));
 

@@ -57,7 +57,7 @@ function renderMarkdown(source, paint) {
     const end = until(part, first + 2, (line) => line.text.includes("|"));
     const sides = cellsOf(part[first + 1]).map(({ text }) => (/:\s*$/.test(text) ? (/^\s*:/.test(text) ? "center" : "right") : undefined));
     const row = (line, tag) => el("tr", {}, cellsOf(line).map((cell, column) => el(tag, { class: sides[column] }, inline([cell]))));
-    return [el("div", { class: "table" }, el("table", {}, row(part[first], "th"), part.slice(first + 2, end).map((line) => row(line, "td")))), end];
+    return [tableOf([row(part[first], "th"), ...part.slice(first + 2, end).map((line) => row(line, "td"))]), end];
   }
 
   // The block that starts at `first`, and the place of the line after it.

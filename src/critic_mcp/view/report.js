@@ -1,6 +1,5 @@
 // Lays out a result. `asked` has its language and its question, text or file name; `host` has what the host can do.
 
-const COMMANDS = { verify_claims: "verify", bounded_search: "search", critic_answer: "answer" };
 const toolOf = (result) => ("accepted" in result ? "critic_answer" : result.parts ? "bounded_search" : "verify_claims");
 
 function headline(result) {
@@ -9,6 +8,9 @@ function headline(result) {
   const { verified, contradicted, unverifiable, unchecked } = result.counts;
   const problems = contradicted + unverifiable;
   const total = problems + verified + unchecked;
+  const { references = [] } = result;
+  if (!problems && faultyReferences(result).length) return label("head_references", { count: faultyReferences(result).length });
+  if (!total && references.length) return label("head_references_found", { count: references.filter(({ status }) => status === "found").length, total: references.length });
   if (total === unchecked) return label(total || result.status === "partial" ? "head_not_yet" : "head_nothing");
   if (unchecked) return label("head_so_far", { count: total - unchecked, total });
   if (!problems) return counted("head_verified", total);
@@ -22,9 +24,8 @@ function judgedBy({ reasoner, checked_at: checked }) {
 
 const stopped = ({ stop_reason: reason }) => label("stopped", { cause: wording().phrases[reason] ?? labelOf("stop", reason) });
 
-function notices(result, host) {
-  const tool = toolOf(result);
-  const command = host.embedded ? label("resume_call", { tool, run_id: result.run_id }) : `critic-mcp ${COMMANDS[tool]} --resume ${result.run_id}`;
+function notices(result, asked, host) {
+  const command = asked.command ?? label("resume_call", { tool: toolOf(result), run_id: result.run_id }) + (asked.caps ?? "");
   // The assistant sends its rulings unasked.
   const goOn = result.stop_reason !== "needs_rulings" && el("p", {},
     label(host.embedded ? "go_on_assistant" : "go_on_command"), " ", el("code", {}, command), " ", copyButton(label("copy"), () => command));
@@ -66,16 +67,33 @@ function showTab(name) {
 // Until its last page has come, a result holds only part of the corrected text.
 const hasCorrections = (result) => result.edits?.length > 0 && result.corrected_text && !result.next_cursor;
 
+// What the edits leave as it was, worst first, each as [verdict, a line that names it].
+function problemsLeft(result) {
+  const mended = new Set(result.edits.map((edit) => edit.claim));
+  const named = (verdict, state, text) => [verdict, `${SIGNS[verdict]} ${labelled(capitalised(state), text)}`];
+  return [
+    ...problemsFirst(result.claims).filter(({ id, verdict }) => verdict !== "verified" && !mended.has(id)).map((claim) => named(claim.verdict, label(claim.verdict), claim.text)),
+    ...faultyReferences(result).map((reference) => named(toneOf(reference), labelOf("reference", reference.status), reference.text)),
+  ];
+}
+
+// A copy travels without the page, so the problems in it are named at its end.
+function correctedCopy(result, left) {
+  const lines = left.map(([, line]) => `- ${line}\n`).join("");
+  return result.corrected_text + (lines && `\n\n---\n\n${label("still_open", { count: left.length })}\n\n${lines}`);
+}
+
 function yourText(text, marked, result, host) {
   const original = [marked, skippedList(text, result.skipped)];
   if (!hasCorrections(result)) return section(label("your_text"), original);
   const tab = (name, title) => el("button", { "data-tab": name, onclick: () => showTab(name) }, title);
-  const left = result.counts.contradicted + result.counts.unverifiable - new Set(result.edits.map((edit) => edit.claim)).size;
+  const left = problemsLeft(result);
   return el("section", {},
     el("div", { class: "tabs" }, tab("original", label("your_text")), tab("corrected", `${label("corrected_text")} (${result.edits.length})`)),
     el("div", { "data-panel": "original" }, el("h2", {}, label("your_text")), original),
     el("div", { "data-panel": "corrected" }, el("h2", {}, label("corrected_text")),
-      left > 0 && el("p", { class: "notice" }, label("still_open", { count: left })), correctedText(text, result, host)));
+      left.length > 0 && el("div", { class: "notice" }, el("strong", {}, label("still_open", { count: left.length })), el("ul", {}, left.map(([, line]) => el("li", { dir: "auto" }, line)))),
+      correctedText(text, result, host)));
 }
 
 function reportAsText(result, subject, claims, sources) {
@@ -86,7 +104,9 @@ function reportAsText(result, subject, claims, sources) {
     [...partRows(result), ...criterionRows(result)].map(([, state, text]) => labelled(label(state), text)).join("\n"),
     sources.map((evidence) => `[${evidence.id}] ${evidenceAsText(evidence)}`).join("\n"),
     ...claims.map(claimAsText),
-    hasCorrections(result) && `${labelled(label("corrected_text"))}\n${result.corrected_text}`,
+    ...(result.references ?? []).map(referenceAsText),
+    ...(result.history ?? []).map(versionAsText),
+    hasCorrections(result) && `${labelled(label("corrected_text"))}\n${correctedCopy(result, problemsLeft(result))}`,
     result.next_cursor && label("one_page"),
   ].filter(Boolean).join("\n\n");
 }
@@ -106,7 +126,7 @@ function draw(result, asked, host) {
   const claims = detailed(result.claims ?? [], result.edits, prose);
   const inClaims = new Set(claims.flatMap((claim) => claim.evidence.map((evidence) => evidence.id)));
   const sources = (result.evidence ?? []).filter(({ id }) => result.answer.includes(`[${id}]`) || !inClaims.has(id));
-  const sourceList = sources.length > 0 && section(label("sources"), el("div", { id: "sources" }, sources.map((evidence) => quote(evidence, host, true))));
+  const sourceList = sources.length > 0 && section(label("sources"), el("div", { id: "sources" }, evidenceList(sources, host, true)));
   const shown = result.history && shownVersion(result);
   const answerTitle = shown ? label("answer_version", { number: shown, total: result.iterations }) : label("answer");
   const left = [
@@ -116,7 +136,7 @@ function draw(result, asked, host) {
     checklist(label("criteria"), criterionRows(result)),
     versionList(result, shown),
   ].filter(Boolean);
-  const right = claims.length > 0 ? section(label("claims"), claimList(claims, host)) : sourceList;
+  const right = [claims.length > 0 ? section(label("claims"), claimList(claims, host)) : sourceList, referenceList(result, host)].filter(Boolean);
   const subject = [asked.question, asked.name].filter(Boolean).join(" · ") || marked?.querySelector("h3, h4")?.textContent;
 
   document.title = [subject, label("title")].filter(Boolean).join(" · ");
@@ -126,19 +146,28 @@ function draw(result, asked, host) {
         subject && el("p", { class: "asked", dir: "auto" }, subject),
         el("h1", {}, headline(result)),
         el("ul", { class: "tally" }, PROBLEMS_FIRST.filter((verdict) => result.counts?.[verdict]).map((verdict) =>
-          el("li", { class: `tone ${verdict}` }, `${SIGNS[verdict]} ${label(`tally_${verdict}`, { count: result.counts[verdict] })}`))),
+          el("li", { class: `tone ${verdict}` }, `${SIGNS[verdict]} ${label(`tally_${verdict}`, { count: result.counts[verdict] })}`)),
+          faultyReferences(result).length > 0 && el("li", { class: "tone contradicted" }, label("head_references", { count: faultyReferences(result).length }))),
         el("p", { class: "quiet" }, judgedBy(result))),
       el("div", { class: "actions" },
-        hasCorrections(result) && copyButton(label("copy_corrected"), () => result.corrected_text),
+        hasCorrections(result) && copyButton(label("copy_corrected"), () => correctedCopy(result, problemsLeft(result).filter(([verdict]) => verdict === "contradicted"))),
         result.answer && !result.next_cursor && copyButton(label("copy_answer"), () => result.answer),
         copyButton(label("copy_report"), () => reportAsText(result, subject, claims, sources)))),
-    notices(result, host),
-    el("div", { class: left.length && right ? "columns two" : "columns" }, el("div", {}, left), el("div", {}, right)),
+    notices(result, asked, host),
+    el("div", { class: left.length && right.length ? "columns two" : "columns" }, el("div", {}, left), el("div", {}, right)),
     result.next_cursor && (host.more
       ? el("button", { class: "action more", onclick: host.more }, label("show_rest"))
       : el("p", { class: "notice" }, label("one_page"))),
     spending(result)));
   showTab("original");
+}
+
+// Some hosts withhold the structured result. The text block says the same, in Markdown.
+function drawTextBlock(markdown, asked, host) {
+  useLanguage(asked.language);
+  document.getElementById("report").replaceChildren(el("div", {},
+    el("header", {}, el("h1", {}, label("title")), el("div", { class: "actions" }, copyButton(label("copy_report"), () => markdown))),
+    el("div", { class: "prose", dir: "auto" }, renderMarkdown(markdown, (letters) => styledNodes(letters, host)))));
 }
 
 addEventListener("resize", fitColumns);

@@ -43,16 +43,20 @@ function markedText(text, result, host) {
   const disputed = new Array(text.length).fill(false);
   const size = (claim) => claim.span[1] - claim.span[0];
   const worstOnTop = (a, b) => PROBLEMS_FIRST.indexOf(b.verdict) - PROBLEMS_FIRST.indexOf(a.verdict) || size(b) - size(a);
-  for (const owner of [...(result.skipped ?? []), ...claims.toSorted(worstOnTop)]) owners.fill(owner, ...units(owner.span));
+  for (const owner of [...(result.skipped ?? []), ...(result.references ?? []).filter(({ span }) => span), ...claims.toSorted(worstOnTop)]) owners.fill(owner, ...units(owner.span));
   for (const span of claims.flatMap((claim) => claim.disputed)) disputed.fill(true, ...units(span));
 
   const cited = new Set(result.evidence?.map((evidence) => evidence.id));
-  const marksOf = new Map();
+  const [marksOf, lastOf] = [new Map(), new Map()];
   const words = (letters) => runs(letters, (letter) => disputed[letter.at], (wrong, run) =>
     (wrong ? el("mark", {}, styledNodes(run, host, cited)) : styledNodes(run, host, cited)));
 
   function owned(owner, letters) {
     if (!owner || ["heading", "code"].includes(owner.reason)) return words(letters);
+    if (owner.status) {
+      const node = el("span", { class: `cited ${toneOf(owner)}`, title: labelOf("reference", owner.status) }, words(letters));
+      return lastOf.set(owner, node).get(owner);
+    }
     if (!owner.verdict) {
       const why = labelled(label("not_checked"), labelOf("skip", owner.reason));
       const onclick = pressed((node) => node.classList.toggle("explained"));
@@ -70,6 +74,7 @@ function markedText(text, result, host) {
 
   const nodes = renderMarkdown(text, (letters) => runs(letters, (letter) => owners[letter.at], owned));
   for (const [claim, marks] of marksOf) marks.at(-1).dataset.sign = SIGNS[claim.verdict];
+  for (const [reference, node] of lastOf) node.dataset.sign = SIGNS[toneOf(reference)];
   const over = (claim) => marksOf.get(claim) ?? marksOf.get(owners[units(claim.span)[0]]) ?? [];
   return [el("div", { class: "prose", dir: "auto" }, nodes), new Map(claims.map((claim) => [claim.id, over(claim)]))];
 }

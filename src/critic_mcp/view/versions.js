@@ -54,3 +54,6 @@ function versionList({ history }, shown) {
       place > 0 && changesBetween(history[place - 1], past),
       el("p", { class: "quiet" }, past.feedback)))));
 }
+
+const versionAsText = ({ iteration, accepted, text, feedback }) =>
+  [`${SIGNS[accepted ? "verified" : "contradicted"]} ${labelled(label("version", { number: iteration }), feedback)}`, text].filter(Boolean).join("\n");

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from critic_mcp.cli.check.findings import FileReport
+from critic_mcp.cli.check.findings import FileReport, Finding, Outcome
 from critic_mcp.cli.check.paths import shown
-from critic_mcp.cli.check.writing import write_atomically
+from critic_mcp.cli.writing import write_atomically
 from critic_mcp.errors import InputError
 
 _FORMAT = {"critic-mcp-baseline": 1}
@@ -18,7 +18,7 @@ class Baseline:
     """Each file's fingerprints. The claims' words are left out, or the baseline could be read as a source for them."""
 
     def __init__(self, path: Path, updating: bool) -> None:
-        self._path, self._folder = path, Path(os.path.realpath(path)).parent
+        self._path, self._updating, self._folder = path, updating, Path(os.path.realpath(path)).parent
         self._files: dict[str, list[str]] = {}
         try:
             data = path.read_bytes()
@@ -30,17 +30,19 @@ class Baseline:
         if data.strip():
             self._files = _parse(data, path)
 
-    def hide_known(self, report: FileReport) -> int:
-        """Take the accepted findings out of `report`, and count them. A further copy of one is new."""
-        known, new = Counter(self._files.get(self._name(report.path), ())), []
-        for finding in report.findings:
-            known[finding.fingerprint] -= 1
-            if known[finding.fingerprint] < 0:
-                new.append(finding)
-        hidden, report.findings = len(report.findings) - len(new), new
-        return hidden
+    def apply(self, outcome: Outcome) -> None:
+        """Hide the accepted findings, after writing the file if asked to. A further copy of one is new."""
+        if self._updating:
+            self._update(outcome.reports)
+        known = {report: Counter(self._files.get(self._name(report.path), ())) for report in outcome.reports}
 
-    def update(self, reports: Sequence[FileReport]) -> None:
+        def is_known(report: FileReport, finding: Finding) -> bool:
+            known[report][finding.fingerprint] -= 1
+            return known[report][finding.fingerprint] >= 0
+
+        outcome.hide("baselined", is_known)
+
+    def _update(self, reports: Sequence[FileReport]) -> None:
         """Files that this run did not check in full keep their entries."""
         files = {name: known for name, known in self._files.items() if os.path.lexists(self._folder / name)}
         for report in reports:

@@ -1,4 +1,4 @@
-"""Keep each file's report for as long as the file, the sources, the settings and this package stay the same."""
+"""Keep each file's judged claims for as long as the file, the sources, the settings and this package stay the same."""
 
 import hashlib
 import json
@@ -6,51 +6,55 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+
+from pydantic import TypeAdapter
 
 import critic_mcp
 from critic_mcp.cli.check.config import Config
-from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Quote, Region
+from critic_mcp.cli.check.draft import digest_of
+from critic_mcp.cli.check.findings import FileReport
 from critic_mcp.settings import Settings
 from critic_mcp.sources.library.folders import walk
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _LARGEST_HASHED = 2_000_000
 """A smaller source is known by its bytes, which outlive a fresh checkout. A larger one, by its size and times."""
+_ENTRY = TypeAdapter(tuple[str, FileReport])
+"""The state of the sources, and the report that was made in it."""
 
 
 class Cache:
-    """One that cannot be read or written only makes the check slower."""
+    """A cache that cannot be read or written only makes the check slower."""
 
     def __init__(self, config: Config, settings: Settings) -> None:
         self._folder = settings.home / "checked"
         self._sources = config.docs or list(settings.docs)
         package = (path for path in Path(critic_mcp.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
         # The settings' repr leaves out the keys.
-        self._setup = _digest([repr(settings), repr(config.arguments), *map(_stamp, sorted(package))])
+        self._setup = _digest(
+            [repr(settings), repr(config.arguments), repr(config.groups), *map(_stamp, sorted(package))]
+        )
         self._state = self._state_of_sources()
 
     def get(self, path: Path) -> FileReport | None:
         try:
-            entry = json.loads(self._entry(path).read_bytes())
-            if entry.pop("key") != self._state or not path.is_file() or entry["digest"] != digest_of(path):
-                return None
-            return FileReport(path, **entry | {"findings": [_finding(**found) for found in entry["findings"]]})
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            state, report = _ENTRY.validate_json(self._entry(path).read_bytes())
+            is_current = state == self._state and path.is_file() and report.digest == digest_of(path)
+        except (OSError, ValueError):
             return None
+        return replace(report, path=path) if is_current else None
 
     def keep(self, reports: Iterable[FileReport]) -> None:
         """The web changes unseen, and a check that was cut short is worth trying again."""
         lasting = [report for report in reports if report.digest and not (report.errors or report.used_web)]
         if not lasting or self._state_of_sources() != self._state:
             return
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             for report in lasting:
-                entry = {name: value for name, value in asdict(report).items() if name != "path"}
-                self._entry(report.path).write_text(json.dumps({"key": self._state, **entry}), encoding="utf-8")
+                self._entry(report.path).write_bytes(_ENTRY.dump_json((self._state, report)))
             for file in self._folder.iterdir():
                 if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     file.unlink()
@@ -60,11 +64,6 @@ class Cache:
 
     def _state_of_sources(self) -> str:
         return _digest(stamp for root in self._sources for stamp in _stamps(Path(os.path.realpath(root))))
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _stamps(root: Path) -> Iterator[str]:
@@ -90,13 +89,3 @@ def _stamp(path: Path) -> str:
 
 def _digest(parts: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()
-
-
-def _finding(span: list[int], region: list[int], quotes: list[Any], fixes: list[Any], **rest: str) -> Finding:
-    return Finding(
-        span=(span[0], span[1]),
-        region=Region(*region),
-        quotes=tuple(Quote(*quote) for quote in quotes),
-        fixes=tuple(Fix(start, end, old, new, Region(*at)) for start, end, old, new, at in fixes),
-        **rest,
-    )

@@ -1,54 +1,84 @@
-"""The steps of a check, in order."""
+"""The steps of a check, in order. The engine is imported only if a claim needs judging, as it is slow to load."""
 
 import argparse
 import sys
+from functools import partial
 
-from critic_mcp.cli.check import fixing, output
+from critic_mcp.checks.code.history import Earlier
+from critic_mcp.checks.code.project import PAGES, Project
+from critic_mcp.cli.check import drift, fixing, output
 from critic_mcp.cli.check.baseline import Baseline
-from critic_mcp.cli.check.cache import Cache
 from critic_mcp.cli.check.config import Config, configure
+from critic_mcp.cli.check.draft import read_draft
 from critic_mcp.cli.check.findings import FileReport, Outcome
 from critic_mcp.cli.check.output import text
 from critic_mcp.cli.check.paths import files_to_check
 from critic_mcp.settings import Settings
 
+_NO_SOURCE = (
+    "There is nothing to check claims against. Name your sources with --docs PATH, or allow the web with "
+    "--sources web. For the checks that need no source, use --select arithmetic,code."
+)
 
-def run_check(options: argparse.Namespace, settings: Settings) -> int:
-    config = configure(options)
+
+def run(options: argparse.Namespace) -> int:
+    settings, outcome = Settings.from_environment(), Outcome()
+    config = configure(options, settings)
     baseline = Baseline(config.baseline, options.update_baseline) if config.baseline else None
-    outcome = _check(config, settings, options)
-    fixing.withdraw_circular_fixes(outcome.reports)
-    for report in outcome.reports:
-        failing = [found for found in report.findings if found.rule in ("contradicted", config.fail_on)]
-        outcome.hidden["unverified"] += len(report.findings) - len(failing)
-        report.findings = failing
-    if baseline and options.update_baseline:
-        baseline.update(outcome.reports)
-    for report in outcome.reports:
-        outcome.hidden["baselined"] += baseline.hide_known(report) if baseline else 0
-        outcome.hidden["fixed"] += fixing.fix(report) if options.fix else 0
-    if options.diff:
-        text.print_patch(line for report in outcome.reports for line in fixing.patch(report))
-    # Standard output is for the chosen format alone, so that it can be piped.
-    if config.format != "text":
-        output.FORMATS[config.format](outcome)
-    for_people = sys.stdout if config.format == "text" and not options.diff else sys.stderr
-    if config.format == "text":
-        text.print_findings(outcome, for_people)
-    text.print_problems(outcome)
-    text.print_summary(outcome, for_people, suggest_fix=not options.fix)
+    project = drift.project_of(config, settings)
+    earlier = Earlier(project, options.since) if options.since else None
+    outcome.reports = [FileReport(path) for path in files_to_check(config, project, options.force_exclude, outcome)]
+    _run_groups(config, settings, outcome, project, earlier)
+    outcome.found.update(finding.rule for _, finding in outcome.findings())
+    outcome.hide("unverified", lambda report, finding: finding.rule == "unverified" != config.fail_on)
+    if earlier:
+        outcome.hide("older", partial(drift.is_older, earlier))
+    if baseline:
+        baseline.apply(outcome)
+    for report in outcome.reports if options.fix else ():
+        fixing.fix(report)
+    _print(outcome, config, options)
     return 2 if outcome.all_errors() else 1 if outcome.findings() else 0
 
 
-def _check(config: Config, settings: Settings, options: argparse.Namespace) -> Outcome:
-    outcome = Outcome([])
-    files = files_to_check(config, options.force_exclude, outcome)
-    cache = None if options.no_cache else Cache(config, settings)
-    outcome.reports = [(cache and cache.get(path)) or FileReport(path) for path in files]
+def _run_groups(
+    config: Config, settings: Settings, outcome: Outcome, project: Project, earlier: Earlier | None
+) -> None:
+    if "claims" in config.groups and config.has_source:
+        _judge_claims(config, settings, outcome)
+    elif "claims" in config.groups and outcome.reports:
+        outcome.errors.append(_NO_SOURCE)
+    for report in outcome.reports:
+        if "code" in config.groups and report.path.suffix in PAGES and (draft := read_draft(report)):
+            drift.check_code(draft, project, earlier, outcome)
+        report.findings.sort(key=lambda finding: finding.region)
+    outcome.warnings += project.warnings
+    fixing.withdraw_unsafe_fixes(outcome.reports)
+
+
+def _judge_claims(config: Config, settings: Settings, outcome: Outcome) -> None:
+    from critic_mcp.cli.check.cache import Cache
+
+    cache = Cache(config, settings) if config.use_cache else None
+    outcome.reports = [(cache and cache.get(report.path)) or report for report in outcome.reports]
     if waiting := [report for report in outcome.reports if not report.digest]:
-        from critic_mcp.cli.check.judging import judge  # Loading the engine takes longer than all the rest.
+        from critic_mcp.cli.check.judging import judge
 
         judge(waiting, config, settings, outcome)
         if cache:
             cache.keep(waiting)
-    return outcome
+
+
+def _print(outcome: Outcome, config: Config, options: argparse.Namespace) -> None:
+    """Standard output is for the chosen format alone, so that it can be piped."""
+    for_people = sys.stdout if config.format == "text" and not options.diff else sys.stderr
+    if options.diff:
+        text.print_patch(line for report in outcome.reports for line in fixing.patch(report))
+    text.print_edits(outcome, for_people)
+    if config.format == "text":
+        text.print_findings(outcome, for_people)
+    else:
+        output.FORMATS[config.format](outcome)
+    text.print_problems(outcome)
+    text.print_hints(outcome, for_people, suggest_fix=not options.fix)
+    text.print_summary(outcome, for_people)

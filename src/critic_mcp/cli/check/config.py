@@ -5,15 +5,26 @@ import difflib
 import math
 import os
 import tomllib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from critic_mcp.cli.arguments import CHOICES
+from critic_mcp.cli.arguments import CHOICES, DEFAULT_GROUPS, GROUPS
 from critic_mcp.errors import InputError
+from critic_mcp.settings import Settings
 
 _TEXT, _LIST, _WHOLE, _NUMBER = "text in quotes", "a list of texts in quotes", "a whole number", "a number"
-_OWN = {"paths": _LIST, "docs": _LIST, "exclude": _LIST, "baseline": _TEXT, "fail_on": _TEXT, "format": _TEXT}
+_FITS: dict[str, Callable[[Any], bool]] = {
+    _TEXT: lambda value: isinstance(value, str),
+    _LIST: lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
+    _WHOLE: lambda value: type(value) is int,
+    _NUMBER: lambda value: type(value) in (int, float) and math.isfinite(value),
+}
+_OWN = {
+    **dict.fromkeys(("paths", "docs", "exclude", "select", "ignore"), _LIST),
+    **dict.fromkeys(("baseline", "fail_on", "format"), _TEXT),
+}
 _PASSED_ON = {
     **dict.fromkeys(("context", "sources", "language", "country", "recency"), _TEXT),
     **dict.fromkeys(("allowed_domains", "blocked_domains"), _LIST),
@@ -27,40 +38,73 @@ class Config:
     root: Path
     """The folder that `exclude` starts from."""
     paths: list[Path]
+    """Those named, or else those of the settings. Empty if there are neither."""
+    scope: list[Path]
+    """The `paths` of the settings. With --force-exclude, a named file outside them is skipped."""
     docs: list[Path]
     exclude: list[str]
+    groups: list[str]
     baseline: Path | None
     fail_on: str
     format: str
     arguments: dict[str, Any]
     """Those of `verify_claims`, for every file."""
+    use_cache: bool
+    has_source: bool
+    """False if claims have neither documents nor the web to be checked against."""
 
 
-def configure(options: argparse.Namespace) -> Config:
-    file, written = _find(options.config, options.paths)
-    root = file.parent if file else Path.cwd()
-    values = {name.replace("-", "_"): _checked(name, value, file) for name, value in written.items()}
-    for name in values.keys() & {"paths", "docs"}:
-        values[name] = [root / os.path.expanduser(path) for path in values[name]]  # noqa: PTH111  It never raises.
-    if values.get("baseline"):
-        values["baseline"] = root / values["baseline"]
-    excluded = [*values.get("exclude", ()), *options.exclude]
-    values |= {name: value for name in (*_OWN, *_PASSED_ON) if (value := getattr(options, name)) not in (None, [])}
-    config = Config(
+def configure(options: argparse.Namespace, settings: Settings) -> Config:
+    root, written = _written(options)
+    given = {name: value for name in (*_OWN, *_PASSED_ON) if (value := getattr(options, name)) not in (None, [])}
+    values = written | ({"ignore": []} if "select" in given else {}) | given
+    if options.update_baseline and not values.get("baseline"):
+        raise InputError("--update-baseline needs a file to write. Add --baseline FILE.")
+    if options.update_baseline and options.since:
+        raise InputError("A baseline holds the older findings too. Leave out --since to update it.")
+    if options.diff and options.format not in (None, "text"):
+        raise InputError(f"--diff prints a patch, so it cannot go with --format {options.format}. Leave one out.")
+    # Files in a repository are private until their owner says otherwise. A key in the environment does not say so.
+    if values.get("sources", "auto") == "auto" and not settings.search_is_named:
+        values["sources"] = "documents"
+    return Config(
         root=root,
-        paths=values.get("paths") or [Path()],
+        paths=values.get("paths", []),
+        scope=written.get("paths", []),
         docs=values.get("docs", []),
-        exclude=excluded,
+        exclude=[*written.get("exclude", ()), *options.exclude],
+        groups=_groups(values.get("select", DEFAULT_GROUPS), values.get("ignore", ()), options.references),
         baseline=values.get("baseline") or None,
         fail_on=values.get("fail_on", "contradicted"),
         format="text" if options.diff else values.get("format", "text"),
         arguments={name: values[name] for name in _PASSED_ON if name in values},
+        use_cache=not options.no_cache,
+        has_source=any((values.get("docs"), settings.docs, values.get("sources") != "documents")),
     )
-    if options.update_baseline and not config.baseline:
-        raise InputError("--update-baseline needs a file to write. Add --baseline FILE.")
-    if options.diff and options.format not in (None, "text"):
-        raise InputError(f"--diff prints a patch, so it cannot go with --format {options.format}. Leave one out.")
-    return config
+
+
+def _groups(select: Sequence[str], ignore: Sequence[str], references: bool | None) -> list[str]:
+    for name in (*select, *ignore):
+        if name not in GROUPS:
+            raise InputError(f"{name!r} is no group of rules. --select and --ignore take: {', '.join(GROUPS)}.")
+    chosen = {group: group in select and group not in ignore for group in GROUPS}
+    if references is not None:
+        chosen["references"] = references
+    if not any(chosen.values()):
+        raise InputError("Every selected group of rules is ignored too. Change --select or --ignore.")
+    return [group for group in GROUPS if chosen[group]]
+
+
+def _written(options: argparse.Namespace) -> tuple[Path, dict[str, Any]]:
+    """The folder of the settings file, and its settings, with their paths taken from that folder."""
+    file, table = _find(options.config, options.paths)
+    root = file.parent if file else Path.cwd()
+    values = {name.replace("-", "_"): _checked(name, value, file) for name, value in table.items()}
+    for name in values.keys() & {"paths", "docs"}:
+        values[name] = [root / os.path.expanduser(path) for path in values[name]]  # noqa: PTH111  It never raises.
+    if values.get("baseline"):
+        values["baseline"] = root / values["baseline"]
+    return root, values
 
 
 def _find(named: Path | None, paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
@@ -101,14 +145,8 @@ def _checked(written: str, value: Any, file: Path | None) -> Any:
         raise InputError(f"Unknown setting `{written}` under [tool.critic-mcp] in {file}. {fix}")
     kind = kinds[name]
     value = [value] if kind == _LIST and isinstance(value, str) else value
-    fits = {
-        _TEXT: isinstance(value, str),
-        _LIST: isinstance(value, list) and all(isinstance(item, str) for item in value),
-        _WHOLE: type(value) is int,
-        _NUMBER: type(value) in (int, float) and math.isfinite(value),
-    }
     if name in CHOICES and value not in CHOICES[name]:
         raise InputError(f"`{written}` in {file} is {value!r}. Set it to one of: {', '.join(CHOICES[name])}.")
-    if not fits[kind]:
+    if not _FITS[kind](value):
         raise InputError(f"`{written}` in {file} is {value!r}. Set it to {kind}.")
     return value

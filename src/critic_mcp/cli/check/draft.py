@@ -1,103 +1,124 @@
-"""One file under check: read it, and turn the engine's results for it into findings with their places."""
+"""One file under check: its text without what is exempt, and the place in it of each finding."""
 
 import hashlib
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from critic_mcp.cli.check.cache import digest_of
 from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines, Quote, Region
-from critic_mcp.cli.check.ignores import read_ignores
-from critic_mcp.cli.check.paths import shown
-from critic_mcp.cli.check.pieces import Piece
-from critic_mcp.cli.drafts import read_draft
+from critic_mcp.cli.check.ignores import read_ignores, without
+from critic_mcp.cli.check.paths import cause_of, shown
+from critic_mcp.documents.formats.document import Document
+from critic_mcp.documents.reading import blocks
 from critic_mcp.errors import UnreadableError
-from critic_mcp.results import Claim, Edit, Evidence, Span, VerifyResult
-from critic_mcp.view.markdown import where
+from critic_mcp.results import Claim, Edit, Evidence, Span
+from critic_mcp.sources.library.worker import read_within
+from critic_mcp.view.markdown import where, with_lead_in
 
 _RULES = {"contradicted": "contradicted", "unverifiable": "unverified"}
+READING_SECONDS = 300
 
 
 class Draft:
-    def __init__(self, report: FileReport, sources: list[Path], seconds: float | None) -> None:
-        """Raises `UnreadableError`."""
-        path = report.path
-        self.report, self._sources = report, [source.resolve() for source in sources]
-        if not path.is_file():
-            raise UnreadableError("it is not a regular file; save its text to one")
-        try:
-            report.digest = digest_of(path)
-            self._document = document = read_draft(path, seconds)
-            # Converting HTML or reStructuredText drops its comments, which are then found by their lines.
-            has_lines = document.encoding or document.place(0).line
-            written = path.read_bytes().decode(errors="replace") if has_lines and not document.encoding else ""
-        except OSError as error:
-            raise UnreadableError((error.strerror or "it cannot be opened").lower()) from None
+    def __init__(self, report: FileReport, document: Document, converted_from: str) -> None:
+        """`converted_from` is the source of a converted file that has lines, as converting drops its comments."""
+        self.report, self._document, self._lines = report, document, Lines(document.text)
+        self.source = converted_from or document.text
+        """The whole file, as its author wrote it."""
+        self._ignores = ignores = read_ignores(self.source, is_markdown=not converted_from)
+        place = self.region if converted_from else lambda span: self._lines.region(*span)
+        every = blocks(document.text) if ignores.lines else []
+        exempt = [block for block in every if self.exempts(place((block.start, block.end)))]
+        spans = [(block.start, block.end) for block in exempt] + ([] if converted_from else ignores.spans)
+        self.text = "" if ignores.whole_file else without(document.text, spans)
+        """All that may be judged or sent. Its offsets are the document's."""
         report.encoding = document.encoding
-        self._ignores = read_ignores(written or document.text, is_markdown=not written)
-        self._lines = Lines(document.text)
-        self.text = "" if self._ignores.whole_file else self._ignores.text if not written else document.text
-        report.errors += document.notices(shown(path)) if not self._ignores.whole_file else ()
-        report.warnings += (
-            f"{shown(path)}:{line}: `{order}` means nothing here. Write ignore, ignore-file, off or on."
-            for line, order in self._ignores.unknown
-        )
+        report.exempted = sum(block.kind not in ("heading", "code") for block in exempt)
+        report.errors += () if ignores.whole_file else document.notices(shown(report.path))
+        report.warnings += (f"{shown(report.path)}:{line}: {advice}" for line, advice in ignores.mistakes)
 
-    def add(self, piece: Piece, result: VerifyResult) -> None:
-        report, shift = self.report, piece.start - len(piece.lead_in)
-        report.warnings += result.warnings
-        report.used_web |= any(step.action in ("search", "read") for step in result.steps)
-        unchecked = []
-        for claim in result.claims:
-            if not claim.span or claim.span[1] <= len(piece.lead_in):
-                continue
-            span = max(piece.start, claim.span[0] + shift), claim.span[1] + shift
-            if claim.verdict == "verified":
-                report.verified += 1
-            elif self._ignores.cover(self._region(span)):
-                report.ignored += 1
-            elif claim.verdict == "unchecked":
-                unchecked.append(claim)
-            else:
-                edits = [edit for edit in result.edits if edit.claim == claim.id]
-                report.findings.append(self._finding(claim, span, edits, shift))
-        if unchecked or result.status == "partial":
-            reason = result.stop_reason
-            if reason.startswith("max_"):
-                cause = f"A cap was reached: raise --{reason.replace('_', '-')}."
-            else:
-                cause = unchecked[0].explanation if unchecked else f"It stopped at {reason}."
-            report.errors.append(f"{shown(report.path)} was checked only in part. {cause}")
+    def exempts(self, region: Region) -> bool:
+        return not self._ignores.lines.isdisjoint(range(region.line, region.end_line + 1))
 
-    def _finding(self, claim: Claim, span: Span, edits: list[Edit], shift: int) -> Finding:
-        text, rule = self._document.text, _RULES[claim.verdict]
-        spans = [(edit.span[0] + shift, edit.span[1] + shift, edit.replacement) for edit in edits]
-        place = self._document.place(span[0])
-        parts = {"page": place.page, "slide": place.slide, "sheet": place.sheet, "cell": place.cell}
-        # The author's own words, as a model words a claim anew each time. A cell or an item needs its labels.
-        words = re.sub(r"[\r\n][ \t>]*", " ", self.text[slice(*span)]).split()
-        lead_in = claim.subject if claim.subject and claim.subject.endswith(":") else ""
-        whole = f"{lead_in} {claim.text}".lstrip()
-        identity = " ".join(words) if len(words) > 3 else whole
-        return Finding(
-            rule=rule,
-            claim=whole,
-            explanation=claim.explanation,
-            span=span,
-            region=self._region(span),
-            place=", ".join(f"{name} {value}" for name, value in parts.items() if value),
-            fingerprint=f"{rule}:{hashlib.sha256(identity.encode(errors='replace')).hexdigest()[:20]}",
-            quotes=tuple(self._quote(item) for item in claim.evidence if item.stance != "context"),
-            fixes=tuple(Fix(start, end, text[start:end], new, self._region((start, end))) for start, end, new in spans),
-        )
-
-    def _region(self, span: Span) -> Region:
+    def region(self, span: Span) -> Region:
         if self._document.encoding:
             return self._lines.region(*span)
         first, last = (self._document.place(offset).line or 1 for offset in (span[0], span[1] - 1))
         return Region(first, 1, max(first, last), 1)
 
-    def _quote(self, evidence: Evidence) -> Quote:
-        """The engine names a file from the parent of the folder it was found in."""
-        found = (root.parent / evidence.file for root in self._sources if evidence.file)
-        file = next((path for path in found if any(map(path.is_relative_to, self._sources)) and path.exists()), None)
-        return Quote(evidence.quote, where(evidence), str(file) if file else None, evidence.line, evidence.url)
+    def add(
+        self,
+        rule: str,
+        span: Span,
+        claim: str,
+        explanation: str,
+        quotes: Iterable[Quote] = (),
+        edits: Iterable[tuple[Span, str]] = (),
+    ) -> None:
+        """Put a finding in the report."""
+        text, place = self._document.text, self._document.place(span[0])
+        parts = {"page": place.page, "slide": place.slide, "sheet": place.sheet, "cell": place.cell}
+        # The author's own words, as a model words a claim anew each time. A cell or an item needs its labels.
+        words = re.sub(r"[\r\n][ \t>]*", " ", self.text[slice(*span)]).split()
+        line = text[text.rfind("\n", 0, span[0]) + 1 : span[1]]
+        finding = Finding(
+            rule=rule,
+            claim=claim,
+            explanation=explanation,
+            span=span,
+            region=self.region(span),
+            place=", ".join(f"{name} {value}" for name, value in parts.items() if value),
+            fingerprint=fingerprint(rule, " ".join(words) if len(words) > 3 else claim),
+            quotes=tuple(quotes),
+            fixes=tuple(Fix(*at, text[slice(*at)], new, self.region(at)) for at, new in edits),
+            written=text[slice(*span)] if len(words) > 3 else line,
+        )
+        self.report.findings.append(finding)
+
+    def add_claims(
+        self, claims: Iterable[Claim], edits: Sequence[Edit], sources: Sequence[Path], shift: int = 0, start: int = 0
+    ) -> None:
+        """Count the claims, and report those at fault. Their spans are moved by `shift`, but not before `start`."""
+        by_claim = defaultdict(list)
+        for edit in edits:
+            by_claim[edit.claim].append(((edit.span[0] + shift, edit.span[1] + shift), edit.replacement))
+        for claim in claims:
+            self.report.verified += claim.verdict == "verified"
+            self.report.unchecked += claim.verdict == "unchecked"
+            if claim.span and (rule := _RULES.get(claim.verdict)):
+                span = max(start, claim.span[0] + shift), claim.span[1] + shift
+                quotes = (_quote(item, sources) for item in claim.evidence if item.stance != "context")
+                self.add(rule, span, with_lead_in(claim), claim.explanation, quotes, by_claim[claim.id])
+
+
+def _quote(evidence: Evidence, sources: Sequence[Path]) -> Quote:
+    """The engine names a file from the parent of the folder it was found in."""
+    found = (root.parent / evidence.file for root in sources if evidence.file)
+    file = next((path for path in found if any(map(path.is_relative_to, sources)) and path.exists()), None)
+    return Quote(evidence.quote, where(evidence), str(file) if file else None, evidence.line, evidence.url)
+
+
+def fingerprint(rule: str, words: str) -> str:
+    return f"{rule}:{hashlib.sha256(words.encode(errors='replace')).hexdigest()[:20]}"
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_draft(report: FileReport, seconds: float = READING_SECONDS) -> Draft | None:
+    """The report's file, or None if it holds nothing to check or cannot be read, which is then one of its errors."""
+    path = report.path
+    try:
+        if not path.is_file():
+            raise UnreadableError("it is not a regular file; save its text to one")
+        report.digest = report.digest or digest_of(path)
+        document = read_within(path, min(max(seconds, 1), READING_SECONDS), with_links=True)
+        has_source = not document.encoding and document.place(0).line
+        draft = Draft(report, document, path.read_bytes().decode(errors="replace") if has_source else "")
+    except (UnreadableError, OSError) as error:
+        report.errors.append(f"Cannot read {shown(path)}: {cause_of(error)}.")
+        return None
+    return draft if draft.text.strip() else None

@@ -1,16 +1,22 @@
-"""What a check finds. Plain dataclasses, so that a run from the cache need not load the engine's types."""
+"""What a check finds, in the one shape that every group of rules gives and every format prints."""
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from critic_mcp.checks.code import problems
 from critic_mcp.documents.formats.document import LINE_END
 
 RULES = {
-    "contradicted": "A source contradicts the claim.",
+    "contradicted": "A source, or the text's own arithmetic, contradicts the claim.",
     "unverified": "No source backs the claim.",
+    "reference-mismatch": "The reference differs from the catalogue's record of the work.",
+    "reference-retracted": "The cited work was retracted.",
+    "reference-not-found": "No catalogue lists the cited work.",
+    **problems.RULES,
 }
 
 
@@ -21,6 +27,9 @@ class Region(NamedTuple):
     column: int
     end_line: int
     end_column: int
+
+    def holds(self, other: "Region") -> bool:
+        return self[:2] <= other[:2] < self[2:]
 
 
 class Fix(NamedTuple):
@@ -35,9 +44,9 @@ class Quote(NamedTuple):
     text: str
     source: str
     """The source's name and the place in it, for a person to read."""
-    file: str | None
-    line: int | None
-    url: str | None
+    file: str | None = None
+    line: int | None = None
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,11 +60,18 @@ class Finding:
     """The page, slide or cell, in a file that has no lines."""
     fingerprint: str
     """Stays the same when the claim moves or is wrapped anew."""
-    quotes: tuple[Quote, ...]
-    fixes: tuple[Fix, ...]
+    quotes: tuple[Quote, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    written: str = ""
+    """For a claim or a reference, the author's words that it rests on."""
+
+    @property
+    def level(self) -> str:
+        """`warning` if something was only not found, and `error` if it is known to be wrong."""
+        return "warning" if self.rule in ("unverified", "reference-not-found") else "error"
 
 
-@dataclass
+@dataclass(eq=False)
 class FileReport:
     path: Path
     digest: str = ""
@@ -63,8 +79,10 @@ class FileReport:
     encoding: str | None = None
     """None for a file that was converted, and so cannot be edited."""
     findings: list[Finding] = field(default_factory=list)
+    fixed: list[Finding] = field(default_factory=list)
     verified: int = 0
-    ignored: int = 0
+    unchecked: int = 0
+    exempted: int = 0
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     """Why the file was not checked in full, or not fixed."""
@@ -75,16 +93,30 @@ class FileReport:
 class Outcome:
     """A whole run, as it is printed."""
 
-    reports: list[FileReport]
+    reports: list[FileReport] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    found: Counter[str] = field(default_factory=Counter)
+    """How many findings each rule had, before any was hidden or fixed."""
     hidden: Counter[str] = field(default_factory=Counter)
-    """How many findings are left out as `unverified`, `baselined` or `fixed`."""
+    """How many findings are left out as `unverified`, `older` than `--since`, or `baselined`."""
     spent: Counter[str] = field(default_factory=Counter)
     """`searches`, `reads` and `microdollars`."""
 
     def findings(self) -> list[tuple[FileReport, Finding]]:
         return [(report, finding) for report in self.reports for finding in report.findings]
+
+    def hide(self, why: str, is_hidden: Callable[[FileReport, Finding], bool]) -> None:
+        for report in self.reports:
+            kept = [finding for finding in report.findings if not is_hidden(report, finding)]
+            self.hidden[why] += len(report.findings) - len(kept)
+            report.findings = kept
+
+    def counts(self) -> dict[str, int]:
+        """How many claims were `verified`, `unchecked` and `exempted`, and how many findings were `fixed`."""
+        kinds = ("verified", "unchecked", "exempted")
+        totals = {kind: sum(getattr(report, kind) for report in self.reports) for kind in kinds}
+        return totals | {"fixed": sum(len(report.fixed) for report in self.reports)}
 
     def all_errors(self) -> list[str]:
         return list(dict.fromkeys([*self.errors, *(error for report in self.reports for error in report.errors)]))

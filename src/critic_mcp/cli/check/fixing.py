@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines
-from critic_mcp.cli.check.paths import shown
-from critic_mcp.cli.check.writing import write_atomically
+from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines, Quote
+from critic_mcp.cli.check.paths import cause_of, repository_root, shown
+from critic_mcp.cli.writing import write_atomically
 from critic_mcp.documents.escaping import printable
+from critic_mcp.evidence.edits import is_history
 
 # These codecs would write their own mark, in this machine's byte order. The file's is kept as a character.
 _MARKED = {
@@ -27,32 +28,32 @@ class _Refused(Exception):
     pass
 
 
-def withdraw_circular_fixes(reports: Sequence[FileReport]) -> None:
-    """When two checked files contradict each other, nothing says which is right, and both edits would swap them."""
+def withdraw_unsafe_fixes(reports: Sequence[FileReport]) -> None:
+    """Drop the edits of a changelog, which says what was true then, and of files that contradict each other.
+
+    Nothing says which of two such files is right, and making both edits would swap them.
+    """
     disputed = {
         os.path.realpath(report.path): [found.region for found in report.findings if found.rule == "contradicted"]
         for report in reports
     }
 
-    def has_a_sound_source(finding: Finding) -> bool:
-        return any(
-            not any(
-                quote.line is None or at.line <= quote.line <= at.end_line for at in disputed.get(quote.file or "", ())
-            )
-            for quote in finding.quotes
-        )
+    def is_disputed(quote: Quote) -> bool:
+        regions = disputed.get(quote.file or "", ())
+        return any(quote.line is None or at.line <= quote.line <= at.end_line for at in regions)
 
     for report in reports:
-        report.findings = [
-            found if has_a_sound_source(found) else replace(found, fixes=()) for found in report.findings
-        ]
+        for place, found in enumerate(report.findings):
+            if found.fixes and (
+                is_history(shown(report.path.resolve(), repository_root())) or all(map(is_disputed, found.quotes))
+            ):
+                report.findings[place] = replace(found, fixes=())
 
 
-def fix(report: FileReport) -> int:
-    """Returns how many findings were fixed. The others stay in `report`, at their new places."""
-    fixes = _fixes(report)
-    if not fixes:
-        return 0
+def fix(report: FileReport) -> None:
+    """Make the edits, and move their findings to `report.fixed`. The others stay, at their new places."""
+    if not (fixes := _fixes(report)):
+        return
     try:
         mark, text, codec = _read(report, fixes)
         status = report.path.stat()
@@ -63,12 +64,14 @@ def fix(report: FileReport) -> int:
         text = _edited(text, fixes)
         write_atomically(report.path, (mark + text).encode(codec, "surrogateescape"))
     except UnicodeEncodeError:
-        return _failed(report, f"its encoding, {report.encoding}, lacks a letter of the correction; save it as UTF-8")
+        _failed(report, _Refused(f"its encoding, {report.encoding}, lacks a letter of the edit; save it as UTF-8"))
     except (OSError, _Refused) as error:
-        return _failed(report, error)
-    lines, left = Lines(text), [finding for finding in report.findings if not finding.fixes]
-    fixed, report.findings = len(report.findings) - len(left), [_moved(finding, fixes, lines) for finding in left]
-    return fixed
+        _failed(report, error)
+    else:
+        lines = Lines(text)
+        moved = [_moved(finding, fixes, lines) for finding in report.findings]
+        report.fixed = [finding for finding in moved if finding.fixes]
+        report.findings = [finding for finding in moved if not finding.fixes]
 
 
 def patch(report: FileReport) -> Iterator[str]:
@@ -126,7 +129,5 @@ def _moved(finding: Finding, fixes: Sequence[Fix], lines: Lines) -> Finding:
     return replace(finding, span=(start, end), region=lines.region(start, end))
 
 
-def _failed(report: FileReport, cause: object) -> int:
-    cause = (cause.strerror or "").lower() if isinstance(cause, OSError) else cause
-    report.errors.append(f"Cannot fix {shown(report.path)}: {cause}.")
-    return 0
+def _failed(report: FileReport, error: Exception) -> None:
+    report.errors.append(f"Cannot fix {shown(report.path)}: {cause_of(error)}.")

@@ -1,51 +1,68 @@
 """Comments by which an author exempts a line, a stretch or a file."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from critic_mcp.cli.check.findings import Region
+from critic_mcp.documents.markdown import code_spans
+from critic_mcp.documents.model import Span
 
 _COMMENT = re.compile(
     r"(?:<!--|\{/\*|^\s{0,40}\.\. )\s{0,9}critic(?:-mcp)?:\s{0,9}(?P<order>[\w-]{1,40}).{0,500}?(?:-->|\*/\}|$)", re.I
 )
-_CODE_SPAN = re.compile(r"(`{1,3})[^`]{1,500}\1")
-_FENCE = re.compile(r"[\s>]*(`{3,}(?!.*`)|~{3,})")
+_VISIBLE = re.compile(r"[^\r\n]")
 
 
 @dataclass
 class Ignores:
-    text: str
-    """The file's text with the comments, and all that is switched off, blanked. Offsets stay as they were."""
+    spans: list[Span] = field(default_factory=list)
+    """The comments, and the lines that they switch off."""
     lines: set[int] = field(default_factory=set)
     whole_file: bool = False
-    unknown: list[tuple[int, str]] = field(default_factory=list)
-    """The line and the word of each comment that is addressed to us and means nothing."""
-
-    def cover(self, region: Region) -> bool:
-        return not self.lines.isdisjoint(range(region.line, region.end_line + 1))
+    mistakes: list[tuple[int, str]] = field(default_factory=list)
+    """The line of each comment that cannot be what its author meant, and what to say about it."""
 
 
 def read_ignores(text: str, is_markdown: bool) -> Ignores:
-    """A comment that is shown as code, as in a manual, gives no order."""
-    found, kept = Ignores(text), []
-    fence, off, next_line = "", False, False
-    parts = re.split(r"(\r\n|\r|\n)", text)
-    for number, (line, end) in enumerate(zip(parts[::2], [*parts[1::2], ""], strict=True), 1):
-        if is_markdown and (mark := _FENCE.match(line)):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
-        comment = None if fence else _COMMENT.search(_CODE_SPAN.sub(lambda code: "x" * len(code[0]), line))
-        order = comment["order"].lower().rstrip("-") if comment else None
-        if comment:
-            line = line[: comment.start()] + " " * len(comment[0]) + line[comment.end() :]
-        has_words = bool(line.strip(" \t>"))
-        off = {"off": True, "on": False}.get(order or "", off)
+    """What the text's comments exempt. A comment that is shown as code, as in a manual, gives no order."""
+    found, off_at, next_line = Ignores(), 0, False
+    if not re.search(r"critic(?:-mcp)?:", text, re.I):
+        return found
+    masked = _filled(text, code_spans(text), "x") if is_markdown else text
+    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", masked), 1):
+        order = ""
+        if comment := _COMMENT.search(line[1]):
+            order = comment["order"].lower().rstrip("-")
+            found.spans.append((line.start() + comment.start(), line.start() + comment.end()))
+        off_at = {"off": off_at or number, "on": 0}.get(order, off_at)
         next_line |= order == "ignore"
-        if off or (next_line and has_words):
+        if off_at or (next_line and _COMMENT.sub("", line[1]).strip(" \t>")):
             found.lines.add(number)
             next_line = False
+        if off_at:
+            found.spans.append(line.span(1))
         found.whole_file |= order == "ignore-file"
-        if order not in (None, "ignore", "ignore-file", "off", "on"):
-            found.unknown.append((number, order))
-        kept.append((" " * len(line) if off else line) + end)
-    found.text = "".join(kept)
+        if order not in ("", "ignore", "ignore-file", "off", "on"):
+            found.mistakes.append((number, f"`{order}` means nothing here. Write ignore, ignore-file, off or on."))
+    if found.whole_file:
+        found.lines = set(range(1, number + 1))
+    elif off_at:
+        found.mistakes.append((off_at, "No `on` follows this `off`, so the rest of the file is exempt. Add one."))
     return found
+
+
+def _filled(text: str, spans: Iterable[Span], fill: str) -> str:
+    """The text with `fill` over the spans. Line ends and offsets stay as they were."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = _VISIBLE.sub(fill, text[start:end])
+    return "".join(letters)
+
+
+def without(text: str, spans: Iterable[Span]) -> str:
+    """The text with the spans blank. Words after one get no-break spaces, as an indent would make code of them."""
+
+    def fill(gap: re.Match[str]) -> str:
+        return (" " if gap[1] is not None else "\u00a0") * len(gap[0])
+
+    return re.sub(r"\0[\0 \t]*+((?![^\r\n]))?", fill, _filled(text, spans, "\0"))

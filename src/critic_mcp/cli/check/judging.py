@@ -1,120 +1,129 @@
-"""Run files through one engine, so that a model is loaded and the sources are indexed once."""
+"""The `claims` group: run the files through one engine, so that a model is loaded and the sources are indexed once."""
 
 import asyncio
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
 from typing import Any
 
 from critic_mcp.cli.check.config import Config
-from critic_mcp.cli.check.draft import Draft
+from critic_mcp.cli.check.draft import Draft, read_draft
 from critic_mcp.cli.check.findings import FileReport, Outcome
 from critic_mcp.cli.check.paths import shown
-from critic_mcp.cli.check.pieces import pieces
-from critic_mcp.cli.check.progress import Progress
+from critic_mcp.cli.check.pieces import Piece, pieces
 from critic_mcp.cli.interrupts import interruptible
-from critic_mcp.errors import CriticError, SetupError, UnreadableError
+from critic_mcp.cli.progress import progress
+from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.requests import MAX_TEXT, VerifyRequest, parse
-from critic_mcp.results import VerifyResult
+from critic_mcp.results import Claim, VerifyResult
 from critic_mcp.runtime.engine import Caller, Engine
 from critic_mcp.settings import Settings
 from critic_mcp.spending.budget import Spend
+from critic_mcp.view.resuming import CAPS
 
-_FILES_AT_ONCE = 4
-_SHARED_CAPS = {"max_searches": "searches", "max_reads": "reads", "max_cost_usd": "microdollars"}
+_WHOLE_RUN = {"max_searches": 100, "max_reads": 30, "max_cost_usd": 2.0, "max_seconds": math.inf}
+"""The caps that all the files share, and their defaults."""
 
 
 def judge(reports: Sequence[FileReport], config: Config, settings: Settings, outcome: Outcome) -> None:
     """Fill in each report. One that was not reached has an error that says so."""
     parse(VerifyRequest, config.arguments | {"text": "x"})  # A bad argument is one error, not one for each file.
-    with Progress(len(reports)) as progress:
-        run = _Run(config, settings, outcome, progress)
-        drafts = list(filter(None, map(run.read, reports)))
-        if drafts:
-            asyncio.run(run.check(drafts))
+    with progress(len(reports)) as say:
+        asyncio.run(_Run(config, settings, outcome, say).check(reports))
 
 
 class _Run:
-    def __init__(self, config: Config, settings: Settings, outcome: Outcome, progress: Progress) -> None:
-        self._config, self._settings, self._outcome, self._progress = config, settings, outcome, progress
-        self._started = time.monotonic()
+    def __init__(self, config: Config, settings: Settings, outcome: Outcome, say: Callable[..., None]) -> None:
+        self._config, self._outcome, self._say = config, outcome, say
+        self._engine, self._started = Engine(settings), time.monotonic()
+        self._sources = [source.resolve() for source in config.docs or settings.docs]
+        self._ceilings = settings.ceilings
+        self._caps = {
+            cap: min(config.arguments.get(cap, default), float(settings.ceilings.get(cap, math.inf)))
+            for cap, default in _WHOLE_RUN.items()
+        }
         self._failed = False
 
-    def read(self, report: FileReport) -> Draft | None:
-        self._progress.say(f"Reading {shown(report.path)}")
-        try:
-            draft = Draft(report, self._config.docs or list(self._settings.docs), self._seconds_left())
-            if draft.text.strip():
-                return draft
-        except UnreadableError as error:
-            report.errors.append(f"Cannot read {shown(report.path)}: {error}.")
-        self._progress.advance()
-        return None
-
-    async def check(self, drafts: Sequence[Draft]) -> None:
-        # A cap that all files share is handed from one to the next, and the local judge already uses every core.
-        is_local = self._settings.reasoner in ("local", "assistant")
-        in_turn = is_local or self._config.arguments.keys() & _SHARED_CAPS.keys()
-        engine, waiting = Engine(self._settings), iter(drafts)
-
-        async def work(interrupt: asyncio.Event) -> None:
-            for draft in waiting:
-                await self._check_file(draft, engine, interrupt)
-                self._progress.advance()
-
+    async def check(self, reports: Sequence[FileReport]) -> None:
+        """In turn, since each file gets what the earlier ones have left of the caps."""
         with interruptible() as interrupt:
-            try:
-                await asyncio.gather(*(work(interrupt) for _ in range(1 if in_turn else _FILES_AT_ONCE)))
-            finally:
-                await engine.aclose()
+            async with aclosing(self._engine):
+                for done, report in enumerate(reports, 1):
+                    self._say(shown(report.path))
+                    if self._may_go_on(report, interrupt) and (draft := read_draft(report, self._left("max_seconds"))):
+                        await self._check_file(draft, interrupt)
+                    self._say("", done)
 
-    async def _check_file(self, draft: Draft, engine: Engine, interrupt: asyncio.Event) -> None:
+    async def _check_file(self, draft: Draft, interrupt: asyncio.Event) -> None:
         report, name = draft.report, shown(draft.report.path)
         for piece in pieces(draft.text, MAX_TEXT):
             text = piece.lead_in + draft.text[piece.start : piece.end]
-            if not text.strip():
+            if not (text.strip() and self._may_go_on(report, interrupt)):
                 continue
-            if cause := self._why_stopped(interrupt):
-                report.errors.append(f"Not every file was checked, as {cause}.")
-                return
-            self._progress.say(name)
             caller = Caller(
                 folders=self._config.docs,
                 checked_file=report.path,
                 interrupt=interrupt,
-                progress=lambda message: self._progress.say(f"{name}: {message}"),
+                progress=lambda message: self._say(f"{name}: {message}"),
                 spent=self._count,
             )
             try:
-                result = await engine.call(parse(VerifyRequest, self._arguments() | {"text": text}), caller)
+                result = await self._engine.call(parse(VerifyRequest, self._arguments() | {"text": text}), caller)
             except CriticError as error:
                 self._failed |= isinstance(error, SetupError)
                 report.errors.append(str(error) if self._failed else f"Cannot check {name}. {error}")
                 return
             assert isinstance(result, VerifyResult)
-            draft.add(piece, result)
+            self._take(result, draft, piece)
 
-    def _why_stopped(self, interrupt: asyncio.Event) -> str | None:
-        if self._failed or interrupt.is_set():
-            return "the set-up must be corrected first" if self._failed else "the check was interrupted"
-        return "the time ran out; raise --max-seconds" if self._seconds_left() == 0 else None
+    def _may_go_on(self, report: FileReport, interrupt: asyncio.Event) -> bool:
+        """If not, the report gets an error that says why."""
+        causes = {
+            "The set-up must be corrected first.": self._failed,
+            "The check was interrupted.": interrupt.is_set(),
+            self._advice("max_seconds"): not self._left("max_seconds"),
+        }
+        stops = [f"Not every file was checked. {cause}" for cause, holds in causes.items() if holds]
+        report.errors += stops[:1]
+        return not stops
 
-    def _seconds_left(self) -> float | None:
-        allowed = self._config.arguments.get("max_seconds")
-        return None if allowed is None else max(0, allowed - (time.monotonic() - self._started))
+    def _left(self, cap: str) -> float:
+        spent = self._outcome.spent
+        used = {"max_searches": spent["searches"], "max_reads": spent["reads"]}
+        used_up = used | {"max_cost_usd": spent["microdollars"] / 1e6, "max_seconds": time.monotonic() - self._started}
+        return max(0, round(self._caps[cap] - used_up[cap], 6))
 
     def _arguments(self) -> dict[str, Any]:
-        """The caps that the user gave are for the whole run, so a call gets what is left of them."""
-        arguments = dict(self._config.arguments)
-        for cap in arguments.keys() & _SHARED_CAPS.keys():
-            spent = self._outcome.spent[_SHARED_CAPS[cap]]
-            arguments[cap] = max(
-                0, round(arguments[cap] - spent / 1e6, 6) if cap == "max_cost_usd" else arguments[cap] - spent
-            )
-        seconds = self._seconds_left()
-        return arguments if seconds is None else arguments | {"max_seconds": max(seconds, 0.01)}
+        """Those of one call, which may use all that is left of the caps."""
+        left = {cap: self._left(cap) or 0.01 * (cap == "max_seconds") for cap in self._caps}
+        return self._config.arguments | {cap: most for cap, most in left.items() if most < math.inf}
+
+    def _advice(self, cap: str) -> str:
+        is_ceiling = cap in self._ceilings and float(self._ceilings[cap]) <= self._caps[cap]
+        setting = f"CRITIC_{cap.upper()}" if is_ceiling else f"--{cap.replace('_', '-')}"
+        return f"The whole run's cap of {self._caps[cap]:g} was reached: raise {setting}."
 
     def _count(self, spend: Spend) -> None:
         self._outcome.spent.update(
             searches=spend.searches, reads=spend.reads, microdollars=math.ceil(spend.usd * 10**6)
         )
+
+    def _take(self, result: VerifyResult, draft: Draft, piece: Piece) -> None:
+        report = draft.report
+        report.warnings += result.warnings
+        report.used_web |= any(step.action in ("search", "read") for step in result.steps)
+        claims = [claim for claim in result.claims if claim.span and claim.span[1] > len(piece.lead_in)]
+        if "arithmetic" not in self._config.groups:
+            claims = [claim for claim in claims if not _is_own_arithmetic(claim)]
+        draft.add_claims(claims, result.edits, self._sources, piece.start - len(piece.lead_in), piece.start)
+        if result.status == "partial":
+            causes = [claim.explanation for claim in claims if claim.verdict == "unchecked"][:1]
+            causes += [self._advice(CAPS[result.stop_reason])] if result.stop_reason in CAPS else []
+            cause = " ".join(causes) or f"It stopped at {result.stop_reason}."
+            report.errors.append(f"{shown(report.path)} was checked only in part. {cause}")
+
+
+def _is_own_arithmetic(claim: Claim) -> bool:
+    """Whether the claim is contradicted with no source but the text itself."""
+    return claim.verdict == "contradicted" and not any(item.file or item.site for item in claim.evidence)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from critic_mcp.documents.markdown import fences
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
 
 _LONGEST_LEAD_IN = 4_000
 _ROW_AND_RULE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)[^\r\n]*")
-_FENCE = re.compile(r"^ {0,3}(```+|~~~+)", re.M)
 
 
 class Piece(NamedTuple):
@@ -21,7 +21,7 @@ class Piece(NamedTuple):
 
 def pieces(text: str, longest: int) -> Iterator[Piece]:
     room = longest - min(_LONGEST_LEAD_IN, longest // 4)
-    cuts = _cuts(text) if len(text) > longest else []
+    cuts, code = (_cuts(text), fences(text)) if len(text) > longest else ([], [])
     start, lead_in, place = 0, "", 0
     while len(lead_in) + len(text) - start > longest:
         best: tuple[int, int, Block | None] = (-1, start + room, None)
@@ -31,7 +31,10 @@ def pieces(text: str, longest: int) -> Iterator[Piece]:
             place += 1
         _, end, block = best
         yield Piece(lead_in, start, end)
-        lead_in = _lead_in(text, block, f"{lead_in}{text[start:end]}") if block else ""
+        lead_in = _lead_in(text, block) if block else ""
+        lead_in += "".join(
+            text[fence.start : fence.body[0]].lstrip() for fence in code if fence.start < end < fence.end
+        )
         start, lead_in = end, lead_in if len(lead_in) <= longest - room else ""
     yield Piece(lead_in, start, len(text))
 
@@ -51,7 +54,8 @@ def _cuts(text: str) -> list[tuple[int, int, Block | None]]:
     return found
 
 
-def _lead_in(text: str, block: Block, before: str) -> str:
+def _lead_in(text: str, block: Block) -> str:
+    """The headings, the lead-in and the table's header under which the block stands."""
     headings = [line.text for line in block.ancestry if line.kind == "heading"]
     lead_in = "".join(f"{'#' * level} {heading}\n\n" for level, heading in enumerate(headings, 1))
     for line in block.ancestry:
@@ -59,5 +63,4 @@ def _lead_in(text: str, block: Block, before: str) -> str:
             lead_in += f"{line.text}\n\n"
         elif line.kind == "header" and (header := _ROW_AND_RULE.match(text, line.start)):
             lead_in += f"{header[0]}\n"
-    fences = _FENCE.findall(before)
-    return f"{lead_in}{fences[-1]}\n" if block.kind == "code" and len(fences) % 2 else lead_in
+    return lead_in

@@ -8,13 +8,20 @@ from critic_mcp.cli.check.paths import shown
 
 
 def print_json(outcome: Outcome) -> None:
-    reports, spent = outcome.reports, outcome.spent
-    counts = {"verified": sum(r.verified for r in reports), "ignored": sum(r.ignored for r in reports)}
-    for rule in ("contradicted", "unverified", "baselined", "fixed"):
-        counts[rule] = outcome.hidden[rule] + sum(finding.rule == rule for _, finding in outcome.findings())
+    reports, spent, totals = outcome.reports, outcome.spent, outcome.counts()
+    counts = {
+        "verified": totals["verified"],
+        "contradicted": sum(finding.rule == "contradicted" for _, finding in outcome.findings()),
+        "unverified": outcome.found["unverified"],
+        "unchecked": totals["unchecked"],
+        "ignored": totals["exempted"],
+        "baselined": outcome.hidden["baselined"],
+        "fixed": totals["fixed"],
+    }
     whole = {
         "status": "partial" if outcome.all_errors() else "complete",
         "findings": [_finding(report, finding) for report, finding in outcome.findings()],
+        "fixed": [_finding(report, finding) for report in reports for finding in report.fixed],
         "files": [shown(report.path) for report in reports],
         "counts": counts,
         "usage": {"searches": spent["searches"], "reads": spent["reads"], "cost_usd": spent["microdollars"] / 1e6},

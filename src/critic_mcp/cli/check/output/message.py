@@ -2,22 +2,26 @@
 
 from pathlib import Path
 
+from critic_mcp.checks.code import problems
 from critic_mcp.cli.check.findings import Finding, Quote
 from critic_mcp.cli.check.paths import shown
 from critic_mcp.documents.escaping import one_line
+from critic_mcp.view.grids import in_words
 
 _MOST_QUOTES = 2
 _LONGEST_QUOTE = 300
 
 
 def headline(finding: Finding) -> str:
-    return one_line(f"{finding.claim} ({finding.place})" if finding.place else finding.claim)
+    """The claim or, for a wrong name, the sentence that says what is wrong with it."""
+    words = finding.explanation if finding.rule in problems.RULES else finding.claim
+    return one_line(f"{words} ({finding.place})" if finding.place else words)
 
 
 def details(finding: Finding) -> list[tuple[str, str]]:
     """Labelled lines: the quotes, or why there are none, and the fix."""
     lines = [("source", _quoted(quote)) for quote in finding.quotes[:_MOST_QUOTES]]
-    if finding.rule != "contradicted" or not finding.fixes:
+    if not (finding.fixes or finding.rule in problems.RULES):
         lines.insert(0, ("why", one_line(finding.explanation)))
     if finding.fixes:
         lines.append(("fix", "; ".join(f"“{one_line(fix.old)}” → “{one_line(fix.new)}”" for fix in finding.fixes)))
@@ -30,7 +34,7 @@ def message(finding: Finding) -> str:
 
 
 def _quoted(quote: Quote) -> str:
-    words = one_line(quote.text)
+    words = one_line(in_words(quote.text))
     words = words if len(words) <= _LONGEST_QUOTE else f"{words[: _LONGEST_QUOTE - 1]}…"
     source = f"{shown(Path(quote.file))}:{quote.line}" if quote.file and quote.line else quote.url or quote.source
     return f"“{words}” ({one_line(source)})" if source else f"“{words}”"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,39 +11,48 @@ from urllib.parse import quote
 from critic_mcp import __version__
 from critic_mcp.cli.check.findings import RULES, FileReport, Finding, Outcome, Region
 from critic_mcp.cli.check.output.message import message
-from critic_mcp.cli.check.paths import relative
+from critic_mcp.cli.check.paths import relative, repository_root
 from critic_mcp.documents.escaping import one_line
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_LEVELS = {"contradicted": "error", "unverified": "warning"}
 
 
 def print_sarif(outcome: Outcome) -> None:
     rules = [
-        {"id": rule, "shortDescription": {"text": words}, "defaultConfiguration": {"level": _LEVELS[rule]}}
+        {"id": rule, **{part: {"text": words} for part in ("shortDescription", "fullDescription", "help")}}
         for rule, words in RULES.items()
     ]
+    root, results = repository_root(), []
+    for report in outcome.reports:
+        seen: Counter[str] = Counter()
+        for finding in report.findings:
+            seen[finding.fingerprint] += 1
+            results.append(_result(report, finding, root, seen[finding.fingerprint]))
     problems = {"error": outcome.all_errors(), "warning": outcome.all_warnings()}
     notes = [{"level": level, "message": _text(one_line(line))} for level, lines in problems.items() for line in lines]
     run = {
         "tool": {"driver": {"name": "critic-mcp", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": not problems["error"], "toolExecutionNotifications": notes}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(report, finding) for report, finding in outcome.findings()],
+        "results": results,
     }
     print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
 
 
-def _result(report: FileReport, finding: Finding) -> dict[str, Any]:
-    file = {"uri": _uri(report.path)}
-    region = _region(finding.region) if report.encoding else {"startLine": finding.region.line}
+def _result(report: FileReport, finding: Finding, root: Path, copy: int) -> dict[str, Any]:
+    """GitHub tells alerts apart by `primaryLocationLineHash` alone, so each `copy` of a sentence has its own."""
+    path = relative(report.path, root)
+    file = {"uri": path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))}
     result = {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
-        "level": _LEVELS[finding.rule],
+        "level": finding.level,
         "message": _text(message(finding)),
-        "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
-        "partialFingerprints": {"claim/v1": finding.fingerprint},
+        "locations": [{"physicalLocation": {"artifactLocation": file, "region": _region(finding.region)}}],
+        "partialFingerprints": {
+            "claim/v1": finding.fingerprint,
+            "primaryLocationLineHash": f"{finding.fingerprint}:{copy}",
+        },
     }
     if finding.fixes and report.encoding:
         replacements = [
@@ -54,11 +64,6 @@ def _result(report: FileReport, finding: Finding) -> dict[str, Any]:
 
 def _region(region: Region) -> dict[str, int]:
     return dict(zip(("startLine", "startColumn", "endLine", "endColumn"), region, strict=True))
-
-
-def _uri(path: Path) -> str:
-    path = relative(path)
-    return path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
 
 
 def _text(words: str) -> dict[str, str]:

@@ -2,11 +2,10 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Iterable
 from typing import TextIO
 
-from critic_mcp.cli.check.findings import Outcome
+from critic_mcp.cli.check.findings import FileReport, Finding, Outcome
 from critic_mcp.cli.check.output.message import details, headline
 from critic_mcp.cli.check.paths import shown
 from critic_mcp.documents.escaping import one_line, printable
@@ -16,12 +15,23 @@ _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 
 def print_findings(outcome: Outcome, stream: TextIO) -> None:
     for report, finding in outcome.findings():
-        path = _painted(printable(shown(report.path)).replace("\n", " "), _BOLD, stream)
-        rule = _painted(finding.rule, _RED if finding.rule == "contradicted" else _YELLOW, stream)
+        rule = _painted(finding.rule, _RED if finding.level == "error" else _YELLOW, stream)
         fixable = f" [{_painted('*', _CYAN, stream)}]" if finding.fixes and report.encoding else ""
-        print(f"{path}:{finding.region.line}:{finding.region.column}: {rule}{fixable} {headline(finding)}", file=stream)
-        for label, words in details(finding):
-            print(f"    {_painted(f'{label}:', _DIM, stream)} {words}", file=stream)
+        _print_finding(report, finding, rule + fixable, stream)
+
+
+def print_edits(outcome: Outcome, stream: TextIO) -> None:
+    """Each edit that --fix made, with the quote that it rests on."""
+    for report in outcome.reports:
+        for finding in report.fixed:
+            _print_finding(report, finding, _painted("fixed", _GREEN, stream), stream)
+
+
+def _print_finding(report: FileReport, finding: Finding, state: str, stream: TextIO) -> None:
+    path = _painted(printable(shown(report.path)).replace("\n", " "), _BOLD, stream)
+    print(f"{path}:{finding.region.line}:{finding.region.column}: {state} {headline(finding)}", file=stream)
+    for label, words in details(finding):
+        print(f"    {_painted(f'{label}:', _DIM, stream)} {words}", file=stream)
 
 
 def print_patch(lines: Iterable[str]) -> None:
@@ -40,36 +50,38 @@ def print_problems(outcome: Outcome) -> None:
             print(_painted(label, colour, sys.stderr), one_line(line), file=sys.stderr)
 
 
-def print_summary(outcome: Outcome, stream: TextIO, suggest_fix: bool) -> None:
-    found, hidden = outcome.findings(), outcome.hidden
-    counts = Counter(finding.rule for _, finding in found)
-    tally = {
-        "contradicted": counts["contradicted"],
-        "fixed": hidden["fixed"],
-        "unverified": counts["unverified"] + hidden["unverified"],
-        "verified": sum(report.verified for report in outcome.reports),
-        "in the baseline": hidden["baselined"],
-        "ignored": sum(report.ignored for report in outcome.reports),
+def print_hints(outcome: Outcome, stream: TextIO, suggest_fix: bool) -> None:
+    fixable = sum(bool(finding.fixes and report.encoding) for report, finding in outcome.findings())
+    spent, used_web = outcome.spent, any(report.used_web for report in outcome.reports)
+    hints = {
+        f"[*] {fixable} fixable with --fix.": fixable and suggest_fix,
+        "To list the open claims, add --fail-on unverified.": outcome.hidden["unverified"],
+        "To look for the open claims on the web, add --sources both.": outcome.found["unverified"] and not used_web,
+        f"Searches {spent['searches']}, reads {spent['reads']}, ${spent['microdollars'] / 1e6:.3f}.": spent.total(),
     }
+    for hint in filter(hints.get, hints):
+        print(_painted(hint, _DIM, stream), file=stream)
+
+
+def print_summary(outcome: Outcome, stream: TextIO) -> None:
+    """The last line, which always counts the claims, so that a run that verified none cannot be taken for a pass."""
+    counts, problems = outcome.counts(), len(outcome.findings())
+    left_open, files = outcome.found["unverified"] + counts["unchecked"], _counted(len(outcome.reports), "file")
     if outcome.all_errors():
-        verdict = _painted("The check is incomplete.", _RED, stream)
-    elif found:
-        verdict = _painted(f"Found {_counted(len(found), 'problem')}.", _RED, stream)
+        verdict, colour = f"The check of {files} is incomplete", _RED
+    elif problems:
+        verdict, colour = f"Found {_counted(problems, 'problem')} in {files}", _RED
+    elif left_open and not counts["verified"]:
+        verdict, colour = f"Nothing could be verified in {files}", _YELLOW
     else:
-        verdict = _painted("All checks passed.", _GREEN, stream)
-    listed = ", ".join(f"{count} {name}" for name, count in tally.items() if count)
-    claims = _counted(sum(tally.values()), "claim")
+        verdict, colour = f"No problems {'left' if counts['fixed'] else 'found'} in {files}", _GREEN
+    aside = {"fixed": counts["fixed"], "in the baseline": outcome.hidden["baselined"], "older": outcome.hidden["older"]}
+    listed = ", ".join(f"{count} {name}" for name, count in aside.items() if count)
     print(
-        f"{verdict} {claims} in {_counted(len(outcome.reports), 'file')}{': ' if listed else ''}{listed}.", file=stream
+        f"{_painted(verdict, colour, stream)}{listed and f' ({listed})'}. Claims: {counts['verified']} verified, "
+        f"{outcome.found['contradicted']} contradicted, {left_open} left open, {counts['exempted']} exempted.",
+        file=stream,
     )
-    fixable = sum(bool(finding.fixes and report.encoding) for report, finding in found)
-    if fixable and suggest_fix:
-        print(f"[{_painted('*', _CYAN, stream)}] {fixable} fixable with --fix.", file=stream)
-    if hidden["unverified"]:
-        print(_painted("To list unverified claims, add --fail-on unverified.", _DIM, stream), file=stream)
-    if any((spent := outcome.spent).values()):
-        cost = f"Searches {spent['searches']}, reads {spent['reads']}, ${spent['microdollars'] / 1e6:.3f}."
-        print(_painted(cost, _DIM, stream), file=stream)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,0 +1,54 @@
+"""The `code` group and `--since`: where the pages have drifted from the project's code, and since when."""
+
+from pathlib import Path
+
+from critic_mcp.checks.code.history import Earlier
+from critic_mcp.checks.code.pages import check_page
+from critic_mcp.checks.code.problems import Problem
+from critic_mcp.checks.code.project import Project
+from critic_mcp.cli.check.config import Config
+from critic_mcp.cli.check.draft import Draft, fingerprint
+from critic_mcp.cli.check.findings import FileReport, Finding, Lines, Outcome, Quote
+from critic_mcp.documents.escaping import one_line
+from critic_mcp.settings import Settings
+
+
+def project_of(config: Config, settings: Settings) -> Project:
+    """The project around the settings or the working folder, unless the first path lies outside it."""
+    sources, first = config.docs or settings.docs, next(iter(config.paths), config.root).resolve()
+    project = Project.find(config.root, sources)
+    return (
+        project
+        if first.is_relative_to(project.root)
+        else Project.find(first if first.is_dir() else first.parent, sources)
+    )
+
+
+def check_code(draft: Draft, project: Project, earlier: Earlier | None, outcome: Outcome) -> None:
+    """Add the page's problems to its report. A fault that the `claims` group found too is reported once."""
+    report, lines = draft.report, Lines(draft.source)
+    problems = [p for p in check_page(project, report.path, draft.source) if not draft.exempts(lines.region(*p.span))]
+    caused = earlier.caused(report.path, problems) if earlier else problems
+    outcome.hidden["older"] += len(problems) - len(caused)
+    for finding in (_finding(problem, lines) for problem in caused):
+        same = {other.rule: other for other in report.findings if other.region.holds(finding.region)}
+        if "unverified" in same:
+            report.findings.remove(same["unverified"])
+        if not (finding.rule == "wrong-default" and "contradicted" in same):
+            report.findings.append(finding)
+
+
+def _finding(problem: Problem, lines: Lines) -> Finding:
+    quotes = tuple(Quote(at.text.strip(), at.file.name, str(at.file), at.number) for at in problem.cited)
+    region, known_by = lines.region(*problem.span), fingerprint(problem.rule, problem.name)
+    return Finding(problem.rule, problem.name, problem.message, problem.span, region, "", known_by, quotes)
+
+
+def is_older(earlier: Earlier, report: FileReport, finding: Finding) -> bool:
+    """Whether a claim or a reference, and all that is quoted against it, stood so at the earlier commit."""
+
+    def stood(path: Path, words: str) -> bool:
+        return not earlier.changed(path) or one_line(words) in one_line(earlier.text_of(path) or "")
+
+    quoted = all(stood(Path(quote.file), quote.text) for quote in finding.quotes if quote.file)
+    return bool(finding.written) and quoted and stood(report.path, finding.written)
