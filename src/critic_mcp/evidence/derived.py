@@ -28,8 +28,7 @@ _NAMED = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
 def is_implied(stated: Figure, claim: str, language: str, passage: Passage) -> bool:
     """Whether the claim's figure can be worked out from the passage, with the date of its source."""
     if stated.kind in ("date", "year"):
-        days = (day for anchor in _anchors(passage) for day in _days_meant(passage.text, passage.language, anchor))
-        return any(holds(Figure("date", 0, 0, "", days=(day,)), stated) for day in days)
+        return any(holds(Figure("date", 0, 0, "", days=(day,)), stated) for day in _dates_implied(passage))
     whole = next((own for own in _joined(figures(claim, language)) if own.start <= stated.start < own.end), stated)
     return any(_is_converted(found, whole) for found in _joined(figures(passage.text, passage.language)))
 
@@ -67,14 +66,14 @@ def _is_converted(found: Figure, stated: Figure) -> bool:
     return abs(exact - stated.value) <= slack or (binary and abs(exact / stated.value - 1) < ROUNDING)
 
 
-def _anchors(passage: Passage) -> list[date]:
-    """The days that the passage may have been written on: its source's date, or one in its headings or dateline."""
-    source = passage.source
-    lines = (source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)])
-    days = (next((f.days for f in figures(line, passage.language) if f.days and all(f.days[0])), ()) for line in lines)
-    return [
-        date(day.year, day.month, 1) + timedelta(day.day - 1) for own in days for day in own if 100 < day.year < 9000
-    ]
+def _dates_implied(passage: Passage) -> Iterator[Day]:
+    """The dates that its words mean if it was written on its source's date, or on one in its headings or dateline."""
+    source, language = passage.source, passage.language
+    for line in (source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)]):
+        written = next((f.days for f in figures(line, language) if f.days and 100 < f.days[0].year < 9000), ())
+        for year, month, day in written:
+            meant = _days_meant(passage.text, language, date(year, month, 1) + timedelta((day or 15) - 1))
+            yield from (found for found in meant if day or not found.day)
 
 
 def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:

@@ -7,6 +7,7 @@ from critic_mcp.evidence.edits.rewrites import Rewrite
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import base
 from critic_mcp.languages.tokens import Change, singular, tokenize, tokens
+from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN
 
 _TAKES_AN = re.compile(r"\W?(?:8|1[18](?:\d\d|(?:,\d{3})*)(?!,?\d)|[AEIOaeio])")
@@ -18,25 +19,28 @@ def grammatical(rewrite: Rewrite, quotes: Sequence[tuple[str, str]]) -> str | No
     old, new, mended = rewrite.old, rewrite.new, rewrite.new.text
     for change in reversed([change for change in rewrite.changes if change.new]):
         counts = [*old.figures_at(change.old)[-1:], *new.figures_at(change.new)[-1:]]
-        if [count.value == 1 for count in counts].count(True) == 1 and all(count.unit == PLAIN for count in counts):
-            ending = _ending_as_quoted(mended[: counts[-1].end], mended[counts[-1].end :], quotes)
-            if ending is None:
+        if sum(count.kind == "amount" and count.value == 1 for count in counts) == 1:
+            if (counted := _counted_as_quoted(mended, counts[-1], quotes)) is None:
                 return None
-            mended = mended[: counts[-1].end] + ending
+            mended = counted
         if (opening := _opening(rewrite, change, mended, quotes)) is None:
             return None
         mended = opening + mended[new.tokens[change.new.start].start :]
     return mended
 
 
-def _ending_as_quoted(opening: str, ending: str, quotes: Sequence[tuple[str, str]]) -> str | None:
-    """What follows a count that becomes 1, or ceases to be. Verbs agree with it too, so a quote must have it all."""
-    noun = re.match(r" ([^\W\d]+)", ending)
-    if not noun:
-        return ending
+def _counted_as_quoted(mended: str, count: Figure, quotes: Sequence[tuple[str, str]]) -> str | None:
+    """The claim with the quote's form of the noun after a count that becomes 1, or ceases to be."""
+    noun = re.compile(r"(?:\D*[\d.,]+|\w+) ([^\W\d]+)").match(mended, count.start)
+    if not noun or not count.text[0].isalnum() or "%" in count.text:
+        return mended
+    opening, ending = mended[: noun.start(1)], mended[noun.end() :]
+    # Verbs agree with a plain count too, so a quote must have the words around it as well.
+    before, after = (tokens(opening)[-3:], tokens(ending)) if count.unit == PLAIN else (tokens(opening)[-1:], [])
     forms = (word.text for text, _ in quotes for word in tokenize(text) if singular(word.text) == singular(noun[1]))
-    endings = (f" {form}{ending[noun.end() :]}" for form in forms)
-    return next((one for one in endings if _is_quoted([*tokens(opening)[-3:], *tokens(one)], quotes)), None)
+    return next(
+        (opening + form + ending for form in forms if _is_quoted([*before, *tokens(form), *after], quotes)), None
+    )
 
 
 def _opening(rewrite: Rewrite, change: Change, mended: str, quotes: Sequence[tuple[str, str]]) -> str | None:

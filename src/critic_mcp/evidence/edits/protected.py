@@ -1,7 +1,6 @@
 """What is never edited: someone else's words, and a record of what was true at some time."""
 
 import re
-from pathlib import PurePath
 
 from markdown_it import MarkdownIt
 
@@ -20,7 +19,7 @@ _QUOTATION = re.compile(
 
 def is_history(name: str) -> bool:
     """Whether a file's name or relative path is that of a changelog, release notes, minutes or a like record."""
-    parts = (re.sub(r"[\W\d_]+", " ", part).strip() for part in PurePath(name).with_suffix("").parts)
+    parts = (re.sub(r"[\W\d_]+", " ", part).strip() for part in re.split(r"[/\\]", re.sub(r"\.\w+$", "", name)))
     return any(cue("history_file", None).fullmatch(part) or cue("history_title", None).search(part) for part in parts)
 
 
