@@ -80,6 +80,11 @@ class Document:
         return [notice(name, warning) for warning in self.warnings]
 
 
+def split_lines(text: str) -> list[str]:
+    """The text's lines, as `LINE_END` parts them, but several times as fast."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def notice(name: str, warning: str) -> str:
     return f"In {name}, {warning}."
 

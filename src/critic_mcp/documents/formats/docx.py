@@ -19,6 +19,7 @@ _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
 _SPACES = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNREAD = {"chart": "chart", "relIds": "diagram", "OLEObject": "embedded object", "altChunk": "embedded document"}
 _UNREAD |= {"oMath": "equation"}
+_HIDING = ("vanish", "strike", "dstrike")
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
 _IN_A_RUN = ("t", "sym", "checkBox", "ddList", "txbxContent", *_NOTES, *_SPACES, *_UNREAD)
 
@@ -69,6 +70,7 @@ class _Reader:
             for entry in document.related(kind)
             for note in entry.xml
         }
+        self._white = set(self._white_on_white(document.xml))
         self._cited: list[tuple[Entry, Element, int]] = []
         self._unread: Counter[str] = Counter()
         self._line = 0
@@ -88,6 +90,15 @@ class _Reader:
         self._unread.update("picture" for _ in self._document.xml.iter("blip") if not out)
         unread = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in self._unread.items())
         return Document([out.part()], [f"{unread} went unread; give what matters as text or a table"] if unread else [])
+
+    def _white_on_white(self, root: Element) -> Iterator[Element]:
+        """The runs of white text outside tables and boxes, where no shading or picture may lie behind them."""
+        has_backdrop = any(each.tag in ("background", "anchor", "pict") for each in root.iter())
+        for paragraph in () if has_backdrop else root.iterfind("body/p"):
+            for run in paragraph.findall(".//r/rPr/color[@val='FFFFFF']/../.."):
+                fills = self._property(paragraph, "pPr/shd", "fill"), self._property(run, "rPr/shd", "fill")
+                if {*fills, value_at(run, "rPr/highlight")} <= {None, "auto", "FFFFFF"}:
+                    yield run
 
     def _margin(self, entry: Entry) -> str:
         """The words of a header or footer, without the paragraph that numbers the pages."""
@@ -152,6 +163,8 @@ class _Reader:
 
     def _property(self, element: Element, path: str, attribute: str = "val") -> str | None:
         """A paragraph's or run's own value, or else its style's, or that of a style which that one is based on."""
+        if element.find(path[:3]) is None:
+            return None
         style = value_at(element, "pPr/pStyle" if element.tag == "p" else "rPr/rStyle")
         for _ in range(10):
             if (value := value_at(element, path, attribute)) is not None or not style or style not in self._styles:
@@ -175,11 +188,11 @@ class _Reader:
         return joined_runs(runs)
 
     def _runs(self, run: Element, boxes: list[Element]) -> Iterator[Run]:
-        position, font = "", None
-        if run.find("rPr") is not None:
-            if any(is_on(self._property(run, f"rPr/{mark}")) for mark in ("vanish", "strike", "dstrike")):
-                return
-            position, font = self._property(run, "rPr/vertAlign") or "", self._property(run, "rPr/rFonts", "ascii")
+        if run in self._white or any(is_on(self._property(run, f"rPr/{mark}")) for mark in _HIDING):
+            return
+        position, font = self._property(run, "rPr/vertAlign") or "", self._property(run, "rPr/rFonts", "ascii")
+        if re.match("[1-9]", value_at(run, "rPr/position") or "") and len(run.findtext("t", "")) < 4:  # Raised by hand.
+            position = "superscript"
         for child in _find(run, *_IN_A_RUN):
             if child.tag == "txbxContent":
                 boxes.append(child)

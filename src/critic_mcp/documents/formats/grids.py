@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from critic_mcp.documents.formats.document import address
+from critic_mcp.documents.formats.document import letters
 from critic_mcp.documents.formats.values import is_data, kind_of
 from critic_mcp.documents.formats.writing import Markdown
 
@@ -39,7 +39,7 @@ class Row(NamedTuple):
         if not self.start:
             return ""
         row, left = self.start
-        return f"{address(row, left + first)}:{address(row, left + last)}"
+        return f"{letters(left + first)}{row + 1}:{letters(left + last)}{row + 1}"
 
 
 @dataclass

@@ -30,6 +30,7 @@ _HIDING = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|text-decoration(?:-line)?\s*:[^;]{0,40}line-through)",
     re.I,
 )
+_WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|transparent|#fff(?:fff)?)\b", re.I)
 _RAISING = re.compile(r"vertical-align\s*:\s*super", re.I)
 _FONT = re.compile(r"font-family\s*:[\s\"']*([^\"',;]*)", re.I)
 _LIST_STYLES = {"a": "lowerAlpha", "A": "upperAlpha", "i": "lowerRoman", "I": "upperRoman"}
@@ -52,6 +53,8 @@ def _convert(html: str, without: str, with_links: bool) -> Markdown:
     html = re.sub(r"(<pre\b[^<>]*>)\n", r"\1<span></span>\n", re.sub(r"\r\n?", "\n", html))
     page = JustHTML(html, sanitize=False, track_node_locations=True)
     left_out = {id(node) for node in page.query(without)} if without else set()
+    if not re.search(r"background|bgcolor|<link|<img", html, re.I):  # Nothing can then lie behind white text.
+        left_out |= {id(node) for node in page.query("[style]") if _WHITE.search(_attribute(node, "style"))}
     for selector in _hiding_selectors(page)[:_MOST_RULES]:
         with suppress(SelectorError):
             # A page that hides all of itself shows itself again by script.

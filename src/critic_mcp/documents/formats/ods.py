@@ -88,18 +88,19 @@ class _Reader:
         if self._property(style, "text-line-through-style") not in ("", "none"):
             return ""
         if kind in ("float", "percentage", "currency"):
-            number = shown(float(cell.get("value", "")), "0%" if kind == "percentage" else self._number_format(style))
-            return Exact(f"{number} {cell.get('currency', '')}".strip())
+            number_format = "0%" if kind == "percentage" else self._number_format(style, cell.get("currency", ""))
+            return shown(float(cell.get("value", "")), number_format)
         if stored := cell.get("date-value") or cell.get("boolean-value"):
             return Exact(stored[:19].replace("T", " ").removesuffix(" 00:00:00"))
         return " ".join(joined_runs(self._runs(paragraph)) for paragraph in cell.iterfind("p")).strip()
 
-    def _number_format(self, style: str | None) -> str:
+    def _number_format(self, style: str | None, currency: str) -> str:
         """The style's scale and literal text, written as one of Excel's number formats."""
         name = self._styles.get(style, self._styles[None]).get("data-style-name")
         name = self._property(name, "apply-style-name") or name  # The part of the format for positive numbers.
         commas = round(math.log(float(self._property(name, "display-factor") or 1), 1000))
-        return f'0{"," * commas}"{self._styles.get(name, self._styles[None]).findtext("text", "")}"'
+        literal = "".join(self._styles.get(name, self._styles[None]).itertext()).strip() or currency
+        return f'0{"," * commas}"{literal}"'
 
     def _runs(self, element: Element) -> Iterator[Run]:
         style = element.get("style-name")

@@ -15,7 +15,7 @@ from critic_mcp.languages.detection import FUNCTION_WORDS
 from critic_mcp.languages.tokens import RAISED, words_in
 
 _SENTENCE_END = re.compile(rf"""(?<=\w\w)[.!?]["”’')]*[{RAISED}˒]* (?=[A-ZÀ-Þ])""")
-_OPENS_AN_ITEM = re.compile(rf"{BULLET}|[\ufffd☐☑☒{RAISED}]|(?:[-–]|\\\*|\(?\d{{1,2}}[.)]|\([a-z]\)) ")
+_OPENS_AN_ITEM = re.compile(rf"{BULLET}|[\ufffd☐☑☒{RAISED}]|(?:[-–]|\\\*|\(?(?:\d{{1,2}}|[a-z])[.)]) ")
 _JOINING = frozenset().union(*FUNCTION_WORDS.values())
 
 
@@ -98,7 +98,7 @@ class _Grouper:
     def _is_full(self, line: Line, below: Word) -> bool:
         """Whether the next word had no room on this line."""
         needed = (len(below.text.partition(" ")[0]) + 1) * (below.right - below.left) / len(below.text)
-        is_prose = len(line.stretches) < 3 and line.box.text.count(" ") > (1 if line in self._margins else 3)
+        is_prose = len(line.stretches) < 3 and len(line.box.text) > (12 if line in self._margins else 40)
         return is_prose and line.box.right + needed + line.box.size > self._margins.get(
             line, self._margins[_column(line)]
         )
@@ -118,7 +118,9 @@ def _runs_on(line: Line, below: Line) -> bool:
     """Whether the words themselves show that a sentence goes on in the next line."""
     text = line.box.text
     unfinished = text[-1] in ",;-" or text.rpartition(" ")[2] in _JOINING
-    return unfinished or (below.box.text[0].islower() and not ENDS.search(text))
+    return unfinished or (
+        below.box.text[0].islower() and not (ENDS.search(text) or _OPENS_AN_ITEM.match(below.box.text))
+    )
 
 
 def _by_page(lines: Sequence[Line], vocabulary: set[str]) -> Iterator[tuple[int, str]]:

@@ -55,7 +55,9 @@ class _Rules:
         for left, top, right, bottom in (map(round, cell) for cell in cells):
             origin = ys.index(top), xs.index(left)
             ends[origin] = ys.index(bottom), xs.index(right)
-            self._origins |= dict.fromkeys(product(*map(range, origin, ends[origin])), origin)
+            self._origins |= dict.fromkeys(
+                product(range(origin[0], ys.index(bottom)), range(origin[1], xs.index(right))), origin
+            )
         self.ends = {origin: ends[origin] for origin in self._origins.values()}
         """The row and column after each cell."""
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pdfminer.layout import LTChar, LTContainer
 from pdfminer.pdftypes import resolve1
-from pdfplumber.utils import extract_words
+from pdfplumber.utils.text import extract_words
 
 from critic_mcp.documents.formats.pdf_lines import Word, on_one_line
 from critic_mcp.documents.formats.typography import BOXES, as_drawn
@@ -19,7 +19,7 @@ _PIXELS = 1400
 """Along the longer side of the picture that is taken of a page."""
 _LEAST_CONTRAST = 10
 """Out of 255."""
-_MOST_COVERS = 300
+_MOST_SHAPES = 300
 
 
 def seen_words(page: Any) -> list[Word]:
@@ -33,10 +33,11 @@ def seen_words(page: Any) -> list[Word]:
             _once(characters), use_text_flow=True, extra_attrs=["size"], x_tolerance_ratio=0.15, return_chars=True
         )
         words += (_word(raw) for raw in found if picture.shows(raw))
-    for cover, count in reversed(covers[-_MOST_COVERS:]):
+    for cover, count in reversed(covers[-_MOST_SHAPES:]):
         words = _without_replaced(words, cover, count)
     strokes = sorted((each["top"], each["x0"], each["x1"]) for each in (*page.lines, *page.rects) if each["height"] < 2)
-    return _with_boxes(page, [word for word in words if word.text and not _is_struck(word, strokes)])
+    words = [word for word in words if word.text and not _is_struck(word, strokes)]
+    return _with_boxes(words, [*picture.drawn_boxes(page.rects + page.curves, words), *_field_boxes(page)])
 
 
 def form_fields(page: Any) -> Iterator[tuple[Word, dict[str, Any]]]:
@@ -110,11 +111,32 @@ class _Picture:
         if font == "unknown" or may_be_missing or not raw["upright"]:  # A nameless font has no sure height.
             return True
         margin = raw["height"] / 4 * bool(re.search(r"[^\W_\u02b0-\u02ff]", raw["text"]))
-        (left, top), scale = self._image.bbox[:2], self._image.scale
-        edges = (raw["top"] + margin - top, raw["bottom"] - margin - top, raw["x0"] - left, raw["x1"] - left)
-        first, last, start, end = (max(round(edge * scale), 0) for edge in edges)
-        band = self._pixels[first : last + 1, start : end + 1]
+        band = self._within(_frame(raw), 0, margin)
         return bool(band.size and np.ptp(band, axis=1).max() >= _LEAST_CONTRAST)
+
+    def drawn_boxes(self, shapes: Sequence[Any], words: Sequence[Word]) -> Iterator[Word]:
+        """The small squares just before a word, as a printed form has them: blank inside, or else with a tick."""
+        for square in [
+            _frame(each) for each in shapes if 7 < each["height"] < 17 and abs(each["width"] - each["height"]) < 1
+        ][:_MOST_SHAPES]:
+            gaps = [
+                word.left - square.right for word in words if word.right > square.left and on_one_line(word, square)
+            ]
+            inside = self._within(square, square.size / 4, square.size / 4)
+            if 0 <= min(gaps, default=-1) < 2 * square.size and inside.size and inside.max() > 200:
+                yield square._replace(text=BOXES[bool(np.ptp(inside) > 60)])
+
+    def _within(self, frame: Word, across: float, down: float) -> Any:
+        """The grey levels in a frame, without margins of these widths."""
+        left, top = self._image.bbox[:2]
+        edges = (
+            frame.top + down - top,
+            frame.bottom - down - top,
+            frame.left + across - left,
+            frame.right - across - left,
+        )
+        first, last, start, end = (max(round(edge * self._image.scale), 0) for edge in edges)
+        return self._pixels[first : last + 1, start : end + 1]
 
 
 def _without_replaced(words: list[Word], cover: Word, count: int) -> list[Word]:
@@ -142,12 +164,18 @@ def _is_struck(word: Word, strokes: list[tuple[float, float, float]]) -> bool:
     )
 
 
-def _with_boxes(page: Any, words: list[Word]) -> list[Word]:
-    """The words, with each check box and radio button of a form put beside the nearest one on its line."""
+def _field_boxes(page: Any) -> Iterator[Word]:
+    """The check boxes and radio buttons of a form that can be filled in."""
     for frame, field in form_fields(page):
-        beside = [word for word in words if on_one_line(word, frame)]
-        if beside and getattr(field["FT"], "name", "") == "Btn" and not (field["Ff"] or 0) & 1 << 16:  # No push button.
-            nearest = min(beside, key=lambda word: abs(word.left - frame.right))
-            box = BOXES[getattr(field["AS"] or field["V"], "name", "Off") != "Off"]
-            words.insert(words.index(nearest), nearest._replace(text=box, left=frame.left, right=frame.left + 1))
-    return words
+        if getattr(field["FT"], "name", "") == "Btn" and not (field["Ff"] or 0) & 1 << 16:  # No push button.
+            yield frame._replace(text=BOXES[getattr(field["AS"] or field["V"], "name", "Off") != "Off"])
+
+
+def _with_boxes(words: list[Word], boxes: Sequence[Word]) -> list[Word]:
+    """The words, with each box beside the nearest one on its line. Of two boxes in one place, the later counts."""
+    beside: dict[Word, Word] = {}
+    for box in boxes:
+        if line := [word for word in words if on_one_line(word, box)]:
+            nearest = min(line, key=lambda word: abs(word.left - box.right))
+            beside[nearest] = nearest._replace(text=box.text, left=box.left, right=box.right - 2)
+    return [each for word in words for each in (beside.get(word), word) if each]

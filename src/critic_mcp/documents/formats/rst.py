@@ -37,7 +37,7 @@ _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.raw
 
 def read(data: bytes, with_links: bool) -> Document:
     out, unread = Markdown(), list[int]()
-    _Reader("\n".join(LINE_END.split(decode(data)[0])), 0, with_links, unread).write(out)
+    _Reader(LINE_END.sub("\n", decode(data)[0]), 0, with_links, unread).write(out)
     warning = f"what is included at {listed('line', unread)} went unread; add it to the documents" if unread else ""
     return Document([out.part()], [warning] if warning else [])
 

@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"(?:\\\*(?=\\footnote))?\\([a-z]+)(-?\d+)? ?|\\.|[{}]", re.
 _FONT = re.compile(r"\\f(\d+)\\[^;]{0,200}?[ }]((?:Symbol|Wingdings)[ \d]*)[;{]")
 _FORM_FIELD = re.compile(r"\{\\field\b((?:(?!\\field\b).){0,2000}?\\fftype([12])(?:[^{}]|\{[^{}]*\})*)", re.S)
 _HIDING = {"deleted", "v", "strike", "striked"}
-_LOOKS = {*_HIDING, "super", "sub", "footnote"}
+_LOOKS = {*_HIDING, "super", "up", "sub", "footnote"}
 _CELL, _LOOK = "\ue000", "\ue001"
 _REPLACED = {"cell": rf"{{\uc0\u{ord(_CELL)} }}", "listtext": "", "pntext": "", "footnote": ""}
 """striprtf would pass over the numbers of a list, and footnotes."""
@@ -93,5 +93,5 @@ def _without_notes(text: str, looks: list[dict[str, str]]) -> tuple[str, list[tu
 
 
 def _run(text: str, look: dict[str, str]) -> Run:
-    position = "superscript" if "super" in look else "subscript" * ("sub" in look)
+    position = "superscript" if look.keys() & {"super", "up"} else "subscript" * ("sub" in look)
     return position, as_drawn(text, look.get("f")) if _HIDING.isdisjoint(look) else ""

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, letters, listed
 from critic_mcp.documents.formats.grids import Grid, Row, find_grids, write_grid
-from critic_mcp.documents.formats.values import MAY_BE_A_VALUE, Exact, Habits, habits_of, kind_of, readings
+from critic_mcp.documents.formats.values import Exact, Habits, habits_of, kind_of, rewritings
 from critic_mcp.documents.formats.writing import Markdown, escape
 from critic_mcp.errors import UnreadableError
 from critic_mcp.languages.cues import cue
@@ -87,6 +87,7 @@ def _rows(sheet: Sheet) -> list[Row]:
     check_size(len(sheet.rows), width)
     numbered = enumerate(zip(sheet.rows, sheet.lines or range(1, len(sheet.rows) + 1), strict=True))
     rows = [Row(texts + [""] * (width - len(texts)), number, (place, 0)) for place, (texts, number) in numbered]
+    sheet.rows.clear()  # A large sheet is not held twice.
     for down, across in sheet.merges:
         if down[0] < len(rows) and across[0] < width and (label := _merged_label(rows[down[0]], across)):
             rows[down[0]] = rows[down[0]]._replace(spans=rows[down[0]].spans or len(across) > 1)
@@ -138,7 +139,7 @@ def _within(rows: list[Row], columns: slice) -> list[Row]:
 def _make_plain(sheet: Sheet, grids: Sequence[Grid]) -> Iterator[str]:
     """Rewrites each typed value as its column, or else the sheet, shows it to be meant. Warns of those in doubt."""
     columns = [(grid.body, at) for grid in grids if grid.body for at in range(len(grid.body[0].texts))]
-    typed = [_typed_values(rows, column) for rows, column in columns]
+    typed = [{text for row in rows if type(text := row.texts[at]) is not Exact} for rows, at in columns]
     proved = list(map(habits_of, typed))
     marks = frozenset().union(*(own.marks for own in proved)) or frozenset(sheet.decimal_mark)
     orders = frozenset().union(*(own.orders for own in proved))
@@ -151,14 +152,9 @@ def _make_plain(sheet: Sheet, grids: Sequence[Grid]) -> Iterator[str]:
         yield f'"{row.texts[column]}" ({where}) can be read two ways, as {found[0]} or {found[-1]}; write the one meant'
 
 
-def _typed_values(rows: Sequence[Row], column: int) -> set[str]:
-    return set(filter(MAY_BE_A_VALUE.fullmatch, {text for row in rows if type(text := row.texts[column]) is not Exact}))
-
-
 def _rewrite(rows: Sequence[Row], column: int, texts: set[str], habits: Habits) -> tuple[Row, int, list[str]] | None:
     """Returns the first cell that stays in doubt, with its readings."""
-    changes = {text: found for text in texts if (found := readings(text, habits)) not in ([], [text])}
-    doubt = None
+    changes, doubt = rewritings(texts, habits), None
     for row in rows if changes else ():
         if type(row.texts[column]) is not Exact and (found := changes.get(row.texts[column], [])):
             if len(found) == 1:

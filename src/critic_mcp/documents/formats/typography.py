@@ -13,7 +13,7 @@ BOXES = {False: "☐", True: "☒"}
 _RAISING = str.maketrans("0123456789+-−(),", f"{RAISED}⁺⁻⁻⁽⁾˒")
 _LOWERING = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SYMBOL_FONTS = {
-    "symbol(?:mt)?": str.maketrans(
+    "(?:open)?symbol(?:mt)?": str.maketrans(
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-@\xa0¢£¥¬®°±²³´·¸¹º»Öå",
         "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖαβχδεφγηιϕκλµνοπθρστυϖωξψζ−≅€′≤∞←→°±″≥×•÷≠≡≈√∑",
     ),
@@ -32,7 +32,7 @@ def superscript(words: str) -> str:
     mark = words.strip()
     if re.fullmatch(r"[-−+()\d, ]+", mark):
         return words.replace(mark, mark.replace(" ", "").translate(_RAISING))
-    if not re.match(r"\w", mark) or cue("raised_ending", None).fullmatch(mark):
+    if not re.fullmatch(r"\w.{0,11}", mark) or cue("raised_ending", None).fullmatch(mark):
         return words
     return words.replace(mark, f" <sup>{mark}</sup>")
 
@@ -50,7 +50,7 @@ def joined_runs(runs: Iterable[Run]) -> str:
 
 def as_drawn(text: str, font: str | None) -> str:
     """The characters that a font draws for `text`: in Symbol an "m" is a "µ", in Wingdings a "þ" is a ticked box."""
-    for name, characters in _SYMBOL_FONTS.items() if font and font[0] in "SsWw" else ():
+    for name, characters in _SYMBOL_FONTS.items() if font and font[0] in "OoSsWw" else ():
         if re.fullmatch(name, font or "", re.I):
             return text.translate(_FROM_PRIVATE_USE).translate(characters)
     return text

@@ -12,8 +12,9 @@ from critic_mcp.quantities.cells import BLANK, cell_dates, decimal_marks, read_c
 from critic_mcp.quantities.figure import Figure
 
 Kind = Literal["empty", "text", "year", "number", "date"]
-MAY_BE_A_VALUE = re.compile(r"(?!\d+$|\d{4}-\d\d-\d\d$)\D{0,6}\d.{0,50}")
-"""Fully matches the texts that may need rewriting."""
+_MAY_CHANGE = re.compile(r"(?!-?\d+(?:\.\d\d?|\.\d{4,})?$|\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?$)\D{0,6}\d.{0,50}$")
+"""Matches the texts that may be values and are not plain already."""
+_MAY_BE_A_DATE = re.compile(r"^\d\d?[-/.]\w+[-/.]\d+", re.M)
 _SHAPE = str.maketrans("23456789", "11111111")
 """Numbers of one shape are read alike, so that a long column costs only a few readings."""
 _NO_SIGNS = str.maketrans("", "", "()-−–")
@@ -63,14 +64,19 @@ def is_data(row: Sequence[str], below: Sequence[str]) -> bool:
 
 
 def habits_of(texts: Collection[str]) -> Habits:
-    days = [_days(day) for day in {text.partition(" ")[0] for text in texts if len(text) > 5} if _days(day)]
+    column = "\n".join(texts)
+    days = [_days(typed) for typed in set(_MAY_BE_A_DATE.findall(column))]
     orders = frozenset(order for found in days for order, _, _ in found if len(found) == 1 and order)
     latest = max((day.year % 100 for found in days for _, day, is_short in found if is_short), default=0)
-    return Habits(frozenset(decimal_marks({text.translate(_SHAPE) for text in texts})), orders, latest)
+    return Habits(frozenset(decimal_marks(set(column.translate(_SHAPE).split("\n")))), orders, latest)
 
 
-def readings(text: str, habits: Habits) -> list[str]:
-    """The plain forms that a typed value may stand for: none if it is no number or date, several if it is in doubt."""
+def rewritings(texts: Collection[str], habits: Habits) -> dict[str, list[str]]:
+    """The plain forms that each typed number or date may stand for: several if it is in doubt."""
+    return {text: found for text in filter(_MAY_CHANGE.match, texts) if (found := _readings(text, habits))}
+
+
+def _readings(text: str, habits: Habits) -> list[str]:
     if frames := _frames(text.translate(_SHAPE), habits.marks):
         return [before + _plain_digits(text[digits], mark) + after for before, digits, mark, after in frames]
     typed, _, time = text.partition(" ")

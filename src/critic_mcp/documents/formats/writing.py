@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from critic_mcp.documents.formats.document import LINE_END, Part, Unit
+from critic_mcp.documents.formats.document import Part, Unit, split_lines
 
 _MARKUP = re.compile(r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=~)~|(?<=\])\(")
 _UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
@@ -114,7 +114,7 @@ class Markdown:
     def code(self, code: str, number: int, language: str = "") -> None:
         if code.strip():
             number += len(code) - len(code.lstrip("\n"))
-            lines = LINE_END.split(code.lstrip("\n").rstrip())
+            lines = split_lines(code.lstrip("\n").rstrip())
             numbers = [number, *range(number, number + len(lines)), number + len(lines) - 1]
             self._add(_Written("text", code_span(code), fenced(lines, language), numbers))
 

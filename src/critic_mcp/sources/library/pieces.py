@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from critic_mcp.documents.formats.document import LINE_END, Part
+from critic_mcp.documents.formats.document import LINE_END, Part, split_lines
 from critic_mcp.documents.formats.json import tree
 from critic_mcp.documents.formats.records import Node, as_part
 from critic_mcp.documents.formats.writing import fenced
@@ -86,7 +86,7 @@ class _MarkdownCutter:
 
     def _block_cuts(self, language: str) -> Iterator[_Cut]:
         """The cuts outside tables. Blocks are read with one row standing in for a table's, which may be a million."""
-        part, lines, owners = self._part, dict(enumerate(LINE_END.split(self._part.text))), dict[int, int]()
+        part, lines, owners = self._part, dict(enumerate(split_lines(self._part.text))), dict[int, int]()
         for header, _, rows in self._tables:
             top = part.line_at(header[0])
             for line in range(top + 3, top + 2 + len(rows)):
@@ -122,10 +122,11 @@ class _MarkdownCutter:
             above, after = self._above.get(start, ()), max(_SIZE, 2 * (end - start))
             yield _Cut(start, above, _SIZE)
             context = (*above, (start, end))
-            for row, following in pairwise(rows):
+            for count, (row, following) in enumerate(pairwise(rows)):
                 if _SECTION_ROW.fullmatch(self._part.text, *row):
                     context = (*above, (start, end), row)
-                yield _Cut(following[0], context, after)
+                if count < 5000 or not count % 5:  # A huge table has places enough to cut.
+                    yield _Cut(following[0], context, after)
 
     def _widened(self, start: int, end: int) -> Span:
         """An ancestor's whole lines, since its "#", underline or bullet is what makes it one."""
@@ -137,19 +138,19 @@ class _MarkdownCutter:
         """The footnotes and link definitions that a stretch refers to, and the notes of the table that it ends in."""
         part, place = self._part, bisect_right(self._tables, end - 1, key=lambda table: table.header[0])
         labels = _LABEL.findall(part.text, start, end) if self._definitions else ()
-        found = {self._definitions.get(label.lower()) for label in labels}
+        found = {self._definitions[label] for label in map(str.lower, labels) if label in self._definitions}
         rows = self._tables[place - 1].rows if place else []
         if rows and start < rows[-1][1]:
             below = map(self._span, range(part.line_at(rows[-1][1]) + 1, len(part.starts))[:14])
             filled = (span for span in below if part.text[slice(*span)].strip())
             found.update(takewhile(lambda span: NOTE.match(part.text, *span) and span[1] - span[0] < _SIZE, filled))
-        return sorted(span for span in found if span and not start <= span[0] < end)
+        return sorted(span for span in found if not start <= span[0] < end)
 
     def _piece(self, above: Sequence[Span], start: int, end: int) -> Part:
         """A stretch of the text, between what it stands under and its notes."""
         part, lines, sources = self._part, list[str](), list[int]()
         for span in (*above, (start, end), *self._notes_to(start, end)):
-            first, own = part.line_at(span[0]), LINE_END.split(part.text[slice(*span)].rstrip())
+            first, own = part.line_at(span[0]), split_lines(part.text[slice(*span)].rstrip())
             if first not in self._fences and not (lines and "|" in lines[-1] and "|" in own[0]):
                 own = _unindented(own) if not lines or lines[-1].startswith("#") else own
                 lines, sources = lines + [""] * bool(lines), sources + sources[-1:]
@@ -176,7 +177,7 @@ def _code_pieces(part: Part) -> Iterator[Part]:
         numbers = [number for number, _ in chosen]
         return Part("\n".join(fenced([text for _, text in chosen])), numbers=[numbers[0], *numbers, numbers[-1]])
 
-    for number, line in enumerate(LINE_END.split(part.text.rstrip()), 1):
+    for number, line in enumerate(split_lines(part.text.rstrip()), 1):
         indent = len(line) - len(line.lstrip())
         opens = bool(line.strip()) and line.lstrip()[0] not in ")]}#/"
         while opens and enclosing and enclosing[-1][0] >= indent:
