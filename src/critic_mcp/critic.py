@@ -2,11 +2,19 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict, TypeVar, Unpack
 
-from critic_mcp.requests import AnswerRequest, Recency, Request, SearchRequest, SourceChoice, VerifyRequest, parse
-from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
+from critic_mcp.requests import (
+    AnswerRequest,
+    ReadRequest,
+    Recency,
+    Request,
+    SearchRequest,
+    SourceChoice,
+    VerifyRequest,
+    parse,
+)
+from critic_mcp.results import AnswerResult, Result, SearchResult, SourcesResult, VerifyResult
 from critic_mcp.runtime.engine import Caller, Engine
 from critic_mcp.settings import Settings
 
@@ -42,8 +50,17 @@ class _Options(TypedDict, total=False):
     rulings: Sequence[Mapping[str, Any]]
 
 
+class _Reading(TypedDict, total=False):
+    docs: Sequence[str | os.PathLike[str]]
+    resume: str
+    source: str
+    section: str
+    find: str
+    cursor: str
+
+
 class Critic:
-    """The tools as coroutines. They take the tools' arguments, and `docs`: files or folders to use as evidence.
+    """The tools as coroutines. They take the tools' arguments, and `file` and `docs` may name any path.
 
     Results are never paged, and there is no deadline unless `max_seconds` gives one. Settings come
     from `environment`, or from the process's own. Every error raised is a `CriticError`.
@@ -65,10 +82,21 @@ class Critic:
         await self._engine.aclose()
 
     async def verify_claims(
-        self, claims: Sequence[str | _Claim] | None = None, *, text: str | None = None, **options: Unpack[_Options]
+        self,
+        claims: Sequence[str | _Claim] | None = None,
+        *,
+        text: str | None = None,
+        file: str | os.PathLike[str] | None = None,
+        references: bool | None = None,
+        **options: Unpack[_Options],
     ) -> VerifyResult:
-        """Check a list of claims, or the claims made in a text."""
-        return await self._call(VerifyRequest, VerifyResult, {"claims": claims, "text": text, **options})
+        """Check a list of claims, or the claims made in a text or a file."""
+        arguments = {"claims": claims, "text": text, "file": file, "references": references}
+        return await self._call(VerifyRequest, VerifyResult, {**arguments, **options})
+
+    async def read_sources(self, **arguments: Unpack[_Reading]) -> SourcesResult:
+        """List the sources with their sections and tables, read one, or find a phrase. This one is paged."""
+        return await self._engine.read(parse(ReadRequest, dict(arguments)), Caller(is_command=False))
 
     async def bounded_search(self, question: str | None = None, **options: Unpack[_Options]) -> SearchResult:
         """Answer a question from evidence, within the caps."""
@@ -88,8 +116,6 @@ class Critic:
         return await self._call(AnswerRequest, AnswerResult, {**arguments, **options})
 
     async def _call(self, request: type[Request], kind: type[AnyResult], arguments: dict[str, Any]) -> AnyResult:
-        docs = arguments.pop("docs", None) or ()
-        folders = [Path(path).expanduser() for path in ([docs] if isinstance(docs, str | os.PathLike) else docs)]
-        result = await self._engine.call(parse(request, arguments), Caller(folders=folders, is_command=False))
+        result = await self._engine.call(parse(request, arguments), Caller(is_command=False))
         assert isinstance(result, kind)
         return result

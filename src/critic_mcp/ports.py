@@ -10,6 +10,7 @@ from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Judgement
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.evidence.rulings import Rulings
+from critic_mcp.references.model import Ask, Work
 from critic_mcp.results import ShownTable, Step
 from critic_mcp.spending.budget import Budget
 
@@ -73,6 +74,18 @@ class Web(Protocol):
     async def aclose(self) -> None: ...
 
 
+class Catalogue(Protocol):
+    """A public index of published works."""
+
+    name: str
+    kinds: tuple[str, ...]
+    """The kinds of `Ask` that it can answer."""
+
+    async def look_up(self, ask: Ask, call: Call) -> list[Work]: ...
+
+    async def aclose(self) -> None: ...
+
+
 class Library(Protocol):
     """The user's files, as one call may use them."""
 
@@ -82,13 +95,16 @@ class Library(Protocol):
     async def leave_out_versions(self, original: Original) -> list[str]:
         """Stop using the files that are the checked text or a version of it. Returns their names."""
 
-    async def lookup(self, query: str, language: str, without: object = None) -> list[Source]: ...
+    async def lookup(self, query: str, language: str) -> list[Source]: ...
 
-    async def tables(self, query: str, language: str, without: object = None) -> list[Source]:
+    async def tables(self, query: str, language: str) -> list[Source]:
         """The whole tables and records that best match the query, however long."""
 
-    async def files(self, word: str, without: object = None) -> list[Source]:
+    async def files(self, word: str) -> list[Source]:
         """Every whole text or source file whose path or text has the word."""
+
+    async def find(self, phrase: str, language: str) -> list[Source]:
+        """The pieces that have the phrase's words in its order."""
 
     async def names(self) -> list[str]:
         """The name of each readable file, as its evidence gives it."""
@@ -119,6 +135,10 @@ class Case:
     """Every passage of a source, in reading order. For a question, any of them may be cited."""
     tables: list[ShownTable] = field(default_factory=list)
     """The tables that bear on the text, for a reasoner that can write a SELECT over them."""
+    note: str = ""
+    """Why the judge's last ruling or calculation on it was not accepted, or what is in doubt."""
+    item: int = 0
+    """Its id in the exchange, if the calling assistant is the judge."""
 
 
 @dataclass(frozen=True)

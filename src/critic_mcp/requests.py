@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from dataclasses import dataclass
 from decimal import Decimal
@@ -23,7 +24,9 @@ TOOL_SECONDS = 45.0
 SourceChoice = Literal["auto", "web", "documents", "both", "none"]
 Recency = Literal["day", "week", "month", "year"]
 CAP_NAMES = ("max_searches", "max_reads", "max_steps", "max_seconds", "max_cost_usd", "max_iterations")
-_LISTS = ("claims", "documents", "criteria", "rulings", "allowed_domains", "blocked_domains")
+_CHANGEABLE = {*CAP_NAMES, "references"}
+"""What a call may change when it resumes a run."""
+_LISTS = ("claims", "documents", "docs", "criteria", "rulings", "allowed_domains", "blocked_domains")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,6 +49,7 @@ def _domain(value: str) -> str:
 
 Statement = Annotated[str, Field(max_length=MAX_STATEMENT), AfterValidator(_not_blank)]
 Prose = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_not_blank)]
+FileName = Annotated[str, Field(max_length=4096), AfterValidator(_not_blank)]
 Domains = Annotated[list[Annotated[str, AfterValidator(_domain)]], Field(max_length=200)]
 
 
@@ -64,7 +68,7 @@ class DocumentInput(_Strict):
 
 
 class Ruling(_Strict):
-    id: int = Field(description="The id of a pending item.")
+    id: int = Field(description="The id of a pending item, a skipped sentence, or a claim to rule on again.")
     supports: list[int] = Field(
         default=[], max_length=200, description="Passages that establish the whole claim, or answer the question."
     )
@@ -73,6 +77,8 @@ class Ruling(_Strict):
         max_length=200,
         description="Passages that cannot be true if the claim or the question's premise is.",
     )
+    partly: bool = Field(default=False, description="True if `supports` back only some of the claim.")
+    not_a_claim: bool = Field(default=False, description="True if the sentence states no fact to check.")
     explanation: str = Field(default="", max_length=MAX_STATEMENT, description="One short sentence, with no ids.")
     correction: str = Field(
         default="", max_length=MAX_STATEMENT, description="A refuted claim, with the least change that makes it true."
@@ -84,8 +90,8 @@ class Ruling(_Strict):
     search: str = Field(default="", max_length=500, description="Key words for one more search, if it is unsettled.")
     calculate: str = Field(
         default="",
-        max_length=500,
-        description="Arithmetic on the passages' figures, such as (412-380)/380 or sum(sales).",
+        max_length=MAX_STATEMENT,
+        description="Arithmetic on the passages' figures, such as (412-380)/380, or one SQLite SELECT over `tables`.",
     )
 
     @model_validator(mode="before")
@@ -106,17 +112,45 @@ class Caps:
     max_iterations: int = 3
 
 
-class Request(_Strict):
-    """The arguments that all three tools share."""
+class Arguments(_Strict):
+    """What every tool takes."""
 
     tool: ClassVar[str]
+
+    docs: list[FileName] | None = Field(
+        default=None, max_length=1000, description="Files or folders to use as evidence, by path or relative name."
+    )
+    resume: str | None = Field(
+        default=None, max_length=100, description="The run_id of a partial result. Enough alone."
+    )
+    cursor: str | None = Field(
+        default=None, max_length=100, description="A result's next_cursor. Enough alone, and free."
+    )
+
+
+class ReadRequest(Arguments):
+    tool = "read_sources"
+
+    resume: str | None = Field(
+        default=None, max_length=100, description="A run_id: read that run's sources, and cite them in its rulings."
+    )
+    source: FileName | None = Field(default=None, description="The id or title of a source to read, or to look in.")
+    section: FileName | None = Field(default=None, description="The id or heading of a section to read.")
+    find: Statement | None = Field(default=None, description="A phrase or some key words to find.")
+
+
+class Request(Arguments):
+    """The arguments of the three tools that make a run."""
+
     default_searches: ClassVar[int] = Caps.max_searches
 
     context: str | None = Field(
         default=None, max_length=MAX_CONTEXT, description="Background, such as the topic. It is never evidence."
     )
     documents: list[str | DocumentInput] | None = Field(
-        default=None, max_length=10_000, description="Texts to use as evidence: the content itself, not a file path."
+        default=None,
+        max_length=10_000,
+        description="Texts to use as evidence: the content itself. Name files in `docs`.",
     )
     sources: SourceChoice = Field(
         default="auto", description="auto: the documents alone if there are any, given or configured; else the web."
@@ -135,14 +169,10 @@ class Request(_Strict):
     max_cost_usd: float | None = Field(
         default=None, ge=0, description="Dollars for searches and the model. Default 0.50."
     )
-    resume: str | None = Field(
-        default=None, max_length=100, description="The run_id of a partial result. Enough alone."
-    )
-    cursor: str | None = Field(
-        default=None, max_length=100, description="A result's next_cursor. Enough alone, and free."
-    )
     rulings: list[Ruling] | None = Field(
-        default=None, max_length=10_000, description="Your rulings on a result's `pending` items. Give `resume` too."
+        default=None,
+        max_length=10_000,
+        description="Your rulings. A later one on an item replaces the earlier. Give `resume` too.",
     )
 
     @field_validator("language")
@@ -203,14 +233,14 @@ class Request(_Strict):
 
     def resumed_with(self, later: "Request") -> Self:
         """This request with the caps that `later` gives. Its inputs must not have changed."""
-        given = later.model_fields_set - {"resume", "rulings"}
-        for name in sorted(given - set(CAP_NAMES)):
+        given = later.model_fields_set - {"resume", "rulings", "docs"}  # The engine compares `docs` as paths.
+        for name in sorted(given - _CHANGEABLE):
             if getattr(later, name) not in (getattr(self, name), type(self).model_fields[name].default):
                 raise InputError(
                     f"`{name}` differs from the run being resumed. "
                     "Pass `resume` alone to go on, or leave it out to start a new run."
                 )
-        return self.model_copy(update={name: getattr(later, name) for name in given & set(CAP_NAMES)})
+        return self.model_copy(update={name: getattr(later, name) for name in given & _CHANGEABLE})
 
 
 class VerifyRequest(Request):
@@ -223,11 +253,18 @@ class VerifyRequest(Request):
         default=None, description="Prose or Markdown to take the claims from, instead of `claims`."
     )
 
+    file: FileName | None = Field(
+        default=None, description="A file to check, by path or relative name, instead of `text`."
+    )
+    references: bool | None = Field(
+        default=None, description="Look up cited works in public catalogues. By default, whenever the web may be used."
+    )
+
     def _require_input(self) -> None:
-        if self.claims and self.text:
-            raise ValueError("give `claims` or `text`, not both")
-        if not (self.claims or self.text):
-            raise ValueError("there is nothing to check, as `claims` and `text` are both empty; give one of them")
+        if self.claims and (self.text or self.file):
+            raise ValueError(f"give `claims` or `{'text' if self.text else 'file'}`, not both")
+        if not (self.claims or self.text or self.file):
+            raise ValueError("there is nothing to check, as `claims` and `text` are both empty; give one, or `file`")
 
     def supplied_claims(self) -> list[ClaimInput]:
         return [ClaimInput(text=item) if isinstance(item, str) else item for item in self.claims or ()]
@@ -271,7 +308,7 @@ class AnswerRequest(SearchRequest):
         return self.draft
 
 
-AnyRequest = TypeVar("AnyRequest", bound=Request)
+AnyRequest = TypeVar("AnyRequest", bound=Arguments)
 
 
 def parse(kind: type[AnyRequest], arguments: dict[str, Any]) -> AnyRequest:
@@ -296,6 +333,8 @@ def _strings(value: Any) -> list[str]:
 def _as_meant(name: str, value: Any) -> Any:
     if name in CAP_NAMES and isinstance(value, bool):
         raise InputError(f"`{name}` must be a number, not true or false.")
+    if name == "docs" and isinstance(value, str | os.PathLike) and value and not str(value).startswith("["):
+        value = [value]
     if name in _LISTS and isinstance(value, str) and value:  # Claude Desktop sends lists as JSON strings.
         try:
             value = json.loads(value)
@@ -306,9 +345,9 @@ def _as_meant(name: str, value: Any) -> Any:
 
 def _encodable(value: Any, depth: int = 2) -> Any:
     """Replace halves of surrogate pairs, which UTF-8 cannot carry. Offsets stay as they were."""
-    if isinstance(value, str):
-        return _SURROGATE.sub("\ufffd", value)
-    if isinstance(value, list) and depth:
+    if isinstance(value, str | os.PathLike):
+        return _SURROGATE.sub("\ufffd", os.fsdecode(value))
+    if isinstance(value, list | tuple) and depth:
         return [_encodable(item, depth - 1) for item in value]
     if isinstance(value, dict) and depth:
         return {key: _encodable(item, depth - 1) for key, item in value.items()}

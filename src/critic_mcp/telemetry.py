@@ -22,17 +22,17 @@ def request_span(searches: int, reads: int) -> AbstractContextManager[trace.Span
     return span("critic.search" if searches else "critic.read" if reads else "critic.model")
 
 
-def record_call(
-    tool: str, caller: str, seconds: float, outcome: Result | BaseException, spend: dict[str, float]
-) -> None:
+def record_call(tool: str, caller: str, seconds: float, outcome: object, spend: dict[str, float]) -> None:
     fields: dict[str, str | float] = {"tool": tool, "caller": caller}
     if isinstance(outcome, Result):
         fields |= {"run_id": outcome.run_id, "status": outcome.status, "stop_reason": outcome.stop_reason}
-    else:
+    elif isinstance(outcome, BaseException):
         fields |= {
             "status": "error" if isinstance(outcome, Exception) else "cancelled",
             "error": type(outcome).__name__,
         }
+    else:
+        fields["status"] = "complete"
     fields |= spend | {"seconds": round(seconds, 3)}
     trace.get_current_span().set_attributes({f"critic.{name}": value for name, value in fields.items()})
     call_log.info(json.dumps({"time": datetime.now(UTC).isoformat(timespec="seconds"), **fields}))

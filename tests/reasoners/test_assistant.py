@@ -146,12 +146,24 @@ async def test_the_assistant_can_ask_for_a_calculation(rig):
     assert verdicts(last) == ["verified"] and evidence_in(last)[0]["kind"] == "calculation"
 
 
-async def test_a_large_request_comes_in_pages_under_the_limit(rig):
-    facts = [f"The {place} tower {n} was painted in {1900 + n}." for place in PLACES for n in range(25)]
+async def test_a_large_check_is_asked_in_rounds_that_each_bring_their_passages(rig):
+    facts = [f"The {place} tower {n} was painted by crew {100 + n}." for place in PLACES for n in range(30)]
+    source = "\n\n".join(f"In the ledger: {fact} The scaffold came down a week later than planned." for fact in facts)
+    arguments, sizes, sent = {"claims": facts, "documents": [source]}, [], []
     async with rig.client() as client:
-        reply = await client.call_tool("verify_claims", {"claims": facts, "documents": [" ".join(facts)]})
-    assert len(json.dumps(reply.structured_content)) < 60_000 > len(reply.content[0].text.encode())
-    assert len(reply.structured_content["pending"]) + reply.structured_content["counts"]["verified"] == len(facts)
+        while arguments:
+            reply = await client.call_tool("verify_claims", arguments)
+            result = reply.structured_content
+            sizes += len(json.dumps(result)), len(reply.content[0].text)
+            sent += result["passages"]
+            assert not (result["pending"] and result["next_cursor"])
+            rulings = [
+                {"id": item["id"], "supports": [p["id"] for p in sent if item["text"] in p["text"]]}
+                for item in result["pending"]
+            ]
+            arguments = rulings and {"resume": result["run_id"], "rulings": rulings}
+    assert result["counts"]["verified"] == len(facts) and max(sizes) < 45_000 and 3 <= len(sizes) / 2 <= 5
+    assert len({passage["id"] for passage in sent}) == len(sent)
 
 
 async def test_only_the_caller_who_began_can_rule_on_any_replica(rig):
@@ -171,7 +183,7 @@ async def test_rulings_are_offered_only_where_the_assistant_judges(rig):
     for reasoner, offered in (("assistant", True), ("local", False)):
         rig.env["CRITIC_REASONER"] = reasoner
         async with rig.client() as client:
-            for tool in (await client.list_tools()).tools:
+            for tool in (await client.list_tools()).tools[:3]:
                 said = ["rulings" in tool.input_schema["properties"], "pending" in tool.output_schema["properties"]]
                 assert [*said, "You are the judge" in tool.description] == [offered] * 3
                 assert len(tool.description.encode()) < 2000

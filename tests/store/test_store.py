@@ -11,6 +11,7 @@ import pytest
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.store.redis import RedisStore
 from critic_mcp.store.sqlite import SqliteStore
+from tests.assistant import honest
 from tests.harness import ROOT
 from tests.team import redis_server
 from tests.world import bridges, verdicts
@@ -72,17 +73,31 @@ async def test_slots_are_shared_and_a_long_job_does_not_starve_a_short_one(store
     assert order.index("near") < 5 and order.index("far") < 10
 
 
-async def test_what_format_1_stored_still_opens(rig):
-    """`format-1.json` is a partial run of each tool, as format 1 wrote it. It is never regenerated."""
-    stored = json.loads((ROOT / "tests/store/format-1.json").read_text())
+def lay_out(rig, version):
+    """`format-N.json` has partial runs of each tool, as that format wrote them. It is never regenerated."""
+    stored = json.loads((ROOT / f"tests/store/format-{version}.json").read_text())
     rig.home.mkdir()
     with closing(sqlite3.connect(rig.home / "store.sqlite3")) as db, db:
         db.executescript(";".join([*stored["schema"], "PRAGMA user_version = 1"]))
         db.executemany(
             "INSERT INTO records VALUES (?, 9e12, ?)", [(k, base64.b64decode(v)) for k, v in stored["records"].items()]
         )
+    return stored
+
+
+@pytest.mark.parametrize("version", [1, 2])
+async def test_what_an_earlier_format_stored_still_opens(rig, version):
+    stored = lay_out(rig, version)
     rig.web.serve(bridges())
     results = {tool: await rig.call(tool, resume=run_id, max_searches=5) for tool, run_id in stored["runs"].items()}
     assert verdicts(results["verify_claims"]) == ["verified", "contradicted"] and results["critic_answer"]["accepted"]
     assert [part["answered"] for part in results["bounded_search"]["parts"]] == [True, True]
     assert all(result["total_usage"]["searches"] == 2 for result in results.values())
+
+
+async def test_an_exchange_of_format_2_goes_on_with_the_ids_that_it_gave_out(rig):
+    asked = lay_out(rig, 2)["exchange"]
+    rig.env["CRITIC_REASONER"] = "assistant"
+    rulings = [{"id": item["id"]} | honest(item, asked["passages"]) for item in asked["pending"]]
+    last = await rig.call(resume=asked["run_id"], rulings=rulings)
+    assert (last["status"], verdicts(last)) == ("complete", ["verified", "contradicted", "unverifiable"])

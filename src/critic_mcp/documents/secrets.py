@@ -94,9 +94,10 @@ def _possible_secrets(text: str) -> Iterator[Span]:
         value_from = link.end() if link else end
         for word in _WORD.finditer(text, start, end):
             as_value, bare = word.start() >= value_from, word[0].strip(_EDGES)
-            if (_looks_made_up(bare) and (name["password"] or as_value or len(bare) >= _SHORTEST_TOKEN)) or (
-                name["password"] and (as_value if link else word.start() == start or bare.islower())
-            ):
+            made_up = _looks_made_up(bare) and (name["password"] or as_value or len(bare) >= _SHORTEST_TOKEN)
+            # With no "is", as in "log in with the password swordfish", any word but a name may be the password.
+            may_be_password = as_value if link else word.start() == start or bare.islower()
+            if made_up or (name["password"] and may_be_password):
                 yield word.span()
 
 

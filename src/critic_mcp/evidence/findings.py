@@ -37,6 +37,10 @@ class Judgement:
     """What to try next, best first."""
     tentative: bool = False
     """The evidence leans one way, but one of `moves` is worth trying before the verdict stands."""
+    partly: bool = False
+    """`supports` back only some of the claim."""
+    by_reader: bool = False
+    """Set by the loop: whether a language model or the assistant judged, whose reading code does not second-guess."""
     saw_documents: bool = False
     """Set by the loop, not the reasoner: whether any of this may have been shaped by the user's documents."""
 
@@ -65,6 +69,8 @@ class Finding(BaseModel):
     """Stretches of the claim's text that are wrong or have no support."""
     mended: str | None = None
     """The claim's text with the least change that makes it agree with its quotes, if there is a safe one."""
+    overruled: str | None = None
+    """Why the judge's ruling was not accepted."""
 
     @property
     def decided(self) -> bool:

@@ -89,15 +89,6 @@ class Pool:
         without a shared term, since a page may be in another language than the claim.
         """
         weights = {term: self.rarity(term) for term in terms(query, self._language)}
-        numbers = {passage.number for source_id in hits for passage in self.passages_of(source_id)[:40]}
-        common: Counter[int] = Counter()
-        for term in weights:
-            posting = self._postings.get(term, [])
-            (numbers if len(posting) <= _COMMON else common).update(posting)
-        if common:
-            numbers.update([after.number for number in numbers if (after := self._passages[number].after)])
-            eligible = (number for number, _ in common.most_common() if allowed(self._passages[number].source))
-            numbers.update(islice(eligible, _COMMON // 3))
         rank = {source_id: place for place, source_id in enumerate(hits)}
 
         def score(passage: Passage) -> tuple[float, int]:
@@ -111,7 +102,7 @@ class Pool:
             searched += 0.6 * (passage.source.kind != "snippet")  # A whole text beats a snippet of the same words.
             return total / (1 + len(passage.terms) / 200) + searched, -passage.number
 
-        candidates = (self._passages[number] for number in numbers)
+        candidates = (self._passages[number] for number in self._candidates(weights, allowed, hits))
         usable = (passage for passage in candidates if allowed(passage.source) and not self.is_copy(passage.source))
         best = heapq.nlargest(limit * 8, usable, key=score)
         if stated := stated_figures(query, self._language):
@@ -138,6 +129,19 @@ class Pool:
     def few_documents(self, most_characters: int) -> list[Source]:
         """All of the user's documents, if they are short enough to be read in full."""
         return self._documents if self._documents_size <= most_characters else []
+
+    def _candidates(self, wanted: Iterable[str], allowed: Callable[[Source], bool], hits: Collection[int]) -> set[int]:
+        """The numbers of the passages that are worth scoring."""
+        numbers = {passage.number for source_id in hits for passage in self.passages_of(source_id)[:40]}
+        common: Counter[int] = Counter()
+        for term in wanted:
+            posting = self._postings.get(term, [])
+            (numbers if len(posting) <= _COMMON else common).update(posting)
+        if common:
+            numbers.update([after.number for number in numbers if (after := self._passages[number].after)])
+            eligible = (number for number, _ in common.most_common() if allowed(self._passages[number].source))
+            numbers.update(islice(eligible, _COMMON // 3))
+        return numbers
 
     def _weight(self, found: Iterable[str]) -> float:
         return sum(map(self.rarity, sorted(found)))
@@ -218,7 +222,12 @@ def _without_secrets(source: Source, passages: list[Passage]) -> list[Passage]:
     text = masked(source.text)
     if MASK not in text:
         return passages
-    kept = [p for p in passages if not any(MASK in text[line.start : line.end] for line in (p, *p.ancestry))]
+    kept = [
+        passage
+        for passage in passages
+        if MASK not in text[passage.start : passage.end]
+        if not any(MASK in text[line.start : line.end] for line in passage.ancestry)
+    ]
     usable = set(kept)
     for place, passage in enumerate(kept):
         near = (other if other in usable else None for other in (passage.before, passage.after, passage.antecedent))

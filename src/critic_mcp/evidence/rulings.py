@@ -3,142 +3,168 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
 from critic_mcp.errors import InputError
+from critic_mcp.evidence.excerpts import Excerpt, Key, excerpts
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.pool import Pool
-from critic_mcp.evidence.selection import in_reading_order
 from critic_mcp.languages.phrases import say
 from critic_mcp.requests import Ruling
-from critic_mcp.results import Pending, PendingKind, ShownPassage
+from critic_mcp.results import Pending, PendingKind, ShownPassage, ShownTable
 
-_ALWAYS_SHOWN = 3
-"""An item's best passages are sent even if the result then needs a second page."""
-_Key = tuple[int, int, int]
+
+class Pause(Exception):
+    """Ends a call's work, since all that is left builds on rulings that have not come yet."""
 
 
 class Item(BaseModel):
-    id: int
-    about: str
-    """A digest of what is asked. The same thing asked again, over new evidence, is a new item."""
-    offered: set[_Key] = set()
+    """A claim, question, criterion, draft or skipped sentence that the assistant may rule on."""
+
+    kind: PendingKind = "claim"
+    about: str = ""
+    """For a criterion or a draft, which no task holds the id of: a digest of what is asked."""
+    offered: set[Key] = set()
     """The passages that were chosen for it, whether or not there was room to send them all."""
+    shown: bool = False
     ruling: Ruling | None = None
     used: bool = False
+    """Whether the loop has acted on `ruling`."""
 
 
 class Exchange(BaseModel):
-    """The part that is saved with the run."""
+    """The part that is saved with the run. Items and passages take their ids from one count."""
 
-    items: list[Item] = []
-    passages: list[_Key] = []
-    """Those sent so far. A passage's id is its place here, from 1."""
+    last_id: int = 0
+    items: dict[int, Item] = {}
+    passages: dict[int, Key] = {}
+    sent: set[int] = set()
     waiting: bool = False
     """Whether the last reply asked for rulings."""
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
+
+
+@dataclass(frozen=True)
+class Referral:
+    """An item that has no ruling, with what the assistant needs to give one."""
+
+    pending: Pending
+    best: Sequence[Passage]
+    around: Sequence[Passage] = ()
+    tables: Sequence[ShownTable] = ()
+
+
+def digest(kind: str, text: str, version: str = "") -> str:
+    return hashlib.sha256(json.dumps([kind, text, version]).encode()).hexdigest()[:20]
 
 
 class Rulings:
     """One call's side of the exchange."""
 
-    def __init__(self, exchange: Exchange, language: str, warn: Callable[[str], None]) -> None:
-        self._exchange, self._language, self._warn = exchange, language, warn
-        self._latest = {item.about: item for item in exchange.items}
-        self._ids = {key: number for number, key in enumerate(exchange.passages, 1)}
-        self._asked: dict[int, tuple[Pending, list[Passage], list[Passage]]] = {}
-        self._repeat = True
-        self.pool: Pool | None = None
+    def __init__(self, exchange: Exchange, pool: Pool, language: str, warn: Callable[[str], None]) -> None:
+        self.exchange, self._pool, self._language, self._warn = exchange, pool, language, warn
+        self._ids = {key: number for number, key in exchange.passages.items()}
+        self._excerpts: dict[int, dict[int, Excerpt]] = {}
+        self.referrals: dict[int, Referral] = {}
+        self.repeats = True
+        """A call that brought no new ruling gets its passages again, since the earlier reply may have been lost."""
 
-    def accept(self, rulings: Sequence[Ruling]) -> None:
-        """Keep the first ruling on each item. One that cannot be used changes nothing, and its item stays pending."""
-        items, sent = self._exchange.items, range(1, len(self._ids) + 1)
-        unknown = ", ".join(str(ruling.id) for ruling in rulings if not 0 < ruling.id <= len(items))[:200]
-        if rulings and not any(0 < ruling.id <= len(items) for ruling in rulings):
-            raise InputError(
-                f"No pending item has the id {unknown}. Nothing is lost: send `rulings` with the ids in `pending`, "
-                "or `resume` alone to see them again."
-            )
-        if unknown:
-            self._warn(say(self._language, "unknown_items", ids=unknown))
-        for ruling in rulings:
-            if not 0 < ruling.id <= len(items) or items[ruling.id - 1].ruling:
-                continue
-            cited = ruling.supports + ruling.refutes
-            if invented := [str(number) for number in cited if number not in sent]:
-                self._warn(say(self._language, "unknown_passages", item=ruling.id, ids=", ".join(invented[:10])))
-            if not cited or len(invented) < len(cited):
-                # An explanation that leans on a passage which does not exist is not passed on.
-                items[ruling.id - 1].ruling = ruling.model_copy(update={"explanation": ""} if invented else {})
-                self._repeat = False
+    def new_item(self, kind: PendingKind = "claim", about: str = "") -> int:
+        self.exchange.items[number := self.exchange.new_id()] = Item(kind=kind, about=about)
+        return number
 
-    def on(
-        self,
-        kind: PendingKind,
-        text: str,
-        best: Sequence[Passage],
-        around: Sequence[Passage] = (),
-        deciding: Iterable[Passage] = (),
-        version: str = "",
-    ) -> Ruling | None:
-        """The ruling on `text`. If there is none, or it did not see all the `deciding` passages, it becomes pending."""
-        about = hashlib.sha256(json.dumps([kind, text, version]).encode()).hexdigest()[:20]
-        item = self._latest.get(about)
-        if item and item.ruling and (not item.used or item.offered.issuperset(map(_key, deciding))):
+    def item_about(self, kind: PendingKind, text: str, version: str = "") -> int:
+        about = digest(kind, text, version)
+        known = (number for number, item in self.exchange.items.items() if item.about == about)
+        return max(known, default=0) or self.new_item(kind, about)
+
+    def accept(self, rulings: Sequence[Ruling]) -> dict[int, Ruling]:
+        """Keep each ruling in place of any earlier one. Returns those that are new.
+
+        One that cannot be used changes nothing, and its item stays pending.
+        """
+        items = self.exchange.items
+        # An item whose passages have not fitted in a reply yet cannot have been judged.
+        known = [r for r in rulings if r.id in items and (items[r.id].shown or not items[r.id].offered)]
+        self._report_unknown({ruling.id for ruling in rulings} - {ruling.id for ruling in known}, bool(known))
+        usable = {ruling.id: ruling for ruling in filter(None, map(self._without_inventions, known))}
+        new = {number: ruling for number, ruling in usable.items() if ruling != items[number].ruling}
+        for number, ruling in new.items():
+            items[number].ruling, items[number].used = ruling, False
+        self.repeats = not new
+        return new
+
+    def on(self, referral: Referral, deciding: Iterable[Passage] = ()) -> Ruling | None:
+        """The item's ruling. If there is none, or it did not see all the `deciding` passages, it is asked for."""
+        item = self.exchange.items[number := referral.pending.id]
+        if item.ruling and (not item.used or item.offered.issuperset(map(_key, deciding))):
             item.used = True
             return item.ruling
-        if not item or item.ruling:
-            item = self._latest[about] = Item(id=len(self._exchange.items) + 1, about=about)
-            self._exchange.items.append(item)
-        item.offered.update(map(_key, [*best, *around]))
-        _, other_best, other_around = self._asked.get(item.id, (None, [], []))
-        self._asked[item.id] = Pending(id=item.id, kind=kind, text=text), [*best, *other_best], [*around, *other_around]
+        item.kind, item.ruling = referral.pending.kind, None
+        item.offered.update(map(_key, [*referral.best, *referral.around]))
+        self.referrals[number] = referral
         return None
 
-    def cited(self, ids: Iterable[int]) -> list[Passage]:
-        """The passages behind the ids that were really sent."""
-        assert self.pool
-        keys = [self._exchange.passages[number - 1] for number in ids if 0 < number <= len(self._ids)]
-        found = ((key, self.pool.passages_of(key[0])[key[1] : key[1] + 1]) for key in keys)
-        return [passage for key, passages in found for passage in passages if _key(passage) == key]
+    def withdraw(self, number: int) -> None:
+        """Forget the item's ruling, so that the assistant is asked again."""
+        self.exchange.items[number].ruling = None
+
+    def cited(self, ids: Iterable[int], text: str = "") -> list[Passage]:
+        """The passages behind the ids that were really given out. Of a row or a record, those that bear on `text`."""
+        keys = (self.exchange.passages[number] for number in ids if number in self.exchange.passages)
+        return [passage for found in filter(None, map(self._excerpt_at, keys)) for passage in found.bearing_on(text)]
 
     def answers(self) -> list[Ruling]:
-        """The latest ruling on each item, where it gives an answer."""
-        return [item.ruling for item in self._latest.values() if item.ruling and item.ruling.answer]
+        """The rulings on questions that give an answer."""
+        questions = (item.ruling for item in self.exchange.items.values() if item.kind == "question")
+        return [ruling for ruling in questions if ruling and ruling.answer]
 
-    @property
-    def pending(self) -> list[Pending]:
-        return [pending for _, (pending, _, _) in sorted(self._asked.items())]
+    def excerpt_of(self, passage: Passage) -> Excerpt:
+        return self._excerpt_at(_key(passage)) or Excerpt([passage])
 
-    def passages(self, room: int) -> list[ShownPassage]:
-        """Number what the pending items need and has not been sent, in about `room` bytes, the best of each first.
+    def id_of(self, key: Key) -> int:
+        if key not in self._ids:
+            self._ids[key] = self.exchange.new_id()
+            self.exchange.passages[self._ids[key]] = key
+        return self._ids[key]
 
-        A call that brought no new ruling gets them all again, since the earlier reply may have been lost.
-        """
-        chosen: dict[Passage, ShownPassage] = {}
-        lists = [list(dict.fromkeys(best + around)) for _, best, around in self._asked.values()]
-        for rank, row in enumerate(zip_longest(*lists)):
-            for passage in filter(None, row):
-                if passage not in chosen and (self._repeat or _key(passage) not in self._ids):
-                    shown = ShownPassage(id=0, text=passage.text, title=_title(passage))
-                    size = len(json.dumps([shown.text, shown.title])) + 32
-                    if size <= room or rank < _ALWAYS_SHOWN:
-                        chosen[passage], room = shown, room - size
-        ordered = in_reading_order(chosen)
-        for passage in ordered:
-            if _key(passage) not in self._ids:
-                self._exchange.passages.append(_key(passage))
-                self._ids[_key(passage)] = len(self._exchange.passages)
-            chosen[passage].id = self._ids[_key(passage)]
-        return [chosen[passage] for passage in ordered]
+    def was_sent(self, excerpt: Excerpt) -> bool:
+        return not self.repeats and self._ids.get(excerpt.key) in self.exchange.sent
+
+    def send(self, excerpt: Excerpt) -> ShownPassage:
+        self.exchange.sent.add(number := self.id_of(excerpt.key))
+        return ShownPassage(id=number, text=excerpt.text, title=excerpt.title)
+
+    def _excerpt_at(self, key: Key) -> Excerpt | None:
+        source, start = key
+        if not self._excerpts.get(source):
+            self._excerpts[source] = excerpts(self._pool.passages_of(source))
+        return self._excerpts[source].get(start)
+
+    def _report_unknown(self, ids: set[int], others_are_known: bool) -> None:
+        listed = ", ".join(map(str, sorted(ids)))[:200]
+        if ids and not others_are_known:
+            raise InputError(
+                f"No pending item has the id {listed}. Nothing is lost: send `rulings` with the ids in `pending`, "
+                "or `resume` alone to see them again."
+            )
+        if ids:
+            self._warn(say(self._language, "unknown_items", ids=listed))
+
+    def _without_inventions(self, ruling: Ruling) -> Ruling | None:
+        """None if it cites only passages that were never sent. If it cites some, its explanation is not passed on."""
+        cited = ruling.supports + ruling.refutes
+        invented = [str(number) for number in cited if number not in self.exchange.passages]
+        if not invented:
+            return ruling
+        self._warn(say(self._language, "unknown_passages", item=ruling.id, ids=", ".join(invented[:10])))
+        return ruling.model_copy(update={"explanation": ""}) if len(invented) < len(cited) else None
 
 
-def _key(passage: Passage) -> _Key:
-    return passage.source.id, passage.place, passage.start
-
-
-def _title(passage: Passage) -> str:
-    source = passage.source
-    facts = ", ".join(filter(None, (source.site, source.published)))
-    return (passage.setting[:160] or source.file or "") + (f" ({facts})" if facts else "")
+def _key(passage: Passage) -> Key:
+    return passage.source.id, passage.start

@@ -32,7 +32,7 @@ def select(
     """
     query = f"{subject} {claim}"
     found = pool.find(query, count, allowed, hits)
-    sums = [p for hit in hits for p in pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
+    sums = [p for hit in reversed(hits) for p in pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
     best = sums + found[:2] + _newest(pool, claim, query, allowed, hits) + found
     best = list(dict.fromkeys(best + pool.completing(claim, best, allowed)))
     chosen: dict[Passage, None] = {}
@@ -95,7 +95,7 @@ def bearing_on(claim: str, language: str, best: Collection[Passage]) -> list[Pas
 def _newest(
     pool: Pool, claim: str, query: str, allowed: Callable[[Source], bool], hits: Sequence[int]
 ) -> list[Passage]:
-    """The word of the newest source, which many older ones that echo the claim would crowd out."""
+    """The two best passages from the newest sources, so that older pages cannot crowd them out."""
     dates = [pool.sources[hit].published for hit in hits]
     newest = max(filter(None, dates), default=None)
     if not newest or (len(set(dates)) < 2 and not cues.changes_with_time(claim)):

@@ -1,10 +1,11 @@
 """Promise 1: the one place where a judgement becomes a verdict."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence import matching
-from critic_mcp.evidence.corrections import correct
+from critic_mcp.evidence.edits import contradiction
 from critic_mcp.evidence.findings import Finding, Judgement, Quote
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.pool import one_per_origin
@@ -13,7 +14,7 @@ from critic_mcp.evidence.wording import own_words
 from critic_mcp.languages import cues
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import label, say
-from critic_mcp.languages.words import coverage, terms
+from critic_mcp.languages.words import coverage, proper_names, terms
 from critic_mcp.quantities.compare import newer_version, stated_figures
 from critic_mcp.quantities.figures import figures
 from critic_mcp.results import Stance
@@ -24,83 +25,124 @@ _MOST_DISPUTED = 6
 _MOST_ANSWERING = 12
 
 
-def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], subject: str = "") -> Finding:
-    """Keep what the passages bear out. Only passages in `shown` can be cited, so every quote is real."""
-    full = claim if subject.endswith(":") else f"{subject} {claim}".strip()
-    refutes = [p for p in _cited(judgement.refutes, shown) if not _beside_the_point(full, language, p)]
-    offered = [passage for passage in _cited(judgement.supports, shown) if passage not in judgement.refutes]
-    supports = [passage for passage in offered if not matching.only_repeats(claim, passage)]
-    supports = _enough(claim, language, supports, shown)
-    absent = matching.unheld_figures(claim, language, supports) if supports else []
-    supports = [] if absent else supports
-    newer = _newer_releases(full, language, shown, supports)
-    refutes = list(dict.fromkeys(newer + refutes))
-    # The model's remark explains its own verdict, so it is dropped when the rules change that verdict.
-    agreed = bool(supports) == bool(judgement.supports) and bool(refutes) == bool(judgement.refutes)
-    remark = own_words(judgement.explanation, claim, shown, supports + refutes) if agreed else ""
-    unsupported = [words for words in judgement.unsupported[:_MOST_DISPUTED] if words.strip() and words in claim]
+@dataclass
+class _Sides:
+    """The cited passages that pass the rules, and why any did not."""
 
-    if newer and not supports:
-        older = (passage for passage in shown if not matching.missing_figures(claim, language, [passage]))
-        supports = [passage for passage in older if _newest([passage]) < _newest(newer)][:1]
-    if supports and refutes:
-        finding = _weigh(claim, language, supports, refutes, superseded=bool(newer))
-    elif supports:
-        dated = _newest(supports) if cues.changes_with_time(claim, language) else ""
-        explanation = remark or say(language, "verified")
-        explanation += f" {say(language, 'as_of', date=dated)}" if dated else ""
-        finding = Finding(
-            verdict="verified", explanation=explanation, quotes=quotes_for(full, language, supports, "supports")
-        )
-    elif refutes:
-        rewritten = own_words(judgement.correction, claim, shown, refutes, longest=len(claim) + 300)
-        finding = _contradicted(claim, language, refutes[:_MOST_QUOTES], rewritten, judgement.mendable)
-        finding.disputed = finding.disputed or unsupported
-        finding.explanation = remark or _naming(language, "contradicted", finding.disputed)
+    supports: list[Passage]
+    refutes: list[Passage]
+    absent: list[str] = field(default_factory=list)
+    """The claim's figures that its supports lack."""
+    objection: str | None = None
+
+
+def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], subject: str = "") -> Finding:
+    """The finding that the cited passages bear out. Only passages in `shown` can be cited, so every quote is real."""
+    full = claim if subject.endswith(":") else f"{subject} {claim}".strip()
+    sides = _sides(claim, full, language, judgement, shown)
+    # The model's remark explains its own verdict, so it is dropped when the rules change that verdict.
+    remark = (
+        "" if sides.objection else own_words(judgement.explanation, claim, shown, judgement.supports + sides.refutes)
+    )
+    if newer := _newer_releases(full, language, shown, sides.supports):
+        finding = _superseded(claim, language, sides, newer, shown)
+        sides.objection = None if judgement.refutes else finding.explanation
+    elif sides.supports and sides.refutes:
+        finding = _weigh(claim, language, sides.supports, sides.refutes)
+    elif sides.supports:
+        finding = _verified(claim, full, language, sides.supports, remark)
+    elif sides.refutes:
+        finding = _refuted(claim, language, judgement, sides.refutes, shown, remark)
     else:
-        related = _cited(offered + judgement.refutes + judgement.related, shown)[:2]
-        finding = _unverifiable(claim, language, related, [figure.text for figure in absent], unsupported, remark)
-    finding.score = judgement.score
+        finding = _unverifiable(claim, language, judgement, shown, sides.absent, remark)
+    finding.score, finding.overruled = judgement.score, sides.objection if judgement.by_reader else None
     return finding
 
 
-def _contradicted(
-    claim: str, language: str, refutes: list[Passage], rewritten: str = "", may_mend: bool = True
-) -> Finding:
-    correction = correct(claim, language, refutes, rewritten, may_mend)
-    return Finding(
-        verdict="contradicted",
-        correction=correction.message,
-        mended=correction.mended,
-        disputed=correction.disputed,
-        quotes=quotes_for(claim, language, refutes, "refutes"),
+def _sides(claim: str, full: str, language: str, judgement: Judgement, shown: Sequence[Passage]) -> _Sides:
+    against = _cited(judgement.refutes, shown)
+    offered = [] if judgement.partly else [p for p in _cited(judgement.supports, shown) if p not in judgement.refutes]
+    supports = _enough(claim, language, [p for p in offered if not matching.only_repeats(claim, p)], shown)
+    sides = _Sides(supports, _to_the_point(full, language, against, judgement.by_reader))
+    if supports and (absent := matching.unheld_figures(claim, language, supports)):
+        sides.supports, sides.absent = [], [figure.text for figure in absent]
+    if sides.refutes:  # Passages that back the rest of a refuted claim lack its wrong figure, as they should.
+        return sides
+    if sides.absent:
+        sides.objection = say(language, "overruled_figure", figure=", ".join(sides.absent))
+    elif against:
+        sides.objection = say(language, "overruled_subject", subject=subject_of(full, language))
+    elif offered and not supports:
+        sides.objection = say(language, "overruled_hearsay")
+    return sides
+
+
+def _to_the_point(claim: str, language: str, against: list[Passage], by_reader: bool) -> list[Passage]:
+    """A different figure about a different subject contradicts nothing.
+
+    A reader knows when two names mean one thing, so it is doubted only if every passage plainly names a namesake.
+    """
+    differing = [passage for passage in against if matching.mismatch(claim, language, passage)]
+    if not by_reader:
+        return [p for p in against if p not in differing or not matching.about_another_subject(claim, language, p)]
+    namesakes = (
+        passage in differing
+        and matching.about_a_sibling(claim, language, passage)
+        and all(proper_names(f"of {subject_of(text, language)}", language) for text in (claim, passage.text))
+        and not cue("superlative", language).search(claim)
+        for passage in against
     )
+    return [] if all(namesakes) else against
+
+
+def _verified(claim: str, full: str, language: str, supports: list[Passage], remark: str) -> Finding:
+    dated = _newest(supports) if cues.changes_with_time(claim, language) else ""
+    explanation = (remark or say(language, "verified")) + (f" {say(language, 'as_of', date=dated)}" if dated else "")
+    return Finding(verdict="verified", explanation=explanation, quotes=quotes_for(full, language, supports, "supports"))
+
+
+def _refuted(
+    claim: str, language: str, judgement: Judgement, refutes: list[Passage], shown: Sequence[Passage], remark: str
+) -> Finding:
+    rewritten = own_words(judgement.correction, claim, shown, refutes, longest=len(claim) + 300)
+    related = [passage for passage in judgement.supports + judgement.related if passage in shown]
+    finding = contradiction(claim, language, refutes[:_MOST_QUOTES], rewritten, judgement.mendable, related)
+    finding.disputed = finding.disputed or _unsupported(claim, judgement)
+    finding.explanation = remark or _naming(language, "contradicted", finding.disputed)
+    return finding
+
+
+def _unsupported(claim: str, judgement: Judgement) -> list[str]:
+    return [words for words in judgement.unsupported[:_MOST_DISPUTED] if words.strip() and words in claim]
 
 
 def _unverifiable(
-    claim: str, language: str, related: list[Passage], absent: list[str], unsupported: list[str], remark: str
+    claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], absent: list[str], remark: str
 ) -> Finding:
-    """`absent` are the figures that the judge's passages lack, and `unsupported` the words that the judge named."""
-    disputed = (absent or unsupported) if related else []
+    """`absent` are the figures that the judge's passages lack."""
+    cited = _cited(judgement.supports + judgement.refutes, shown)[:_MOST_QUOTES]
+    related = cited or _cited(judgement.related, shown)[:2]
+    disputed = (absent or _unsupported(claim, judgement)) if related else []
+    partly = absent or (judgement.partly and related) or _backs_the_rest(claim, language, disputed, related)
+    reason = "partly_supported" if partly else "insufficient" if related else "no_evidence"
+    lacking = say(language, "figure_missing", figure=", ".join(absent)) if absent else ""
+    return Finding(
+        verdict="unverifiable",
+        reason=reason,
+        explanation=lacking or remark or _naming(language, reason, disputed),
+        disputed=disputed,
+        quotes=list(dict.fromkeys(Quote.of(passage, "context") for passage in related)),
+    )
+
+
+def _backs_the_rest(claim: str, language: str, disputed: list[str], related: list[Passage]) -> bool:
+    """Whether the passages have most of what the claim says of its subject, apart from the disputed words."""
     rest = claim
     for words in disputed:
         rest = rest.replace(words, " ")
     said = " ".join(passage.surroundings for passage in related)
     backed = set(terms(rest, language)) & set(terms(said, language)) - set(terms(subject_of(claim, language), language))
-    partly = absent or (disputed and backed and coverage(rest, said, language) >= 0.5)
-    reason = "partly_supported" if partly else "insufficient" if related else "no_evidence"
-    if absent:
-        explanation = say(language, "figure_missing", figure=", ".join(absent))
-    else:
-        explanation = remark or _naming(language, reason, disputed)
-    quotes = [Quote.of(passage, "context") for passage in related]
-    return Finding(
-        verdict="unverifiable",
-        reason=reason,
-        explanation=explanation,
-        disputed=disputed,
-        quotes=list(dict.fromkeys(quotes)),
-    )
+    return bool(disputed and backed) and coverage(rest, said, language) >= 0.5
 
 
 def _naming(language: str, phrase: str, disputed: list[str]) -> str:
@@ -115,23 +157,23 @@ def _cited(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passag
     return one_per_origin(passage for passage in dict.fromkeys(passages) if passage in shown)
 
 
-def _beside_the_point(claim: str, language: str, passage: Passage) -> bool:
-    """A different figure about a different subject contradicts nothing."""
-    differs = matching.mismatch(claim, language, passage)
-    return bool(differs) and matching.about_another_subject(claim, language, passage)
-
-
 def _enough(claim: str, language: str, supports: list[Passage], shown: Sequence[Passage]) -> list[Passage]:
-    """The first few passages, and any later one, or any next to one, that a figure depends on."""
+    """The first few passages, and any that a figure depends on: a later one, a neighbour or a calculation."""
     kept = supports[:_MOST_SUPPORTING]
     beside = [near for p in kept for near in (p.antecedent, p.before, p.after) if near in shown and near]
-    for passage in supports[_MOST_SUPPORTING:] + beside:
-        absent = matching.missing_figures(claim, language, kept)
-        disputed = [pair.stated for p in kept if passage in beside for pair in matching.mismatches(claim, language, p)]
-        found = set(absent) - set(matching.missing_figures(claim, language, [*kept, passage])) if absent else set()
-        if found - set(disputed):
+    worked_out = [passage for passage in shown if kept and passage.source.kind == "calculation"]
+    for passage in supports[_MOST_SUPPORTING:] + worked_out + beside:
+        if _supplies_a_figure(claim, language, kept, passage, is_neighbour=passage in beside):
             kept.append(passage)
     return kept
+
+
+def _supplies_a_figure(claim: str, language: str, kept: list[Passage], passage: Passage, is_neighbour: bool) -> bool:
+    """A neighbour's figure does not count where a cited passage gives another in its place."""
+    absent = set(matching.missing_figures(claim, language, kept))
+    if absent and is_neighbour:
+        absent -= {pair.stated for cited in kept for pair in matching.mismatches(claim, language, cited)}
+    return bool(absent and absent.difference(matching.missing_figures(claim, language, [*kept, passage])))
 
 
 def _newer_releases(claim: str, language: str, shown: Sequence[Passage], supports: list[Passage]) -> list[Passage]:
@@ -152,28 +194,48 @@ def _newer_releases(claim: str, language: str, shown: Sequence[Passage], support
             and (passage.source.published or "9999") >= _newest(supports)
         )
 
-    return sorted(filter(later, shown), key=lambda passage: passage.source.published or "", reverse=True)
+    return list(filter(later, shown))
 
 
-def _weigh(claim: str, language: str, supports: list[Passage], refutes: list[Passage], superseded: bool) -> Finding:
-    """Sources disagree. Only a date can settle that, and only for a claim about the present. Numbers never do."""
-    supports, refutes = (
-        sorted(side, key=lambda p: p.source.published or "", reverse=True) for side in (supports, refutes)
+def _superseded(claim: str, language: str, sides: _Sides, newer: list[Passage], shown: Sequence[Passage]) -> Finding:
+    """For a claim that calls a release the latest, when `newer` tell of a later one."""
+    agreeing = (passage for passage in shown if not matching.missing_figures(claim, language, [passage]))
+    older = sides.supports or [passage for passage in agreeing if _newest([passage]) < _newest(newer)]
+    return _outdated(claim, language, _latest_first(older), _latest_first(list(dict.fromkeys(newer + sides.refutes))))
+
+
+def _outdated(claim: str, language: str, supports: list[Passage], refutes: list[Passage]) -> Finding:
+    finding = contradiction(claim, language, refutes[:2])
+    finding.explanation = say(
+        language, "superseded" if supports else "contradicted", **_dates(language, supports, refutes)
     )
+    finding.quotes += _quotes(supports[:1], "context")
+    return finding
+
+
+def _weigh(claim: str, language: str, supports: list[Passage], refutes: list[Passage]) -> Finding:
+    """Decide between sources that conflict. For a fact that changes, the newest wins. How many agree is ignored."""
+    supports, refutes = _latest_first(supports), _latest_first(refutes)
     pro, con = _newest(supports), _newest(refutes)
-    dates = {"old": pro or say(language, "undated"), "new": con or say(language, "undated")}
     datable = pro and con and cues.changes_with_time(claim, language) and not cue("news", language).search(claim)
-    if superseded or (datable and con > pro):
-        finding = _contradicted(claim, language, refutes[:2])
-        finding.explanation = say(language, "superseded", **dates)
-        finding.quotes += _quotes(supports[:1], "context")
-        return finding
+    if datable and con > pro:
+        return _outdated(claim, language, supports, refutes)
     if datable and pro > con:
         quotes = _quotes(supports, "supports") + _quotes(refutes[:1], "context")
         return Finding(verdict="verified", explanation=say(language, "superseded", new=pro, old=con), quotes=quotes)
-    explanation = say(language, "conflicting") + (f" {say(language, 'dates_of_sides', **dates)}" if pro or con else "")
+    dates = f" {say(language, 'dates_of_sides', **_dates(language, supports, refutes))}" if pro or con else ""
     quotes = _quotes(supports[:1], "supports") + _quotes(refutes[:1], "refutes")
-    return Finding(verdict="unverifiable", reason="conflicting", explanation=explanation, quotes=quotes)
+    return Finding(
+        verdict="unverifiable", reason="conflicting", explanation=say(language, "conflicting") + dates, quotes=quotes
+    )
+
+
+def _dates(language: str, supports: list[Passage], refutes: list[Passage]) -> dict[str, str]:
+    return {"old": _newest(supports) or say(language, "undated"), "new": _newest(refutes) or say(language, "undated")}
+
+
+def _latest_first(passages: list[Passage]) -> list[Passage]:
+    return sorted(passages, key=lambda passage: passage.source.published or "", reverse=True)
 
 
 def _newest(passages: Sequence[Passage]) -> str:

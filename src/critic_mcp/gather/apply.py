@@ -5,13 +5,18 @@ import asyncio
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.evidence.findings import Finding, Judgement, Move
 from critic_mcp.evidence.verdicts import settle
-from critic_mcp.gather import copies, extract, fetch, follow_ups, privacy, questions, transitions
+from critic_mcp.gather import check, copies, exchange, extract, fetch, follow_ups, privacy, questions, transitions
 from critic_mcp.gather.cases import pages_cited, shown
 from critic_mcp.gather.judge import Hearing
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import ClaimTask, Judging, QuestionTask, Task, key_of
+from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import fingerprint
+from critic_mcp.ports import Case
+from critic_mcp.references.quotations import with_exact_quotations
 
 _BATCHING_SECONDS = 0.03
+_FREE_MISTAKES = 20
 _LINK_STATUS = {"verified": "backs", "contradicted": "contradicts"}
 
 
@@ -53,35 +58,64 @@ def _fetched(run: Run, request: fetch.Request) -> None:
     for task in request.tasks:
         if error := next((error for move, error in request.errors.items() if move.action == "lookup"), None):
             _failed(run, task, error)
-            continue
-        own = key_of(Move(action="search", input=privacy.first_query(run, task)))
-        borrowed = {
-            move
-            for move in request.moves
-            if move.input == run.state.shared.get(task.group) and own != key_of(Move(action="search", input=move.input))
-        }
-        # A search that failed for another claim may still work in this claim's words.
-        task.refused |= {move.action: error for move, error in request.errors.items() if move not in borrowed}
-        task.tried += [key for move in (*done, *borrowed) if (key := key_of(move)) not in task.tried]
-        task.hits = list(dict.fromkeys(task.hits + [hit for move in done for hit in run.state.fetched[key_of(move)]]))
-        made = [move for move in done if move not in borrowed and move.input not in task.unread_links]
-        task.steps += any(move.action != "lookup" or not run.web for move in made)
-        if not task.searched and any(move.action in ("search", "news") for move in made):
-            task.searched, task.seen = True, set()
-        for move in done:
-            if isinstance(task, ClaimTask) and move.input in task.unread_links and not run.state.fetched[key_of(move)]:
-                task.links[move.input] = "unread"
-        only_links = not (made or borrowed.intersection(done))
-        transitions.ready(task) if only_links and not pages_cited(run, task) else transitions.judge(task, *done)
+        elif request.moves[0].action == "calculate":
+            _calculated(run, task, request)
+        else:
+            _record(run, task, request, done)
     if pages := follow_ups.read_ahead(run, request.tasks, done):
-        fetch.start(run, [fetch.Request(pages[1], pages[0][0], pages[0])])
-        for task in pages[0]:
-            transitions.fetch(task, *pages[1])
+        tasks, moves = pages
+        fetch.start(run, [fetch.Request(moves, tasks[0], tasks)])
+        for task in tasks:
+            transitions.fetch(task, *moves)
+
+
+def _calculated(run: Run, task: Task, request: fetch.Request) -> None:
+    """The judge gets the result, or the reason why there is none. A bad request costs no step, up to a point."""
+    [move] = request.moves
+    error = request.errors.get(move)
+    task.moves = [other for other in task.moves if other != move]
+    task.tried.append(key_of(move))
+    task.hits = list(dict.fromkeys(task.hits + run.state.fetched.get(key_of(move), [])))
+    task.bad_calculations += bool(error)
+    task.steps += not (error and run.caller_judges and task.bad_calculations <= _FREE_MISTAKES)
+    exchange.rehear(run, task, str(error or ""))
+
+
+def _record(run: Run, task: Task, request: fetch.Request, done: list[Move]) -> None:
+    """Note what the task has now tried and found, and send it to the judge if there is anything to read."""
+    borrowed = _borrowed(run, task, request.moves)
+    # A search that failed for another claim may still work in this claim's words.
+    task.refused |= {move.action: error for move, error in request.errors.items() if move not in borrowed}
+    task.tried = list(dict.fromkeys([*task.tried, *map(key_of, (*done, *borrowed))]))
+    task.hits = list(dict.fromkeys(task.hits + [hit for move in done for hit in run.state.fetched[key_of(move)]]))
+    own = [move for move in done if move not in borrowed and move.input not in task.unread_links]
+    _count_step(run, task, {move.action for move in own})
+    if isinstance(task, ClaimTask):
+        task.links |= {
+            m.input: "unread" for m in done if m.input in task.unread_links and not run.state.fetched[key_of(m)]
+        }
+    if own or borrowed.intersection(done) or pages_cited(run, task):
+        transitions.judge(task, *done)
+    else:
+        transitions.ready(task)
+
+
+def _borrowed(run: Run, task: Task, moves: tuple[Move, ...]) -> set[Move]:
+    """The searches that were made for the task's topic in another claim's words."""
+    own = fingerprint(privacy.first_query(run, task))
+    return {move for move in moves if move.input == run.state.shared.get(task.group) and fingerprint(move.input) != own}
+
+
+def _count_step(run: Run, task: Task, actions: set[str]) -> None:
+    first_look = actions == {"lookup"} and (run.web or (run.caller_judges and not task.judged))
+    task.steps += bool(actions) and not first_look
+    if not task.searched and actions & {"search", "news"}:
+        task.searched, task.seen = True, set()
 
 
 def _failed(run: Run, task: Task, error: CriticError) -> None:
-    if run.note(error) != transitions.NEEDS_RULINGS:
-        task.refused["any"] = error
+    run.note(error)
+    task.refused["any"] = error
     transitions.hold(task, error)
     if isinstance(error, SetupError):
         run.budget.close("provider_error")  # Nobody could judge what further searches found.
@@ -90,36 +124,65 @@ def _failed(run: Run, task: Task, error: CriticError) -> None:
 def _judged(run: Run, hearing: Hearing) -> None:
     task, outcome = hearing.task, hearing.outcome
     assert isinstance(task.state, Judging)
+    if hearing.awaited:
+        return transitions.await_ruling(task)
     if isinstance(outcome, CriticError):
         return _failed(run, task, outcome)
     moves = task.state.moves
     transitions.ready(task)
     if hearing.link and isinstance(task, ClaimTask) and outcome:
-        return _link_judged(run, task, hearing, outcome)
-    if not isinstance(outcome, Judgement):
+        _link_judged(run, task, hearing, outcome)
+    elif isinstance(outcome, Judgement):
+        _ruled(run, task, hearing.case, outcome)
+    else:
         task.moves = follow_ups.after_nothing_new(run, task, hearing.case, moves)
-        return None
-    task.seen |= {(passage.source.id, passage.start) for passage in hearing.case.best}
+    return None
+
+
+def _ruled(run: Run, task: Task, case: Case, judgement: Judgement) -> None:
+    task.note = ""
+    task.seen |= {(passage.source.id, passage.start) for passage in case.best}
     if isinstance(task, QuestionTask):
-        finding, to_read = questions.finding(run, task, hearing.case, outcome), list[Move]()
+        finding, to_read = questions.finding(run, task, case, judgement), list[Move]()
     else:
         assert isinstance(task, ClaimTask)
-        finding, to_read = copies.independent_finding(run, task, hearing.case, outcome)
-    # Promise 4: a task is unverifiable only after a search or a look-up that was made for it.
+        finding, to_read = copies.independent_finding(run, task, case, judgement)
+        finding = _vetted(run, task, finding)
+    _keep(run, task, finding)
+    task.moves = to_read or follow_ups.after_judgement(run, task, case, judgement)
+    refused = finding.overruled and not (finding.decided or judgement.moves or task.overruled)
+    # On the web, a language model is better paid to read what the next search brings.
+    if refused and (run.caller_judges or not run.web):
+        task.overruled = True
+        exchange.rehear(run, task, f"{finding.overruled} {say(task.language, 'rule_again')}")
+
+
+def _vetted(run: Run, claim: ClaimTask, finding: Finding) -> Finding:
+    """The finding, unless it is a guess about a table or passes a misquotation."""
+    exact = with_exact_quotations(finding, run.as_written(claim), claim.language, run.state.sources)
+    if run.writer and exact.verdict != finding.verdict:
+        exact.overruled = exact.explanation
+    return check.without_guesses(run, claim, exact)
+
+
+def _keep(run: Run, task: Task, finding: Finding) -> None:
+    """Promise 4: a task is unverifiable only after a search or a look-up that was made for it."""
     conclusive = task.searched or run.has_documents or not privacy.first_query(run, task)
     if finding.decided or conclusive or task.finding:
         rows = (row for quote in finding.quotes for row in run.state.rows_used.get(quote.source, ()))
         task.finding = finding.model_copy(update={"quotes": list(dict.fromkeys([*finding.quotes, *rows]))})
-    task.moves = to_read or follow_ups.after_judgement(run, task, hearing.case, outcome)
-    return None
 
 
 def _link_judged(run: Run, claim: ClaimTask, hearing: Hearing, outcome: Judgement | Finding) -> None:
     assert hearing.link
     page = pages_cited(run, claim)[hearing.link]
     if isinstance(outcome, Judgement):
-        passages = [passage for passage in shown(hearing.case, outcome) if passage.source.id == page]
-        finding = settle(claim.text, claim.language, outcome, passages, claim.subject)
+        passages = [
+            passage
+            for passage in shown(hearing.case, outcome)
+            if passage.source.id == page or passage.source.kind == "calculation"
+        ]
+        finding = _vetted(run, claim, settle(claim.text, claim.language, outcome, passages, claim.subject))
     else:
         finding = outcome
     claim.links[hearing.link] = _LINK_STATUS.get(finding.verdict, "silent")

@@ -19,9 +19,9 @@ def case_for(run: Run, task: Task, pages: Sequence[int] = ()) -> Case:
     """The pool's best passages for the task, or the best of some `pages`."""
 
     def allowed(source: Source) -> bool:
-        return source.id in pages if pages else source.kind != "calculation" or source.id in task.hits
+        return source.id in task.hits if source.kind == "calculation" else not pages or source.id in pages
 
-    hits = list(pages or task.hits)
+    hits = [*pages, *(hit for hit in task.hits if not pages or run.state.sources[hit].kind == "calculation")]
     selection = select(run.pool, task.text, task.subject, run.reasoner.appetite, allowed, hits)
     passages, best = selection.passages, selection.best
     if isinstance(task, QuestionTask) and not run.writer:
@@ -29,17 +29,18 @@ def case_for(run: Run, task: Task, pages: Sequence[int] = ()) -> Case:
     tried = [key.partition(" ")[2] for key in task.tried if key.startswith("search" if run.web else "lookup")]
     unread = unread_hits(run, [passage.source.id for passage in best + passages] + hits)
     unread = unread[: _MOST_UNREAD if run.writer else None]
-    pool = run.pool
     return Case(
         task.text,
         task.language,
         passages,
-        pool.rarity,
+        run.pool.rarity,
         unread,
         tried,
         task.subject,
         best,
-        lambda s: pool.passages_of(s.id),
+        lambda source: run.pool.passages_of(source.id),
+        note=task.note,
+        item=task.item,
     )
 
 

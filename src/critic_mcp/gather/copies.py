@@ -6,7 +6,7 @@ from critic_mcp.evidence.verdicts import settle
 from critic_mcp.gather import transitions
 from critic_mcp.gather.cases import shown, unread_hits
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import ClaimTask, Done, Held, Judging, Ready, Task
+from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, Done, Held, Judging, Ready, Task
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Case
 
@@ -58,7 +58,7 @@ def forget(run: Run) -> None:
     for claim in run.state.claims if run.pool.copies else ():
         if claim.finding and _rests_on_a_copy(run, claim.finding):
             claim.finding, claim.seen, claim.exact = _only_copies(claim), set(), False
-            if isinstance(claim.state, Ready | Done | Held):
+            if isinstance(claim.state, Ready | Done | Held | AwaitingRuling):
                 transitions.judge(claim)
 
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 from critic_mcp.documents import urls
-from critic_mcp.errors import CriticError, InputError, ProviderError, UnreadableError
+from critic_mcp.errors import CriticError, ProviderError, UnreadableError
 from critic_mcp.evidence.findings import Move
 from critic_mcp.evidence.passages import Source
 from critic_mcp.gather import privacy
+from critic_mcp.gather.cases import case_for
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import Task, key_of
+from critic_mcp.gather.tasks import QuestionTask, Task, key_of
 from critic_mcp.languages.cues import changes_with_time
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Query
@@ -102,7 +103,8 @@ async def _read(run: Run, url: str, task: Task) -> list[Source]:
 
 async def _lookup(run: Run, query: str, task: Task) -> list[Source]:
     found = await run.library.lookup(query, task.language) if run.library else []
-    run.call.record("lookup", query[:200])
+    if not run.caller_judges:  # The assistant would only read its own claims once more.
+        run.call.record("lookup", query[:200])
     if task.language not in run.foreign:
         # The pool finds the call's documents by their words, which one in another language does not share.
         inline = (
@@ -113,11 +115,12 @@ async def _lookup(run: Run, query: str, task: Task) -> list[Source]:
     return found + run.foreign[task.language]
 
 
-async def _calculate(run: Run, expression: str, task: Task) -> list[Source]:
-    try:
-        result = await run.exact.calculate(expression, task.language)
-    except InputError as error:
-        run.call.warn(str(error))
-        return []
+async def _calculate(run: Run, request: str, task: Task) -> list[Source]:
+    """Raises `InputError`, which the judge is told. Arithmetic may use only figures that the judge has been shown."""
+    rulings = run.call.rulings
+    passages = case_for(run, task).passages + (rulings.cited(rulings.exchange.sent) if rulings else [])
+    known = [(passage.text, passage.language) for passage in passages]
+    known += [(task.text, task.language)] * isinstance(task, QuestionTask)
+    result = await run.exact.calculate(request, task.language, known, task.text)
     run.state.rows_used[result.source.id] = result.quotes
     return [result.source]

@@ -7,7 +7,6 @@ from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.queries import as_query, reworded
 from critic_mcp.gather import privacy
 from critic_mcp.gather.cases import unread_hits
-from critic_mcp.gather.exact import operands_are_known
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import ClaimTask, Judging, QuestionTask, Task, key_of
 from critic_mcp.languages.cues import cue, gives_orders
@@ -24,6 +23,7 @@ _UNASKED_ROUNDS = 2
 
 
 def after_judgement(run: Run, task: Task, case: Case, judgement: Judgement) -> list[Move]:
+    """What to try next, best first."""
     if task.has_verdict and not judgement.tentative:
         return check_for_newer(run, task)
     moves = [vetted for move in judgement.moves for vetted in _vet(run, task, case, judgement, move)]
@@ -33,11 +33,16 @@ def after_judgement(run: Run, task: Task, case: Case, judgement: Judgement) -> l
         return moves
     if isinstance(task, ClaimTask) and task.in_table:
         return [move for move in moves if move.action == "calculate"] + topic_page(run, task)
+    return moves + _by_rule(run, task, case, judgement, proposed=bool(moves))
+
+
+def _by_rule(run: Run, task: Task, case: Case, judgement: Judgement, proposed: bool) -> list[Move]:
+    """A page to read and a search in other words, where the judge has left the choice to us."""
     has_chosen = judgement.moves and not (run.writer or judgement.saw_documents)
-    if (moves and not run.caller_judges) or has_chosen or task.private:
-        return moves
-    search = [] if moves else privacy.later_search(run, task, reworded(task.full_text, task.language))
-    return moves + _best_page(task, case.unread) + search
+    if (proposed and not run.caller_judges) or has_chosen or task.private:
+        return []
+    search = [] if proposed else privacy.later_search(run, task, reworded(task.full_text, task.language))
+    return _best_page(task, case.unread) + search
 
 
 def after_nothing_new(run: Run, task: Task, case: Case, made: Sequence[Move]) -> list[Move]:
@@ -84,19 +89,20 @@ def read_ahead(run: Run, tasks: Sequence[Task], made: Sequence[Move]) -> tuple[l
     searched = any(move.action == "search" for move in made)
     if not searched or run.budget.reads_left() <= 0 or (len(tasks) < 2 and not run.caller_judges):
         return None
-    lacking = [
-        task
-        for task in tasks
-        if isinstance(task, ClaimTask) and isinstance(task.state, Judging) and not task.has_verdict
-        if task.steps < run.budget.caps.max_steps and "read" not in task.refused and not _is_covered(run, task)
-    ]
-    if not lacking or 2 * len(lacking) <= len(tasks):
+    lacking = [task for task in tasks if _needs_a_page(run, task)]
+    if 2 * len(lacking) <= len(tasks):
         return None
     first = lacking[0]
-    pages = topic_page(run, first)
-    if run.caller_judges and (not pages or key_of(pages[0]) in first.tried):
+    pages = [page for page in topic_page(run, first) if key_of(page) not in first.tried]
+    if run.caller_judges and not pages:
         pages = _best_page(first, unread_hits(run, first.hits))
-    return (list(lacking), tuple(pages)) if pages and key_of(pages[0]) not in first.tried else None
+    return (lacking, tuple(pages)) if pages and key_of(pages[0]) not in first.tried else None
+
+
+def _needs_a_page(run: Run, task: Task) -> bool:
+    if not isinstance(task, ClaimTask) or not isinstance(task.state, Judging) or task.has_verdict:
+        return False
+    return task.steps < run.budget.caps.max_steps and "read" not in task.refused and not _is_covered(run, task)
 
 
 def _is_covered(run: Run, claim: ClaimTask) -> bool:
@@ -126,8 +132,7 @@ def _vet(run: Run, task: Task, case: Case, judgement: Judgement, move: Move) -> 
     if move.action == "read":
         return [move] if any(hit.url == move.input for hit in case.unread) else []
     if move.action == "calculate":
-        texts = [(passage.text, passage.language) for passage in case.passages + judgement.related]
-        return [move] if operands_are_known(move.input, texts + [(task.text, task.language)] * is_question) else []
+        return [move]
     known = set(terms(f"{task.full_text} {task.query}", task.language))
     if is_question:  # A lead is a name that the evidence gave.
         known.update(*(passage.terms for passage in case.passages))

@@ -12,7 +12,7 @@ from typing import Literal, TypedDict
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
-from critic_mcp.errors import StoppedError
+from critic_mcp.evidence.rulings import Pause
 from critic_mcp.gather import apply, check, extract, fetch, judge, plan
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import Task
@@ -66,8 +66,8 @@ async def _apply(state: Loop, runtime: Runtime[Run]) -> None:
 async def _conclude(state: Loop, runtime: Runtime[Run]) -> None:
     run = runtime.context
     await check.last_look(run, _all(state, run))
-    if run.call.rulings and run.call.rulings.pending:
-        raise StoppedError("needs_rulings")  # Nothing that builds on these tasks can run before the rulings come.
+    if run.needs_rulings:
+        raise Pause
 
 
 async def _after_apply(state: Loop, runtime: Runtime[Run]) -> Literal["check", "conclude"]:

@@ -5,16 +5,28 @@ from collections.abc import Sequence
 
 from critic_mcp.errors import SetupError, StoppedError
 from critic_mcp.evidence.findings import Move
-from critic_mcp.gather import copies, follow_ups, privacy, questions, transitions
+from critic_mcp.gather import copies, exchange, follow_ups, privacy, questions, transitions
 from critic_mcp.gather.cases import has_news_for
 from critic_mcp.gather.fetch import Request
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import ClaimTask, Fetching, Judging, QuestionTask, Ready, Task, Unsplit, Waiting, key_of
+from critic_mcp.gather.tasks import (
+    AwaitingRuling,
+    ClaimTask,
+    Fetching,
+    Judging,
+    QuestionTask,
+    Ready,
+    Task,
+    Unsplit,
+    Waiting,
+    key_of,
+)
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.phrases import say
 
 NO_SOURCE = (
-    "There is no source to check facts against. Pass `documents`; or set CRITIC_DOCS for your own files (on the "
-    "command line, --docs), CRITIC_SEARCH=wikipedia, or SCAVIO_API_KEY for web search; and leave `sources` as auto."
+    "There is no source to check facts against. Pass `documents` or `docs` (--docs), or set CRITIC_DOCS; or set "
+    "CRITIC_SEARCH=wikipedia or SCAVIO_API_KEY for web search; and leave `sources` as auto."
 )
 _MOST_REQUESTS = 64
 _LEADS_AT_ONCE = 4
@@ -25,7 +37,8 @@ async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
         return []
     for task in tasks:
         if isinstance(task.state, Waiting):
-            questions.release(run, task)
+            awaited = _waits_for_a_ruling(run, task.state)
+            transitions.await_ruling(task) if awaited else questions.release(run, task)
     turns = _Turns(run, tasks)
     for task in sorted((t for t in tasks if isinstance(t.state, Ready)), key=lambda t: (t.searched, -t.priority)):
         if run.jobs["fetch"] + len(turns.requests) >= _MOST_REQUESTS:
@@ -47,41 +60,89 @@ async def reopen(run: Run, tasks: Sequence[Task]) -> None:
     if run.jobs["fetch"] or run.budget.closed or any(isinstance(t.state, Judging) and not t.state.sent for t in tasks):
         return
     for task in tasks:
-        stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.refused)
-        if stopped and task.looked != len(run.state.fetched) and not questions.is_blocked(run, task):
+        if _may_look_again(run, task):
             if has_news_for(run, task):
                 transitions.reopen(task)
             await run.give_way()
 
 
+def _may_look_again(run: Run, task: Task) -> bool:
+    if isinstance(task.state, AwaitingRuling) and isinstance(task.state.then, Waiting):
+        return False
+    stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.refused)
+    return stopped and task.looked != len(run.state.fetched) and not questions.is_blocked(run, task)
+
+
+def _waits_for_a_ruling(run: Run, state: Waiting) -> bool:
+    return isinstance(run.state.questions[state.place].state, AwaitingRuling)
+
+
 def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:
     """What to fetch for the task. If there is nothing, the task goes to the judge or ends."""
-    if isinstance(task, ClaimTask) and (links := _links(run, task)):
-        return links
+    if _is_shown_first(run, task):
+        exchange.rehear(run, task, say(task.language, "doubtful_claim"))
+        return ()
+    if first := _first_moves(run, task):
+        return first
     if not (run.has_sources or task.exact):
         run.fatal = run.fatal or SetupError(NO_SOURCE)
         transitions.hold(task, StoppedError(run.note(StoppedError("no_source", NO_SOURCE))))
         return ()
-    undecided = not (task.has_verdict or task.exact)
-    lookup = [Move(action="lookup", input=task.full_text)] if undecided and run.has_documents else []
-    if lookup and key_of(lookup[0]) not in task.tried:
-        return tuple(lookup)
-    wanted = [move for move in _wanted(run, task, undecided) if key_of(move) not in task.tried]
+    wanted = [move for move in _wanted(run, task) if key_of(move) not in task.tried]
     possible = [move for move in wanted if move.action not in task.refused]
-    spent = task.steps >= run.budget.caps.max_steps and (task.searched or not privacy.first_query(run, task))
-    if undecided and not (run.caller_judges and possible and task.judged) and _should_look(run, task):
+    if _should_look(run, task, has_moves=bool(possible)):
         transitions.judge(task)
-    elif possible and not spent:
-        several = isinstance(task, QuestionTask) or run.caller_judges
-        return tuple(dict.fromkeys(possible[: _LEADS_AT_ONCE if several else 1 + (possible[0].action == "news")]))
-    elif task.refused and (task.unread_links or not task.finding or (wanted and not possible)):
-        error = next((task.refused[m.action] for m in wanted if m.action in task.refused), None)
-        error = error or next(iter(task.refused.values()))
+    elif possible and _has_steps_left(run, task):
+        return _taken_together(run, task, possible)
+    else:
+        _stop(run, task, wanted, possible)
+    return ()
+
+
+def _is_shown_first(run: Run, task: Task) -> bool:
+    """Whether the assistant should say if this is a claim at all, before a search is spent on it."""
+    is_doubtful = isinstance(task, ClaimTask) and task.doubtful and not (task.judged or task.exact)
+    return is_doubtful and run.caller_judges and bool(run.web) and not run.has_documents
+
+
+def _first_moves(run: Run, task: Task) -> tuple[Move, ...]:
+    """What needs no choosing: the claim's links, a calculation that the judge asked for, or the user's documents."""
+    if isinstance(task, ClaimTask) and (links := _links(run, task)):
+        return links
+    # An assistant may ask again for what it has had: it is told the result, or the error, once more.
+    asked = [
+        m for m in task.moves[:1] if m.action == "calculate" and (run.caller_judges or key_of(m) not in task.tried)
+    ]
+    if asked and task.steps < run.budget.caps.max_steps:
+        return tuple(asked)
+    lookup = Move(action="lookup", input=task.full_text)
+    return (lookup,) if run.has_documents and _is_undecided(task) and key_of(lookup) not in task.tried else ()
+
+
+def _is_undecided(task: Task) -> bool:
+    return not (task.has_verdict or task.exact)
+
+
+def _has_steps_left(run: Run, task: Task) -> bool:
+    """A task's first search is owed to it, however many steps went on other things."""
+    return task.steps < run.budget.caps.max_steps or bool(not task.searched and privacy.first_query(run, task))
+
+
+def _taken_together(run: Run, task: Task, possible: list[Move]) -> tuple[Move, ...]:
+    several = isinstance(task, QuestionTask) or run.caller_judges
+    moves = [move for move in possible if move.action != "calculate"] or possible[:1]
+    return tuple(dict.fromkeys(moves[: _LEADS_AT_ONCE if several else 1 + (moves[0].action == "news")]))
+
+
+def _stop(run: Run, task: Task, wanted: list[Move], possible: list[Move]) -> None:
+    """Hold the task if something that it needed was refused; otherwise it has ended."""
+    if task.refused and (task.unread_links or not task.finding or (wanted and not possible)):
+        causes = (task.refused[move.action] for move in wanted if move.action in task.refused)
+        error = next(causes, next(iter(task.refused.values())))
         run.note(error)
         transitions.hold(task, error)
     else:
-        transitions.finish(task, "max_steps" if possible else "no_progress" if undecided else "settled")
-    return ()
+        transitions.finish(task, "max_steps" if possible else "no_progress" if _is_undecided(task) else "settled")
 
 
 def _links(run: Run, claim: ClaimTask) -> tuple[Move, ...]:
@@ -92,16 +153,18 @@ def _links(run: Run, claim: ClaimTask) -> tuple[Move, ...]:
     return tuple(move for move in moves if "read" not in claim.refused or key_of(move) in run.state.fetched)
 
 
-def _should_look(run: Run, task: Task) -> bool:
+def _should_look(run: Run, task: Task, has_moves: bool) -> bool:
+    """Whether to judge from the pool now. The assistant, whose every turn is a round trip, gets all the moves first."""
+    if not _is_undecided(task) or (run.caller_judges and has_moves and task.judged):
+        return False
     only_the_pool = task.looked is None and not (task.refused or privacy.first_query(run, task))
     return only_the_pool or has_news_for(run, task)
 
 
-def _wanted(run: Run, task: Task, undecided: bool) -> list[Move]:
+def _wanted(run: Run, task: Task) -> list[Move]:
     """In order: its topic's search, the topic's page, its own search, and what its judge proposed."""
     own = privacy.first_query(run, task)
-    to_calculate = any(move.action == "calculate" and key_of(move) not in task.tried for move in task.moves[:1])
-    if task.searched or to_calculate or not (own and undecided):
+    if task.searched or not (own and _is_undecided(task)):
         return task.moves
     shared = _searches(run, task, run.state.shared.get(task.group, own))
     if key_of(shared[-1]) not in task.tried and not (run.caller_judges and task.judged):
@@ -136,22 +199,22 @@ class _Turns:
     def take(self, task: Task, moves: tuple[Move, ...]) -> None:
         run, key = self._run, tuple(map(key_of, moves))
         search = next((move for move in moves if move.action == "search"), None)
-        if (
-            search
-            and key not in self.requests
-            and not (key_of(search) in run.requests or key_of(search) in run.state.fetched)
-        ):
-            others = self._under_way[task.group] if task.topic else set()
-            if len(others) >= run.slots or any(move.action == "read" for move in others):
-                return  # What is on its way for the topic may settle this claim too.
-            if task.searched and self._firsts_to_come and run.budget.searches_left() <= self._owed:
-                return  # Every claim gets a first search before any gets a second.
-            self._owed += task.searched
+        is_new = search and key not in self.requests and not run.has_asked(search)
+        if is_new and self._must_wait(task):
+            return
+        self._owed += bool(is_new) and task.searched
         if search and task.topic and not (task.searched or task.has_verdict or task.private):
             run.state.shared.setdefault(task.group, search.input)
         self._under_way[task.group].update(move for move in moves if move.action != "news")
         self.requests.setdefault(key, Request(moves, task)).tasks.append(task)
         transitions.fetch(task, *moves)
+
+    def _must_wait(self, task: Task) -> bool:
+        """What is on its way for the topic may settle this claim too; and each gets a search before any gets two."""
+        others = self._under_way[task.group] if task.topic else set()
+        if len(others) >= self._run.slots or any(move.action == "read" for move in others):
+            return True
+        return task.searched and self._firsts_to_come and self._run.budget.searches_left() <= self._owed
 
     def search_ahead(self, task: Task) -> None:
         """Start a topic's search while a model is still splitting its sentences, which can take half of a call."""

@@ -29,9 +29,10 @@ def guard(run: Run, task: AnyTask) -> AnyTask:
 def saw_documents(run: Run, tasks: Sequence[Task], cases: Sequence[Case] = ()) -> bool:
     """Whether a reply may carry words of the documents. Any case in its request may have shaped all of it."""
     if run.caller_judges:  # The calling assistant remembers the whole exchange, and what it passed in.
-        return bool(run.request.documents) or _holds_documents(run)
+        return bool(run.request.documents) or run.has_documents
     only_web = all(passage.source.from_web for case in cases for passage in case.passages)
-    return any(task.private for task in tasks) or (not only_web and _holds_documents(run))
+    saw_tables = run.has_documents and any(case.tables for case in cases)
+    return any(task.private for task in tasks) or saw_tables or (not only_web and _holds_documents(run))
 
 
 def first_query(run: Run, task: Task) -> str:

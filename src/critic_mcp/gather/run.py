@@ -4,31 +4,38 @@ import asyncio
 import re
 import time
 from collections import Counter
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 
 from critic_mcp.documents import urls
 from critic_mcp.documents.secrets import secret_words
 from critic_mcp.errors import BadReplyError, CriticError, SetupError
-from critic_mcp.evidence.findings import Quote
+from critic_mcp.evidence.findings import Move, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
 from critic_mcp.evidence.rulings import Exchange
 from critic_mcp.gather.exact import Exact
-from critic_mcp.gather.tasks import ClaimTask, QuestionTask
+from critic_mcp.gather.tasks import ClaimTask, QuestionTask, key_of
 from critic_mcp.gather.transitions import reason_for
-from critic_mcp.ports import Call, Library, Reasoner, Web, Writer
+from critic_mcp.ports import Call, Catalogue, Library, Reasoner, Web, Writer
+from critic_mcp.references.model import Lookup
 from critic_mcp.requests import Request
 from critic_mcp.results import Criterion
 from critic_mcp.spending.budget import Spend
 
 T = TypeVar("T")
 _TURN_SECONDS = 0.02
+
+
+class Place(NamedTuple):
+    offset: int
+    line: int | None
+    page: int | None
+    slide: int | None
 
 
 class Version(BaseModel):
@@ -45,12 +52,17 @@ class RunState(BaseModel):
     arguments: dict[str, Any]
     language: str
     folders: list[str] = []
-    """Paths that the command line or the Python API named. A tool call never can."""
+    """The files and folders that the call named as its documents."""
     checked_file: str | None = None
+    places: list[Place] = []
+    """With `file`: where in it each stretch of the text comes from."""
+    notices: list[str] = []
+    """With `file`: what could not be read."""
     begun: bool = False
     """Whether the tool has listed its claims or questions."""
     claims: list[ClaimTask] = []
     questions: list[QuestionTask] = []
+    references: list[Lookup] = []
     planned: bool = False
     """Whether `questions` is final, or still the rules' reading of what was asked."""
     composed: tuple[str, list[Quote]] | None = None
@@ -90,6 +102,7 @@ class Adapters:
     """Whether the call's own `documents` are in use."""
     web_is_off: bool = False
     """Whether the settings forbid the web, so that asking for it would not help."""
+    catalogues: Sequence[Catalogue] = ()
 
 
 @dataclass(init=False, eq=False, repr=False)  # LangGraph wants its context to be a dataclass.
@@ -99,8 +112,7 @@ class Run:
         self.reasoner, self.web, self.library = adapters.reasoner, adapters.web, adapters.library
         self.writer = self.reasoner if isinstance(self.reasoner, Writer) else None
         self.inline = request.inline_documents() if adapters.inline else []
-        self.checked_file = Path(state.checked_file) if state.checked_file else None
-        self.web_is_off = adapters.web_is_off
+        self.web_is_off, self.catalogues = adapters.web_is_off, adapters.catalogues
         self.slots = slots
         """How many searches the provider runs at once."""
         self.pool = Pool(state.sources, state.copies, state.language, call.warn)
@@ -137,8 +149,12 @@ class Run:
 
     @property
     def caller_judges(self) -> bool:
-        """Each judging then costs the user a round trip, so a task gathers all it can before one."""
+        """True when the calling assistant is the judge. Each judging is then a round trip."""
         return self.call.rulings is not None
+
+    @property
+    def needs_rulings(self) -> bool:
+        return bool(self.call.rulings and self.call.rulings.referrals)
 
     @property
     def text(self) -> str:
@@ -153,8 +169,18 @@ class Run:
     @property
     def exact(self) -> Exact:
         if not self._exact or self._exact[0] != self.text:
-            self._exact = self.text, Exact(self.pool, self.call, self.library, self.text, self.state.table_names)
+            self._exact = (
+                self.text,
+                Exact(self.pool, self.call, self.library, self.text or None, names=self.state.table_names),
+            )
         return self._exact[1]
+
+    def as_written(self, claim: ClaimTask, text: str | None = None) -> str:
+        """The claim with its quotation marks and citations, from `text` or else the text under check."""
+        return (text or self.text)[slice(*claim.span)] if claim.span and not claim.in_table else claim.text
+
+    def has_asked(self, move: Move) -> bool:
+        return key_of(move) in self.requests or key_of(move) in self.state.fetched
 
     def permits(self, site: str | None) -> bool:
         allowed, blocked = self.request.allowed_domains, self.request.blocked_domains or ()

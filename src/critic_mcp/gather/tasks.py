@@ -55,8 +55,16 @@ class Judging:
 
 
 @dataclass(frozen=True)
+class AwaitingRuling:
+    """The calling assistant is asked about it, or about the question it waits for. A later call brings the ruling."""
+
+    then: Annotated[Waiting | Judging, Field(discriminator="name")]
+    name: Literal["awaiting_ruling"] = "awaiting_ruling"
+
+
+@dataclass(frozen=True)
 class Held:
-    """Stopped by a cap, a failure or the wait for an outside ruling. A later call goes on from `then`."""
+    """Stopped by a cap or a failure. A later call goes on from `then`."""
 
     reason: str
     cause: str
@@ -78,13 +86,15 @@ class Skipped:
     name: Literal["skipped"] = "skipped"
 
 
-State = Unsplit | Waiting | Ready | Fetching | Judging | Held | Done | Skipped
+State = Unsplit | Waiting | Ready | Fetching | Judging | AwaitingRuling | Held | Done | Skipped
 
 
 class Task(BaseModel):
     text: str
     language: str
     state: State = Field(default=Ready(), discriminator="name")
+    span: Span | None = None
+    """Where it stands in the checked text, if it comes from one."""
     subject: str = ""
     """What it is about, when it does not say so itself."""
     topic: str = ""
@@ -115,6 +125,13 @@ class Task(BaseModel):
     steps: int = 0
     judged: int = 0
     """How many times a judge has ruled on it."""
+    item: int = 0
+    """Its id in the exchange, if the calling assistant is the judge."""
+    note: str = ""
+    """What the judge is told at its next turn: why its last ruling or calculation was not accepted."""
+    overruled: bool = False
+    """Whether a ruling has been refused. The judge gets one more turn after that, and no third."""
+    bad_calculations: int = 0
     refused: dict[str, CriticError] = Field(default_factory=dict, exclude=True)
     """The actions that failed for it in this call."""
 
@@ -134,7 +151,7 @@ class Task(BaseModel):
 
     @property
     def is_open(self) -> bool:
-        return not isinstance(self.state, (Held, Done, Skipped))
+        return not isinstance(self.state, (AwaitingRuling, Held, Done, Skipped))
 
     @property
     def skipped(self) -> str | None:
@@ -147,7 +164,6 @@ class Task(BaseModel):
 
 
 class ClaimTask(Task):
-    span: Span | None = None
     shown: str = ""
     """The words that the result gives for it, if not `text`."""
     origin: tuple[str, int] | None = None

@@ -1,6 +1,7 @@
 """The only module that changes a task's state.
 
-Unsplit, Waiting -> Ready -> Fetching -> Judging -> Ready ... -> Done, or Held until a later call.
+Unsplit, Waiting -> Ready -> Fetching -> Judging -> Ready ... -> Done.
+A task that is AwaitingRuling or Held goes on in a later call.
 """
 
 from dataclasses import replace
@@ -8,9 +9,19 @@ from typing import Literal
 
 from critic_mcp.errors import CriticError, StoppedError
 from critic_mcp.evidence.findings import Finding, Move
-from critic_mcp.gather.tasks import Done, Fetching, Held, Judging, Ready, Skipped, Task, Unsplit, Waiting
+from critic_mcp.gather.tasks import (
+    AwaitingRuling,
+    Done,
+    Fetching,
+    Held,
+    Judging,
+    Ready,
+    Skipped,
+    Task,
+    Unsplit,
+    Waiting,
+)
 
-NEEDS_RULINGS = "needs_rulings"
 _SETTLED, _READY = Done("settled"), Ready()
 
 
@@ -46,9 +57,15 @@ def settle(task: Task, finding: Finding) -> None:
     task.state = _READY if task.unread_links else _SETTLED
 
 
+def await_ruling(task: Task) -> None:
+    then = _unsent(task)
+    assert isinstance(then, Waiting | Judging)
+    task.state = AwaitingRuling(then)
+
+
 def hold(task: Task, error: CriticError) -> None:
     reason = reason_for(error)
-    if task.has_verdict and not task.unread_links and reason != NEEDS_RULINGS:
+    if task.has_verdict and not task.unread_links:
         task.state = Done("no_progress")  # A verdict stands even if a step that would only confirm it is refused.
     else:
         task.state = Held(reason, str(error), _unsent(task))
@@ -56,7 +73,7 @@ def hold(task: Task, error: CriticError) -> None:
 
 def reopen(task: Task) -> None:
     """Go on from where it stopped: in a later call, or because the pool has something new."""
-    if isinstance(task.state, Held):
+    if isinstance(task.state, AwaitingRuling | Held):
         task.state = task.state.then
     elif not isinstance(task.state, Skipped) and task.state != _SETTLED:
         task.state = _unsent(task)

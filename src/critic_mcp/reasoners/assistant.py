@@ -7,14 +7,14 @@ the loop asks the same things again, and this time they are answered.
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 
-from critic_mcp.errors import StoppedError
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.evidence.rulings import Rulings
+from critic_mcp.evidence.rulings import Pause, Referral, Rulings
 from critic_mcp.evidence.selection import bearing_on
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
-from critic_mcp.results import PendingKind
+from critic_mcp.requests import Ruling
+from critic_mcp.results import Pending, PendingKind
 
 
 class AssistantReasoner:
@@ -63,17 +63,17 @@ class AssistantReasoner:
         sections = {"brief_request": [request], "brief_criteria": criteria, "brief_faults": feedback}
         sections["brief_draft"] = [previous] if previous else []
         brief = "\n\n".join("\n".join([say(call.language, name), *lines]) for name, lines in sections.items() if lines)
-        if ruling := _rulings(call).on("draft", brief, evidence):
+        if ruling := _on_text("draft", brief, evidence, call):
             return ruling.answer.strip() or previous
-        raise StoppedError("needs_rulings")
+        raise Pause
 
     async def review(
         self, request: str, draft: str, criteria: Sequence[str], evidence: Sequence[Passage], call: Call
     ) -> Review:
-        asked = [_rulings(call).on("criterion", criterion, evidence, version=draft) for criterion in criteria]
+        asked = [_on_text("criterion", criterion, evidence, call, version=draft) for criterion in criteria]
         ruled = [ruling for ruling in asked if ruling]
         if len(ruled) < len(asked):
-            raise StoppedError("needs_rulings")
+            raise Pause
         verdicts = [None if ruling.met is None else (ruling.met, ruling.explanation) for ruling in ruled]
         return Review(verdicts, [ruling.search for ruling in ruled if ruling.search])
 
@@ -86,21 +86,31 @@ def _rulings(call: Call) -> Rulings:
     return call.rulings
 
 
+def _on_text(kind: PendingKind, text: str, evidence: Sequence[Passage], call: Call, version: str = "") -> Ruling | None:
+    rulings = _rulings(call)
+    return rulings.on(Referral(Pending(id=rulings.item_about(kind, text, version), kind=kind, text=text), evidence))
+
+
 def _judgement(kind: PendingKind, case: Case, rulings: Rulings) -> Judgement | None:
-    text = f"[{case.subject.rstrip(':')}] {case.text}" if case.subject and case.subject not in case.text else case.text
+    subject = "" if case.subject in case.text else case.subject
+    pending = Pending(id=case.item, kind=kind, text=case.text, subject=subject or None, note=case.note or None)
     bearing = bearing_on(case.text, case.language, case.best)
-    ruling = rulings.on(kind, text, case.best, case.passages, bearing if kind == "claim" else case.best)
+    ruling = rulings.on(
+        Referral(pending, case.best, case.passages, case.tables), bearing if kind == "claim" else case.best
+    )
     if not ruling:
         return None
     moves = [Move(action="calculate", input=ruling.calculate), Move(action="search", input=ruling.search)]
-    judgement = Judgement(
-        supports=rulings.cited(ruling.supports),
-        refutes=rulings.cited(ruling.refutes),
+    moves = [move for move in moves if move.input.strip()]
+    words = f"{subject} {case.text} {ruling.answer[:200]} {ruling.correction}"
+    return Judgement(
+        supports=rulings.cited(ruling.supports, words),
+        refutes=rulings.cited(ruling.refutes, words),
         related=bearing[:2],
         explanation=ruling.explanation,
         correction=ruling.correction,
         answer=ruling.answer,
-        moves=[move for move in moves if move.input.strip()],
+        partly=ruling.partly,
+        moves=moves,
+        tentative=bool(moves),
     )
-    judgement.tentative = bool(judgement.moves)
-    return judgement

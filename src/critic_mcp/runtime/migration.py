@@ -1,11 +1,42 @@
-"""Open the runs that format 1 stored, in which one record type served both claims and questions."""
+"""Open the runs that earlier releases stored. Each step brings a run from one format to the next."""
 
 from typing import Any
+
+from critic_mcp.evidence.rulings import digest
 
 _KEPT = ("text", "language", "query", "priority", "finding", "moves", "tried", "hits", "seen", "searched")
 
 
-def from_format_1(run: dict[str, Any]) -> dict[str, Any]:
+def upgraded(run: dict[str, Any], version: int) -> dict[str, Any]:
+    for step in (_from_format_1, _from_format_2)[version - 1 :]:
+        run = step(run)
+    return run
+
+
+def _from_format_2(run: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 counted items and passages apart, and knew a task's item by its words. The ids given out still hold."""
+    old = run.get("exchange") or {"items": [], "passages": []}
+    items = {item["id"]: item | {"shown": True, "offered": list(map(_key, item["offered"]))} for item in old["items"]}
+    passages = dict(enumerate(map(_key, old["passages"]), 1))
+    ids = {item["about"]: number for number, item in items.items()}
+    for kind, tasks in (("claim", run["claims"]), ("question", run["questions"])):
+        for task in tasks:
+            subject, text = task.get("subject", ""), task["text"]
+            task["item"] = ids.get(digest(kind, text if subject in text else f"[{subject.rstrip(':')}] {text}"), 0)
+            items.get(task["item"], {})["kind"] = kind
+            if task["state"].get("reason") == "needs_rulings":
+                task["state"] = {"name": "awaiting_ruling", "then": task["state"]["then"]}
+    ids_given = {"last_id": max([0, *items, *passages]), "sent": list(passages)}
+    return run | {"exchange": old | ids_given | {"items": items, "passages": passages}}
+
+
+def _key(passage: list[int]) -> tuple[int, int]:
+    source, _, start = passage
+    return source, start
+
+
+def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had one record type for both claims and questions."""
     earlier = [version | {"claims": list(map(_claim, version["targets"]))} for version in run["earlier"]]
     tasks = {"claims": list(map(_claim, run["targets"])), "questions": list(map(_question, run["parts"]))}
     return run | tasks | {"earlier": earlier, "begun": True}

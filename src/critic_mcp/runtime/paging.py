@@ -1,28 +1,32 @@
 """Cut a result into pages that a client will accept."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
-PAGE_BYTES = 44_000
-RULINGS_PAGE_BYTES = 56_000
-"""A request for rulings may be longer, since its text form repeats less of it and a second page costs a call."""
+PAGE_SIZE = 44_000
+"""In characters of JSON. Claude Code shows the model nothing of a result that has over 50,000."""
 _PIECE = 1_000
-_PAGED_LISTS = (
+_PAGED = (
     "pending",
     "tables",
     "passages",
+    "answer",
     "parts",
     "criteria",
     "history",
+    "sources",
     "evidence",
-    "claims",
     "references",
-    "edits",
+    "claims",
     "steps",
     "skipped",
+    "corrected_text",
 )
+"""In order of what a reader needs first."""
 
 
 def size_of(value: object) -> int:
@@ -30,31 +34,38 @@ def size_of(value: object) -> int:
     return len(json.dumps(value)) + 2
 
 
-def paginate(result: BaseModel) -> list[dict[str, Any]]:
-    """Every page has the summary, counts and usage. The answer and the lists run on from page to page, in order."""
+def paginate(result: BaseModel, problems_first: bool = False) -> list[dict[str, Any]]:
+    """Every page has the summary, counts and usage. The texts and the lists run on from page to page."""
     whole = result.model_dump(mode="json")
-    room = RULINGS_PAGE_BYTES if whole.get("pending") else PAGE_BYTES
-    if size_of(whole) <= room:
+    if size_of(whole) <= PAGE_SIZE:
         return [whole]
-    texts = [name for name in ("answer", "corrected_text") if whole.get(name) is not None]
-    lists = [name for name in _PAGED_LISTS if name in whole]
-    pieces = {name: [whole[name][at : at + _PIECE] for at in range(0, len(whole[name]), _PIECE)] for name in texts}
+    running_on = [name for name in (*_PAGED, "edits") if whole.get(name) is not None]
     pages: list[dict[str, Any]] = []
-
-    def new_page() -> int:
-        pages.append(whole | {name: [] for name in lists} | dict.fromkeys(texts, ""))
-        return size_of(pages[-1])
-
-    used = empty = new_page()
-    # The answer leads. The corrected text comes last, as the claims matter more than a copy of the input.
-    for name in sorted([*texts, *lists], key=lambda name: (name not in lists[:3], name == "corrected_text")):
-        for item in pieces.get(name, whole[name]):
-            size = size_of(item)
-            if used + size > room and used > empty:
-                used = new_page()
-            pages[-1][name] += item if name in texts else [item]
-            used += size
+    used = empty = 0
+    for entry in _entries(whole, problems_first):
+        size = sum(map(size_of, entry.values()))
+        if not pages or (used + size > PAGE_SIZE and used > empty):
+            pages.append(whole | {name: whole[name][:0] for name in running_on})
+            used = empty = size_of(pages[-1])
+        for name, value in entry.items():
+            pages[-1][name] += value
+        used += size
     for number, page in enumerate(pages, 1):
         rest = "the rest comes with cursor=next_cursor" if number < len(pages) else "this is the last"
         page["summary"] += f" Page {number} of {len(pages)}; {rest}."
-    return pages
+    return pages or [whole]
+
+
+def _entries(whole: dict[str, Any], problems_first: bool) -> Iterator[dict[str, Any]]:
+    """The pieces that must each stay on one page. A claim keeps its edits with it."""
+    edits = defaultdict(list)
+    for edit in whole.get("edits", ()):
+        edits[edit["claim"]].append(edit)
+    for name in _PAGED:
+        value = whole.get(name) or []
+        if name == "claims":
+            for claim in sorted(value, key=lambda claim: problems_first and claim["verdict"] == "verified"):
+                yield {name: [claim]} | ({"edits": edits[claim["id"]]} if claim["id"] in edits else {})
+        else:
+            step = _PIECE if isinstance(value, str) else 1
+            yield from ({name: value[at : at + step]} for at in range(0, len(value), step))

@@ -12,11 +12,11 @@ from pathlib import Path
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.gather.run import Run, RunState
 from critic_mcp.ports import Store
-from critic_mcp.runtime.migration import from_format_1
+from critic_mcp.runtime.migration import upgraded
 from critic_mcp.sources.library.folders import walk
 from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 _UNFINISHED_SECONDS = 3600.0
 _REST = 10
 """Saving pauses this many times as long as it took, so that a large run spends its time on the work."""
@@ -26,8 +26,8 @@ async def load(store: Store, key: str) -> RunState | None:
     record = await store.get(key)
     if not record:
         return None
-    if record[0] == 1:
-        return RunState.model_validate(from_format_1(unpack(record)))
+    if record[0] < RUN_FORMAT:
+        return RunState.model_validate(upgraded(unpack(record), record[0]))
     state: RunState = unpack(record, RunState.model_validate_json)
     return state
 

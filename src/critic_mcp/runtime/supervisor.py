@@ -12,6 +12,7 @@ import anyio
 from critic_mcp.errors import CriticError, ProviderError, SetupError
 from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.passages import Source
+from critic_mcp.evidence.rulings import Pause
 from critic_mcp.gather import apply, copies, transitions
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import QuestionTask, Task
@@ -67,6 +68,8 @@ async def _work(run: Run, tool: Tool, started_up: asyncio.Event, start_up_is_fre
         with tracing_context(enabled=False):
             await _graphs[tool.graph].ainvoke({}, {"recursion_limit": _RECURSION_BACKSTOP}, context=run)
         run.finished = True
+    except Pause:
+        run.budget.close("needs_rulings")
     except CriticError as error:
         run.budget.close(run.note(error))
     except Exception as error:
@@ -86,10 +89,7 @@ async def _prepare(run: Run, tool: Tool, wait_for_models: bool) -> None:
         run.loading = run.spawn(run.reasoner.prepare(run.call, languages))
     if tool.graph not in _graphs:
         await asyncio.to_thread(load_graph, tool.graph)
-    if run.has_sources and (checked := run.request.checked_text()):
-        run.pool.original = await asyncio.to_thread(Original, checked, state.language)
-    await run.pool.restore()
-    await _pool_documents(run, needed=bool(languages))
+    await pool_sources(run, needed=bool(languages))
     if run.loading:
         # Searching need not wait for the local models, but nothing is spent if they cannot run at all.
         await asyncio.wait([run.loading], timeout=None if run.writer or wait_for_models else _QUICK_FAILURE_SECONDS)
@@ -102,13 +102,18 @@ def _is_arithmetic(task: Task) -> bool:
     return bool(task.expression if isinstance(task, QuestionTask) else as_equation(task.text, task.language))
 
 
-async def _pool_documents(run: Run, needed: bool) -> None:
+async def pool_sources(run: Run, needed: bool) -> None:
+    """Make what the run has stored, and its documents, ready to be read. With `needed`, having none is an error."""
+    if run.has_sources and (checked := run.request.checked_text()):
+        run.pool.original = await asyncio.to_thread(Original, checked, run.state.language)
+    await run.pool.restore()
     original, readable = run.pool.original, False
     versions: list[str] = []
     for number, document in enumerate(run.inline, 1):
         title = document.title or say(run.state.language, "document_title", number=number)
         source = Source(kind="document", text=document.text, title=title, retrieved_at=now().isoformat())
-        if original and await asyncio.to_thread(original.has_version, document.text, picked=True):
+        is_version = await asyncio.to_thread(original.has_version, document.text, picked=True) if original else False
+        if is_version:
             versions.append(title)
         else:
             readable |= bool(run.pool.passages_of((await run.pool.add(source)).id))

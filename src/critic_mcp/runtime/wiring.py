@@ -6,14 +6,15 @@ from pathlib import Path
 
 from critic_mcp.errors import SetupError
 from critic_mcp.gather.run import Adapters, RunState
-from critic_mcp.ports import Call, Reasoner, Store
+from critic_mcp.ports import Call, Catalogue, Reasoner, Store
 from critic_mcp.reasoners.llm.chat import Chat, Vendor
 from critic_mcp.reasoners.llm.claude import Claude
 from critic_mcp.reasoners.llm.openai import OpenAI
 from critic_mcp.reasoners.llm.reasoner import ModelReasoner
 from critic_mcp.reasoners.local.reasoner import LocalReasoner
-from critic_mcp.requests import Request
+from critic_mcp.requests import Request, VerifyRequest
 from critic_mcp.settings import DEFAULT_CLAUDE, OPENAI_URL, Settings
+from critic_mcp.sources.catalogues.registry import connect_all
 from critic_mcp.sources.library.documents import Documents
 from critic_mcp.sources.library.index import Index
 from critic_mcp.sources.web.providers import Providers
@@ -72,6 +73,10 @@ class Wiring:
         return Providers(self.settings.search, self.settings, self.store) if self.settings.search else None
 
     @cached_property
+    def catalogues(self) -> list[Catalogue]:
+        return connect_all(self.settings, self.store)
+
+    @cached_property
     def index(self) -> Index:
         return Index(self.settings.home)
 
@@ -86,11 +91,17 @@ class Wiring:
             call.warn(f"Web search is off, so only documents were used: {_TURN_ON_THE_WEB}.")
         if web and any(source.from_web for source in state.sources):
             web.announce(call)  # An earlier call of this run searched, and this one may not.
+        catalogues = self._catalogues_for(request, uses_web=bool(web))
         if choice in ("web", "none"):
-            return Adapters(self.reasoner, web)
+            return Adapters(self.reasoner, web, catalogues=catalogues)
         roots = list(map(Path, state.folders)) or (() if inline and choice == "auto" else self.settings.docs)
         library = self.library(roots, Path(state.checked_file) if state.checked_file else None)
-        return Adapters(self.reasoner, web, library, inline, web_is_off=not self.settings.search)
+        return Adapters(self.reasoner, web, library, inline, not self.settings.search, catalogues)
+
+    def _catalogues_for(self, request: Request, uses_web: bool) -> list[Catalogue]:
+        if not (isinstance(request, VerifyRequest) and request.text):
+            return []
+        return self.catalogues if (uses_web if request.references is None else request.references) else []
 
     def _web_for(self, request: Request, has_documents: bool) -> Providers | None:
         """Promise 6: whoever has documents, even blank ones, sends nothing to the web without asking for it."""
@@ -100,6 +111,7 @@ class Wiring:
         return self.web if by_default or request.sources in ("web", "both") else None
 
     async def aclose(self) -> None:
-        for name in ("web", "reasoner", "claude", "index", "store"):
-            if part := vars(self).get(name):
+        built = vars(self)
+        for part in (*built.get("catalogues", ()), *map(built.get, ("web", "reasoner", "claude", "index", "store"))):
+            if part:
                 await part.aclose()

@@ -18,8 +18,8 @@ from mcp_types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 
 from critic_mcp import __version__
 from critic_mcp.errors import CriticError, SetupError
-from critic_mcp.requests import TOOL_SECONDS, Request, parse
-from critic_mcp.results import Result
+from critic_mcp.requests import TOOL_SECONDS, Arguments, ReadRequest, Request, parse
+from critic_mcp.results import Result, SourcesResult
 from critic_mcp.server.admission import Admission
 from critic_mcp.server.catalog import AS_JUDGE, ENTRIES, INSTRUCTIONS
 from critic_mcp.server.prompts import add_prompts
@@ -27,7 +27,7 @@ from critic_mcp.server.tokens import SHARED_NAME, Member
 from critic_mcp.settings import Settings
 from critic_mcp.spending.budget import Spend
 from critic_mcp.telemetry import record_call, span
-from critic_mcp.view.markdown import markdown
+from critic_mcp.view.markdown import is_brief, markdown, sources_markdown
 from critic_mcp.view.page import URI, meta, page
 
 if TYPE_CHECKING:
@@ -65,7 +65,8 @@ class CriticServer(MCPServer[None]):
 
     @cached_property
     def _tools(self) -> list[Tool]:
-        return [entry.tool(self._caller_judges) for entry in ENTRIES.values()]
+        has_web = not isinstance(self._settings, Settings) or bool(self._settings.search)
+        return [entry.tool(self._caller_judges, has_web) for entry in ENTRIES.values()]
 
     async def list_tools(self) -> list[Tool]:
         self._warming = self._warming or asyncio.create_task(self._warm_up())
@@ -82,19 +83,14 @@ class CriticServer(MCPServer[None]):
             try:
                 with self.admission.admit(who, one_of_many=who not in ("", SHARED_NAME)):
                     request = parse(ENTRIES[name].request, arguments)
-                    result = await self._call(request, context, started, spend)
+                    result, cursor = await self._call(request, context, started, spend)
             except BaseException as error:
                 record_call(name, who, time.monotonic() - started, error, spend)
                 if isinstance(error, CriticError):
                     raise ToolError(str(error)) from None
                 raise
             record_call(name, who, time.monotonic() - started, result, spend)
-        shows_page = context and not request.cursor and client_supports_apps(context)
-        return CallToolResult(
-            content=[TextContent(type="text", text=markdown(result))],
-            structured_content=result.model_dump(mode="json"),
-            _meta=meta(result, with_text=bool(request.resume)) if shows_page else None,
-        )
+        return _reply(request, result, cursor, _shows_page(request, context))
 
     async def problem(self) -> str | None:
         """Why this server should get no calls just now."""
@@ -105,9 +101,9 @@ class CriticServer(MCPServer[None]):
         return "shutting down" if self.admission.interrupt.is_set() else None
 
     async def _call(
-        self, request: Request, context: Context[None, Any] | None, started: float, spend: dict[str, float]
-    ) -> Result:
-        """The result's first page."""
+        self, request: Arguments, context: Context[None, Any] | None, started: float, spend: dict[str, float]
+    ) -> tuple[Result | SourcesResult, str | None]:
+        """The result's first page, and a cursor for that same page if the reply may need one."""
         engine, member = await self._engine(), _member(context)
         from critic_mcp.runtime.engine import Caller
 
@@ -117,21 +113,25 @@ class CriticServer(MCPServer[None]):
             )
 
         async with _progress(context) as progress:
-            name, allowance = (
-                (member.name, member.allowance(engine.wiring.settings.allowance)) if member else ("", None)
-            )
+            settings = engine.wiring.settings
+            over_http = context is not None and context.request_context.request is not None
             caller = Caller(
-                name,
+                member.name if member else "",
                 TOOL_SECONDS,
                 progress,
                 self.admission.interrupt,
-                allowance,
+                member.allowance(settings.allowance) if member else None,
                 spent,
+                roots=(*settings.roots, *settings.docs, *(() if over_http else settings.project)),
                 started=started,
                 is_command=False,
             )
+            if not isinstance(request, Request):
+                assert isinstance(request, ReadRequest)
+                return await engine.read(request, caller), None
             result = await engine.call(request, caller)
-            return result if request.cursor else await engine.first_page(result, caller)
+            keep_first = _shows_page(request, context) or is_brief(result)
+            return (result, None) if request.cursor else await engine.first_page(result, caller, keep_first)
 
     async def _engine(self) -> "Engine":
         async def start(settings: Settings) -> "Engine":
@@ -167,6 +167,24 @@ class CriticServer(MCPServer[None]):
             await asyncio.gather(warming, return_exceptions=True)
         if starting:
             await (await starting).aclose()
+
+
+def _shows_page(request: Arguments, context: Context[None, Any] | None) -> bool:
+    return bool(context and not request.cursor and client_supports_apps(context))
+
+
+def _reply(request: Arguments, result: Result | SourcesResult, cursor: str | None, shows_page: bool) -> CallToolResult:
+    told = None
+    if isinstance(result, SourcesResult):
+        text = sources_markdown(result)
+    else:
+        text = markdown(result, in_full=cursor if is_brief(result) else None)
+        if shows_page:
+            told = meta(result, with_text=bool(request.resume or getattr(request, "file", None)))
+            told |= {"critic-mcp/cursor": cursor} if cursor else {}
+    return CallToolResult(
+        content=[TextContent(type="text", text=text)], structured_content=result.model_dump(mode="json"), _meta=told
+    )
 
 
 def _member(context: Context[None, Any] | None) -> Member | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from contextlib import suppress
 
 from critic_mcp.errors import CriticError
@@ -22,6 +23,13 @@ class Lease:
             return False
         self._renewal = asyncio.create_task(self._renew())
         return True
+
+    async def acquire(self, seconds: float) -> bool:
+        """Like `try_acquire`, but waits up to `seconds` for our turn."""
+        give_up = time.monotonic() + seconds
+        while not (ours := await self.try_acquire()) and time.monotonic() < give_up:  # noqa: ASYNC110  Another process may hold it.
+            await asyncio.sleep(0.05)
+        return ours
 
     async def release(self) -> None:
         if self._renewal:

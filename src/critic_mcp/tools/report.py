@@ -2,18 +2,20 @@
 
 import re
 import time
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from critic_mcp.documents.redirects import is_redirect
-from critic_mcp.evidence.disputed import located
+from critic_mcp.evidence.edits import located
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import ClaimTask, Done, Held, Task
+from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, Done, Held, Task
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import now
+from critic_mcp.references.citations import citation_warnings, cited_works
 from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Evidence, Limits, Usage
 from critic_mcp.spending.budget import Spend
 
@@ -24,15 +26,16 @@ _CLAIMS_NAMED = 5
 class Quotes:
     """Cuts quotes from the pooled sources, and numbers them in the order they are first used."""
 
-    def __init__(self, run: Run) -> None:
-        self._sources = run.state.sources
+    def __init__(self, run: Run, as_passages: bool = False) -> None:
+        """With `as_passages`, a calling assistant finds each quote under the id that it cited."""
+        self._sources, self._rulings = run.state.sources, run.call.rulings if as_passages else None
         self._ids: dict[tuple[int, int, int], int] = {}
 
     def evidence(self, quote: Quote) -> Evidence:
         source = self._sources[quote.source]
         below = len(re.findall(r"\r\n|\r|\n", source.text[: quote.start])) if source.lines or source.cells else 0
         return Evidence(
-            id=self._ids.setdefault((quote.source, quote.start, quote.end), len(self._ids) + 1),
+            id=self._id_of(quote),
             quote=source.text[quote.start : quote.end],
             url=None if source.url and is_redirect(source.url) else source.url,
             title=source.title or source.site or "",
@@ -49,17 +52,24 @@ class Quotes:
             slide=source.slide,
         )
 
+    def _id_of(self, quote: Quote) -> int:
+        if self._rulings:
+            return self._rulings.id_of((quote.source, quote.start))
+        return self._ids.setdefault((quote.source, quote.start, quote.end), len(self._ids) + 1)
+
 
 def held_back_by(run: Run, task: Task) -> str | None:
     """What kept this task from being finished, if anything did."""
     if task.skipped or isinstance(task.state, Done):
         return None
+    if isinstance(task.state, AwaitingRuling):
+        return "needs_rulings"
     return task.state.reason if isinstance(task.state, Held) else run.budget.closed or "provider_error"
 
 
 def stop_reason(run: Run, tasks: Iterable[Task], also: str | None = None) -> str:
     """The first partial cause, if any; otherwise why the loop had no more to do."""
-    if run.call.rulings and run.call.rulings.pending:
+    if run.needs_rulings:
         return "needs_rulings"
     tasks = list(tasks)
     causes = {held_back_by(run, task) for task in tasks} | {also, None if run.state.begun else run.budget.closed}
@@ -73,29 +83,35 @@ def stop_reason(run: Run, tasks: Iterable[Task], also: str | None = None) -> str
 
 
 def claims_of(run: Run, text: str, tasks: Sequence[ClaimTask], numbered: Quotes) -> list[Claim]:
-    claims: list[Claim] = []
-    for task in tasks:
-        if task.skipped:
-            continue
-        # While a ruling is awaited, an earlier "not settled" is not the last word.
-        awaited = held_back_by(run, task) == "needs_rulings" and not task.has_verdict
-        finding = (None if awaited else task.finding) or _unchecked(*_why(run, task), task.language)
-        claim = Claim(
-            id=len(claims) + 1,
-            text=task.shown or task.text,
-            span=task.span,
-            verdict=finding.verdict,
-            reason=finding.reason,
-            explanation=finding.explanation,
-            correction=finding.correction,
-            evidence=[numbered.evidence(quote) for quote in finding.quotes],
-            subject=task.subject or None,
-            score=finding.score,
-            disputed=located(finding.disputed, text, task.span, task.text) if finding.disputed else [],
-            citations=[Citation(url=url, status=status or "unread") for url, status in task.links.items()],
-        )
-        claims.append(claim)
-    return claims
+    listed = (task for task in tasks if not task.skipped)
+    return [_claim(run, text, task, number, numbered) for number, task in enumerate(listed, 1)]
+
+
+def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) -> Claim:
+    # While a ruling is awaited, an earlier "not settled" is not the last word.
+    awaited = isinstance(task.state, AwaitingRuling) and not task.has_verdict
+    finding = (None if awaited else task.finding) or _unchecked(*_why(run, task), task.language)
+    places = run.state.places
+    place = places[bisect_right(places, task.span[0], key=lambda at: at.offset) - 1] if places and task.span else None
+    works = cited_works(finding, run.as_written(task, text), text, task.language, run.state.sources)
+    for warning in citation_warnings(works, task.language):
+        run.call.warn(warning)
+    return Claim(
+        id=task.item or number,
+        text=task.shown or task.text,
+        span=task.span,
+        verdict=finding.verdict,
+        reason=finding.reason,
+        explanation=finding.explanation,
+        correction=finding.correction,
+        evidence=[numbered.evidence(quote) for quote in finding.quotes],
+        subject=task.subject or None,
+        score=finding.score,
+        disputed=located(finding.disputed, text, task.span, task.text) if finding.disputed else [],
+        citations=[Citation(url=url, status=status or "unread") for url, status in task.links.items()] + works,
+        overruled=task.finding.overruled if task.finding else None,
+        **({"line": place.line, "page": place.page, "slide": place.slide} if place else {}),
+    )
 
 
 def _why(run: Run, task: Task) -> tuple[str, str]:
@@ -114,11 +130,11 @@ def counts_of(claims: Sequence[Claim]) -> Counts:
     return Counts.model_validate(Counter(claim.verdict for claim in claims))
 
 
-def claims_summary(claims: Sequence[Claim], language: str) -> str:
+def claims_summary(claims: Sequence[Claim], language: str, with_names: bool = True) -> str:
     if not claims:
         return say(language, "nothing_to_check")
     sentences = [say(language, "counts", **counts_of(claims).model_dump())]
-    for verdict in ("contradicted", "unverifiable"):
+    for verdict in ("contradicted", "unverifiable") if with_names else ():
         named = [f"#{claim.id} “{shortened(claim.text)}”" for claim in claims if claim.verdict == verdict]
         if len(named) > _CLAIMS_NAMED:
             named[_CLAIMS_NAMED:] = [say(language, "and_more", count=len(named) - _CLAIMS_NAMED)]
@@ -162,9 +178,9 @@ def _what_next(run: Run, reason: str) -> str:
     state, language = run.state, run.state.language
     if reason == "no_source":
         return say(language, "partial_no_source")
-    if not (run.call.rulings and run.call.rulings.pending):
+    if not (run.call.rulings and run.needs_rulings):
         return say(language, "partial", cause=say(language, reason), tool=state.tool, run_id=state.run_id)
-    kinds = dict.fromkeys(item.kind for item in run.call.rulings.pending)
+    kinds = dict.fromkeys(referral.pending.kind for referral in run.call.rulings.referrals.values())
     how = [say(language, f"rule_on_{kind}") for kind in kinds]
     return " ".join([say(language, "rule_now", tool=state.tool, run_id=state.run_id), *how])
 

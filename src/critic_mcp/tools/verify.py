@@ -1,6 +1,23 @@
-"""verify_claims: the loop alone, over the claims of a list or a text."""
+"""verify_claims: the loop over the claims of a list or a text, while the text's references are looked up."""
 
-from critic_mcp.gather.graph import builder
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
+
+from critic_mcp.gather import references
+from critic_mcp.gather.graph import Loop, loop
+from critic_mcp.gather.run import Run
+
+
+async def look_up_references(state: Loop, runtime: Runtime[Run]) -> None:
+    """Starts a job, which the loop waits for as it does for its own."""
+    if runtime.context.state.references:
+        runtime.context.start("references", references.look_up(runtime.context))
+
 
 # A run saves itself, so a host's checkpointer, such as that of `langgraph dev`, is not inherited.
-graph = builder.compile(name="verify_claims", checkpointer=False)
+graph = (
+    StateGraph(Loop, context_schema=Run)
+    .add_sequence([look_up_references, ("gather", loop)])
+    .add_edge(START, "look_up_references")
+    .compile(name="verify_claims", checkpointer=False)
+)

@@ -63,17 +63,22 @@ class Documents:
         self._scope.without.extend(file.path for file in found)
         return list(map(_name, found))
 
-    async def lookup(self, query: str, language: str, without: object = None) -> list[Source]:
+    async def lookup(self, query: str, language: str) -> list[Source]:
         match = _any_of(terms(query, language))
         found = await self._index.read(lambda db: storage.best_pieces(db, match, self._scope)) if match else []
         return list(map(as_source, found))
 
-    async def tables(self, query: str, language: str, without: object = None) -> list[Source]:
+    async def tables(self, query: str, language: str) -> list[Source]:
         match = _any_of(terms(query, language))
         return await self._index.wholes(lambda db: storage.best_tables(db, match, self._scope)) if match else []
 
-    async def files(self, word: str, without: object = None) -> list[Source]:
+    async def files(self, word: str) -> list[Source]:
         return await self._index.wholes(lambda db: storage.files_with(db, word, self._scope))
+
+    async def find(self, phrase: str, language: str) -> list[Source]:
+        match = " ".join(terms(phrase, language))
+        found = await self._index.read(lambda db: storage.all_pieces(db, f'"{match}"', self._scope)) if match else []
+        return list(map(as_source, found))
 
     async def names(self) -> list[str]:
         return list(await self._by_name())

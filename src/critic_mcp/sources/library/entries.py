@@ -39,7 +39,7 @@ def reader_version() -> str:
     digest = sha256(version("critic-mcp").encode())
     for package in ("documents", "documents.formats", "sources.library", "languages", "quantities"):
         for module in sorted(files(f"critic_mcp.{package}").iterdir(), key=lambda module: module.name):
-            digest.update(module.read_bytes() if module.name.endswith(".py") else b"")
+            digest.update(module.read_bytes() if module.name.endswith((".py", ".toml")) else b"")
     return digest.hexdigest()[:12]
 
 

@@ -139,6 +139,14 @@ def files_like(db: sqlite3.Connection, match: str, size: int, scope: Scope) -> l
     return [file for file in best if db.execute(length, (file.id,)).fetchone()[0] < 4 * size]
 
 
+def all_pieces(db: sqlite3.Connection, match: str, scope: Scope) -> list[str]:
+    """The first few hundred pieces that match, in reading order."""
+    statement = f"""SELECT source FROM piece_terms JOIN pieces ON pieces.id = piece_terms.rowid
+        JOIN files ON files.id = file WHERE piece_terms MATCH ? AND {scope.condition}
+        ORDER BY path, pieces.id LIMIT 300"""
+    return [row[0] for row in db.execute(statement, (match, *scope.values))]
+
+
 def pieces_of(db: sqlite3.Connection, file: int) -> list[str]:
     return [row[0] for row in db.execute("SELECT source FROM pieces WHERE file = ? ORDER BY id", (file,))]
 

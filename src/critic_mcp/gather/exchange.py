@@ -1,0 +1,81 @@
+"""The loop's side of the exchange with a calling assistant: each task's id, and what a new ruling sets going again."""
+
+from collections.abc import Sequence
+
+from critic_mcp.evidence.rulings import Rulings
+from critic_mcp.gather import transitions
+from critic_mcp.gather.run import Run
+from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, QuestionTask, Task
+from critic_mcp.languages.phrases import say
+from critic_mcp.requests import Ruling
+
+
+def number_tasks(run: Run) -> None:
+    """Give an id to each task that has none of its own, the claims before the skipped sentences."""
+    if rulings := run.call.rulings:
+        taken = {0}
+        for task in sorted((*run.state.questions, *run.state.claims), key=lambda task: bool(task.skipped)):
+            task.item = rulings.new_item() if task.item in taken else task.item
+            taken.add(task.item)
+
+
+def accept_rulings(run: Run, rulings: Rulings, given: Sequence[Ruling]) -> None:
+    tasks = {task.item: task for task in (*run.state.questions, *run.state.claims)}
+    decided = [number for number, item in rulings.exchange.items.items() if item.ruling and item.used]
+    for number, ruling in rulings.accept(given).items():
+        if number in tasks:
+            _take_up(run, rulings, tasks[number], ruling)
+        elif number in decided:
+            _undo_stage(run, rulings, number)
+
+
+def rehear(run: Run, task: Task, note: str = "") -> None:
+    """Put the task before its judge again, even if no passage is new."""
+    task.note, task.seen = note, set()
+    if run.call.rulings:
+        run.call.rulings.withdraw(task.item)
+    transitions.judge(task)
+
+
+def _take_up(run: Run, rulings: Rulings, task: Task, ruling: Ruling) -> None:
+    if ruling.not_a_claim and isinstance(task, ClaimTask):
+        rulings.withdraw(task.item)
+        task.finding, task.exact = None, False
+        transitions.skip(task, "no claim")
+    elif task.skipped and not (ruling.supports or ruling.refutes or ruling.calculate):
+        rulings.withdraw(task.item)  # It asks to have the sentence checked, and has not seen its passages yet.
+        task.checked, task.judged = False, 0
+        transitions.ready(task)
+    elif task.exact and task.finding:
+        task.finding.overruled = say(task.language, "overruled_exact")
+        run.call.warn(f"#{task.item}: {task.finding.overruled}")
+    elif not isinstance(task.state, AwaitingRuling):
+        _start_afresh(task)
+        run.state.composed = None
+
+
+def _start_afresh(task: Task) -> None:
+    """For a ruling that replaces one which the loop has acted on."""
+    task.finding, task.moves, task.seen, task.steps = None, [], set(), 0
+    task.overruled, task.note, task.judged = False, "", max(task.judged, 1)
+    if isinstance(task, ClaimTask):
+        task.links = {url: "unread" if status == "unread" else None for url, status in task.links.items()}
+    elif isinstance(task, QuestionTask):
+        task.answer = task.public_answer = ""
+    transitions.judge(task)
+
+
+def _undo_stage(run: Run, rulings: Rulings, number: int) -> None:
+    """Step back to before a criterion was judged or the last draft was written, so that the new ruling is read."""
+    state, items = run.state, rulings.exchange.items
+    drafts = [other for other, item in items.items() if item.kind == "draft" and item.ruling]
+    if items[number].kind == "criterion":
+        state.critiques, state.criteria = state.critiques - (state.criteria is not None), None
+    elif [number] == drafts[-1:]:
+        state.critiques -= state.criteria is not None
+        last = state.earlier.pop() if state.earlier else None
+        state.draft, state.claims, state.criteria = (
+            (last.text, last.claims, last.criteria) if last else (None, [], None)
+        )
+    else:
+        run.call.warn(say(state.language, "earlier_version", item=number))

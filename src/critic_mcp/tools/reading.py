@@ -1,0 +1,189 @@
+"""read_sources: list a run's sources with their sections and tables, read one, or find a phrase."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from critic_mcp.documents.markdown import fences
+from critic_mcp.errors import InputError
+from critic_mcp.evidence.passages import Passage, Source
+from critic_mcp.evidence.rulings import Rulings
+from critic_mcp.gather.run import Run
+from critic_mcp.languages.words import fingerprint
+from critic_mcp.requests import ReadRequest
+from critic_mcp.results import Section, ShownSource, SourcesResult
+
+_ROOM = 24_000
+"""The characters of text on a page. With its ids and titles, the page then fits every client."""
+_FILES_A_PAGE = 30
+_MOST_SECTIONS = 300
+_MOST_MATCHES = 40
+_NEAR_MATCHES = 8
+_MOST_SEARCHED = 200
+"""Pieces of files, each of about a paragraph or two."""
+_HEADING = re.compile(r"(?m)^ {0,3}(#{1,6})[ \t]+(.+?)[ \t#]*$")
+_Path = tuple[str, ...]
+"""A section's heading, after those that it stands under."""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """One of the user's files, or a document or a page that the run holds."""
+
+    id: str
+    title: str
+    held: Source | None = None
+
+
+async def read_sources(
+    run: Run, rulings: Rulings, request: ReadRequest, start: int
+) -> tuple[SourcesResult, int | None]:
+    """The page that begins at `start`, and where the next one begins if there is more."""
+    entries = await _entries(run)
+    named = request.source or (request.section or "").partition(".")[0]
+    if request.section and not request.source and len(entries) == 1:
+        named = entries[0].id
+    entry = _entry_named(entries, named) if named else None
+    if request.find:
+        return await _found(run, rulings, request.find, entry), None
+    if entry:
+        return await _text_of(run, rulings, entry, request.section, start)
+    return await _listing(run, entries, start)
+
+
+async def _entries(run: Run) -> list[_Entry]:
+    """In an order that later calls only add to, so that an id keeps its meaning."""
+    given = [source for source in run.state.sources if source.kind == "document" and not source.file]
+    pages = [source for source in run.state.sources if source.kind == "page" and not run.pool.is_copy(source)]
+    titled: list[tuple[str, Source | None]] = [(source.title, source) for source in given]
+    titled += [(name, None) for name in (await run.library.names() if run.library else ())]
+    titled += [(source.title or source.site or "", source) for source in pages]
+    return [_Entry(f"s{number}", *entry) for number, entry in enumerate(titled, 1)]
+
+
+def _entry_named(entries: Sequence[_Entry], name: str) -> _Entry:
+    wanted = name.strip().casefold()
+    found = [entry for entry in entries if wanted in (entry.id, entry.title.casefold())]
+    found = found or [entry for entry in entries if f"/{entry.title}".casefold().endswith(f"/{wanted}")]
+    if len(found) != 1:
+        raise InputError(f"{name[:100]!r} does not name one source. Leave out `source` and `section` to see their ids.")
+    return found[0]
+
+
+async def _pieces(run: Run, entry: _Entry) -> list[Source]:
+    return (
+        await run.library.pieces(entry.title) if run.library and not entry.held else [entry.held] if entry.held else []
+    )
+
+
+def _sections_in(piece: Source) -> list[tuple[int, _Path]]:
+    """Where each section starts in a piece. With no heading, a page, slide or sheet is one."""
+    places = {"page": piece.page, "slide": piece.slide, "sheet": piece.sheet}
+    found: list[tuple[int, _Path]] = [(0, tuple(f"{name} {place}" for name, place in places.items() if place))]
+    code, levels = fences(piece.text), dict[int, str]()
+    for heading in _HEADING.finditer(piece.text):
+        if not any(fence.start <= heading.start() < fence.end for fence in code):
+            levels = {level: words for level, words in levels.items() if level < len(heading[1])}
+            levels[len(heading[1])] = heading[2][:120]
+            found = [*(found if heading.start() else ()), (heading.start(), tuple(levels.values()))]
+    return found
+
+
+def _outline(entry: _Entry, pieces: Sequence[Source]) -> dict[str, _Path]:
+    paths = dict.fromkeys(path for piece in pieces for _, path in _sections_in(piece) if path)
+    return {f"{entry.id}.{number}": path for number, path in enumerate(paths, 1)}
+
+
+def _shown(entry: _Entry, outline: dict[str, _Path]) -> ShownSource:
+    sections = [Section(id=name, heading=path[-1]) for name, path in outline.items()]
+    return ShownSource(id=entry.id, title=entry.title, sections=sections[:_MOST_SECTIONS])
+
+
+async def _add_tables(run: Run, entry: _Entry, result: SourcesResult) -> None:
+    whole = await run.library.tables_in(entry.title) if run.library and not entry.held else await _pieces(run, entry)
+    result.tables += await run.exact.tables_in(whole)
+
+
+async def _listing(run: Run, entries: Sequence[_Entry], start: int) -> tuple[SourcesResult, int | None]:
+    result = SourcesResult(summary=f"Sources: {len(entries)}. To read, give `source` or `section`; to search, `find`.")
+    for place, entry in enumerate(entries[start:], start):
+        if len(result.model_dump_json()) > _ROOM / 2 or len(result.sources) == _FILES_A_PAGE:
+            return result, place
+        result.sources.append(_shown(entry, _outline(entry, await _pieces(run, entry))))
+        await _add_tables(run, entry, result)
+    return result, None
+
+
+async def _text_of(
+    run: Run, rulings: Rulings, entry: _Entry, section: str | None, start: int
+) -> tuple[SourcesResult, int | None]:
+    """`start` counts in characters of the pieces, so that only those of this page are pooled."""
+    pieces = await _pieces(run, entry)
+    outline = _outline(entry, pieces)
+    wanted = _section_named(outline, section) if section else ()
+    result = SourcesResult(summary=" — ".join((entry.title, *wanted)))
+    if not start:
+        result.sources = [_shown(entry, {} if section else outline)]
+        await _add_tables(run, entry, result)
+    room, offset = _ROOM - len(result.model_dump_json()), 0
+    for piece in pieces:
+        in_reach = offset + len(piece.text) > start
+        for passage in await _passages_under(run, piece, wanted) if in_reach else ():
+            if offset + passage.start >= start:
+                if room < 0 and result.passages:
+                    return result, offset + passage.start
+                room -= _send(rulings, passage, result)
+        offset += len(piece.text)
+    return result, None
+
+
+def _section_named(outline: dict[str, _Path], name: str) -> _Path:
+    by_heading = (path for path in outline.values() if fingerprint(name) in fingerprint(path[-1]))
+    if not (path := outline.get(name.strip()) or next(by_heading, None)):
+        raise InputError(f"That source has no section {name[:100]!r}. Leave out `section` to see the ones that it has.")
+    return path
+
+
+async def _passages_under(run: Run, piece: Source, wanted: _Path) -> list[Passage]:
+    """The piece's passages in a section or its subsections, without the headings, which the titles repeat."""
+    starts, paths = zip(*_sections_in(piece), strict=True)
+    if not any(path[: len(wanted)] == wanted for path in paths):
+        return []
+    passages = run.pool.passages_of((await run.pool.add(piece)).id)
+    headings = {line.start for passage in passages for line in passage.ancestry if line.kind == "heading"}
+    within = (p for p in passages if paths[bisect_right(starts, p.start) - 1][: len(wanted)] == wanted)
+    return [passage for passage in within if passage.start not in headings]
+
+
+def _send(rulings: Rulings, passage: Passage, result: SourcesResult) -> int:
+    """Add the passage to the result, unless its row is there already. Returns the room that this took."""
+    shown = rulings.send(rulings.excerpt_of(passage))
+    if shown in result.passages[-3:]:
+        return 0
+    result.passages.append(shown)
+    return len(json.dumps([shown.text, shown.title])) + 30
+
+
+async def _found(run: Run, rulings: Rulings, phrase: str, entry: _Entry | None) -> SourcesResult:
+    """The passages that have the phrase; or, if none has, those that come nearest."""
+    wanted, language = f" {fingerprint(phrase)}", run.state.language
+    candidates = await _pieces(run, entry) if entry else [s for s in run.state.sources if not s.file]
+    if run.library and not entry:
+        candidates += await run.library.find(phrase, language) or await run.library.lookup(phrase, language)
+    holding = [piece for piece in candidates if wanted in f" {fingerprint(piece.text)}"]
+    pooled = {(await run.pool.add(piece)).id: None for piece in (holding or candidates)[:_MOST_SEARCHED]}
+    passages = (passage for number in pooled for passage in run.pool.passages_of(number))
+    matches = [p for p in passages if wanted in f" {fingerprint(p.quote)}" and not run.pool.is_copy(p.source)]
+    result = SourcesResult(summary="These passages have the phrase.")
+    if not matches:
+        matches = run.pool.find(phrase, _NEAR_MATCHES, lambda source: source.id in pooled)
+        result.summary = "No passage has the phrase." + " These come nearest." * bool(matches)
+    room = _ROOM
+    for passage in matches:
+        if room < 0 or len(result.passages) >= _MOST_MATCHES:
+            result.summary += " There are more: give `source`, or a longer phrase."
+            break
+        room -= sum(_send(rulings, near, result) for near in (passage.antecedent, passage) if near)
+    return result
