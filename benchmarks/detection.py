@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 from critic_mcp.languages.detection import FUNCTION_WORDS, detect
-from critic_mcp.languages.words import stem, tokens
+from critic_mcp.languages.tokens import stem, tokens
 
 SETS = {"factcheck": "en", "averitec": "en", "contrast": "en", "numeric": "en", "spanish": "es"}
 SHORT = 12

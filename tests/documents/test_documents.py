@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.statements import statements, subject_from
+from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence.edits import located
 
 
@@ -133,6 +134,7 @@ def test_a_fact_is_kept_whole(sentence):
         ("I hope this helps you out!", "en", "opinion"),
         ("Let me know if you need more.", "en", "greeting"),
         ("For more details, read the [guide](./guide.md).", "en", "pointer"),
+        ("(Passage 2)", "en", "pointer"),
         ("By Marta Lind, 2 March 2026", "en", "byline"),
         ("Last updated: 2026-03-02", "en", "byline"),
         ("Here are 5 things that you can do:", "en", "lead-in"),
@@ -206,3 +208,22 @@ def test_a_footnote_mark_is_no_part_of_a_figure_but_a_power_is(written, read):
 def test_a_box_in_a_cell_is_a_yes_or_a_no():
     found = blocks("| Flat | Lift |\n|--|--|\n| Upper | ☒ |\n| Lower | [ ] |")
     assert [block.text for block in found] == ["Upper has Lift.", "Lower does not have Lift."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "subject"),
+    [
+        ("Apollo 11 landed in 1969.", "Apollo 11"),
+        ("The Boeing 747 has four engines.", "The Boeing 747"),
+        ("3M was founded in 1902.", "3M"),
+        ("The Solby 300 guests were fed.", "The Solby"),
+        ("Python 3.10 is old.", "Python"),
+    ],
+)
+def test_a_number_that_is_part_of_a_name_stays_in_the_subject(sentence, subject):
+    assert subject_of(sentence, "en") == subject
+
+
+def test_a_pronoun_stands_for_the_subject_of_its_own_paragraph():
+    text = "The Wexley library lends old maps.\n\nThe cinema seats 200. Films run every night. It opened in 1911."
+    assert claims(text)[-1] == ("It opened in 1911.", "The cinema")

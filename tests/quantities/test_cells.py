@@ -24,6 +24,8 @@ from critic_mcp.quantities.notation import unit_of
         ("12 m²", None, "12", "m²"),
         ("20 µm", None, "20", "µm"),
         ("2E+03", None, "2000", ""),
+        ("1,2E+03", ",", "1200", ""),
+        ("12.5¹˒²", None, "12.5", ""),
         ("1998", None, "1998", ""),
     ],
 )

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from critic_mcp.documents.framing import source_phrase
+from critic_mcp.documents.framing import citations, source_phrase
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.subjects import opening_pronoun, subject_of
 from critic_mcp.languages.cues import cue, wording
@@ -75,6 +75,8 @@ def _says_how_much(heading: str, amount: Figure, language: str) -> bool:
 def _kind_of_aside(block: Block, words: str, language: str) -> str | None:
     measured = _is_measured(words, language)
     opening = re.sub(rf"^[^\w\"“«„©]*(?:{wording('connective', language)}, )?", "", words, flags=re.I)
+    if (0, len(words.rstrip("."))) in citations(words, language):
+        return "pointer"
     if _is_byline(opening, language) and not block.nearest("lead"):
         return "byline"
     if words.endswith(":") and (not measured or cue("greeting", language).match(opening)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from critic_mcp.documents.framing import unframed
+from critic_mcp.documents.framing import source_phrase, unframed
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.records import key_words
@@ -49,7 +49,8 @@ class _Thread:
     """Keeps track of what a text is speaking about, block by block."""
 
     def __init__(self, text: str, language: str, background: str) -> None:
-        self._language, self._background, self._group = language, background, -1
+        self._language, self._background = language, background
+        self._group = self._antecedent_group = -1
         self._written = set(re.findall(r"(?<=[\w,] )[^\W\d]+", text))
         """Words as the text writes them in mid-sentence."""
         self._named = self._antecedent = ""
@@ -83,8 +84,10 @@ class _Thread:
         return self._named or section or self._background
 
     def _own_subject(self, words: str) -> str:
-        """The name that a sentence is about, unless that is an ordinary word with the capital of a first one."""
+        """The name that a sentence is about, unless that is a source's, or an ordinary word that comes first."""
         own = subject_of(words, self._language)
+        if re.fullmatch(source_phrase(self._language), own):
+            return ""
         is_common = own.lower() in self._written or cue("common_word", self._language).fullmatch(own)
         return "" if is_common and words.startswith(own) and own not in self._written else own
 
@@ -92,7 +95,9 @@ class _Thread:
         """A sentence's subject by its fullest name: "Marie Curie" for "Curie". Later pronouns stand for it."""
         own = around if own and set(terms(own)) <= set(terms(around)) else own
         self._named = own or self._named
-        self._antecedent = own or _stands_for(noun_phrase(words, self._language), around)
+        earlier = self._antecedent if self._antecedent_group == self._group else ""
+        self._antecedent = own or _stands_for(noun_phrase(words, self._language), around) or earlier
+        self._antecedent_group = self._group
         return own
 
 

@@ -1,10 +1,15 @@
 """What a sentence is about: the name it opens with, or the one it leaves to the text around it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
+from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.words import content_words, name_spans, proper_names
+from critic_mcp.quantities.notation import notation
+
+_NAME_NUMBER = re.compile(r" \d{1,4}[A-Za-z]?(?![\w%]|[.,:/–-]\d)")
 
 
 @lru_cache(maxsize=32)
@@ -35,7 +40,7 @@ def subject_of(sentence: str, language: str = "en") -> str:
     verb, participle = cue("common_verb", language), cue("opens_without_subject", language).match(rest)
     if opening_pronoun(rest, language) or (participle and not re.match(r" [A-Z]|['’]s", rest[participle.end() :])):
         return ""
-    for start, end in name_spans(rest)[:2]:
+    for start, end in _names(rest, language):
         before = rest[:start].lower().split()
         if len(before) > 3 or any(map(verb.fullmatch, before[:1] + before[2:])):
             break
@@ -45,6 +50,19 @@ def subject_of(sentence: str, language: str = "en") -> str:
         if start or not rest[:end].istitle() or " " in rest[:end] or _verb_follows(rest[end:], language):
             return rest[start:end]
     return ""
+
+
+def _names(clause: str, language: str) -> Iterator[Span]:
+    """The first two names, each with a number that belongs to it: "Apollo 11", "3M", but not "May 11"."""
+    if (first := re.match(r"\d+-?[A-Z]\w*", clause)) and _verb_follows(clause[first.end() :], language):
+        yield first.span()
+    for start, end in name_spans(clause)[:2]:
+        number = _NAME_NUMBER.match(clause, end)
+        is_month = clause[start:end].lower() in notation(language).months
+        yield (
+            start,
+            number.end() if number and not is_month and _verb_follows(clause[number.end() :], language) else end,
+        )
 
 
 def _noun_at(text: str, place: int, language: str) -> str:

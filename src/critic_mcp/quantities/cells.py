@@ -15,7 +15,9 @@ from critic_mcp.quantities.notation import CURRENCY, PERCENT, PLAIN, Unit, notat
 
 BLANK = re.compile(r"[-–—?.…\s]*|#?n/?a|nan|null|none", re.I)
 """Fully matches a cell that holds no value."""
-_FOOTNOTE = re.compile(rf"(?:(?<![a-z{RAISED}])(?<!\b10)[{RAISED}]+|(?<=[a-z])[¹⁴-⁹]|[*†‡§]+|\s?\[\^?\w{{1,3}}\])+$")
+_FOOTNOTE = re.compile(
+    rf"(?:(?<![a-z{RAISED}])(?<!\b10)[{RAISED}][{RAISED}˒,]*|(?<=[a-z])[¹⁴-⁹]|[*†‡§]+|\s?\[\^?\w{{1,3}}\])+$"
+)
 _NEGATIVE = re.compile(r"([^\d(]{0,4})\(([^()]+)\)(\s?\D{0,4})|()[-−–]\s?(.+)()|()(.*\d)-()")
 _ISO_DATE = re.compile(r"(?P<year>\d{4})([-/]|\.(?=\d\d\.\d\d))(?P<month>\d\d?)\2(?P<day>\d\d?)(?:[ T]\d.*)?")
 _LOCAL_DATE = re.compile(  # 1.2.24 is more often a version.
@@ -40,9 +42,9 @@ def read_cell(text: str, mark: str | None = None, language: str = "en") -> Figur
     body = _FOOTNOTE.sub("", text[:80].strip()).strip().removeprefix("+")
     if negative := _NEGATIVE.fullmatch(body):
         body = "".join(filter(None, negative.groups()))
-    if re.fullmatch(r"\d{1,20}|\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d\d?", body):
-        value = -Decimal(body) if negative else Decimal(body)
-        return Figure("amount", 0, len(text), text, body, value, value, last_place(Decimal(body)))
+    if re.fullmatch(r"\d{1,20}|\d{1,20}(?:[.,]\d{1,20})?[eE][-+]?\d\d?", body):
+        value = Decimal(body.replace(",", ".")) * (-1 if negative else 1)
+        return Figure("amount", 0, len(text), text, body, value, value, last_place(value))
     found = next(amounts(body, language, mark), None)
     if not found or found.text != body or found.kind != "amount" or found.bound != "exact":
         return None
