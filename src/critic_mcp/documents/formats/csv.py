@@ -17,7 +17,6 @@ _DELIMITERS = "\t;,|"
 """On a tie the earlier wins: commas turn up inside values far more often than tabs and semicolons do."""
 _ONE_COLUMN = re.compile(r"[^,;\t|\r\n]+(?:[\r\n]++-?[\d.]*+,?\d*+)+")
 """A header with no comma, above figures with decimal commas."""
-_FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 _SAMPLE = 200
 _END = "\ue000"
 
@@ -25,7 +24,7 @@ _END = "\ue000"
 def read(data: bytes, with_links: bool) -> Document:
     text, delimiter = _delimited(decode_data(data))
     sheet = Sheet(None, decimal_mark="." if delimiter == "," else "")
-    is_plain = text.isascii() and '="' not in text and not MAY_NEED_ESCAPING.search(text)
+    is_plain = '="' not in text and not MAY_NEED_ESCAPING.search(text)
     # The mark comes back as a row of its own, unless a quotation mark was left open.
     for line, row in _rows(f"{text}\n{_END}", delimiter):
         sheet.rows.append(list(map(str.strip if is_plain else _tidied, row)))
@@ -48,8 +47,7 @@ def _delimited(text: str) -> tuple[str, str]:
 
 
 def _tidied(cell: str) -> str:
-    cell = cell[2:-1] if cell[:2] == '="' else cell  # ="007" keeps its zeros.
-    return escape(cell if cell.isascii() else cell.translate(_FULL_WIDTH)).strip()
+    return escape(cell[2:-1] if cell[:2] == '="' else cell).strip()  # ="007" keeps its zeros.
 
 
 def _fit_rows(sheet: Sheet, delimiter: str, width: int) -> Iterator[int]:
@@ -57,7 +55,7 @@ def _fit_rows(sheet: Sheet, delimiter: str, width: int) -> Iterator[int]:
     in_table = False
     for line, row in zip(sheet.lines, sheet.rows, strict=True):
         if len(row) == 1 or width == 1 or (not in_table and row and row[0].startswith("# ")):
-            row[:] = [delimiter.join(row).removeprefix("# ")]
+            row[:] = [delimiter.join(row)]
         elif in_table and any(row[width:]):
             yield line
             row[1:] = ["?"] * (width - 1)  # Its values would stand under the wrong headers.

@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
     @property
     def words(self) -> str:
-        return " ".join(filter(None, self.texts))
+        return " ".join(filter(None, self.texts)).removeprefix("# ")  # That is how a comment opens.
 
     def cells(self, first: int, last: int) -> str:
         """The range of these columns, such as "A7:D7"; empty if the row is not on a sheet."""
@@ -97,8 +97,9 @@ def _write_titles(out: Markdown, grid: Grid) -> None:
 
 
 def _row_kind(row: Row) -> Literal["empty", "label", "values"]:
-    filled = row.filled
-    return "values" if filled > 1 or (filled and kind_of(row.words) == "number") else "label" if filled else "empty"
+    if row.texts[0][:1] in "-–=" and not row.words.strip("-–= "):  # Or only a rule, typed in dashes.
+        return "empty"
+    return "values" if row.filled > 1 or kind_of(row.words) == "number" else "label"
 
 
 def _runs(rows: list[Row], grids: list[Grid]) -> Iterator[list[Row]]:

@@ -93,7 +93,8 @@ def _word(raw: Any) -> Word:
     )
     text = escape(re.sub(r"\(cid:\d+\)", "\ufffd", text).replace("\xad", "-"))
     if raw["upright"]:
-        return _frame(raw)._replace(text=text)
+        # pdfminer gives no width to the letters of the standard Symbol font.
+        return _frame(raw)._replace(text=text, right=raw["x0"] + (raw["x1"] - raw["x0"] or 0.55 * raw["height"]))
     return Word(text, -raw["bottom"], -raw["top"], raw["x0"], raw["x1"], max(raw["width"], 1))  # As on a turned sheet.
 
 
@@ -108,7 +109,7 @@ class _Picture:
         """Whether there is ink across the middle of a word, or that cannot be told."""
         font = raw["chars"][0]["fontname"]
         may_be_missing = "+" not in font and re.search(r"[^\0-\u024f\u2010-\u20ac]", raw["text"])
-        if font == "unknown" or may_be_missing or not raw["upright"]:  # A nameless font has no sure height.
+        if font == "unknown" or may_be_missing or not raw["upright"] or raw["x1"] - raw["x0"] < 1:  # Sizes unknown.
             return True
         margin = raw["height"] / 4 * bool(re.search(r"[^\W_\u02b0-\u02ff]", raw["text"]))
         band = self._within(_frame(raw), 0, margin)

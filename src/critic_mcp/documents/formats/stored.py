@@ -6,8 +6,10 @@ from decimal import Decimal
 from functools import lru_cache
 
 from critic_mcp.documents.formats.values import Exact, unmistakable
+from critic_mcp.documents.formats.writing import escape
 from critic_mcp.quantities.notation import CURRENCY
 
+_AROUND_THE_DIGITS = re.compile(r'((?:"[^"]*"|\\.|[^0#?])*+(?=.)|)(.*)', re.S)
 _SCALES = ("", " thousand", " million", " billion", " trillion")
 
 
@@ -28,15 +30,20 @@ def _parsed(number_format: str) -> tuple[str, str, str, float]:
     codes = re.sub(r'"[^"]*"|\\.', "", positive).lower()
     if "%" in codes:
         return codes, "", "%", 100
-    literal = "".join(map("".join, re.findall(r'"([^"]*)"|\\(.)|([^\x00-\x7f]|[$a-df-zA-DF-Z])', positive)))
-    currency = "".join(re.findall(rf"(?![A-Z]{{3}})(?:{CURRENCY})", literal)[:1])
-    unit = literal.replace(currency, "").strip(" ()+-")
-    commas = len("".join(re.findall(r"(?<=[0#]),+(?![0#,])", codes)[:1]))  # Each shows the number in thousands.
+    prefix, unit = (_literal(side) for side in _AROUND_THE_DIGITS.findall(positive)[0])
+    if currency := re.search(rf"(?![A-Z]{{3}})(?:{CURRENCY})", unit):
+        prefix, unit = currency[0], unit.replace(currency[0], "")
+    commas = len("".join(re.findall(r"(?<=[0#]),{1,4}(?![0#,])", codes)[:1]))  # Each shows the number in thousands.
     if re.search(r"\[[<>]", number_format):  # Its scale and suffix depend on the size of the number.
-        return codes, currency, "", 1
-    if commas and re.fullmatch(r"[kmbt]|[mb]n|mm|mio\.?|mrd\.?|tsd\.?", unit, re.I):
-        return codes, currency, _SCALES[min(commas, 4)], 0.001 ** min(commas, 4)
-    return codes, currency, f" {unit}".rstrip(), 0.001**commas
+        return codes, prefix, "", 1
+    is_a_scale = commas and re.fullmatch(r"[kmbt]|[mb]n|mm|mio\.?|mrd\.?|tsd\.?", unit.strip(), re.I)
+    return codes, prefix, _SCALES[commas] if is_a_scale else f" {unit.strip()}".rstrip(), 0.001**commas
+
+
+def _literal(codes: str) -> str:
+    """The text that a part of a format shows as it is, without the brackets and signs that only align figures."""
+    text = "".join(map("".join, re.findall(r'"([^"]*)"|\\(.)|([^\x00-\x7f]|[$a-df-zA-DF-Z])', codes)))
+    return escape(text.lstrip(" (+-").rstrip(")"))
 
 
 def _moment(days: float, codes: str, from_1904: bool) -> str:

@@ -12,11 +12,12 @@ from critic_mcp.quantities.cells import BLANK, cell_dates, decimal_marks, read_c
 from critic_mcp.quantities.figure import Figure
 
 Kind = Literal["empty", "text", "year", "number", "date"]
-_MAY_CHANGE = re.compile(r"(?!-?\d+(?:\.\d\d?|\.\d{4,})?$|\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?$)\D{0,6}\d.{0,50}$")
+_MAY_CHANGE = re.compile(r"(?!-?[0-9]+(?:\.\d\d?|\.\d{4,})?$|\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?$)\D{0,6}\d.{0,50}$")
 """Matches the texts that may be values and are not plain already."""
 _MAY_BE_A_DATE = re.compile(r"^\d\d?[-/.]\w+[-/.]\d+", re.M)
 _SHAPE = str.maketrans("23456789", "11111111")
 """Numbers of one shape are read alike, so that a long column costs only a few readings."""
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 _NO_SIGNS = str.maketrans("", "", "()-−–")
 _AS_PLAIN = {mark: str.maketrans(mark, ".", f"{other} \u00a0\u202f'’") for mark, other in ((".", ","), (",", "."))}
 _LAST_SHORT_YEAR = 2049
@@ -77,6 +78,7 @@ def rewritings(texts: Collection[str], habits: Habits) -> dict[str, list[str]]:
 
 
 def _readings(text: str, habits: Habits) -> list[str]:
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     if frames := _frames(text.translate(_SHAPE), habits.marks):
         return [before + _plain_digits(text[digits], mark) + after for before, digits, mark, after in frames]
     typed, _, time = text.partition(" ")

@@ -1,0 +1,27 @@
+"""JSON, YAML and TOML become one tree that knows its lines."""
+
+import json
+
+import pytest
+
+from tests.documents.formats.reading import place, read
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "line"),
+    [
+        (".json", '{"name": "Karsk", // in use\n"plans": [\n{"version": 3.10, "seats": 12},\n]}', 3),
+        (".yaml", "base: &base\n  version: 3.10\nname: Karsk\nplans:\n  - seats: 12\n    <<: *base\n", 5),
+        (".toml", 'name = """Karsk"""\n\n[[plans]]\n# seats = 9\nseats = 12\nversion = 3.10\n', 5),
+    ],
+)
+def test_records_become_json_that_knows_its_lines(suffix, text, line):
+    document = read(text, suffix)
+    record = json.loads(document.text, parse_float=str)
+    assert (record["name"], record["plans"]) == ("Karsk", [{"version": "3.10", "seats": 12}])
+    assert place(document, '"seats"').line == line
+
+
+def test_a_comment_stays_with_its_key():
+    for text, suffix in (("timeout: 30  # in seconds\n", ".yml"), ("# in seconds\ntimeout = 30\n", ".toml")):
+        assert json.loads(read(text, suffix).text) == {"timeout": 30, "# timeout": "in seconds"}
