@@ -1,9 +1,9 @@
 """What is wrong with a contradicted claim, and the least edits that make its sentence agree with its quotes."""
 
-from critic_mcp.evidence.edits.corrections import backing, contradiction, located
+from critic_mcp.evidence.edits.corrections import contradiction, located
 from critic_mcp.evidence.edits.offering import corrected, safe_edits
 from critic_mcp.evidence.edits.protected import is_history
 from critic_mcp.evidence.edits.rewrites import denies
 from critic_mcp.evidence.edits.style import with_figure
 
-__all__ = ["backing", "contradiction", "corrected", "denies", "is_history", "located", "safe_edits", "with_figure"]
+__all__ = ["contradiction", "corrected", "denies", "is_history", "located", "safe_edits", "with_figure"]

@@ -39,7 +39,7 @@ def contradiction(
     if pair:
         message = f"{say(language, 'stated_found', stated=pair.stated.text, found=pair.found.text)} {message}"
     quotes = quotes_for(claim, language, refutes, "refutes")
-    context = quotes_for(mended, language, backing(mended, language, refutes, related), "context")
+    context = quotes_for(mended, language, _backing(mended, language, refutes, related), "context")
     return Finding(
         verdict="contradicted",
         correction=message,
@@ -49,7 +49,7 @@ def contradiction(
     )
 
 
-def backing(mended: str, language: str, refutes: Sequence[Passage], related: Sequence[Passage]) -> list[Passage]:
+def _backing(mended: str, language: str, refutes: Sequence[Passage], related: Sequence[Passage]) -> list[Passage]:
     """The passages that the rest of a mended claim needs: those that add some of its words to the refuting ones."""
     lacking = set(terms(mended, language)).difference(*(passage.terms for passage in refutes))
     beside = [near for passage in refutes for near in (passage.antecedent, passage.before, passage.after) if near]

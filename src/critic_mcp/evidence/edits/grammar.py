@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from critic_mcp.evidence.edits.rewrites import Rewrite
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.detection import base
+from critic_mcp.languages.detection import base, capitalises_nouns
 from critic_mcp.languages.tokens import Change, singular, tokenize, tokens
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN
@@ -20,7 +20,7 @@ def grammatical(rewrite: Rewrite, quotes: Sequence[tuple[str, str]]) -> str | No
     for change in reversed([change for change in rewrite.changes if change.new]):
         counts = [*old.figures_at(change.old)[-1:], *new.figures_at(change.new)[-1:]]
         if sum(count.kind == "amount" and count.value == 1 for count in counts) == 1:
-            if (counted := _counted_as_quoted(mended, counts[-1], quotes)) is None:
+            if (counted := _counted_as_quoted(mended, new.language, counts[-1], quotes)) is None:
                 return None
             mended = counted
         if (opening := _opening(rewrite, change, mended, quotes)) is None:
@@ -29,10 +29,10 @@ def grammatical(rewrite: Rewrite, quotes: Sequence[tuple[str, str]]) -> str | No
     return mended
 
 
-def _counted_as_quoted(mended: str, count: Figure, quotes: Sequence[tuple[str, str]]) -> str | None:
+def _counted_as_quoted(mended: str, language: str, count: Figure, quotes: Sequence[tuple[str, str]]) -> str | None:
     """The claim with the quote's form of the noun after a count that becomes 1, or ceases to be."""
     noun = re.compile(r"(?:\D*[\d.,]+|\w+) ([^\W\d]+)").match(mended, count.start)
-    if not noun or not count.text[0].isalnum() or "%" in count.text:
+    if not noun or not count.text[0].isalnum() or (noun[1].istitle() and not capitalises_nouns(language)):
         return mended
     opening, ending = mended[: noun.start(1)], mended[noun.end() :]
     # Verbs agree with a plain count too, so a quote must have the words around it as well.

@@ -67,7 +67,7 @@ def is_verified(rewrite: Rewrite, claim: Claim, quotes: Quotes) -> bool:
 
 def _is_borne_out(mended: str, language: str, subject: str, new: Collection[Figure], quotes: Quotes) -> bool:
     """Whether quotes in prose speak of what the mended claim speaks of, as far as their words can show it."""
-    stated = stated_figures(mended, language)
+    stated = new if quotes.read_again else stated_figures(mended, language)
     return (
         _has_the_same_frame(mended, language, quotes)
         and all(_is_about_the_same(mended, language, subject, figure, figure in new, quotes) for figure in stated)
@@ -183,5 +183,7 @@ def _is_all_in_quotes(mended: str, language: str, quotes: Quotes) -> bool:
         return True
     known = set(terms(quotes.words, language))
     parts = [terms(clause, language) for clause in clauses(mended, language)]
-    named = all(mentions(quotes.words, name) for name in proper_names(mended, language))
+    named = all(
+        mentions(quotes.words, name) for name in proper_names(mended, language) if not _sort_of(name, language)[1]
+    )
     return named and all(known.intersection(clause) for clause in parts if clause)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from critic_mcp.evidence import matching
-from critic_mcp.evidence.edits import backing
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.queries import reworded
@@ -13,7 +12,7 @@ from critic_mcp.reasoners.local.calibration import Bars, Calibration, chances, d
 from critic_mcp.reasoners.local.conflicts import conflict, dissent, plainly_denied
 from critic_mcp.reasoners.local.doubts import SecondLook, in_context, look_again, unsupported_words
 from critic_mcp.reasoners.local.gathering import Match, gather
-from critic_mcp.reasoners.local.mending import has_no_rival
+from critic_mcp.reasoners.local.mending import Change, has_no_rival
 from critic_mcp.reasoners.local.models import panel_for
 from critic_mcp.reasoners.local.readings import Reading, features, read
 from critic_mcp.reasoners.local.scorer import Scorer
@@ -30,32 +29,30 @@ _WORTH_A_READ = 0.3
 
 
 def judge(case: Case, scorer: Scorer) -> Judgement:
-    judgement = _first_judgement(case, scorer)
-    if judgement.correction and not _verifies_correction(case, judgement, scorer):
-        judgement.correction = ""
+    """The judgement on a claim. It has a correction only if the mended claim, judged afresh, is verified."""
+    judgement, change = _as_written(case, scorer)
+    if change:
+        mended, _ = _as_written(replace(case, text=change.claim), scorer)
+        if change.passage in mended.supports and not mended.refutes:
+            judgement.correction, judgement.refutes, judgement.related = change.claim, [change.passage], mended.supports
     return judgement
 
 
-def _first_judgement(case: Case, scorer: Scorer) -> Judgement:
+def _as_written(case: Case, scorer: Scorer) -> tuple[Judgement, Change | None]:
+    """The judgement, and for a refuted claim the change that may mend it."""
     gathered = gather(case, scorer)
     reading = read(case, gathered, scorer) if gathered else None
     scale = calibration.shipped(panel_for(case.language).name)
-    judgement = decide(reading, scale, scorer) if reading else Judgement(score=0.0)
+    judgement, look = decide(reading, scale, scorer) if reading else (Judgement(score=0.0), None)
     if gathered:
         judgement.related = [match.passage for match in gathered.core if match.similarity > _RELATED]
     decided = bool(judgement.supports or judgement.refutes)
     judgement.moves = _moves(case, gathered.matches if gathered else [], decided)
-    return judgement
+    swap = look.swap if look and judgement.refutes and not judgement.supports else None
+    return judgement, swap.change if swap and reading and has_no_rival(swap.change, reading) else None
 
 
-def _verifies_correction(case: Case, judgement: Judgement, scorer: Scorer) -> bool:
-    """Whether the mended claim, judged afresh by only the passages that will be quoted, is verified."""
-    quoted = judgement.refutes + backing(judgement.correction, case.language, judgement.refutes, judgement.related)
-    again = _first_judgement(replace(case, text=judgement.correction, passages=quoted, best=quoted), scorer)
-    return bool(again.supports) and not again.refutes
-
-
-def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
+def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> tuple[Judgement, SecondLook | None]:
     values = features(reading) | doubt_features(reading, scale.word)
     odds, look = chances(scale.first, values), None
     if reading.from_web or needs_second_look(reading, odds):
@@ -76,14 +73,12 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> Judgement:
         judgement.supports, judgement.refutes = passages, dissent(reading, scorer)
         # The rest of a sentence that a snippet breaks off may reverse it.
         judgement.tentative = any(passage.quote.endswith(("...", "…")) for passage in passages)
-        return judgement
+        return judgement, look
     judgement.unsupported = unsupported_words(reading, scale.doubts(reading))
     if found == "contradicted":
         judgement.refutes, judgement.mendable = passages, False
-        if look and (swap := look.swap) and swap.mends and has_no_rival(swap.change, reading):
-            judgement.correction = swap.change.claim
         judgement.tentative = odds[1] < _SURE and passages[0].source.kind == "snippet"
-    return judgement
+    return judgement, look
 
 
 def needs_second_look(reading: Reading, odds: list[float]) -> bool:
