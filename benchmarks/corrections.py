@@ -10,6 +10,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 from benchmarks.planting import KINDS, Planted, places, plant
@@ -18,6 +19,7 @@ from benchmarks.score_cache import cached_scores
 from benchmarks.texts import FOLDS, Text, read_texts
 from critic_mcp import Critic, VerifyResult
 
+_SCALES = {"": 1, "K": 10**3, " million": 10**6, " billion": 10**9}
 _OUTCOMES = ("mended rightly", "mended wrongly", "left", "not contradicted")
 
 
@@ -34,14 +36,20 @@ def cases(texts: Sequence[Text], kinds: Sequence[str]) -> Iterator[tuple[Text, P
 
 
 def outcome(planted: Planted, result: VerifyResult) -> str:
-    """Rightly means that the sentence is again what its author wrote, but for "4.0" in place of "4"."""
+    """Rightly means that the sentence is again what its author wrote, with its numbers in any spelling."""
     if result.counts.unchecked:
         raise SystemExit(result.summary)
     if not result.edits:
         return "left" if result.counts.contradicted else "not contradicted"
     written = planted.text[: planted.start] + planted.right + planted.text[planted.start + len(planted.wrong) :]
-    mended, written = (re.sub(r"(?<=\d)\.0+(?!\d)", "", text or "") for text in (result.corrected_text, written))
-    return "mended rightly" if mended == written else "mended wrongly"
+    return "mended rightly" if _by_value(result.corrected_text or "") == _by_value(written) else "mended wrongly"
+
+
+def _by_value(text: str) -> str:
+    def value(number: re.Match[str]) -> str:
+        return str((Decimal(number[1].replace(",", "")) * _SCALES[number[2]]).normalize())
+
+    return re.sub(r"(\d+(?:,\d{3})*(?:\.\d+)?)(K\b| million| billion|)", value, text)
 
 
 async def main(folder: Path, rounds: int, folds: list[int], kinds: list[str], every: int, verbose: bool) -> None:

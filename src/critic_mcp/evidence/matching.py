@@ -52,7 +52,7 @@ def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> l
     return [
         figure
         for figure in stated_figures(claim, language)
-        if is_absent(figure) or (len(read) > 1 and _belongs_elsewhere(claim, language, figure, read))
+        if is_absent(figure) or (len(passages) == len(read) > 1 and _belongs_elsewhere(claim, language, figure, read))
     ]
 
 

@@ -91,7 +91,7 @@ def _has_like_words(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
         return set(terms(cue("negation", language).sub(" ", added), language)) <= known | set(terms(removed, language))
     # Beside a new fact, a small word is grammar. Alone, as "after" for "before", it is the fact.
     needed = terms(added, language) or ([] if rewrite.new.figures_at(change.new) else map(stem, tokens(added)))
-    return set(needed) <= known and (not change.old.start or _sort_of(removed, language) == _sort_of(added, language))
+    return set(needed) <= known and (not change.old.start or sort_of(removed, language) == sort_of(added, language))
 
 
 def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
@@ -104,7 +104,7 @@ def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bo
     return rivals(new, old) or (bare and old.value != new.value) or old.kind == new.kind == "identifier"
 
 
-def _sort_of(words: str, language: str) -> tuple[bool, bool, bool]:
+def sort_of(words: str, language: str) -> tuple[bool, bool, bool]:
     """Whether the words are a weekday, whether a month, and whether a name."""
     return words.lower() in weekdays(language), words.lower() in notation(language).months, words != words.lower()
 
@@ -184,6 +184,6 @@ def _is_all_in_quotes(mended: str, language: str, quotes: Quotes) -> bool:
     known = set(terms(quotes.words, language))
     parts = [terms(clause, language) for clause in clauses(mended, language)]
     named = all(
-        mentions(quotes.words, name) for name in proper_names(mended, language) if not _sort_of(name, language)[1]
+        mentions(quotes.words, name) for name in proper_names(mended, language) if not sort_of(name, language)[1]
     )
     return named and all(known.intersection(clause) for clause in parts if clause)

@@ -33,7 +33,7 @@ def judge(case: Case, scorer: Scorer) -> Judgement:
     judgement, change = _as_written(case, scorer)
     if change:
         mended, _ = _as_written(replace(case, text=change.claim), scorer)
-        if change.passage in mended.supports and not mended.refutes:
+        if mended.supports and not mended.refutes:
             judgement.correction, judgement.refutes, judgement.related = change.claim, [change.passage], mended.supports
     return judgement
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from critic_mcp.evidence import matching
-from critic_mcp.evidence.edits import with_figure
+from critic_mcp.evidence.edits import sort_of, with_figure
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage, name_spans
 from critic_mcp.quantities.compare import holds, stated_figures
@@ -19,7 +19,8 @@ _SURE = 0.9
 _SAME_WORDING = 2.0
 """With this many neighbouring words shared, the source is saying the same thing."""
 _GAIN = 2.0
-_MARGIN = 0.7
+_MARGIN = 0.35
+_LEAST_FIT = 0.7
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def has_no_rival(change: Change, reading: Reading) -> bool:
             if alike and not any(holds(found, figure) for figure in own if figure != stated):
                 is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
                 suits[is_taken] = max(suits[is_taken], shared + _fit(claim, stated, passage, found))
-    return suits[True] > suits[False] + _MARGIN
+    return suits[True] > max(suits[False] + _MARGIN, _LEAST_FIT)
 
 
 def _fit(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
@@ -121,5 +122,5 @@ def _name_changes(reading: Reading) -> list[Change]:
         Change(claim[: item.span[0]] + item.text + claim[item.span[1] :], item.passage, fit)
         for item in found
         if (fit := item.fit + (item.passage is closest) / 2 - coverage(item.text, claim, language)) >= 0.5
-        if any(map(str.isalpha, claim[slice(*item.span)]))  # A number in backticks is no name.
+        if sort_of(claim[slice(*item.span)], language) == sort_of(item.text, language)
     ]
