@@ -25,7 +25,8 @@ class Excerpt:
         """A row names its subject once."""
         first, *rest = self.passages
         subject = f"{first.cell.subject}: " if first.cell and first.cell.subject else ""
-        return "; ".join([first.text, *(passage.text.removeprefix(subject) for passage in rest)])
+        *others, last = first.text, *(passage.text.removeprefix(subject) for passage in rest)
+        return "; ".join([*(text.removesuffix(".") for text in others), last])
 
     @property
     def title(self) -> str:
@@ -57,6 +58,7 @@ def excerpts(passages: Sequence[Passage]) -> dict[int, Excerpt]:
 def _continues(before: list[Passage], passage: Passage) -> bool:
     if passage.start == before[-1].start:
         return True
-    are_fields = all(one.ancestry and one.ancestry[-1].kind == "key" for one in (before[-1], passage))
+    keys = {one.ancestry[-1] for one in (before[-1], passage) if one.ancestry and one.ancestry[-1].kind == "key"}
     short = sum(len(one.text) for one in (*before, passage)) <= _FIELDS_TOGETHER
-    return are_fields and short and (passage.group, passage.heading) == (before[-1].group, before[-1].heading)
+    # The sentences of one long value stay apart, so that each can be cited alone.
+    return len(keys) == 2 and short and (passage.group, passage.heading) == (before[-1].group, before[-1].heading)

@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
+from operator import itemgetter
 
 from critic_mcp.documents.secrets import MASK, masked
 from critic_mcp.evidence.copies import Original
@@ -104,10 +105,11 @@ class Pool:
 
         candidates = (self._passages[number] for number in self._candidates(weights, allowed, hits))
         usable = (passage for passage in candidates if allowed(passage.source) and not self.is_copy(passage.source))
-        best = heapq.nlargest(limit * 8, usable, key=score)
-        if stated := stated_figures(query, self._language):
-            best.sort(key=lambda passage: -score(passage)[0] - self._figure_score(stated, passage))
-        return self._varied(best, limit)
+        best = heapq.nlargest(limit * 8, ((score(passage), passage) for passage in usable), key=itemgetter(0))
+        stated = stated_figures(query, self._language)
+        if own_terms := {figure: terms(figure.digits or figure.text, self._language) for figure in stated}:
+            best.sort(key=lambda scored: -scored[0][0] - _figure_score(own_terms, scored[1]))
+        return self._varied([passage for _, passage in best], limit)
 
     def completing(self, claim: str, found: list[Passage], allowed: Callable[[Source], bool]) -> list[Passage]:
         """Passages with the words of the claim that `found` lacks, which a long claim's best matches crowd out."""
@@ -146,27 +148,20 @@ class Pool:
     def _weight(self, found: Iterable[str]) -> float:
         return sum(map(self.rarity, sorted(found)))
 
-    def _figure_score(self, stated: list[Figure], passage: Passage) -> float:
-        """A figure may be borne out, or disputed, by one that shares no term with it: "the 1990s" and "1993"."""
-        found, total = figures(passage.text, passage.language), 0.0
-        for figure in stated:
-            if not passage.terms.issuperset(terms(figure.digits or figure.text, self._language)):
-                held, disputed = (any(test(other, figure) for other in found) for test in (holds, rivals))
-                total += _FIGURE_WEIGHT * max(held, disputed / 2)
-        return total
-
     def _varied(self, ranked: list[Passage], limit: int) -> list[Passage]:
         """Keep one telling of each statement, and let no one publisher or one repeated figure fill the list."""
         kept: list[Passage] = []
         spare: list[Passage] = []
         crowding: Counter[object] = Counter()
         for passage in ranked:
-            if any(is_reprint(passage, other) for other in kept + spare) or self._cut_short(passage):
+            origin, is_full = passage.source.origin, len(kept) + len(spare) >= limit
+            crowded = crowding[origin] >= max(3, limit // 2)
+            if (crowded and is_full) or any(is_reprint(passage, other) for other in kept + spare):
                 continue
-            numbers = frozenset(figure.text for figure in figures(passage.text, passage.language))
-            crowded = crowding[passage.source.origin] >= max(3, limit // 2) or (numbers and crowding[numbers] >= 3)
-            (spare if crowded else kept).append(passage)
-            crowding.update((passage.source.origin, numbers))
+            if not self._cut_short(passage):
+                numbers = frozenset(figure.text for figure in figures(passage.text, passage.language))
+                (spare if crowded or (numbers and crowding[numbers] >= 3) else kept).append(passage)
+                crowding.update((origin, numbers))
             if len(kept) == limit:
                 break
         return (kept + spare)[:limit]
@@ -215,6 +210,15 @@ class Pool:
     @staticmethod
     def _identity(source: Source) -> tuple[object, ...]:
         return source.kind, source.url, source.file, source.title, source.page, source.sheet, source.slide, source.text
+
+
+def _figure_score(stated: dict[Figure, list[str]], passage: Passage) -> float:
+    """A figure may be borne out, or disputed, by one that shares no term with it: "the 1990s" and "1993"."""
+    found, total = figures(passage.text, passage.language), 0.0
+    for figure, own_terms in stated.items():
+        if found and not passage.terms.issuperset(own_terms):
+            total += 1 if any(holds(one, figure) for one in found) else any(rivals(one, figure) for one in found) / 2
+    return _FIGURE_WEIGHT * total
 
 
 def _without_secrets(source: Source, passages: list[Passage]) -> list[Passage]:

@@ -41,6 +41,8 @@ class Exchange(BaseModel):
     items: dict[int, Item] = {}
     passages: dict[int, Key] = {}
     sent: set[int] = set()
+    tables: set[str] = set()
+    """The names of the tables that have been sent."""
     waiting: bool = False
     """Whether the last reply asked for rulings."""
 

@@ -7,6 +7,7 @@ graph's state, so a deadline loses none.
 
 import heapq
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal, TypedDict
 
 from langgraph.graph import START, StateGraph
@@ -15,7 +16,7 @@ from langgraph.runtime import Runtime
 from critic_mcp.evidence.rulings import Pause
 from critic_mcp.gather import apply, check, extract, fetch, judge, plan
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import Task
+from critic_mcp.gather.tasks import Judging, Task
 from critic_mcp.languages.phrases import say
 
 _IN_HAND = 500
@@ -33,12 +34,20 @@ def _all(state: Loop, run: Run) -> Sequence[Task]:
 
 
 async def _check(state: Loop, runtime: Runtime[Run]) -> Loop:
-    run, tasks = runtime.context, _all(state, runtime.context)
-    left = [task for task in tasks if task.is_open or not task.checked]
-    run.call.progress(say(run.state.language, "progress", done=len(tasks) - len(left), total=len(tasks)))
-    in_hand = left if len(left) <= _IN_HAND else heapq.nlargest(_IN_HAND, left, key=lambda task: task.priority)
+    run = runtime.context
+    in_hand = list(filter(_needs_work, state.get("in_hand", ())))
+    # Going through all the tasks at every round would make a long text slow. A model's claims replace their sentences.
+    if run.writer or len(in_hand) < _IN_HAND / 2:
+        tasks = _all(state, run)
+        left = list(filter(_needs_work, tasks))
+        run.call.progress(say(run.state.language, "progress", done=len(tasks) - len(left), total=len(tasks)))
+        in_hand = left if len(left) <= _IN_HAND else heapq.nlargest(_IN_HAND, left, key=lambda task: task.priority)
     await check.first_look(run, in_hand)
     return {"in_hand": in_hand}
+
+
+def _needs_work(task: Task) -> bool:
+    return task.is_open or not task.checked
 
 
 async def _extract(state: Loop, runtime: Runtime[Run]) -> None:
@@ -60,7 +69,8 @@ async def _judge(state: Loop, runtime: Runtime[Run]) -> None:
 async def _apply(state: Loop, runtime: Runtime[Run]) -> None:
     # A task that has just ended may free another, so the loop goes round before it waits.
     await apply.apply_next(runtime.context, wait=all(task.is_open for task in state["in_hand"]))
-    await plan.reopen(runtime.context, _all(state, runtime.context))
+    if not any(isinstance(task.state, Judging) and not task.state.sent for task in state["in_hand"]):
+        await plan.reopen(runtime.context, _all(state, runtime.context))
 
 
 async def _conclude(state: Loop, runtime: Runtime[Run]) -> None:
@@ -72,7 +82,8 @@ async def _conclude(state: Loop, runtime: Runtime[Run]) -> None:
 
 async def _after_apply(state: Loop, runtime: Runtime[Run]) -> Literal["check", "conclude"]:
     run = runtime.context
-    more = not run.budget.closed and any(task.is_open or not task.checked for task in _all(state, run))
+    in_hand = [] if run.writer else state["in_hand"]  # They are only a shortcut, and may have been replaced.
+    more = not run.budget.closed and any(map(_needs_work, chain(in_hand, _all(state, run))))
     return "check" if more or run.jobs.total() else "conclude"
 
 

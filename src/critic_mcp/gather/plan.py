@@ -13,7 +13,6 @@ from critic_mcp.gather.tasks import (
     AwaitingRuling,
     ClaimTask,
     Fetching,
-    Judging,
     QuestionTask,
     Ready,
     Task,
@@ -57,7 +56,7 @@ async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
 async def reopen(run: Run, tasks: Sequence[Task]) -> None:
     """Once nothing is on its way, each undecided task looks in what came after it stopped, even if a cap has fallen."""
     copies.forget(run)
-    if run.jobs["fetch"] or run.budget.closed or any(isinstance(t.state, Judging) and not t.state.sent for t in tasks):
+    if run.jobs["fetch"] or run.budget.closed:
         return
     for task in tasks:
         if _may_look_again(run, task):

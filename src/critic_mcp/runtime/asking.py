@@ -12,7 +12,7 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.rulings import Referral, Rulings
 from critic_mcp.evidence.selection import in_reading_order
 from critic_mcp.languages.phrases import say
-from critic_mcp.results import AnswerResult, Result, VerifyResult
+from critic_mcp.results import AnswerResult, Result, ShownTable, VerifyResult
 from critic_mcp.runtime.paging import PAGE_SIZE, size_of
 from critic_mcp.tools.report import shortened
 
@@ -37,7 +37,7 @@ def ask(result: Result, rulings: Rulings) -> None:
     room = PAGE_SIZE - size_of(result.model_dump(mode="json")) - 500
     chosen: dict[Excerpt, None] = {}
     for referral, own in zip(referrals, _plan(referrals, rulings, room), strict=True):
-        tables = [table for table in referral.tables if table.name not in {shown.name for shown in result.tables}]
+        tables = [table for table in _tables_for(referral, rulings) if table not in result.tables]
         room -= _size([referral], (excerpt for excerpt in own if excerpt not in chosen))
         room -= sum(size_of(table.model_dump()) for table in tables)
         if room < 0 and result.pending:
@@ -46,6 +46,7 @@ def ask(result: Result, rulings: Rulings) -> None:
         result.pending.append(referral.pending)
         result.tables += tables
         chosen |= dict.fromkeys(own)
+    rulings.exchange.tables |= {table.name for table in result.tables}
     by_first_passage = {excerpt.passages[0]: excerpt for excerpt in chosen}
     result.passages = [rulings.send(by_first_passage[passage]) for passage in in_reading_order(by_first_passage)]
     if result.tables:
@@ -101,6 +102,13 @@ def _plan(referrals: Sequence[Referral], rulings: Rulings, room: int) -> list[li
                 taken.add(excerpt)
                 own.append(excerpt)
     return plan
+
+
+def _tables_for(referral: Referral, rulings: Rulings) -> list[ShownTable]:
+    """Each is sent once, and again beside an error that names it. One row leaves nothing to calculate."""
+    known = set() if rulings.repeats else rulings.exchange.tables
+    note = referral.pending.note or ""
+    return [table for table in referral.tables if table.rows > 1 and (table.name not in known or table.name in note)]
 
 
 def _essential(referral: Referral, depth: int) -> list[Passage]:

@@ -18,7 +18,7 @@ from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 
 RUN_FORMAT = 3
 _UNFINISHED_SECONDS = 3600.0
-_REST = 10
+_REST = 20
 """Saving pauses this many times as long as it took, so that a large run spends its time on the work."""
 
 

@@ -205,7 +205,7 @@ def _check(result: VerifyResult, language: str, in_full: str | None) -> Iterator
         return
     if plain:
         yield f"**{label(language, 'verified')}**"
-        yield from (*(_in_brief(claim, language) for claim in plain), "")
+        yield from (*(_in_brief(claim) for claim in plain), "")
     if not (in_full and len(result.corrected_text or "") > _SHORT_TEXT):
         yield from _corrected(result, language)
     yield from filter(None, (skipped(result), in_full and label(language, "in_full", cursor=in_full)))
@@ -216,12 +216,9 @@ def _needs_no_attention(claim: Claim) -> bool:
     return claim.verdict == "verified" and not claim.overruled and not any(doubts)
 
 
-def _in_brief(claim: Claim, language: str) -> str:
-    """The ids are those of the passages that the assistant cited."""
-    words = textwrap.shorten(claim.text, _BRIEF_CLAIM, placeholder="…")
-    cited = (item for item in claim.evidence if item.stance == "supports")
+def _in_brief(claim: Claim) -> str:
     links = dict.fromkeys(f" <{item.url}>" for item in claim.evidence if item.url)
-    return f"#{claim.id} {escaped(words)} " + "".join((*(f"[{item.id}]" for item in cited), *links))
+    return f"#{claim.id} {escaped(textwrap.shorten(claim.text, _BRIEF_CLAIM, placeholder='…'))}{''.join(links)}"
 
 
 def _corrected(result: VerifyResult, language: str) -> Iterator[str]:
