@@ -4,6 +4,7 @@ import ast
 import builtins
 import logging
 import re
+import sys
 import warnings
 from collections import abc, defaultdict
 from collections.abc import Collection, Iterator
@@ -12,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 import griffe
-from griffe import Class, Function, Module, Object, ParameterKind
+from griffe import Alias, Class, Function, Module, Object, ParameterKind
 
 from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner, parse
 
@@ -24,12 +25,13 @@ _STANDARD: dict[str, object] = {
 }
 """Base classes whose names we know."""
 _DYNAMIC_MODULE = re.compile(
-    r"^ *(?:def )?__(?:getattr|path)__\b|\b(?:globals|locals|vars)\(\)(?:\[|\.up)|modules\[__", re.M
+    r"^ *(?:def )?__(?:getattr|path)__\b|\bglobals\(\)|\blocals\(\)(?:\[|\.up)|modules\[__", re.M
 )
 _DYNAMIC_CLASS = re.compile(
     r"__getattr(?:ibute)?__\b|setattr(?:__)?\((?:self|cls), \w|(?:__dict__|vars\(self\))(?:\.up|\[| =)"
 )
 _UNPICKLING = re.compile(r"def __(?:setstate|copy|deepcopy)__.*\n(?:(?: {8}.*)?\r?\n)*")
+_PATCHING = re.compile(r"\bsetattr\((?!self)\w+, \w")
 _SET_FROM_OUTSIDE = re.compile(r"(?<!self)\.(\w+) = |setattr\([^,\n]+, [\"'](\w+)")
 _PLAIN_DECORATORS = re.compile(r"(?:functools|contextlib|typing|abc|dataclasses)\.\w+|\w+method")
 logging.getLogger("griffe").addHandler(logging.NullHandler())
@@ -46,6 +48,15 @@ class Api:
         for parts, file in _module_names(files):
             self._load(parts, file)
         self.packages: dict[str, Module] = dict(self._loaded.members)  # type: ignore[arg-type]
+        for module in reversed(
+            self.modules.values()
+        ):  # `import *` from a module with unknown names brings unknown names.
+            starred = (
+                self.find(alias.target_path)
+                for alias in module.members.values()
+                if isinstance(alias, Alias) and alias.wildcard
+            )
+            module.labels |= {"open"} if any(not other or "open" in other.labels for other in starred) else set()
         for package in self.packages.values():
             with suppress(*_UNRESOLVED):
                 loader.expand_exports(package)
@@ -54,22 +65,20 @@ class Api:
     def _load(self, parts: tuple[str, ...], file: Path) -> None:
         parent = self.find(".".join(parts[:-1]))
         if parts[:-1] and not isinstance(parent, Module):  # A folder with no `__init__.py`.
-            self._load(
-                parts[:-1],
-                file.parent.parent / "__init__.py" if file.stem == "__init__" else file.with_stem("__init__"),
-            )
+            self._load(parts[:-1], file.parents[file.stem == "__init__"] / "__init__.py")
             parent = self.find(".".join(parts[:-1]))
         assert parent is None or isinstance(parent, Module)
+        source = self.code.texts.get(file, "").removeprefix("\ufeff")
         try:
             with warnings.catch_warnings(action="ignore"):
-                source = self.code.texts.get(file, "").removeprefix("\ufeff")
                 module = griffe.visit(parts[-1], file, source, parent=parent, modules_collection=self._loaded)
         except (SyntaxError, *_UNRESOLVED):
             module = Module(parts[-1], filepath=file, parent=parent, modules_collection=self._loaded)
             module.labels.add("open")
             self.unparsed += [file] * (file.suffix == ".py")
         # After `from .app import app`, the name is not the module's.
-        module.labels |= {"open"} if parent and parts[-1] in parent.members else set()
+        is_hidden = parent is not None and parts[-1] in parent.members
+        module.labels |= {"open"} if is_hidden or _DYNAMIC_MODULE.search(source) else set()
         self.modules[file] = module
         (self._loaded if parent is None else parent).set_member(parts[-1], module)
 
@@ -97,34 +106,39 @@ class Api:
         """All the names that a module or class has."""
         if holder not in self._owners:
             lineage = _lineage(holder)
-            source = "\n".join(map(self.source, lineage))
-            names = {name for base in lineage for name in (*base.members, *getattr(base, "overloads", ()))}
             outside = [_STANDARD.get(base) for own in lineage for base in self._outside_bases(own)]
-            names.update(*map(dir, outside))
-            dynamic = (_DYNAMIC_MODULE if holder.is_module else _DYNAMIC_CLASS).search(
-                _UNPICKLING.sub("", source + "\n")
+            names = set[str]().union(*map(self._bound_in, lineage), *map(dir, outside))
+            certainty = (
+                Certainty.CERTAIN if all(outside) and not any(map(self._is_open, lineage)) else Certainty.POSSIBLE
             )
-            is_open = dynamic or "open" in holder.labels or any(name.endswith("*") for name in names)
-            closed = not is_open and all(outside)
-            names.update(*map(self._bound_in, lineage))
-            certainty = Certainty.CERTAIN if closed else Certainty.POSSIBLE
             name = holder.path if holder.is_module else holder.name
             self._owners[holder] = Owner(name, names, certainty, holder.path, self.place(holder))
         return self._owners[holder]
 
+    def _is_open(self, holder: Object) -> bool:
+        """Whether a module or class may get names at run time."""
+        if not isinstance(holder, Class):
+            return "open" in holder.labels
+        dynamic = _DYNAMIC_CLASS.search(_UNPICKLING.sub("", self.source(holder) + "\n"))
+        return bool(dynamic or _is_wrapped(holder) or _PATCHING.search(self.source(holder.module)))
+
     def parameters(self, called: Object) -> Owner:
         """The arguments that a function or a class's constructor takes."""
         function = self.member(called, "__init__") or self.member(called, "__new__") if called.is_class else called
-        if not isinstance(function, Function) or (called.is_class and "dataclass" in called.labels - function.labels):
+        is_dataclass = "dataclass" in called.labels and "__init__" not in called.members
+        if is_dataclass or not isinstance(function, Function):
             fields = self.members(called)  # Dataclasses and their like take their fields.
-            exact = any("dataclass" in base.labels for base in _lineage(called))
-            return fields if exact else Owner(fields.name, fields.names, Certainty.POSSIBLE, fields.key, fields.place)
+            return fields if is_dataclass else fields.at_most(Certainty.POSSIBLE)
         parameters = [parameter for form in (function, *(function.overloads or ())) for parameter in form.parameters]
-        wrapped = not all(_PLAIN_DECORATORS.fullmatch(wrapper.callable_path) for wrapper in function.decorators)
-        is_open = wrapped or any(parameter.kind is ParameterKind.var_keyword for parameter in parameters)
         names = {parameter.name for parameter in parameters} - {"self", "cls"}
-        certainty = Certainty.POSSIBLE if is_open else Certainty.CERTAIN
-        return Owner(called.name, names, certainty, function.path, self.place(function))
+        is_open = _is_wrapped(function) or ParameterKind.var_keyword in (parameter.kind for parameter in parameters)
+        return Owner(
+            called.name,
+            names,
+            Certainty.POSSIBLE if is_open else Certainty.CERTAIN,
+            function.path,
+            self.place(function),
+        )
 
     @cached_property
     def set_from_outside(self) -> frozenset[str]:
@@ -147,7 +161,8 @@ class Api:
         return [path for path in paths if not (path in own and isinstance(self.find(path), Class))]
 
     def _bound_in(self, holder: Object) -> Iterator[str]:
-        """Names that griffe passes over: those bound in a method, a loop or a tuple, or listed as strings."""
+        """Its own names, with those that griffe passes over: bound in a method or a tuple, or listed as strings."""
+        yield from (*holder.members, *getattr(holder, "overloads", ()))
         source = self.source(holder).removeprefix("\ufeff")
         tree = parse(f"if 1:\n{source}" if source[:1].isspace() and holder.is_class else source)
         for node in ast.walk(tree) if tree else ():
@@ -167,10 +182,16 @@ def _module_names(files: Collection[Path]) -> list[tuple[tuple[str, ...], Path]]
     ):
         plain = file.with_name(file.name.partition(".")[0])
         top = next((folder for folder in reversed(file.parents) if folder in folders), plain)
-        if tops.setdefault(top.name, top) == top:
+        # A lone `types.py` is some project's own file, and not the library of that name.
+        if tops.setdefault(top.name, top) == top and (top in folders or top.name not in sys.stdlib_module_names):
             parts = plain.relative_to(top.parent).parts
             found.setdefault(parts[:-1] if parts[-1] == "__init__" and parts[1:] else parts, file)
-    return [(parts, file) for parts, file in found.items() if not any("." in part for part in parts)]
+    return [(parts, file) for parts, file in found.items() if "." not in "".join(parts)]
+
+
+def _is_wrapped(thing: Class | Function) -> bool:
+    """Whether it has a decorator that may change what it has or takes."""
+    return not all(_PLAIN_DECORATORS.fullmatch(wrapper.callable_path) for wrapper in thing.decorators)
 
 
 def _lineage(holder: Object) -> list[Object]:

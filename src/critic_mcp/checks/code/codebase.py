@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import IntEnum
 from functools import cached_property
@@ -43,6 +43,13 @@ class Owner:
     key: str = ""
     """The dotted path, or the command's name, under which its defaults are listed."""
     place: tuple[Path, int] | None = None
+
+    @property
+    def is_command(self) -> bool:
+        return "--help" in self.names
+
+    def at_most(self, certainty: Certainty) -> "Owner":
+        return replace(self, certainty=min(self.certainty, certainty))
 
 
 class Codebase:

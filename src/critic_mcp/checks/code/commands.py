@@ -37,7 +37,7 @@ class Commands:
         for file in files:
             if _PARSER.search(code.texts[file]) and (tree := parse(code.texts[file].removeprefix("\ufeff"))):
                 self._read(tree, file, {}, "")
-        self._certainty = Certainty.CERTAIN if self.declarations else Certainty.LIKELY
+        self._certainty = Certainty.CERTAIN if self.declarations else Certainty.POSSIBLE if files else Certainty.LIKELY
         if not self.declarations:
             self._flags[""].update(FLAG.findall(code.text))
         if "parse_known_args(" in "".join(code.texts[file] for file in files):

@@ -25,6 +25,10 @@ _RST_LINK = re.compile(
     r"|:(?:doc|download):`(?:[^`<]*<)?([^`<>]+)>?`",
     re.M,
 )
+_RST_REFERENCE = re.compile(
+    r":ref:`(?:[^`<]*<)?(?!(?:gen|mod)index|search)([\w .-]+)>?`|(?<![^\s(])`([\w][^`<]*)`_(?!\w)"
+)
+_RST_TARGET = re.compile(r"^ *(\S.*)\n *[=~^*#+\"'`-]{3,}\r?$|\.\. _`?([^:`]+)|`([^`<]+)<[^`]+`_|_`([^`\n]+)`", re.M)
 _ELSEWHERE = re.compile(r"^[/~@]|[:{}$*|]|^www\.")
 _HEADING = re.compile(r"^[ >]*#{1,6} +(.+)|^(.+)\n(?:=+|-+) *$|<h\d[^>]*>(.+?)</h", re.M)
 _ANCHOR = re.compile(r"\{:? *#([^\s}]+)|\b(?:id|name)=[\"']?([^\s\"'>]+)|^\((.+)\)=", re.M)
@@ -40,7 +44,7 @@ def broken_links(project: Project, page: Path, text: str) -> Iterator[Problem]:
         written, span = match[match.lastindex or 0], match.span(match.lastindex or 0)
         name, _, anchor = map(unquote, written.partition("#"))
         wanted = Path(os.path.normpath(page.parent / name.partition("?")[0])) if name else page
-        if is_sphinx and "/" not in name and not NOT_CODE.fullmatch(name.rpartition(".")[2]):
+        if is_sphinx and page.suffix != ".rst" and "/" not in name and not NOT_CODE.fullmatch(name.rpartition(".")[2]):
             continue  # A label or an object's name, which only Sphinx can resolve.
         # `../../issues` leads out of the repository, to its host's other pages.
         if _ELSEWHERE.search(written) or not wanted.is_relative_to(project.root) or project.ignores(wanted):
@@ -53,6 +57,20 @@ def broken_links(project: Project, page: Path, text: str) -> Iterator[Problem]:
             if slugs is not None and not {_key(anchor), _key(re.sub(r"[-_]\d+$", "", anchor))} & set(map(_key, slugs)):
                 close = nearest(anchor, slugs)
                 yield Problem(span, "broken-link", written, page.name, close and f"{name}#{close}")
+
+
+def broken_references(project: Project, text: str) -> Iterator[Problem]:
+    """Each `:ref:` to no label, and each reference to a title or target that a reStructuredText page lacks."""
+    # Sphinx's extensions and included files bring labels and targets that we cannot see.
+    borrows = (
+        re.search(r"intersphinx|autosectionlabel|rst_(?:epi|pro)log", project.subject.code.text) or "include::" in text
+    )
+    targets = {" ".join("".join(found).lower().split()) for found in _RST_TARGET.findall(text)}
+    for match in _RST_REFERENCE.finditer(text):
+        place = match.lastindex or 0
+        known, name = project.labels if place == 1 else targets, " ".join(match[place].lower().split())
+        if name not in known and ((close := nearest(name, known, misspelt=True)) or not borrows):
+            yield Problem(match.span(place), "broken-link", match[place], "page", close)
 
 
 def _readings(page: Path, wanted: Path, name: str) -> Iterator[Path]:

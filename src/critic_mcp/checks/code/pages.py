@@ -6,7 +6,7 @@ import textwrap
 from dataclasses import replace
 from pathlib import Path
 
-from critic_mcp.checks.code.links import broken_links, missing_paths
+from critic_mcp.checks.code.links import broken_links, broken_references, missing_paths
 from critic_mcp.checks.code.problems import Problem, is_history
 from critic_mcp.checks.code.project import Project
 from critic_mcp.checks.code.reading import Reading
@@ -15,6 +15,7 @@ from critic_mcp.documents.markdown import code_spans, read_markdown
 
 _INDENTED_BOX = re.compile(r"^((?:!!!|\?\?\?\+?|===) .*\n)((?:(?: {4}.*|[ \r]*)\n)+)", re.M)
 """A note or a tab of MkDocs, whose text Markdown would take for code."""
+_RST_CODE = re.compile(r"``.+?``|^( *)(?:\.\. code.*|(?!\.\.)\S.*::)\r?\n(?:(?:\1 .*|\r)?\n)+", re.M)
 
 
 def check_page(project: Project, path: Path, text: str) -> list[Problem]:
@@ -23,17 +24,19 @@ def check_page(project: Project, path: Path, text: str) -> list[Problem]:
     place = os.path.relpath(page, project.root) if page.is_relative_to(project.root) else page.name
     if is_history(Path(place)):
         return []
-    read = _as_markdown(page, text)
-    blocks = read_markdown(read.text, "en")
-    reading = Reading(project.subject, read.text, blocks)
-    found = reading.problems()
-    found += [problem for code, start in reading.shell for problem in missing_paths(project, page, code, start)]
-    source, prose = Part(text), list(text)
-    for start, end in code_spans(text) if page.suffix != ".rst" else ():
-        prose[start:end] = " " * (end - start)
-    return sorted(
-        {*(_placed(problem, read, source) for problem in found), *broken_links(project, page, "".join(prose))}
-    )
+    read, source, found = _as_markdown(page, text), Part(text), []
+    if re.search(r"`|~~~|^(?: {4}|\t|:::)", read.text, re.M):  # Only a page with code needs the project's source.
+        reading = Reading(project.subject, read.text, read_markdown(read.text, "en"))
+        found = reading.problems()
+        found += [problem for code, start in reading.shell for problem in missing_paths(project, page, code, start)]
+    prose = list(text)
+    for start, end in code_spans(text) if page.suffix != ".rst" else map(re.Match.span, _RST_CODE.finditer(text)):
+        prose[start:end] = re.sub(".", "x", text[start:end])
+    links = [
+        *broken_links(project, page, "".join(prose)),
+        *(broken_references(project, "".join(prose)) if page.suffix == ".rst" else ()),
+    ]
+    return sorted({*(_placed(problem, read, source) for problem in found), *links})
 
 
 def _as_markdown(page: Path, text: str) -> Part:

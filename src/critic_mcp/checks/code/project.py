@@ -29,7 +29,7 @@ class Project:
         self.root, self.sources = root.resolve(), [source.resolve() for source in sources]
         self.gone: Collection[str] = ()
         """Names that an earlier version defined."""
-        self._is_marked = any((self.root / marker).exists() for marker in _MARKERS)
+        self.is_marked = any((self.root / marker).exists() for marker in _MARKERS)
 
     @classmethod
     def find(cls, folder: Path, sources: Sequence[Path] = ()) -> "Project":
@@ -39,6 +39,10 @@ class Project:
 
     def pages(self) -> list[Path]:
         """The pages in the root folder and under `docs` or `doc`."""
+        return self._pages
+
+    @cached_property
+    def _pages(self) -> list[Path]:
         found = [*self.root.glob("*"), *self._walk(self.root / "docs"), *self._walk(self.root / "doc")]
         return sorted(path for path in found if path.suffix in PAGES and path.is_file() and not self.ignores(path))
 
@@ -70,7 +74,7 @@ class Project:
 
     @cached_property
     def subject(self) -> Subject:
-        tops = [*self.sources, *[self.root] * self._is_marked]
+        tops = [*self.sources, *[self.root] * self.is_marked]
         texts = {file: text_of(file) for top in tops for file in self._walk(top) if SOURCE.search(file.name)}
         name, scripts = self._manifest()
         packages = {file.parent for file in texts if file.stem == "__init__"}
@@ -98,6 +102,14 @@ class Project:
                 scripts = table.get("bin" if file == "package.json" else "scripts")
                 return table["name"].lower(), list(scripts) if isinstance(scripts, dict) else []
         return "", []
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """The targets that Sphinx lets any page refer to."""
+        text = "\n".join((*map(text_of, self.pages()), self.subject.code.text))
+        return frozenset(
+            "".join(pair).lower() for pair in re.findall(r"^\((.+)\)=|(?:\.\. _|:name: )([^:\n]+)", text, re.M)
+        )
 
     @property
     def warnings(self) -> list[str]:

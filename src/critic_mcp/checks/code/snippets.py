@@ -5,7 +5,6 @@ import builtins
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from griffe import Attribute, Class, Function, Object
@@ -23,6 +22,7 @@ NOT_CODE = re.compile(
 _BUILT_IN = frozenset(name for kind in (str, bytes, list, dict, set, int, float, OSError) for name in dir(kind))
 _NOT_RUN = re.compile(r"\"[^\"]*\"|'[^']*'|#.*|//.*")
 _OTHER_SYNTAX = re.compile(r"^\s*(?:const|let|var) |\bnew |;\s*$")
+_NAMED_IMPORTS = re.compile(r"\{([\w\s,:]+)\} (?:from |= require\()[\"']([^\"']+)")
 _WRAPPER = re.compile(r"^(?:\w+\.)?Optional\[(.*)\]$|^(.*) \| None$")
 
 
@@ -79,7 +79,9 @@ class Usage:
     def end_piece(self) -> None:
         """A later piece may mean something else by the same variable."""
         for name, value in self._variables.items():
-            if value and value.is_instance:
+            if name in self._api.packages:  # As after `from tqdm import tqdm`.
+                self._variables[name] = value if value and value.path == name else None
+            elif value and value.is_instance:
                 self._variables[name] = value._replace(certainty=min(value.certainty, Certainty.LIKELY))
 
     def _visit(self, node: ast.AST) -> Value | None:
@@ -153,9 +155,18 @@ class Usage:
                 value = self.member(value, name, place, imported=True)
             self._variables[alias.asname or alias.name.partition(".")[0]] = value if alias.asname or base else top
 
+    def read_imports(self, source: str, start: int) -> None:
+        """Check JavaScript's `import { a, b as c } from "library"`."""
+        for match in _NAMED_IMPORTS.finditer(source):
+            for name in re.finditer(r"(?:type )?(\w+)(?:(?: as|:) (\w+))?", match[1]):
+                value = self.member(
+                    self._library(match[2]), name[1], start + match.start(1) + name.start(1), imported=True
+                )
+                self._variables[name[2] or name[1]] = value and _UNKNOWN
+
     def member(self, holder: Value | None, name: str, start: int, *, imported: bool = False) -> Value | None:
         """The member of that name. If there is none, that is noted as a problem at `start`."""
-        if not holder:
+        if not holder or isinstance(holder.thing, Function):
             return None
         api, path = self._api, holder.path and f"{holder.path}.{name}"
         if holder.thing and (found := api.member(holder.thing, name)):
@@ -166,10 +177,8 @@ class Usage:
             )
         if name.startswith("__") or not (imported or self._must_exist(holder, name)):
             return None
-        owner = Owner(holder.path, api.code.defined, holder.certainty)
-        if holder.thing and not holder.thing.is_function:
-            owner = api.members(holder.thing)
-        problems = api.code.doubt("unknown-name", name, start, _at_most(owner, holder))
+        owner = api.members(holder.thing) if holder.thing else Owner(holder.path, api.code.defined, holder.certainty)
+        problems = api.code.doubt("unknown-name", name, start, owner.at_most(holder.certainty))
         self.problems += problems
         return None if problems or holder.thing else holder._replace(path=path)
 
@@ -194,7 +203,7 @@ class Usage:
 
     def signature(self, called: Value) -> Owner:
         if isinstance(called.thing, Function | Class):
-            return _at_most(self._api.parameters(called.thing), called)
+            return self._api.parameters(called.thing).at_most(called.certainty)
         return Owner(called.path, () if called.path else self._api.code.defined, called.certainty)
 
     def _result(self, called: Value) -> Value | None:
@@ -220,9 +229,3 @@ class Usage:
 
 def _instance(kind: Object | None, certainty: Certainty) -> Value:
     return Value(kind, certainty, True) if isinstance(kind, Class) else _UNKNOWN
-
-
-def _at_most(owner: Owner, value: Value) -> Owner:
-    """The owner, known no better than the value that stands for it."""
-    certainty = Certainty.POSSIBLE if value.thing and not owner.key else min(owner.certainty, value.certainty)
-    return replace(owner, certainty=certainty)

@@ -10,9 +10,12 @@ from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner
 from critic_mcp.checks.code.commands import Commands
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.values import Defaults
+from critic_mcp.documents.model import Block
+from critic_mcp.languages.cues import cue
 
 PYTHON = (".py", ".pyi", ".pyx", ".so", ".pyd")
 _VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?![\w*<{]|\.\w)")
+_CLAUSE = re.compile(r"(?:`[^`]*`|[^;()|`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$))+")
 _ANY_VARIABLE = re.compile(r"auto_envvar_prefix|for [\w, ]+ in (?:sorted\()?os\.environ")
 
 
@@ -30,8 +33,29 @@ class Subject:
         return Commands(self.code, self._python, {**self.others, **dict.fromkeys(names, Certainty.CERTAIN)})
 
     @cached_property
+    def defined(self) -> list[list[str]]:
+        """The names that the code defines: first those that start in lower case, then the others."""
+        names = self.api.named or self.code.defined
+        return [[name for name in names if name[0].isupper() is case] for case in (False, True)]
+
+    @cached_property
     def defaults(self) -> Defaults:
         return Defaults(self.api, self.commands)
+
+    def wrong_defaults(
+        self, block: Block, raw: str, start: int, owners: Sequence[Owner], item: str
+    ) -> Iterator[Problem]:
+        """The wrong defaults in a sentence or a table's row. `item` is the name that its item or row starts with."""
+        is_default = cue("exact_default", None).search
+        clauses = [
+            found for found in _CLAUSE.finditer(raw) if is_default(found[0]) or re.match(r"`[A-Z_]+` is", found[0])
+        ]
+        if block.cell:
+            cells = zip(block.cell.table.rows[0], re.finditer(r"(?:\\\||[^|])+", raw.rstrip()), strict=False)
+            clauses += [cell for label, cell in cells if is_default(label)]
+        for clause in clauses:
+            compared = self.defaults.compare(clause[0], start + clause.start(), "en", owners, item)
+            yield from [compared.problem] if compared and not compared.is_right else []
 
     @cached_property
     def _variables(self) -> dict[str, Owner]:
