@@ -125,3 +125,20 @@ def test_wrapped_cells_grouped_columns_and_leaders_are_read():
     lefts = (72, 220, 280, 340, 400)
     table = rows(100, "|2024||2025", "Area|H1|H2|H1|H2", "Sales of", "spare parts.......|1|5|3|4", lefts=lefts)
     assert lines(pdf(table)) == ["Area|2024 H1|2024 H2|2025 H1|2025 H2", "Sales of spare parts|1|5|3|4"]
+
+
+@pytest.mark.parametrize(
+    ("more", "turn"),
+    [
+        ("/CropBox[60 500 400 760]", ""),
+        ("/MediaBox[-100 300 500 792]", ""),
+        ("/MediaBox[-100 300 500 792]/CropBox[60 500 400 760]", ""),
+        ("/Rotate 90", "0 1 -1 0 792 0 cm"),
+        ("/Rotate 90/CropBox[40 50 400 400]", "0 1 -1 0 792 0 cm"),
+        ("/Rotate 180/CropBox[300 20 600 400]", "-1 0 0 -1 612 792 cm"),
+        ("/Rotate 270/CropBox[300 400 600 780]", "0 -1 1 0 -180 792 cm"),
+    ],
+)
+def test_a_cropped_or_turned_page_loses_no_words(more, turn):
+    page = [turn, at(72, 100, "It holds 2 litres."), "1 g", at(72, 200, "It is free.")]
+    assert lines(pdf(page, more=more)) == ["It holds 2 litres."]

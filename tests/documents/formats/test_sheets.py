@@ -253,3 +253,16 @@ def test_a_strict_workbook_with_dates_from_1904_is_read():
     book.epoch = openpyxl.utils.datetime.MAC_EPOCH
     data = changed(saved(book), ("schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml"))
     assert lines(data) == ["Site|Opened", "Karsk|2024-02-01"]
+
+
+def test_a_last_row_without_values_is_a_row_and_a_note_is_not():
+    assert lines("Site,Staff\nKarsk,4\nNorth Odrin,\nSource: payroll,\n", ".csv")[2:] == [
+        "North Odrin|",
+        "Source: payroll",
+    ]
+
+
+def test_a_total_marks_only_its_own_table():
+    cells = [["Site", "Staff", None, "Plan", "Fee"], ["A", 4, None, "X", 1], ["B", 5, None, "Y", 2]]
+    book = saved(workbook([*cells, [None, "=SUM(B2:B3)", None, "Z", 7]]))
+    assert lines(changed(book, ("</f><v ?(/>|></v>)", "</f><v>9</v>")))[3::4] == ["∑|9", "Z|7"]

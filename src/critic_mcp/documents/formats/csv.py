@@ -17,6 +17,7 @@ _DELIMITERS = "\t;,|"
 """On a tie the earlier wins: commas turn up inside values far more often than tabs and semicolons do."""
 _ONE_COLUMN = re.compile(r"[^,;\t|\r\n]+(?:[\r\n]++-?[\d.]*+,?\d*+)+")
 """A header with no comma, above figures with decimal commas."""
+_LINE_ENDS = "\r\n"
 _SAMPLE = 200
 _END = "\ue000"
 
@@ -26,7 +27,7 @@ def read(data: bytes, with_links: bool) -> Document:
     sheet = Sheet(None, decimal_mark="." if delimiter == "," else "")
     is_plain = '="' not in text and not MAY_NEED_ESCAPING.search(text)
     # The mark comes back as a row of its own, unless a quotation mark was left open.
-    for line, row in _rows(f"{text}\n{_END}", delimiter):
+    for line, row in _rows(f"{text.rstrip(_LINE_ENDS)}\n{_END}", delimiter):
         sheet.rows.append(list(map(str.strip if is_plain else _tidied, row)))
         sheet.lines.append(line)
     last_line = sheet.lines.pop()

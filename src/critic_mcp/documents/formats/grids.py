@@ -12,6 +12,8 @@ from critic_mcp.documents.formats.writing import Markdown
 
 _SAMPLE = 8
 _DEEPEST_HEADER = 3
+_ROW_LABEL = re.compile(r"[^\W\d_¹²³⁴-⁹][\w'’&-]*(?: [\w'’&-]+){0,2}")
+_HEADING = re.compile(r"[^\W_¹²³⁴-⁹](?:(?!: ).){0,119}(?<!\.)")
 
 
 class Row(NamedTuple):
@@ -65,7 +67,15 @@ def find_grids(rows: Sequence[Row]) -> list[Grid]:
             for run in _runs(list(group), grids):
                 _add_run(grids, labels, run, after_gap)
                 labels, after_gap = [], False
+    if grids and not after_gap:
+        _add_last_rows(grids[-1], labels)
     return [*grids, Grid(labels)] if labels else grids
+
+
+def _add_last_rows(grid: Grid, labels: list[Row]) -> None:
+    """Moves the labels that are no notes, but rows whose values are missing, to the table above them."""
+    while grid.body and labels and not labels[0].spans and _ROW_LABEL.fullmatch(labels[0].texts[0]):
+        grid.body.append(labels.pop(0))
 
 
 def write_grid(out: Markdown, grid: Grid) -> None:
@@ -85,7 +95,7 @@ def write_grid(out: Markdown, grid: Grid) -> None:
 
 def _write_titles(out: Markdown, grid: Grid) -> None:
     """On a sheet, which has no headings of its own, the first title that is no sentence or note becomes one."""
-    titles = (row for row in grid.titles if re.fullmatch(r"[^\W_¹²³⁴-⁹](?:(?!: ).){0,119}(?<!\.)", row.words))
+    titles = (row for row in grid.titles if _HEADING.fullmatch(row.words))
     heading = next(titles, None) if grid.body and grid.body[0].start else None
     for row in grid.titles:
         first = row.texts.index(next(filter(None, row.texts)))
@@ -103,47 +113,46 @@ def _row_kind(row: Row) -> Literal["empty", "label", "values"]:
 
 
 def _runs(rows: list[Row], grids: list[Grid]) -> Iterator[list[Row]]:
-    """The rows, parted at each that starts like the current header and has no number: it may be a header again."""
-    start = 0
-    for place in range(_DEEPEST_HEADER - 1, len(rows) - 1):
-        corner = rows[place].texts[0]
-        if corner and corner in (rows[0].texts[0], _corner(grids)) and _is_header_again(rows[place], rows[place - 1]):
+    """The rows, parted before each that may be a header: one that opens like the header of the table so far."""
+    start, header = 0, rows[0] if not grids or not grids[-1].header else grids[-1].header[0]
+    for place, row in enumerate(rows[2:], 2):
+        if row.texts[0] in (header.texts[0], rows[0].texts[0]) and _is_header_again(row, rows[place - 1], header):
             yield rows[start:place]
             start = place
     yield rows[start:]
 
 
-def _corner(grids: list[Grid]) -> str:
-    return grids[-1].header[0].texts[0] if grids and grids[-1].header else ""
-
-
-def _is_header_again(row: Row, above: Row) -> bool:
-    return row.texts[0] != above.texts[0] and not {"number", "date"} & set(map(kind_of, row.texts))
+def _is_header_again(row: Row, above: Row, header: Row) -> bool:
+    return row.texts == header.texts or (not _has_a_number(row) and _has_a_number(above))
 
 
 def _add_run(grids: list[Grid], labels: list[Row], run: list[Row], after_gap: bool) -> None:
     """Adds a run of rows, with the labels above it, to the last table or else as a new one."""
-    grid = grids[-1] if grids else None
-    if grid and _repeats(grid.header, run) and {row.words for row in labels} <= {row.words for row in grid.titles}:
+    grid = grids[-1] if grids else Grid([])
+    if _repeats(grid.header, run) and _words(labels) <= _words(grid.titles):
         grid.body += run[len(grid.header) :]  # As at the top of each printed page.
-    elif not grid or _starts_anew(grid, labels, run, after_gap):
+    elif not grids or _starts_anew(grid, labels, run, after_gap):
         grids.append(_new_grid(labels, run))
     elif not grid.body:
         grids[-1] = _new_grid(grid.titles, grid.header + labels + run)
-    elif labels and (_is_like_a_title(labels[-1], grid) or (labels[-1].spans and not grid.header)):
+    elif labels and _is_another_title(labels[-1], grid):
         grids.append(Grid(labels, grid.header, run))
     else:
         grid.body += labels + run
+
+
+def _words(rows: Sequence[Row]) -> set[str]:
+    return {row.words for row in rows}
 
 
 def _repeats(header: Sequence[Row], run: Sequence[Row]) -> bool:
     return bool(header) and [row.texts for row in header] == [row.texts for row in run[: len(header)]]
 
 
-def _is_like_a_title(label: Row, grid: Grid) -> bool:
-    """Whether a label differs from the table's title only in its figures, as "Sales in 2024" does from 2023's."""
+def _is_another_title(label: Row, grid: Grid) -> bool:
+    """Whether a label is the table's title with other figures, or else opens a section of a list without a header."""
     own, *titles = (re.sub(r"\d+", "0", row.words) for row in (label, *grid.titles))
-    return own in titles
+    return own in titles or (label.spans and not grid.header)
 
 
 def _starts_anew(grid: Grid, labels: Sequence[Row], run: Sequence[Row], after_gap: bool) -> bool:
@@ -160,7 +169,7 @@ def _renames_columns(grid: Grid, run: Sequence[Row]) -> bool:
     """Whether the first row has words or years over every column of figures, and figures follow it again."""
     kinds = zip(*(map(kind_of, row.texts) for row in (run[0], *run[1:2], *grid.body[-_SAMPLE:])), strict=True)
     over_figures = [own for own, *others in kinds if own != "empty" and set(others) - {"empty"} == {"number"}]
-    same_corner = run[0].texts[0] == _corner([grid])
+    same_corner = run[0].texts[0] in [row.texts[0] for row in grid.header]
     is_one_figure = over_figures == ["year"] and not same_corner  # Such as a cost of 2000.
     return len(run) > 1 and bool(over_figures) and "number" not in over_figures and not is_one_figure
 
@@ -231,10 +240,15 @@ def _gives_units(row: Sequence[str], below: Sequence[str]) -> bool:
 def _column_names(grid: Grid) -> list[str]:
     """One name for each column: "2024" above "Q1" gives "2024 Q1", and "Mass" above "kg" gives "Mass (kg)"."""
     rows = [list(row.texts) for row in grid.header] or [[""] * len(grid.body[0].texts)]
-    grouped = any(row.spans for row in grid.header)
-    if len(rows) > 1 and not grouped and _gives_units(rows[-1], grid.body[0].texts):
-        rows[-1] = [f"({unit.strip('()[]')})" if unit.strip("()[]-–") else "" for unit in rows[-1]]
-    for upper, lower in pairwise(rows):
-        for column in range(2, 0 if grouped else len(upper)):  # Saved as CSV, a merged label keeps only its first cell.
-            upper[column] = upper[column] or upper[column - 1] * bool(lower[column])
+    if len(rows) > 1 and not any(row.spans for row in grid.header):
+        _complete(rows, grid.body[0].texts)
     return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows, strict=True)]
+
+
+def _complete(header: list[list[str]], below: Sequence[str]) -> None:
+    """Puts a row of units in brackets, and repeats each label that was merged before the sheet was saved as CSV."""
+    if _gives_units(header[-1], below):
+        header[-1] = [f"({unit.strip('()[]')})" if unit.strip("()[]-–") else "" for unit in header[-1]]
+    for upper, lower in pairwise(header):
+        for column in range(2, len(upper)):
+            upper[column] = upper[column] or upper[column - 1] * bool(lower[column])

@@ -79,7 +79,7 @@ class _Reader:
                 if down * across > 1:
                     self._sheet.merges.append((range(number, number + down), range(column, column + across)))
                 if "formula" in cell.attrib and sums_up(cell.attrib["formula"], column):
-                    self._sheet.totals.add(number)
+                    self._sheet.totals.add((number, column))
             column += repeats
         return texts
 

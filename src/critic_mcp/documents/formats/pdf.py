@@ -9,6 +9,7 @@ from typing import Any
 import pdfplumber
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.utils import decode_text
+from pypdfium2 import PdfDocument
 
 from critic_mcp.documents.formats.document import PROTECTED, Document, listed
 from critic_mcp.documents.formats.pdf_lines import Line, Word, lines_of
@@ -28,11 +29,11 @@ def read(data: bytes, with_links: bool) -> Document:
     pages: list[list[Line | Table]] = []
     scanned, garbled = list[int](), list[int]()
     out, fields = Markdown(), Markdown()
-    with _opened(data) as pdf:
+    with _opened(data) as pdf, PdfDocument(data) as viewer:
         if len(pdf.pages) > MOST_PAGES:
             raise UnreadableError(f"it has over {MOST_PAGES:,} pages; split it")
         for number, page in enumerate(pdf.pages, 1):
-            words = seen_words(page)
+            words = seen_words(page, viewer)
             scanned += [number] * _is_a_picture(page, words)
             garbled += [number] * (sum("\ufffd" in word.text for word in words) * 20 > len(words))
             pages.append(list(_lay_out(page, number, words)))

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
-from operator import eq
 
-from critic_mcp.documents.formats.boxes import box_of
+from critic_mcp.documents.formats.boxes import Box, box_of
 from critic_mcp.documents.formats.pdf_lines import Line
 from critic_mcp.documents.formats.pdf_tables import Table
 from critic_mcp.documents.formats.values import is_data, kind_of
@@ -16,7 +15,6 @@ Item = Line | Table
 ENDS = re.compile(rf"""[.!?。:]["”’')]*[{RAISED}˒]*$|^$""")
 """Matches the end of a sentence, and the empty text of a table."""
 _AT_AN_EDGE = 2
-_DEEPEST_HEADER = 3
 _MOST_NOTE_LINES = 15
 _MOST_BETWEEN = 4
 """The lines that may stand between the parts of one table."""
@@ -53,8 +51,9 @@ def _after_the_rest_of_a_table(before: list[Item], page: list[Item]) -> list[Ite
     (below, table), (above, rest) = ends[0], starts[0]
     between = before[len(before) - below :] + page[:above]
     others = [line for line in between if isinstance(line, Line) and not _says_continued(line.box.text)]
-    if not _joined(table, rest, others):
+    if not _goes_on(table, rest, others):
         return page
+    _add_rows(table, rest)
     before[len(before) - below :] = others
     return page[above + 1 :]
 
@@ -71,23 +70,27 @@ def _says_continued(text: str) -> bool:
     return len(text) < 100 and bool(cue("table_continues", None).search(text))
 
 
-def _joined(table: Table, rest: Table, between: Sequence[Line]) -> bool:
-    """Adds the rows of `rest` to the table, if they go on from it under the same header or under none."""
+def _goes_on(table: Table, rest: Table, between: Sequence[Line]) -> bool:
+    """Whether `rest` has more rows of the table, on the next page, under the same header or under none."""
     if rest.pages[0] != table.pages[-1] + 1 or len(rest.columns) != len(table.columns):
         return False
-    own, theirs = ([[box.words for box in row] for row in each.rows[:_DEEPEST_HEADER]] for each in (table, rest))
-    repeated = len(list(takewhile(bool, map(eq, own, theirs))))
-    last = [box.words for box in table.rows[-1]]
-    is_alike = list(map(kind_of, theirs[0])) == list(map(kind_of, last)) and _is_under(rest, table)
+    header, last, first = map(_texts, (table.rows[0], table.rows[-1], rest.rows[0]))
+    is_alike = list(map(kind_of, first)) == list(map(kind_of, last)) and _is_under(rest, table)
     # A title between them makes it another table, unless its first row has figures like the rows before.
-    if not (
-        is_data(theirs[0], last) or ((repeated or is_alike) and not any(_is_a_title(each, rest) for each in between))
-    ):
-        return False
-    rows = zip(table.rows[-1:] + rest.rows[repeated:], table.pages[-1:] + rest.pages[repeated:], strict=True)
-    kept = [(row, page) for row, page in rows if not cue("carried_over", None).fullmatch(row[0].words if row else "")]
+    return is_data(first, last) or (
+        (first == header or is_alike) and not any(_is_a_title(each, rest) for each in between)
+    )
+
+
+def _add_rows(table: Table, rest: Table) -> None:
+    """Adds the rows of `rest`, without those that carry a running total over. A repeated header is dropped later."""
+    rows = zip(table.rows[-1:] + rest.rows, table.pages[-1:] + rest.pages, strict=True)
+    kept = [(row, page) for row, page in rows if not cue("carried_over", None).fullmatch("".join(_texts(row[:1])))]
     table.rows[-1:], table.pages[-1:] = [row for row, _ in kept], [page for _, page in kept]
-    return True
+
+
+def _texts(row: Sequence[Box]) -> list[str]:
+    return [box.words for box in row]
 
 
 def _is_under(rest: Table, table: Table) -> bool:

@@ -1,15 +1,17 @@
 """The words that a reader sees on a PDF page: not those that are covered, invisible, struck out or drawn twice."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import filterfalse, groupby, islice
 from typing import Any
 
 import numpy as np
-from pdfminer.layout import LTChar, LTContainer
+from pdfminer.layout import LTContainer
 from pdfminer.pdftypes import resolve1
-from pdfplumber.utils.text import extract_words
+from pdfplumber.utils.text import LIGATURES, extract_words
 
 from critic_mcp.documents.formats.pdf_lines import Word, on_one_line
 from critic_mcp.documents.formats.typography import BOXES, as_drawn
@@ -20,24 +22,21 @@ _PIXELS = 1400
 _LEAST_CONTRAST = 10
 """Out of 255."""
 _MOST_SHAPES = 300
+_WORD_SETTINGS = {"use_text_flow": True, "extra_attrs": ["size"], "x_tolerance_ratio": 0.15, "return_chars": True}
 
 
-def seen_words(page: Any) -> list[Word]:
-    """In the order in which they were drawn, which keeps columns of text apart."""
-    words: list[Word] = []
-    covers: list[tuple[Word, int]] = []
-    picture = _Picture(page)
-    for characters, shapes in _layers(page):
-        covers += ((_frame(shape), len(words)) for shape in shapes if min(shape["width"], shape["height"]) > 3)
-        found = extract_words(
-            _once(characters), use_text_flow=True, extra_attrs=["size"], x_tolerance_ratio=0.15, return_chars=True
-        )
-        words += (_word(raw) for raw in found if picture.shows(raw))
+def seen_words(page: Any, viewer: Any) -> list[Word]:
+    """The words in the order of drawing, which keeps columns apart. `viewer` is the document as PDFium opened it."""
+    words, covers, picture = list[Word](), list[tuple[Word, int]](), _Picture(page, viewer)
+    for is_text, run in groupby(filter(_is_text_or_cover, _painted(page)), lambda each: "text" in each):
+        if is_text:
+            words += map(_word, filter(picture.shows, extract_words(_once(run), **_WORD_SETTINGS)))
+        else:
+            covers += ((_frame(shape), len(words)) for shape in run)
     for cover, count in reversed(covers[-_MOST_SHAPES:]):
         words = _without_replaced(words, cover, count)
-    strokes = sorted((each["top"], each["x0"], each["x1"]) for each in (*page.lines, *page.rects) if each["height"] < 2)
-    words = [word for word in words if word.text and not _is_struck(word, strokes)]
-    return _with_boxes(words, [*picture.drawn_boxes(page.rects + page.curves, words), *_field_boxes(page)])
+    words = list(_not_struck(words, page.lines + page.rects))
+    return _with_boxes(words, [*_drawn_boxes(page, picture, words), *_field_boxes(page)])
 
 
 def form_fields(page: Any) -> Iterator[tuple[Word, dict[str, Any]]]:
@@ -50,15 +49,14 @@ def form_fields(page: Any) -> Iterator[tuple[Word, dict[str, Any]]]:
             yield frame, {name: resolve1(entries.get(name)) for name in ("FT", "Ff", "T", "TU", "V", "AS")}
 
 
-def _layers(page: Any) -> Iterator[tuple[list[Any], list[Any]]]:
-    """Each run of characters, with the filled shapes and pictures that were drawn just before it."""
+def _painted(page: Any) -> Iterator[Any]:
+    """The page's characters, shapes and pictures in the order of drawing, which pdfplumber keeps only by kind."""
     objects = {kind: iter(found) for kind, found in page.objects.items()}
-    shapes: list[Any] = []
-    for is_text, run in groupby(_leaves(page.layout), lambda leaf: isinstance(leaf, LTChar)):
-        drawn = [next(objects[type(leaf).__name__.removeprefix("LT").lower()]) for leaf in run]
-        if is_text:
-            yield drawn, [shape for shape in shapes if shape.get("fill", True)]
-        shapes = drawn
+    return (next(objects[type(leaf).__name__.removeprefix("LT").lower()]) for leaf in _leaves(page.layout))
+
+
+def _is_text_or_cover(drawn: Any) -> bool:
+    return "text" in drawn or (drawn.get("fill", True) and min(drawn["width"], drawn["height"]) > 3)
 
 
 def _leaves(container: Any) -> Iterator[Any]:
@@ -66,7 +64,7 @@ def _leaves(container: Any) -> Iterator[Any]:
         yield from _leaves(each) if isinstance(each, LTContainer) else (each,)
 
 
-def _once(characters: Sequence[Any]) -> list[Any]:
+def _once(characters: Iterable[Any]) -> list[Any]:
     """The characters without those that are drawn again in almost the same place, to look bold or to cast a shadow."""
     kept: list[Any] = []
     earlier: dict[tuple[str, int], list[Any]] = {}
@@ -87,11 +85,11 @@ def _frame(raw: Any) -> Word:
 
 
 def _word(raw: Any) -> Word:
-    drawn = "".join(as_drawn(each["text"], each["fontname"].rpartition("+")[2]) for each in raw["chars"])
-    text = (
-        drawn if drawn != "".join(each["text"] for each in raw["chars"]) and "(cid:" not in raw["text"] else raw["text"]
+    letters = (
+        "\ufffd" if each["text"].startswith("(cid:") else as_drawn(each["text"], each["fontname"].rpartition("+")[2])
+        for each in raw["chars"]
     )
-    text = escape(re.sub(r"\(cid:\d+\)", "\ufffd", text).replace("\xad", "-"))
+    text = escape("".join(LIGATURES.get(letter, letter) for letter in letters).replace("\xad", "-"))
     if raw["upright"]:
         # pdfminer gives no width to the letters of the standard Symbol font.
         return _frame(raw)._replace(text=text, right=raw["x0"] + (raw["x1"] - raw["x0"] or 0.55 * raw["height"]))
@@ -101,9 +99,14 @@ def _word(raw: Any) -> Word:
 class _Picture:
     """The page as a viewer draws it, which settles what colours, transparency, clipping and layers leave to be seen."""
 
-    def __init__(self, page: Any) -> None:
-        self._image = page.to_image(resolution=72 * _PIXELS / max(page.width, page.height), antialias=True)
-        self._pixels = np.asarray(self._image.original.convert("L"))
+    def __init__(self, page: Any, viewer: Any) -> None:
+        self._page, self._viewer, self._scale = page, viewer, _PIXELS / max(page.width, page.height)
+
+    @cached_property
+    def _pixels(self) -> Any:
+        with closing(self._viewer[self._page.page_number - 1]) as drawn:
+            drawn.set_cropbox(*self._page.page_obj.mediabox)  # pdfplumber measures from the uncropped page.
+            return drawn.render(self._scale, grayscale=True).to_numpy().copy()
 
     def shows(self, raw: Any) -> bool:
         """Whether there is ink across the middle of a word, or that cannot be told."""
@@ -112,57 +115,63 @@ class _Picture:
         if font == "unknown" or may_be_missing or not raw["upright"] or raw["x1"] - raw["x0"] < 1:  # Sizes unknown.
             return True
         margin = raw["height"] / 4 * bool(re.search(r"[^\W_\u02b0-\u02ff]", raw["text"]))
-        band = self._within(_frame(raw), 0, margin)
+        band = self.within(_frame(raw), 0, margin)
         return bool(band.size and np.ptp(band, axis=1).max() >= _LEAST_CONTRAST)
 
-    def drawn_boxes(self, shapes: Sequence[Any], words: Sequence[Word]) -> Iterator[Word]:
-        """The small squares just before a word, as a printed form has them: blank inside, or else with a tick."""
-        for square in [
-            _frame(each) for each in shapes if 7 < each["height"] < 17 and abs(each["width"] - each["height"]) < 1
-        ][:_MOST_SHAPES]:
-            gaps = [
-                word.left - square.right for word in words if word.right > square.left and on_one_line(word, square)
-            ]
-            inside = self._within(square, square.size / 4, square.size / 4)
-            if 0 <= min(gaps, default=-1) < 2 * square.size and inside.size and inside.max() > 200:
-                yield square._replace(text=BOXES[bool(np.ptp(inside) > 60)])
-
-    def _within(self, frame: Word, across: float, down: float) -> Any:
+    def within(self, frame: Word, across: float, down: float) -> Any:
         """The grey levels in a frame, without margins of these widths."""
-        left, top = self._image.bbox[:2]
+        left, top = self._page.bbox[:2]
         edges = (
             frame.top + down - top,
             frame.bottom - down - top,
             frame.left + across - left,
             frame.right - across - left,
         )
-        first, last, start, end = (max(round(edge * self._image.scale), 0) for edge in edges)
+        first, last, start, end = (max(round(edge * self._scale), 0) for edge in edges)
         return self._pixels[first : last + 1, start : end + 1]
 
 
 def _without_replaced(words: list[Word], cover: Word, count: int) -> list[Word]:
     """The words, with those typed onto a shape in place of those under it. `count` words were drawn before it."""
-    under = [word for word in words[:count] if _touches(word, cover)]
-    over = [word for word in words[count:] if _touches(word, cover)] if under else []
-    replaced = {old for old in under if any(_touches(old, new) and new.size < 2 * old.size for new in over)}
+    under = _touching(words[:count], cover)
+    over = _touching(words[count:], cover) if under else []
+    replaced = [old for new in over for old in _touching(under, new) if new.size < 2 * old.size]
     if not replaced:
         return words
     place = min(map(words.index, replaced))
-    kept = [word for word in words[place:count] if word not in replaced]
-    return words[:place] + over + kept + [word for word in words[count:] if word not in over]
+    return [*words[:place], *over, *filterfalse({*replaced, *over}.__contains__, words[place:])]
 
 
-def _touches(word: Word, other: Word) -> bool:
-    return min(word.right, other.right) - max(word.left, other.left) > 1 and on_one_line(word, other)
+def _touching(words: Sequence[Word], frame: Word) -> list[Word]:
+    return [
+        word
+        for word in words
+        if word.left + 1 < frame.right and frame.left + 1 < word.right and on_one_line(word, frame)
+    ]
 
 
-def _is_struck(word: Word, strokes: list[tuple[float, float, float]]) -> bool:
-    first = bisect_left(strokes, (word.top + 0.35 * word.size,))
-    last = bisect_right(strokes, (word.top + 0.65 * word.size,))
-    return any(
-        min(right, word.right) - max(left, word.left) > 0.6 * (word.right - word.left)
-        for _, left, right in strokes[first:last]
-    )
+def _not_struck(words: Sequence[Word], shapes: Sequence[Any]) -> Iterator[Word]:
+    strokes = sorted((each["top"], each["x0"], each["x1"]) for each in shapes if each["height"] < 2)
+    for word in words:
+        first, last = (bisect_left(strokes, (word.top + share * word.size,)) for share in (0.35, 0.65))
+        struck = max(
+            (min(right, word.right) - max(left, word.left) for _, left, right in strokes[first:last]), default=0
+        )
+        if word.text and struck <= 0.6 * (word.right - word.left):
+            yield word
+
+
+def _drawn_boxes(page: Any, picture: _Picture, words: Sequence[Word]) -> Iterator[Word]:
+    """The small squares just before a word, as a printed form has them: blank inside, or else with a tick."""
+    for square in map(_frame, islice(filter(_is_a_small_square, page.rects + page.curves), _MOST_SHAPES)):
+        if not _touching(words, square) and _touching(words, square._replace(right=square.right + 2 * square.size)):
+            inside = picture.within(square, square.size / 4, square.size / 4)
+            if inside.size and inside.max() > 200:
+                yield square._replace(text=BOXES[bool(np.ptp(inside) > 60)])
+
+
+def _is_a_small_square(shape: Any) -> bool:
+    return bool(7 < shape["height"] < 17 and abs(shape["width"] - shape["height"]) < 1)
 
 
 def _field_boxes(page: Any) -> Iterator[Word]:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, value_at
 from critic_mcp.documents.formats.boxes import box_of, write_boxes
 from critic_mcp.documents.formats.charts import write_chart
-from critic_mcp.documents.formats.document import Document, listed
+from critic_mcp.documents.formats.document import Document, left_hidden, listed
 from critic_mcp.documents.formats.typography import Run, as_drawn, counted, joined_runs
 from critic_mcp.documents.formats.writing import Markdown, link
 
@@ -35,7 +35,7 @@ def read(data: bytes, with_links: bool) -> Document:
         if slide.out:
             document.parts.append(slide.out.part("slide"))
     if hidden:
-        document.warnings.append(f"the hidden {listed('slide', hidden)} went unread; unhide what should count")
+        document.warnings.append(left_hidden(listed("slide", hidden)))
     if pictured:
         advice = "give what matters as text or a table"
         document.warnings.append(f"a picture, diagram or object on {listed('slide', pictured)} went unread; {advice}")
@@ -114,15 +114,19 @@ class _Slide:
                 self._write_shape(shape.xml, depth + leads)
 
     def _placed(self, shape: Element) -> _Shape:
-        """A shape with its frame. A placeholder that has none has that of its layout, or else of the master."""
-        index, role = value_at(shape, "*/nvPr/ph", "idx"), _role(shape)
-        likes = [shape]
-        for layout in self.entry.related("slideLayout") if role else ():
-            likes += (each for each in layout.xml.iter("sp") if value_at(each, "*/nvPr/ph", "idx") == index)
-            likes += (each for each in layout.find_in("slideMaster", ".//sp") if _role(each) == role)
-        frame = next((frame for each in likes for frame in each.iter("xfrm") if len(frame)), shape)
+        """A shape with its own frame, or else the one that it inherits."""
+        frame = next(
+            (frame for each in (shape, *self._patterns(shape)) for frame in each.iter("xfrm") if len(frame)), shape
+        )
         edges = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
         return _Shape(shape, *(int(float(value_at(frame, *edge) or 0)) for edge in edges))
+
+    def _patterns(self, shape: Element) -> Iterator[Element]:
+        """The shapes of the layout and the master that a placeholder inherits from."""
+        index, role = value_at(shape, "*/nvPr/ph", "idx"), _role(shape)
+        for layout in self.entry.related("slideLayout") if role else ():
+            yield from (each for each in layout.xml.iter("sp") if value_at(each, "*/nvPr/ph", "idx") == index)
+            yield from (each for each in layout.find_in("slideMaster", ".//sp") if _role(each) == role)
 
     def _write_shape(self, shape: Element, depth: int) -> None:
         if shape.tag == "grpSp":

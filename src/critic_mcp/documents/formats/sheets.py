@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, letters, listed
+from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, left_hidden, letters, listed
 from critic_mcp.documents.formats.grids import Grid, Row, find_grids, write_grid
-from critic_mcp.documents.formats.values import Exact, Habits, habits_of, kind_of, rewritings
+from critic_mcp.documents.formats.values import Exact, habits_of, kind_of, rewritings
 from critic_mcp.documents.formats.writing import Markdown, escape
 from critic_mcp.errors import UnreadableError
 from critic_mcp.languages.cues import cue
@@ -31,8 +31,8 @@ class Sheet:
     hidden: bool = False
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    totals: set[int] = field(default_factory=set)
-    """The rows with a formula that sums up other rows."""
+    totals: set[tuple[int, int]] = field(default_factory=set)
+    """The cells with a formula that sums up other rows."""
     valueless: list[str] = field(default_factory=list)
     """The cells that hold an error, or a formula with no saved result."""
     decimal_mark: str = ""
@@ -61,7 +61,7 @@ def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Docume
         if not sheet.hidden:
             document.parts += _written(sheet, document.warnings)
     if hidden := [f'"{sheet.name}"' for sheet in sheets if sheet.hidden]:
-        document.warnings.append(f"the hidden {listed('sheet', hidden)} went unread; unhide what should count")
+        document.warnings.append(left_hidden(listed("sheet", hidden)))
     return document
 
 
@@ -112,7 +112,7 @@ def _hide(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
             row.texts[column] = ""
     for noun, names in (("row", numbers), ("column", list(map(letters, columns)))):
         if names:
-            yield f'the hidden {listed(noun, names)} of sheet "{sheet.name}" went unread; unhide what should count'
+            yield left_hidden(f'{listed(noun, names)} of sheet "{sheet.name}"')
 
 
 def _side_by_side(rows: Sequence[Row]) -> list[slice]:
@@ -140,21 +140,16 @@ def _make_plain(sheet: Sheet, grids: Sequence[Grid]) -> Iterator[str]:
     """Rewrites each typed value as its column, or else the sheet, shows it to be meant. Warns of those in doubt."""
     columns = [(grid.body, at) for grid in grids if grid.body for at in range(len(grid.body[0].texts))]
     typed = [{text for row in rows if type(text := row.texts[at]) is not Exact} for rows, at in columns]
-    proved = list(map(habits_of, typed))
-    marks = frozenset().union(*(own.marks for own in proved)) or frozenset(sheet.decimal_mark)
-    orders = frozenset().union(*(own.orders for own in proved))
-    doubts = [
-        _rewrite(rows, column, texts, Habits(own.marks or marks, own.orders or orders, own.latest))
-        for (rows, column), texts, own in zip(columns, typed, proved, strict=True)
-    ]
-    for row, column, found in sorted(filter(None, doubts), key=lambda doubt: doubt[0].number)[:3]:
+    habits = habits_of(typed, sheet.decimal_mark)
+    doubts = filter(None, map(_rewrite, columns, map(rewritings, typed, habits)))
+    for row, column, found in sorted(doubts, key=lambda doubt: doubt[0].number)[:3]:
         where = f"line {row.number}" if sheet.lines else f"{sheet.name}!{row.cells(column, column).partition(':')[0]}"
         yield f'"{row.texts[column]}" ({where}) can be read two ways, as {found[0]} or {found[-1]}; write the one meant'
 
 
-def _rewrite(rows: Sequence[Row], column: int, texts: set[str], habits: Habits) -> tuple[Row, int, list[str]] | None:
-    """Returns the first cell that stays in doubt, with its readings."""
-    changes, doubt = rewritings(texts, habits), None
+def _rewrite(cells: tuple[list[Row], int], changes: dict[str, list[str]]) -> tuple[Row, int, list[str]] | None:
+    """Rewrites one column of some rows. Returns the first cell that stays in doubt, with its readings."""
+    (rows, column), doubt = cells, None
     for row in rows if changes else ():
         if type(row.texts[column]) is not Exact and (found := changes.get(row.texts[column], [])):
             if len(found) == 1:
@@ -164,7 +159,7 @@ def _rewrite(rows: Sequence[Row], column: int, texts: set[str], habits: Habits) 
     return doubt
 
 
-def _mark_totals(grid: Grid, totals: set[int]) -> None:
+def _mark_totals(grid: Grid, totals: set[tuple[int, int]]) -> None:
     for row in grid.body if totals else ():
-        if row.number - 1 in totals:
+        if row.start and any((row.start[0], row.start[1] + at) in totals for at in range(len(row.texts))):
             row.texts[0] = f"{row.texts[0]} {SUMS_UP}".strip()

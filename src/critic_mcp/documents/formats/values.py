@@ -64,7 +64,15 @@ def is_data(row: Sequence[str], below: Sequence[str]) -> bool:
     return bool(pairs & {("number", "number"), ("date", "date")}) and not names_values
 
 
-def habits_of(texts: Collection[str]) -> Habits:
+def habits_of(columns: Sequence[Collection[str]], assumed_mark: str) -> list[Habits]:
+    """How each column was typed: as its own values prove, or else as those of the other columns do."""
+    proved = list(map(_proved_by, columns))
+    marks = frozenset().union(*(own.marks for own in proved)) or frozenset(assumed_mark)
+    orders = frozenset().union(*(own.orders for own in proved))
+    return [Habits(own.marks or marks, own.orders or orders, own.latest) for own in proved]
+
+
+def _proved_by(texts: Collection[str]) -> Habits:
     column = "\n".join(texts)
     days = [_days(typed) for typed in set(_MAY_BE_A_DATE.findall(column))]
     orders = frozenset(order for found in days for order, _, _ in found if len(found) == 1 and order)
@@ -81,6 +89,10 @@ def _readings(text: str, habits: Habits) -> list[str]:
     text = text if text.isascii() else text.translate(_FULL_WIDTH)
     if frames := _frames(text.translate(_SHAPE), habits.marks):
         return [before + _plain_digits(text[digits], mark) + after for before, digits, mark, after in frames]
+    return _plain_dates(text, habits)
+
+
+def _plain_dates(text: str, habits: Habits) -> list[str]:
     typed, _, time = text.partition(" ")
     days = _days(typed) if not time or cell_dates(text) else []
     fitting = [each for each in days if each[0] in habits.orders] or days

@@ -75,7 +75,7 @@ class _Reader:
             column = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
             value, formula, kind = cell.findtext(f"{prefix}v"), cell.findtext(f"{prefix}f"), cell.get("t", "n")
             if formula and sums_up(formula, column):
-                sheet.totals.add(number)
+                sheet.totals.add((number, column))
             if kind == "e" or (formula is not None and not value and kind != "str"):  # A formula may give empty text.
                 sheet.valueless.append(address(number, column))
             elif text := self._text(cell, kind, value or ""):
