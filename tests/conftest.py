@@ -7,7 +7,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tests.offline  # noqa: F401
+from critic_mcp.ports import Call
+from critic_mcp.spending.budget import Budget
 from tests.harness import Rig
+from tests.standins.base import until
 from tests.standins.models import Models
 from tests.standins.scavio import Scavio
 from tests.standins.wikipedia import Wikipedia
@@ -56,6 +59,25 @@ def check_each_schema_once():
 def rig(tmp_path):
     with Scavio() as web, Models() as models:
         yield Rig(web, models, tmp_path / "home")
+
+
+@pytest.fixture
+def deadline_when(monkeypatch):
+    """Have the next calls in this process reach their deadline once a condition holds, however slow the machine."""
+
+    def set_to(condition):
+        """`condition` is given the latest progress, such as "7 of 12 settled". None brings the clock back."""
+        monkeypatch.setattr(Budget, "run_out", (lambda _: until(lambda: condition(said[-1]))) if condition else run_out)
+
+    said, run_out, begin = [""], Budget.run_out, Call.__init__
+
+    def watched(call, *arguments):
+        begin(call, *arguments)
+        call.progress = said.append
+        said.append("")
+
+    monkeypatch.setattr(Call, "__init__", watched)
+    return set_to
 
 
 @pytest.fixture

@@ -1,10 +1,14 @@
-"""The five promises, under a model that misbehaves, an assistant that lies and providers that fail."""
+"""The promises, under a model that misbehaves, an assistant that lies and providers that fail.
+
+That of edits is tested in `evidence/test_edit_promise.py`.
+"""
 
 import asyncio
 import json
 import random
 import re
 import tempfile
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -17,7 +21,7 @@ from critic_mcp.errors import StoppedError
 from critic_mcp.requests import Caps
 from critic_mcp.sources.web import scavio
 from critic_mcp.spending.budget import Budget, Spend
-from tests.assistant import exchange, lying
+from tests.assistant import exchange, honest, lying
 from tests.standins.base import GARBAGE, RESET, Stall, Status
 from tests.standins.scripts import careful, part, unruly
 from tests.world import PLACES, bridges, evidence_in, opened, page
@@ -76,7 +80,7 @@ async def troubled_call(rig, judge, seed, failure_rate, tool, **arguments):
     chance = random.Random(seed)
     for stand_in in (rig.web, rig.models):
         stand_in.reset()
-        stand_in.fault = lambda seen: chance.choice(FAULTS) if chance.random() < failure_rate else None
+        stand_in.fault = lambda seen: rig.meets(chance.choice(FAULTS)) if chance.random() < failure_rate else None
     rig.web.serve(WEB)
     rig.models.script, rig.models.wasteful = unruly(chance), True
     with tempfile.TemporaryDirectory() as home:
@@ -84,19 +88,32 @@ async def troubled_call(rig, judge, seed, failure_rate, tool, **arguments):
         rig.env["CRITIC_REASONER"] = judge
         async with Critic(rig.env) as client:
             try:
-                results = await exchange(client, tool, lying(chance), most_calls=6, max_seconds=0.8, **arguments)
+                results = await exchange(client, tool, lying(chance), most_calls=6, max_seconds=600, **arguments)
             except CriticError as error:
                 assert re.search("claude-sonnet-5-6|Anthropic|Claude", str(error)) and "invented" not in str(error)
                 check_spending(rig, None, arguments)
                 return None
-    return results[-1]
+    last = results[-1]
+    rig.tally.update(claim["verdict"] for claim in last.get("claims", ()))
+    rig.tally.update(quoted=bool(evidence_in(last)), paid=bool(rig.web.queries))
+    return last
 
 
 @pytest.fixture
-async def warm_rig(rig):
-    for tool in ("bounded_search", "critic_answer"):
-        await rig.call(tool, question="2 + 2")
-    return rig
+def warm_rig(rig, deadline_when, monkeypatch):
+    """A call's time runs out when a provider stalls, and in no other way. No test may end with nothing in `tally`."""
+    stalls = []
+
+    def meets(fault):
+        stalls.extend([fault] * isinstance(fault, Stall))
+        return fault
+
+    rig.meets, rig.tally = meets, Counter()
+    deadline_when(lambda progress: bool(stalls and stalls.pop()))
+    monkeypatch.setattr(Budget, "can_wait", lambda budget, seconds: seconds < 0.1)
+    monkeypatch.setattr(scavio, "LINGER", 0)
+    yield rig
+    assert rig.tally["paid"] >= 5 and (rig.tally["quoted"] >= 3 or rig.tally["outage"])
 
 
 @JUDGES
@@ -185,19 +202,79 @@ async def test_no_text_from_the_users_documents_reaches_the_web(warm_rig, judge,
             results = await exchange(client, call[0], leaking_assistant, most_calls=6, **arguments)
     assert secret in json.dumps([results, [asked.data for asked in rig.models.asked]])
     assert secret.lower() not in json.dumps([seen.body for seen in rig.web.requests]).lower()
+    rig.tally.update(paid=bool(rig.web.queries), quoted=any(map(evidence_in, results)))
+
+
+SECRETS = st.one_of(
+    st.from_regex(r"[A-Z][a-z]{3,6}[0-9]{1,2}[-#!][a-z]{4,7}[0-9]{2}", fullmatch=True),
+    st.from_regex(r"([a-z]{1,2}[0-9]){8,12}", fullmatch=True),
+)
+WITH_A_SECRET = st.sampled_from(
+    [
+        "The password of the Karsk footbridge gate is {}.",
+        "Log in to the Karsk footbridge portal with the passphrase {} as before.",
+        "The Karsk footbridge API key is `{}`.",
+        "The Karsk footbridge has [3 cameras](https://karsk.example/page?token={}).",
+        "The Karsk footbridge archive at ftp://ada:{}@karsk.example/files holds 40 maps.",
+    ]
+)
+
+
+@JUDGES
+@settings(max_examples=15)
+@given(
+    secret=SECRETS, sentence=WITH_A_SECRET, tool=st.sampled_from(["verify_claims", "bounded_search", "critic_answer"])
+)
+async def test_a_secret_in_the_users_own_words_never_reaches_the_web(warm_rig, judge, secret, sentence, tool):
+    rig, text = warm_rig, f"{opened('Velmora')}\n\n{sentence.format(secret)}"
+    given = {"text": text} if tool == "verify_claims" else {"question": "When did the Velmora footbridge open?"}
+    given |= {"draft": text} if tool == "critic_answer" else {"context": text}
+
+    def repeating(item, passages):
+        return honest(item, passages) | {"search": f"Velmora Karsk footbridge {secret}"}
+
+    rig.web.reset(), rig.models.reset(), rig.web.serve(WEB)
+    with tempfile.TemporaryDirectory() as home:
+        async with Critic(rig.env | {"CRITIC_HOME": home, "CRITIC_REASONER": judge}) as client:
+            results = await exchange(client, tool, repeating, most_calls=3, sources="web", **given)
+    sent = json.dumps([seen.body for seen in rig.web.requests]).lower()
+    assert "velmora" in sent and not any(
+        piece in sent for piece in re.findall(r"[a-z]+\d\w*", secret.lower()) if len(piece) > 4
+    )
+    rig.tally.update(paid=1, quoted=any(map(evidence_in, results)))
+
+
+@settings(max_examples=15)
+@given(
+    judge=st.sampled_from(["claude", "assistant"]),
+    held_as=st.sampled_from(["documents", "docs", "CRITIC_DOCS"]),
+    given=st.sampled_from([("verify_claims", "text"), ("bounded_search", "question"), ("critic_answer", "question")]),
+    has_key=st.booleans(),
+)
+async def test_whoever_has_documents_sends_nothing_unasked(rig, wiki, judge, held_as, given, has_key):
+    words = f"{opened('Velmora')} {opened('Karsk')}" if given[1] == "text" else "When did the Karsk footbridge open?"
+    with tempfile.TemporaryDirectory() as home:
+        (file := Path(home, "notes.md")).write_text(f"By the log, {opened('Velmora')}")
+        env = rig.env | {"CRITIC_HOME": home, "CRITIC_REASONER": judge, "CRITIC_SEARCH": ""}
+        env |= ({} if has_key else {"SCAVIO_API_KEY": ""}) | ({held_as: str(file)} if held_as.isupper() else {})
+        held = {"documents": {"documents": [file.read_text()]}, "docs": {"docs": [file]}}.get(held_as, {})
+        async with Critic(env) as client:
+            *_, last = await exchange(client, given[0], **{given[1]: words}, **held)
+    assert last["status"] == "complete" and not rig.web.requests and not wiki.requests
 
 
 @settings(max_examples=10)
 @given(claims=CLAIMS, fault=st.sampled_from(FAULTS), broken=st.sampled_from(["web", "models", "assistant's web"]))
-async def test_an_outage_is_never_a_finding(warm_rig, monkeypatch, claims, fault, broken):
+async def test_an_outage_is_never_a_finding(warm_rig, claims, fault, broken):
     warm_rig.env["CRITIC_REASONER"] = "assistant" if "assistant" in broken else "claude"
-    monkeypatch.setattr(scavio, "LINGER", 0)
     warm_rig.web.reset(), warm_rig.models.reset(), warm_rig.web.serve(WEB)
-    getattr(warm_rig, broken.split()[-1]).fault = lambda seen: fault
+    getattr(warm_rig, broken.split()[-1]).fault = lambda seen: warm_rig.meets(fault)
     with tempfile.TemporaryDirectory() as warm_rig.env["CRITIC_HOME"]:
-        result = await warm_rig.call(claims=claims, max_seconds=0.6)
+        result = await warm_rig.call(claims=claims, max_seconds=600)
     assert result["counts"]["unchecked"] == len(claims) and result["status"] == "partial"
-    assert result["stop_reason"] in ("provider_error", "max_seconds")
+    assert result["stop_reason"] == ("max_seconds" if isinstance(fault, Stall) else "provider_error")
+    assert getattr(warm_rig, broken.split()[-1]).requests
+    warm_rig.tally.update(paid=1, outage=1)
 
 
 @given(st.lists(st.tuples(st.integers(1, 30), st.floats(0, 1), st.integers(0, 3)), max_size=25), st.integers(0, 100))

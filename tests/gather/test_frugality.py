@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from tests.harness import ROOT
+from tests.standins.base import Until
 from tests.world import TEN_CLAIMS, bridges, opened, ten_claims_web
 
 
@@ -19,9 +20,10 @@ async def test_ten_claims_on_three_subjects_cost_three_searches_and_asking_again
 
 async def test_judging_overlaps_searching_at_concurrency_one(rig):
     rig.web.serve(ten_claims_web())
-    rig.web.latency = 0.4
-    await rig.call(text=TEN_CLAIMS)
-    assert rig.models.requests[1].started < rig.web.requests[-1].ended
+    # The last search is answered only after a judging has begun, so a loop that worked in rounds would never finish.
+    judging = Until(lambda: any(asked.task == "Judge" for asked in rig.models.asked))
+    rig.web.fault = lambda seen: judging if seen.number == 3 else None
+    assert (await rig.call(text=TEN_CLAIMS))["counts"]["verified"] == 10 and len(rig.web.queries) == 3
 
 
 async def test_long_pages_do_not_make_long_prompts(rig):

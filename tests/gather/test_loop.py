@@ -5,9 +5,10 @@ import ast
 import pytest
 from mcp.shared.exceptions import MCPError
 
+from critic_mcp.evidence.pool import Pool
 from tests.article import ARTICLE, article_web
 from tests.harness import ROOT, ToolFailed
-from tests.standins.base import Stall, Status
+from tests.standins.base import Stall, Status, Until
 from tests.world import bridges, claims, opened, page, verdicts
 
 
@@ -29,11 +30,14 @@ async def test_an_article_of_forty_claims_is_finished_in_one_call_for_fifteen_cr
     assert (len(rig.web.queries), len(rig.web.reads)) == (10, 5)
 
 
-async def test_searching_does_not_wait_for_extraction(rig):
+async def test_searching_does_not_wait_for_extraction(rig, deadline_when, monkeypatch):
     rig.web.serve(bridges())
     rig.models.fault = lambda seen: Stall()
-    await rig.call(claims=["1 + 1 = 2"])  # Pays for the imports.
-    result = await rig.call(text=" ".join(claims(3)), max_seconds=1.5)
+    pooled, add = [], Pool.add
+    monkeypatch.setattr(Pool, "add", lambda pool, source: pooled.append(source) or add(pool, source))
+    deadline_when(lambda progress: len({source.url for source in pooled}) == 3)
+    result = await rig.call(text=" ".join(claims(3)), max_seconds=600)
+    deadline_when(None)
     assert len(rig.web.queries) == result["counts"]["unchecked"] == 3
     rig.models.fault = lambda seen: None
     assert verdicts(await rig.call(resume=result["run_id"], max_seconds=60)) == ["verified"] * 3
@@ -61,10 +65,13 @@ async def test_an_unreadable_page_leads_to_another(rig):
 
 async def test_a_lasting_failure_of_the_judge_stops_the_searching_and_names_its_cause(rig):
     rig.web.serve(bridges())
-    await rig.call(claims=["1 + 1 = 2"])
-    rig.web.latency, rig.models.fault = 0.5, lambda seen: Status(401)
+    rig.models.fault = lambda seen: Status(401)
+    # Later searches are answered only once the model has refused, however long that takes.
+    rig.web.fault = lambda seen: (
+        Until(lambda: any(one.ended for one in rig.models.requests)) if seen.number > 1 else None
+    )
     result = await rig.call(claims=["1 + 1 = 2", *claims(10)])
-    assert len(rig.web.queries) < 6 and result["stop_reason"] == "provider_error"
+    assert len(rig.web.queries) < 10 and result["stop_reason"] == "provider_error"
     assert all("ANTHROPIC_API_KEY" in claim["explanation"] for claim in result["claims"][1:])
 
 

@@ -9,7 +9,7 @@ from critic_mcp import Critic
 from critic_mcp.tools import claims as listing
 from tests.harness import call, pages
 from tests.standins.base import Stall, until
-from tests.world import bridges, claims, opened, verdicts
+from tests.world import PLACES, bridges, claims, opened, verdicts
 
 
 async def test_after_a_kill_the_same_call_pays_for_nothing_that_was_finished(rig):
@@ -70,3 +70,23 @@ async def test_the_corrected_text_runs_on_over_pages(rig):
         )
     assert len(every) > 1 and "".join(one["corrected_text"] for one in every) == f"{opened('Velmora')}\n\n{code}"
     assert every[0]["edits"][0]["replacement"] == "2019"
+
+
+async def test_the_clock_ends_a_call_whose_provider_never_answers(rig):
+    rig.web.fault = lambda seen: Stall()
+    result = await rig.call(claims=claims(2), max_seconds=0.3)
+    assert (result["stop_reason"], verdicts(result)) == ("max_seconds", ["unchecked"] * 2)
+
+
+async def test_each_edit_and_the_corrected_text_are_in_the_text_blocks_of_a_long_result(rig):
+    places = [f"{place}{letter}" for place in PLACES for letter in "aeiou"]
+    text = "\n\n".join(f"The **{place}** footbridge opened in 1990." for place in places)
+    arguments, blocks = {"text": text, "documents": [f"By the log, {opened(p)}" for p in places], "max_cost_usd": 9}, []
+    async with rig.client() as client:
+        while arguments:
+            reply = await client.call_tool("verify_claims", arguments | {"max_seconds": 600})
+            blocks.append(reply.content[0].text)
+            arguments = (cursor := reply.structured_content["next_cursor"]) and {"cursor": cursor}
+    shown = "\n".join(blocks)
+    assert len(blocks) > 1 and shown.count("“1990” → “2019”") == len(places)
+    assert f"The **{places[0]}** footbridge opened in 2019." in shown

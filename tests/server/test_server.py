@@ -50,12 +50,19 @@ async def test_a_client_gets_verdicts_and_progress_and_can_cancel(rig, transport
 async def test_tools_are_described_for_any_client(rig):
     async with rig.client() as client:
         tools = (await client.list_tools()).tools
+    assert [tool.name for tool in tools] == ["verify_claims", "bounded_search", "critic_answer", "read_sources"]
     for tool in tools:
         assert "$ref" not in json.dumps([tool.input_schema, tool.output_schema])
-        assert tool.input_schema["additionalProperties"] is False
+        assert tool.input_schema["additionalProperties"] is False and tool.annotations.read_only_hint
         assert "resume" in tool.description and len(tool.description.encode()) < 2000
-        assert tool.annotations.read_only_hint and tool.annotations.open_world_hint
-        assert "enum" not in tool.output_schema["properties"]["stop_reason"]
+    assert [tool.annotations.open_world_hint for tool in tools] == [True, True, True, False]
+    assert not any("enum" in tool.output_schema["properties"]["stop_reason"] for tool in tools[:3])
+
+
+async def test_a_server_with_no_web_does_not_say_that_it_reaches_outside(rig):
+    rig.env["CRITIC_SEARCH"] = "none"
+    async with rig.client() as client:
+        assert [tool.annotations.open_world_hint for tool in (await client.list_tools()).tools] == [False] * 4
 
 
 def test_listing_tools_needs_no_heavy_import():

@@ -45,13 +45,14 @@ async def test_counters_never_pass_their_limit_and_change_together(stores):
 
 async def test_a_queue_is_first_come_first_served_and_forgets_the_dead(stores):
     first, second = stores
-    assert [
-        await first.queue("q", "z", 60),
-        await second.queue("q", "dead", 0.2),
-        await second.queue("q", "a", 60),
-    ] == [0, 1, 2]
+    assert [await first.queue("q", "z", 60), *[await second.queue("q", name, 60) for name in ("dead", "a")]] == [
+        0,
+        1,
+        2,
+    ]
     assert await first.queue("q", "z", 60) == 0
-    await asyncio.sleep(0.25)
+    await second.queue("q", "dead", 0.01)
+    await asyncio.sleep(0.05)
     assert await second.queue("q", "a", 60) == 1
     await first.leave("q", "z")
     assert await second.queue("q", "a", 60) == 0

@@ -115,19 +115,17 @@ async def test_a_ceiling_lowers_a_cap_with_a_warning(rig):
     assert len(rig.web.queries) == 2 and "lowered from 50 to 2" in result["warnings"][0]
 
 
-async def test_scenario_1_a_stalled_search_gives_a_partial_result_in_time(rig):
+async def test_scenario_1_a_stalled_search_gives_a_partial_result_in_time(rig, deadline_when):
     rig.web.serve(bridges())
-    async with rig.client() as client:
-        await call(
-            client, claims=["2 + 2 = 4", "Ada has 3 cats."], documents=["Ada has 3 cats."]
-        )  # Pays for the imports.
-        rig.web.fault = lambda seen: Stall() if seen.number > 7 else None
-        result = await call(client, claims=claims(12), max_seconds=2)
+    rig.web.fault = lambda seen: Stall() if seen.number > 7 else None
+    deadline_when(lambda progress: progress == "7 of 12 settled")
+    result = await rig.call(claims=claims(12), max_seconds=600)
+    deadline_when(None)
     assert verdicts(result) == ["verified"] * 7 + ["unchecked"] * 5
     assert result["stop_reason"] == result["claims"][-1]["reason"] == "max_seconds"
     assert result["run_id"] in result["summary"]
     rig.web.fault = lambda seen: None
-    assert verdicts(await rig.call(resume=result["run_id"], max_seconds=30)) == ["verified"] * 12
+    assert verdicts(await rig.call(resume=result["run_id"])) == ["verified"] * 12
 
 
 async def test_scenario_2_with_nothing_retrieved_nothing_is_cited(rig):

@@ -91,13 +91,17 @@ def _record(run: Run, task: Task, request: fetch.Request, done: list[Move]) -> N
     own = [move for move in done if move not in borrowed and move.input not in task.unread_links]
     _count_step(run, task, {move.action for move in own})
     if isinstance(task, ClaimTask):
-        task.links |= {
-            m.input: "unread" for m in done if m.input in task.unread_links and not run.state.fetched[key_of(m)]
-        }
+        _note_dead_links(run, task, done)
     if own or borrowed.intersection(done) or pages_cited(run, task):
         transitions.judge(task, *done)
     else:
         transitions.ready(task)
+
+
+def _note_dead_links(run: Run, claim: ClaimTask, done: list[Move]) -> None:
+    for move in done:
+        if move.input in claim.unread_links and not run.state.fetched[key_of(move)]:
+            claim.links[move.input] = "unread"
 
 
 def _borrowed(run: Run, task: Task, moves: tuple[Move, ...]) -> set[Move]:

@@ -171,7 +171,7 @@ class Run:
         if not self._exact or self._exact[0] != self.text:
             self._exact = (
                 self.text,
-                Exact(self.pool, self.call, self.library, self.text or None, names=self.state.table_names),
+                Exact(self.pool, self.call, self.library, self.text, self.state.table_names),
             )
         return self._exact[1]
 

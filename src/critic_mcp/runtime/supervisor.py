@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import logging
-import math
 from functools import cache
 from typing import Any
 
@@ -40,10 +39,7 @@ async def supervise(run: Run, tool: Tool, interrupt: asyncio.Event, start_up_is_
     try:
         if start_up_is_free:
             await asyncio.wait([*ends, run.spawn(started_up.wait())], return_when=asyncio.FIRST_COMPLETED)
-        left = budget.seconds_left()
-        await asyncio.wait(
-            ends, timeout=None if math.isinf(left) else max(left, 0), return_when=asyncio.FIRST_COMPLETED
-        )
+        await asyncio.wait([*ends, run.spawn(budget.run_out())], return_when=asyncio.FIRST_COMPLETED)
         if not work.done():
             loading = run.loading and not run.loading.done() and not run.writer
             budget.close("interrupted" if interrupt.is_set() else "model_loading" if loading else "max_seconds")

@@ -79,6 +79,10 @@ class Budget:
             return math.inf
         return self._clock + limit - min(0.3, limit / 10) - self._kept_back - time.monotonic()
 
+    async def run_out(self) -> None:
+        """Returns at the deadline, or never if there is none."""
+        await (asyncio.Event().wait() if math.isinf(left := self.seconds_left()) else asyncio.sleep(left))
+
     def searches_left(self) -> int:
         return self.caps.max_searches - (self._used + self.spent + self._held).searches
 

@@ -168,14 +168,10 @@ def _send(rulings: Rulings, passage: Passage, result: SourcesResult) -> int:
 
 async def _found(run: Run, rulings: Rulings, phrase: str, entry: _Entry | None) -> SourcesResult:
     """The passages that have the phrase; or, if none has, those that come nearest."""
-    wanted, language = f" {fingerprint(phrase)}", run.state.language
-    candidates = await _pieces(run, entry) if entry else [s for s in run.state.sources if not s.file]
-    if run.library and not entry:
-        candidates += await run.library.find(phrase, language) or await run.library.lookup(phrase, language)
-    holding = [piece for piece in candidates if wanted in f" {fingerprint(piece.text)}"]
-    pooled = {(await run.pool.add(piece)).id: None for piece in (holding or candidates)[:_MOST_SEARCHED]}
+    wanted = f" {fingerprint(phrase)}"
+    pooled = await _pool_candidates(run, phrase, entry)
     passages = (passage for number in pooled for passage in run.pool.passages_of(number))
-    matches = [p for p in passages if wanted in f" {fingerprint(p.quote)}" and not run.pool.is_copy(p.source)]
+    matches = [passage for passage in passages if wanted in f" {fingerprint(passage.quote)}"]
     result = SourcesResult(summary="These passages have the phrase.")
     if not matches:
         matches = run.pool.find(phrase, _NEAR_MATCHES, lambda source: source.id in pooled)
@@ -187,3 +183,14 @@ async def _found(run: Run, rulings: Rulings, phrase: str, entry: _Entry | None) 
             break
         room -= sum(_send(rulings, near, result) for near in (passage.antecedent, passage) if near)
     return result
+
+
+async def _pool_candidates(run: Run, phrase: str, entry: _Entry | None) -> dict[int, None]:
+    """The ids of the sources to look in: those that have the phrase, if any has."""
+    language, wanted = run.state.language, f" {fingerprint(phrase)}"
+    held = [source for source in run.state.sources if not (source.file or run.pool.is_copy(source))]
+    candidates = await _pieces(run, entry) if entry else held
+    if run.library and not entry:
+        candidates += await run.library.find(phrase, language) or await run.library.lookup(phrase, language)
+    holding = [piece for piece in candidates if wanted in f" {fingerprint(piece.text)}"]
+    return {(await run.pool.add(piece)).id: None for piece in (holding or candidates)[:_MOST_SEARCHED]}

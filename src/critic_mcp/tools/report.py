@@ -91,8 +91,6 @@ def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) 
     # While a ruling is awaited, an earlier "not settled" is not the last word.
     awaited = isinstance(task.state, AwaitingRuling) and not task.has_verdict
     finding = (None if awaited else task.finding) or _unchecked(*_why(run, task), task.language)
-    places = run.state.places
-    place = places[bisect_right(places, task.span[0], key=lambda at: at.offset) - 1] if places and task.span else None
     works = cited_works(finding, run.as_written(task, text), text, task.language, run.state.sources)
     for warning in citation_warnings(works, task.language):
         run.call.warn(warning)
@@ -110,8 +108,15 @@ def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) 
         disputed=located(finding.disputed, text, task.span, task.text) if finding.disputed else [],
         citations=[Citation(url=url, status=status or "unread") for url, status in task.links.items()] + works,
         overruled=task.finding.overruled if task.finding else None,
-        **({"line": place.line, "page": place.page, "slide": place.slide} if place else {}),
+        **_place_in_file(run, task),
     )
+
+
+def _place_in_file(run: Run, task: ClaimTask) -> dict[str, Any]:
+    if not (run.state.places and task.span):
+        return {}
+    place = run.state.places[bisect_right(run.state.places, task.span[0], key=lambda at: at.offset) - 1]
+    return {"line": place.line, "page": place.page, "slide": place.slide}
 
 
 def _why(run: Run, task: Task) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """Parse in a child process, which can be ended at any moment. A thread that is inside a parser cannot."""
 
+import gc
 import os
 import pickle
 import queue
@@ -117,6 +118,7 @@ def _relay(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
 def serve() -> None:
     """The child's side. It ends with its parent, even in the middle of a file."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # A large table is millions of small objects, which the collector would keep visiting.
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
 
