@@ -23,16 +23,18 @@ _AT_ONCE = 50
 
 
 def begin(run: "Run") -> None:
-    run.state.references = _listed(run.text, run.state.language)
+    run.state.references = _listed(_text_of(run), run.state.language)
 
 
 async def look_up(run: "Run") -> None:
     """Work on the unfinished references. It raises nothing, and may be cancelled at any point."""
-    await _Search(run.text, run.state.language, run.catalogues, run.call, run.changed.set).all(run.state.references)
+    search = _Search(_text_of(run), run.state.language, run.catalogues, run.call, run.changed.set)
+    await search.all(run.state.references)
 
 
 def results(run: "Run") -> list[Reference]:
-    return [lookup.reference for lookup in run.state.references]
+    """Those in a list of claims have no span, like the claims."""
+    return [one.reference.model_copy(update={} if run.text else {"span": None}) for one in run.state.references]
 
 
 def held_back_by(run: "Run") -> str | None:
@@ -46,6 +48,10 @@ async def check_references(text: str, language: str, catalogues: Sequence[Catalo
     lookups = _listed(text, language)
     await _Search(text, language, catalogues, call).all(lookups)
     return [lookup.reference for lookup in lookups]
+
+
+def _text_of(run: "Run") -> str:
+    return run.text or "\n\n".join(claim.text for claim in run.state.claims)
 
 
 def _listed(text: str, language: str) -> list[Lookup]:

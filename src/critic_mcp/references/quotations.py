@@ -36,12 +36,12 @@ def with_exact_quotations(finding: Finding, written: str, language: str, sources
     ]
     if not changed or finding.verdict == "contradicted":
         return finding
-    explanation = say(language, "misquoted", words=", ".join(f"“{words}”" for words in changed))
     if finding.verdict != "verified":
         return finding.model_copy(update={"disputed": finding.disputed + changed})
+    why = say(language, "misquoted", words=", ".join(f"“{words}”" for words in changed))
     quotes = [quote.model_copy(update={"stance": "context"}) for quote in finding.quotes]
     return Finding(
-        verdict="unverifiable", reason="partly_supported", explanation=explanation, quotes=quotes, disputed=changed
+        verdict="unverifiable", reason="partly_supported", explanation=why, overruled=why, quotes=quotes, disputed=changed
     )
 
 
