@@ -26,7 +26,10 @@ def statuses(sentence, bibliography="", finding=BACKED, sources=DOCUMENTS):
     [
         ("Hedges cut wind by 30% (Okonjo & Lind, 2021).", [("(Okonjo & Lind, 2021)", "backs")]),
         ("Okonjo et al. (2021) cut wind by 30%.", [("Okonjo et al. (2021)", "backs")]),
-        ("Hedges cut wind (see Vale, 2019, p. 4; Okarro, 2021).", [("(Vale, 2019)", "silent"), ("(Okarro, 2021)", "unlisted")]),
+        (
+            "Hedges cut wind (see Vale, 2019, p. 4; Okarro, 2021).",
+            [("(Vale, 2019)", "silent"), ("(Okarro, 2021)", "unlisted")],
+        ),
         ("Hedges cut wind by 30% (Okonjo, 2016).", [("(Okonjo, 2016)", "unlisted")]),
         ("Marwick (2016) showed that hedges cut wind.", [("Marwick (2016)", "unlisted")]),
         ("According to Marwick (2016), hedges cut wind.", [("Marwick (2016)", "unlisted")]),

@@ -31,7 +31,7 @@ def with_exact_quotations(finding: Finding, written: str, language: str, sources
         words
         for quotation in _attributed(_MARKUP.sub("", written), language)
         if evidence and base(detect(evidence, language)) == base(language)  # A translation cannot be compared.
-        if not any(_has(source.text, quotation) for source in sources if source.kind != "calculation")
+        if not any(_has(form, quotation) for source in sources for form in _searchable(source.text))
         for words in _changed_words(quotation, evidence)
     ]
     if not changed or finding.verdict == "contradicted":
@@ -41,7 +41,12 @@ def with_exact_quotations(finding: Finding, written: str, language: str, sources
     why = say(language, "misquoted", words=", ".join(f"“{words}”" for words in changed))
     quotes = [quote.model_copy(update={"stance": "context"}) for quote in finding.quotes]
     return Finding(
-        verdict="unverifiable", reason="partly_supported", explanation=why, overruled=why, quotes=quotes, disputed=changed
+        verdict="unverifiable",
+        reason="partly_supported",
+        explanation=why,
+        overruled=why,
+        quotes=quotes,
+        disputed=changed,
     )
 
 
@@ -59,9 +64,9 @@ def _attributed(written: str, language: str) -> Iterator[str]:
             yield quotation
 
 
-def _has(text: str, quotation: str) -> bool:
-    """Whether the quotation's pieces stand in the text in order, whatever their case, hyphens and punctuation."""
-    place, searched = None, _searchable(text)
+def _has(searched: str, quotation: str) -> bool:
+    """Whether the quotation's pieces stand in `searched` in order, whatever their case, hyphens and punctuation."""
+    place = None
     pieces = ("".join(tokens(piece)) for piece in _LEFT_OUT.split(quotation))
     patterns = [re.compile(rf"(?<!\S){' ?'.join(map(re.escape, piece))}(?!\S)") for piece in pieces if piece]
     for first in patterns[0].finditer(searched) if patterns else ():
@@ -74,11 +79,11 @@ def _has(text: str, quotation: str) -> bool:
 
 
 @lru_cache(maxsize=128)
-def _searchable(text: str) -> str:
-    """The text's words, and then those of its quotations alone, which "she said" may have interrupted."""
+def _searchable(text: str) -> tuple[str, str]:
+    """The text's words, and those of its quotations alone, which "she said" may have interrupted."""
     plain = _MARKUP.sub(" ", text)
     spoken = " ".join(match[match.lastindex or 0] for match in _QUOTATION.finditer(plain))
-    return " ".join([*tokens(plain), "|", *tokens(spoken)])
+    return " ".join(tokens(plain)), " ".join(tokens(spoken))
 
 
 def _changed_words(quotation: str, evidence: str) -> list[str]:
