@@ -65,6 +65,9 @@ def test_wrapped_lines_stay_with_their_entry(indent):
         "Washington, D.C. Its population grew (2020).",
         'Ada Lind: "We opened the baths." (2021)',
         "- Velmora Footbridge (2019): The longest span in the valley.",
+        "Okonjo et al. (2021): Hedges cut the wind by 30%.",
+        "Apple, Inc. (2021). Revenue rose 33% to $365 billion.",
+        "## Sources\n\n- The council met on 3 May (2021) and approved 4 new lanes.",
         "Notes\n\n[^1]: The Maren tunnel is 9 km long (Vale, 2019).",
         "## Sources\n\nAll figures were collected in 2021 and agree with earlier work (Vale, 2019).",
         "## Sources\n\n[1] https://council.example/report",
@@ -110,6 +113,12 @@ def test_bibtex_is_found_in_a_code_block_with_its_identifiers():
 def test_the_comment_in_an_annotated_list_is_left_to_be_checked():
     entry = f"{STYLES['APA']} https://doi.org/10.1234/fe.1"
     assert written(f"- {entry}\n  It finds that hedges slow the wind by 30%.") == [entry]
+    assert written(f"{STYLES['APA']} The study ran for 3 years.") == [STYLES["APA"]]
+
+
+@pytest.mark.parametrize("around", ["Hedges help.\n{}", "Source: {}", "\\bibitem{{ok}} {}", "[1] {0} [2] {0}"])
+def test_a_reference_is_told_from_what_shares_its_paragraph(around):
+    assert set(written(around.format(STYLES["IEEE"]))) == {STYLES["IEEE"]}
 
 
 @pytest.mark.parametrize("unit", ["Ada Lind, ", "A. ", "2021 ", "@a{b, c={", "10.1234/", "Lind, A. (2021);\n", "*a "])

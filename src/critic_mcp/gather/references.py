@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from critic_mcp.documents.secrets import secret_words, without_words
-from critic_mcp.errors import CriticError, StoppedError
+from critic_mcp.errors import CriticError, ProviderError, StoppedError
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Catalogue
 from critic_mcp.references import find
 from critic_mcp.references.comparison import Comparison, compare
 from critic_mcp.references.identifiers import ways_to_ask, written
-from critic_mcp.references.model import Ask, Lookup, Work
+from critic_mcp.references.model import Ask, Entry, Lookup, Work
 from critic_mcp.references.reporting import Outcome, outcome_of
 from critic_mcp.results import Reference
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # The command line looks references up without loading the lo
     from critic_mcp.gather.run import Run
 
 _AT_ONCE = 50
+_LONGEST_QUERY = 1000
 
 
 def begin(run: "Run") -> None:
@@ -63,6 +64,11 @@ def _listed(text: str, language: str) -> list[Lookup]:
         )
         for entry in find(text)
     ]
+
+
+def _same_works(entry: Entry, hits: list[Work]) -> list[Comparison]:
+    """A search also returns near misses, which are left out."""
+    return [record for work in hits if (record := compare(entry, work, identified=False)).same]
 
 
 class _Search:
@@ -116,7 +122,7 @@ class _Search:
         """The records that an identifier has, up to the first with the reference's title."""
         found: list[Comparison] = []
         for ask in ways_to_ask(identifier):
-            for catalogue in (one for one in self._catalogues if ask.kind in one.kinds):
+            for catalogue, _ in self._askable([ask]):
                 works = await self._answer(lookup, catalogue, ask)
                 found += (compare(lookup.entry, work, identified=True) for work in works)
                 if any(work.title for work in works):
@@ -127,33 +133,33 @@ class _Search:
 
     async def _by_words(self, lookup: Lookup, found: list[Comparison]) -> Outcome:
         """Search each catalogue in turn, until one has a record that agrees in everything."""
-        entry, failures = lookup.entry, []
-        asks = [Ask("citation", entry.words[-1000:]), Ask("title", entry.title)] if entry.words else []
-        searches = [(one, ask) for one in self._catalogues for ask in asks if ask.kind in one.kinds]
-        for catalogue, ask in searches:
+        entry = lookup.entry
+        asks = [Ask("citation", entry.words[-_LONGEST_QUERY:]), Ask("title", entry.title)] if entry.words else []
+        failures: list[ProviderError] = []
+        for catalogue, ask in self._askable(asks):
             try:
-                works = await self._answer(lookup, catalogue, self._sendable(ask))
-            except StoppedError:
-                raise
-            except CriticError as error:
+                found += _same_works(entry, await self._answer(lookup, catalogue, self._sendable(ask)))
+            except ProviderError as error:
                 failures.append(error)
-                continue
-            found += (record for work in works if (record := compare(entry, work, identified=False)).same)
-            if any(not (record.wrong or record.unconfirmed) for record in found):
+            if any(record.agrees for record in found):
                 break
         if found:
             return outcome_of(min(found, key=lambda record: record.doubt), "", self._language)
         if failures:
             raise failures[0]
-        return self._not_found(lookup, [one.name for one, _ in searches], asks)
+        return self._not_found(lookup, asks)
 
-    def _not_found(self, lookup: Lookup, searched: list[str], asks: list[Ask]) -> Outcome:
+    def _askable(self, asks: list[Ask]) -> list[tuple[Catalogue, Ask]]:
+        return [(catalogue, ask) for catalogue in self._catalogues for ask in asks if ask.kind in catalogue.kinds]
+
+    def _not_found(self, lookup: Lookup, asks: list[Ask]) -> Outcome:
         if identifiers := lookup.entry.identifiers:
             problem = say(self._language, "reference_no_record", identifier=written(identifiers[0]))
             return Outcome("unchecked" if lookup.entry.words else "found", [problem])
         if any(self._sendable(ask) != ask for ask in asks):
             return Outcome("unchecked", [say(self._language, "reference_secret")])
-        return Outcome("not_found", [say(self._language, "reference_not_found", catalogues=", ".join(searched))])
+        searched = ", ".join(catalogue.name for catalogue, _ in self._askable(asks))
+        return Outcome("not_found", [say(self._language, "reference_not_found", catalogues=searched)])
 
     async def _answer(self, lookup: Lookup, catalogue: Catalogue, ask: Ask) -> list[Work]:
         key = f"{catalogue.name} {ask.kind} {ask.value}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from critic_mcp.documents.framing import citations
@@ -30,19 +31,19 @@ class _Mark(NamedTuple):
 
 def cited_works(finding: Finding, written: str, text: str, language: str, sources: Sequence[Source]) -> list[Citation]:
     """One for each citation in `written`, a sentence of `text`, of which something can be said."""
-    found = []
-    for mark in dict.fromkeys(_marks(written, language)):
-        entries = [entry for entry in find(text) if not entry.in_prose]
-        entry = next((entry for entry in entries if _is_entry(mark, entry)), None)
-        own = {source.place for source in sources if _is_work(source, mark, entry)}
-        if not entry and _is_missing(mark, entries, text):
-            status = "unlisted"
-        elif own:
-            status = _what_it_says([source for source in sources if source.place in own], finding, written, language)
-        else:
-            status = "" if entry or mark.label else _without_work(mark, sources)
-        found += [Citation(url="", text=mark.text, status=status)] * bool(status)
-    return found
+    marks = dict.fromkeys([*_bracketed(written, language), *_in_the_sentence(written, language)])
+    statuses = ((mark, _status(mark, finding, written, text, language, sources)) for mark in marks)
+    return [Citation(url="", text=mark.text, status=status) for mark, status in statuses if status]
+
+
+def _status(mark: _Mark, finding: Finding, written: str, text: str, language: str, sources: Sequence[Source]) -> str:
+    entries = find(text)
+    entry = next((entry for entry in entries if _is_entry(mark, entry)), None)
+    if not entry and _is_missing(mark, entries, text):
+        return "unlisted"
+    if work := _documents_of(mark, entry, sources):
+        return _what_it_says(work, finding, written, language)
+    return "" if entry or mark.label else _without_work(mark, sources)
 
 
 def citation_warnings(cited: Sequence[Citation], language: str) -> list[str]:
@@ -50,7 +51,7 @@ def citation_warnings(cited: Sequence[Citation], language: str) -> list[str]:
     return [say(language, f"citation_{citation.status}", citation=citation.text) for citation in faulty]
 
 
-def _marks(written: str, language: str) -> Iterator[_Mark]:
+def _bracketed(written: str, language: str) -> Iterator[_Mark]:
     for mark in (written[slice(*span)] for span in citations(written, language)):
         if keys := re.findall(r"@([\w:.-]*\w)|(?:\{|, ?)([^{},\s]+)(?=[^{]*\})|\[(\^[\w-]+)\]", mark):
             yield from (_Mark(mark, key) for key in map("".join, keys))
@@ -58,7 +59,10 @@ def _marks(written: str, language: str) -> Iterator[_Mark]:
             yield from (_Mark(f"[{number}]", number) for number in re.findall(r"\d+", mark))
         else:
             yield from (_Mark(f"({work[0]})", "", *work.groups()) for work in _AUTHOR_AND_YEAR.finditer(mark))
-    # "Titanic (1997)" is no citation, so a name outside brackets needs "et al." or a word such as "showed".
+
+
+def _in_the_sentence(written: str, language: str) -> Iterator[_Mark]:
+    """Names outside brackets need "et al." or a word such as "showed", since "Titanic (1997)" is no citation."""
     said = f"(?i:{wording('attribution', language)})"
     names = rf"{_NAME}(?:(?:,|,? &|,? {wording('and_word', language)}) {_NAME})*"
     for match in re.finditer(rf"(\b{said} )?({names}( {ET_AL})? \({YEAR}[a-z]?\))( (?:\w+ )?{said}\b)?", written):
@@ -77,26 +81,33 @@ def _names(words: str, mark: _Mark) -> bool:
     return bool(mark.surname) and mark.year in words and set(plain_words(mark.surname)) <= set(plain_words(words))
 
 
-def _is_missing(mark: _Mark, entries: list[Entry], text: str) -> bool:
+def _is_missing(mark: _Mark, entries: Sequence[Entry], text: str) -> bool:
     """Whether the text has a bibliography in which such a citation should have an entry, or at least a line."""
     if not mark.label:
         return any(entry.words and not entry.label.startswith("^") for entry in entries)
-    label = re.escape(mark.label)
     alike = [entry for entry in entries if entry.label and entry.label.isdigit() == mark.label.isdigit()]
-    if not alike or re.search(rf"(?m)^[ \t*-]*\[{label}\][: ]|\{{\s*{label}\s*,", text):
-        return False
-    counted = mark.label.isdigit() and int(mark.label) <= len(alike) and alike[0].label == alike[-1].label
-    return not (counted or re.compile(rf"(?m)^\W*{label}[.)] ").search(text, text.rfind("#", 0, alike[0].span[0]) + 1))
+    return bool(alike) and not _has_line(mark.label, alike, text)
 
 
-def _is_work(source: Source, mark: _Mark, entry: Entry | None) -> bool:
-    """Whether a document's name or title page is that of the cited work."""
-    if source.kind != "document":
-        return False
+def _has_line(label: str, entries: list[Entry], text: str) -> bool:
+    """Whether something that is no reference has the label, or a list that numbers every item 1 is long enough."""
+    name, heading = re.escape(label), text.rfind("#", 0, entries[0].span[0]) + 1
+    counted = label.isdigit() and int(label) <= len(entries) and entries[0].label == entries[-1].label
+    numbered = re.compile(rf"(?m)^\W*{name}[.)] ").search(text, heading)
+    return bool(counted or numbered or re.search(rf"(?m)^[ \t*-]*\[{name}\][: ]|\{{\s*{name}\s*,", text))
+
+
+def _documents_of(mark: _Mark, entry: Entry | None, sources: Sequence[Source]) -> list[Source]:
+    """Every piece of each document whose name or title page is that of the cited work."""
+    title = folded(entry.title) if entry and len(plain_words(entry.title)) > 2 else "?"
+    heads = ((source.place, _head(source)) for source in sources if source.kind == "document")
+    places = {place for place, head in heads if title in folded(head) or _names(head, mark)}
+    return [source for source in sources if source.place in places]
+
+
+def _head(source: Source) -> str:
     opening = source.text[:_TITLE_PAGE] if (source.page or 1) == 1 and min(source.lines, default=1) < 10 else ""
-    head = f"{source.title} {(source.file or '').rpartition('/')[2]} {opening}"
-    titled = entry and len(plain_words(entry.title)) > 2 and folded(entry.title) in folded(head)
-    return bool(titled) or _names(head, mark)
+    return f"{source.title} {PurePath(source.file or '').name} {opening}"
 
 
 def _what_it_says(work: list[Source], finding: Finding, written: str, language: str) -> str:

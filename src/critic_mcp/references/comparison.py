@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
+from itertools import pairwise
 
 from critic_mcp.references.entries import ET_AL, YEAR
 from critic_mcp.references.model import Entry, Work
@@ -29,6 +30,10 @@ class Comparison:
     """The reference names a venue, and the record is only that of a preprint."""
 
     @property
+    def agrees(self) -> bool:
+        return not (self.wrong or self.unconfirmed)
+
+    @property
     def doubt(self) -> tuple[bool, bool, int]:
         """Sorts the record that best accounts for the reference first."""
         return not self.same, self.unconfirmed, len(self.wrong)
@@ -42,39 +47,49 @@ def compare(entry: Entry, work: Work, identified: bool) -> Comparison:
     guessed = entry.words.find(entry.title)
     start, end = exact or (guessed, guessed + len(entry.title))
     before, after = entry.words[:start], entry.words[end:]
-    authors = _authors_agree(before, after, work)
-    venue = names_venue(after, work.venues) if plain_words(before) else None
-    # A preprint and its published form are one work, with two venues and often two years.
-    other_form = venue is False and work.preprint != bool(_PREPRINT.search(after))
-    other_form = other_form and not (identified and "arxiv" not in folded(work.venue or ""))
-    year = _year_agrees(f"{before} {after}", work, _YEARS_TO_PRINT * other_form)
-    agrees = {"title": bool(exact), "authors": authors, "year": year, "venue": venue is not False or other_form}
+    venue = not plain_words(before) or names_venue(after, work.venues) is not False
+    other_form = not venue and _may_be_other_form(after, work, identified)
+    agrees = {
+        "title": bool(exact),
+        "authors": _authors_agree(_names_given(before, after), work),
+        "year": _year_agrees(f"{before} {after}", work, _YEARS_TO_PRINT * other_form),
+        "venue": venue or other_form,
+    }
     same = _is_same_work(entry, work, agrees, identified)
     return Comparison(work, same, [field for field in agrees if not agrees[field]], other_form and work.preprint)
 
 
+def _may_be_other_form(venue: str, work: Work, identified: bool) -> bool:
+    """Whether one is a preprint and the other its published form, which has another venue and often another year.
+
+    Only arXiv's ids are commonly given beside the published form. Any other identifier says which form is meant.
+    """
+    return work.preprint != bool(_PREPRINT.search(venue)) and (not identified or "arxiv" in folded(work.venue or ""))
+
+
 def _is_same_work(entry: Entry, work: Work, agrees: dict[str, bool], identified: bool) -> bool:
-    if not agrees["title"]:
-        likeness = SequenceMatcher(None, folded(entry.title), folded(work.title), autojunk=False).ratio()
-        return likeness >= _LIKE_TITLE and (identified or agrees["authors"])
     if identified or agrees["authors"]:
-        return True
+        likeness = SequenceMatcher(None, folded(entry.title), folded(work.title), autojunk=False)
+        return agrees["title"] or likeness.ratio() >= _LIKE_TITLE
     # A review has its book's title, but none of its authors and another venue.
     shared = any(_is_named(surname, plain_words(entry.words)) for surname in work.surnames)
-    telling = len(plain_words(work.title)) >= _TELLING_TITLE
-    return (shared and (telling or agrees["venue"])) or (telling and agrees["venue"] and agrees["year"])
+    signs = shared + (len(plain_words(work.title)) >= _TELLING_TITLE) + (agrees["venue"] and agrees["year"])
+    return agrees["title"] and signs >= 2
 
 
 def _title_in(words: str, title: str) -> Span | None:
-    """Where `words` have the title between punctuation marks, whatever its spacing. The subtitle may be left off."""
-    letters = [(letter, place) for place, char in enumerate(words) for letter in folded(char)]
-    written = "".join(letter for letter, _ in letters)
+    """Where `words` have the title. The subtitle may be left off, but no other may stand in its place."""
     main = re.split(r"[:?.] | [–—-] | \[", title)[0]
-    for wanted, ending in ((folded(title), r"\s*(?:[^\w\s-]|- |$)"), (folded(main), r"\s*(?:[.,?”\"’'»(]|$)")):
-        for found in re.finditer(re.escape(wanted), written) if wanted else ():
-            start, end = letters[found.start()][1], letters[found.end() - 1][1] + 1
-            if not re.search(r"[^\W\d][\s-]?$", words[:start]) and re.match(ending, words[end:]):
-                return start, end
+    return _field_in(words, title, r"[^\w\s-]|- ") or _field_in(words, main, r"[.,?”\"’'»(]")
+
+
+def _field_in(words: str, field: str, ending: str) -> Span | None:
+    """Where `words` have the field, whatever its spacing, after a punctuation mark and before `ending`."""
+    places = [place for place, char in enumerate(words) for _ in folded(char)]
+    for found in re.finditer(re.escape(folded(field)) or "(?!)", folded(words)):
+        start, end = places[found.start()], places[found.end() - 1] + 1
+        if not re.search(r"[^\W\d][\s-]?$", words[:start]) and re.match(rf"\s*(?:{ending}|$)", words[end:]):
+            return start, end
     return None
 
 
@@ -100,33 +115,36 @@ def _year_agrees(words: str, work: Work, slack: int) -> bool:
     return not (cited and work.years) or any(abs(year - own) <= slack for year in cited for own in work.years)
 
 
-def _authors_agree(before: str, after: str, work: Work) -> bool:
-    """Whether the names before the title are the work's: all of them, or the first few and "et al."."""
+def _names_given(before: str, after: str) -> str:
+    """The names before the title. Where the title comes first, only a name that is plainly an author's."""
     listed = re.split(rf"\(|{YEAR}", before)[0]
-    if not plain_words(listed):  # The title comes first, so only a name that is plainly an author's is tested.
-        credit = re.search(rf"(?:\bby ((?:[A-Z][\w.'’-]* ?)+)|(\w+) {ET_AL})", after)
-        listed = f"{credit[1] or credit[2]} et al." if credit else ""
+    if plain_words(listed):
+        return listed
+    credit = re.search(rf"\bby ((?:[A-Z][\w.'’-]* ?)+)|(\w+) {ET_AL}", after)
+    return f"{credit[1] or credit[2]} et al." if credit else ""
+
+
+def _authors_agree(listed: str, work: Work) -> bool:
+    """Whether the names are the work's: all of them, or the first few and "et al."."""
     if not (listed and work.surnames):
         return True
-    shortened = _MORE_AUTHORS.search(listed)
-    people = [plain_words(name) for name in re.split(r"[,;&]| and ", _MORE_AUTHORS.sub(",", listed))]
-    needed = work.surnames[:1] if shortened else work.surnames
-    return all(_is_named(surname, plain_words(listed)) for surname in needed) and not _has_stranger(people, work)
+    needed, words = work.surnames[:1] if _MORE_AUTHORS.search(listed) else work.surnames, plain_words(listed)
+    people = list(map(plain_words, re.split(r"[,;&]| and ", _MORE_AUTHORS.sub(",", listed))))
+    strangers = (_is_stranger(name, previous, work) for previous, name in pairwise([[], *people]))
+    return all(_is_named(surname, words) for surname in needed) and not any(strangers)
 
 
 def _is_named(surname: str, words: list[str]) -> bool:
     """Any long part of a surname will do, and so will another spelling of it, as Mueller is of Müller."""
     parts = [part for part in plain_words(surname) if len(part) > 3] or plain_words(surname)[-1:]
-    return folded(surname) in words or any(get_close_matches(part, words, 1, 0.85) for part in parts)
+    whole = folded(surname) in (words if folded(surname).isascii() else "".join(words))  # Chinese has no spaces.
+    return whole or any(get_close_matches(part, words, 1, 0.85) for part in parts)
 
 
-def _has_stranger(people: list[list[str]], work: Work) -> bool:
+def _is_stranger(name: list[str], previous: list[str], work: Work) -> bool:
     """Whether a name is no author's. One that follows a lone surname is a given name, which may be a nickname."""
-    known = {word for word in plain_words(" ".join(work.authors)) if len(word) > 1}
-    return any(
-        any(len(word) > 1 for word in name)
-        and known.isdisjoint(name)
-        and not any(_is_named(surname, name) for surname in work.surnames)
-        and not (previous and any(folded(surname).endswith("".join(previous)) for surname in work.surnames))
-        for previous, name in zip([[], *people], people, strict=False)
-    )
+    spelt_out = {word for word in name if len(word) > 1}
+    if not spelt_out or not spelt_out.isdisjoint(plain_words(" ".join(work.authors))):
+        return False
+    after_surname = "".join(previous) or "?"
+    return not any(_is_named(surname, name) or folded(surname).endswith(after_surname) for surname in work.surnames)

@@ -23,22 +23,29 @@ ET_AL = wording("and_others", None)
 _PERSON = (
     rf"(?>(?:{_WORD} ){{0,2}}(?:{_INITIALS} ?)?{_WORD}(?: {_WORD})??(?=[,.;]| {_AND} | {ET_AL}| \(|$)(?!, {_INITIALS}"
     rf"(?![- ]?{_CAPITAL}\.| {_WORD}(?:[,.]| {_WORD},| {_AND} )))"
-    rf"|{_WORD}(?: {_WORD}){{0,2}}(?:, {_INITIALS}| {_INITIALS}(?=,)| {_CAPITAL}{{1,3}}\b))"
+    rf"|{_WORD}(?: {_WORD}){{0,2}}(?:, {_INITIALS}| {_INITIALS}(?=,| \d)| {_CAPITAL}{{1,3}}\b))"
 )
 _OPENING = re.compile(
     rf"(?P<authors>{_PERSON}(?:(?:[,;] |,? {_AND} ){_PERSON})*+(?:,? {ET_AL})?)"
-    rf"(?P<year>[.,]? \(?{YEAR}[a-z]?(?:, [\w ]+(?=\)))?\)?)?(?P<gap>[.,:]? )(?=[“\"‘'«„\d]|[a-z]*{_CAPITAL})"
+    rf"(?P<year>[.,]? \(?{YEAR}[a-z]?(?:, [\w ]+(?=\)))?\)?)?(?P<gap>[.,:]? | [–—-] )(?=[“\"‘'«„\d]|[a-z]*{_CAPITAL})"
 )
 _LISTED_YEAR = re.compile(
     rf"(?:[.;]|(?<![a-z] \d)(?<![a-z] \d\d)(?<!{YEAR}),) {YEAR}[a-z]?(?:[.;:,]| \w+[ \d]*;|$)|\d \({YEAR}"
 )
 """A year that stands as a field of its own, and not in a sentence or a date."""
 _ANY_YEAR = re.compile(rf"(?:\(|[.,;] )(?:{_CAPITAL}\w+\.? (?:\d\d?, )?)?{YEAR}[a-z]?(?:[.;:),]| [A-Z]|$)|\(n\.d\.\)")
-_MARKER = re.compile(r"[\s>\ufeff]*(?:[-*+•] +)?(?:\\?\[(\^?[\w+-]{1,30})\\?\]:? +|\(?(\d{1,4})[.)] +|[¹²³⁰-⁹]+ ?)?")
-_LINE = re.compile(rf"[^\r\n]*?{YEAR}[^\r\n;]{{0,60}};(?= {_CAPITAL})|[^\r\n]+")
-"""A line, or its part up to a semicolon that may end one of a footnote's references."""
-_ITALICS = re.compile(r"(?<![\w*])([*_])(?=\w)([^*_]{1,400})\1(?![\w*])")
-_QUOTED = re.compile(r"[“\"‘'«„](.+?)(?:[.,?!][”\"’'»“]|[”\"’'»“](?:[.,]| \(|$))|(.+?)(?:[.?!] |\.?$)")
+_MARKER = re.compile(
+    rf"[\s>\ufeff]*(?:[-*+•] +)?(?:(?:\\?\[|\\bibitem\{{)(?P<name>\^?[\w:+-]{{1,30}})\\?[\]}}]:? +"
+    rf"|\(?(?P<number>\d{{1,4}})[.)] +|[¹²³⁰-⁹]+ ?|\**(?i:{wording('bibliography', None)})\**:\** +(?=\S))?"
+)
+_LINE = re.compile(rf"[^\r\n]*?{YEAR}[^\r\n;]{{0,60}}?(?:;(?= {_CAPITAL})|\.(?= \[\d+\] ))|[^\r\n]+")
+"""A line, or its part up to where a second reference may start."""
+_BEFORE_COMMENT = re.compile(
+    rf"(?:(?<!\d{{4}})(?<!\d{{4}}\))\.\**|/[^\s/]++)"
+    rf"(?=\s+(?:[–—-] )?(?={_CAPITAL})(?i:{wording('comment_opening', None)})(?: [^\s.]+){{3}})"
+)
+_ITALICS = re.compile(r"(?<![\w*])([*_])(?=\w)(?!et al)([^*_]{1,400})\1(?![\w*])")
+_QUOTED = re.compile(r"[“\"‘'«„](.+?)(?:[.,?!][”\"’'»“]|[”\"’'»“](?:[.,]| \(|$))|(.+?)(?:[.?!] |, in: | [–—] |\.?$)")
 
 
 @dataclass
@@ -49,7 +56,8 @@ class _Item:
     end: int
     label: str
     marked: bool
-    listed: bool
+    """Whether it has a bullet, a number or a footnote's name."""
+    listed: bool = False
     """Whether it stands under a heading such as "References"."""
 
 
@@ -59,12 +67,16 @@ def find(text: str) -> tuple[Entry, ...]:
     entries = list(bibtex.entries_in(text))
     rest = _without(text, [*(entry.span for entry in entries), *(fence[:2] for fence in fences(text))])
     entries += filter(None, (_entry(rest, item) for item in _items(rest)))
+    bare = _in_prose(_without(rest, [entry.span for entry in entries]), entries)
+    return tuple(sorted([*entries, *bare], key=lambda entry: entry.span))
+
+
+def _in_prose(text: str, entries: list[Entry]) -> Iterator[Entry]:
     known = {ask for entry in entries for ask in entry.identifiers}
-    for span, ask in identifiers_in(_without(rest, [entry.span for entry in entries])):
+    for span, ask in identifiers_in(text):
         if ask not in known:
             known.add(ask)
-            entries.append(Entry(span=span, identifiers=[ask], in_prose=True))
-    return tuple(sorted(entries, key=lambda entry: entry.span))
+            yield Entry(span=span, identifiers=[ask], in_prose=True)
 
 
 def _without(text: str, spans: list[Span]) -> str:
@@ -76,74 +88,112 @@ def _without(text: str, spans: list[Span]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _items(text: str) -> Iterator[_Item]:
-    item, listed = None, False
+def _lines(text: str) -> Iterator[_Item]:
+    """Each line without its marker. Headings are left out."""
+    listed = False
     for line in _LINE.finditer(text):
         marker = _MARKER.match(line[0])
         assert marker
-        words, marked = line[0][marker.end() :].rstrip(), bool(marker[0].strip(" \t>\ufeff"))
-        start = line.start() + marker.end()
+        start, words = line.start() + marker.end(), line[0][marker.end() :].rstrip()
         heading = cue("bibliography", None).fullmatch(words[:60].strip("#*_:.0123456789 "))
-        goes_on = item and words and not marked and len(re.findall("\r\n|\r|\n", text[item.end : start])) < 2
-        if item and goes_on and not (heading or _starts_another(text[item.start : item.end][-_LONGEST:], words)):
-            item.end = start + len(words)
-            continue
-        yield from filter(None, [item])
-        item = _Item(start, start + len(words), marker[1] or marker[2] or "", marked, listed)
         if heading or words.startswith("#"):
-            item, listed = None, bool(heading)
-    yield from filter(None, [item])
+            listed = bool(heading)
+        elif words:
+            label, marked = marker["name"] or marker["number"] or "", bool(marker[0].strip(" \t>\ufeff"))
+            yield _Item(start, start + len(words), label, marked, listed)
+
+
+def _items(text: str) -> list[_Item]:
+    """The lines, with each that only goes on from the one above joined to it."""
+    items: list[_Item] = []
+    for line in _lines(text):
+        follows = items and not line.marked and re.fullmatch(r"[ \t]*\r?\n?[ \t>]*", text[items[-1].end : line.start])
+        above = text[max(items[-1].start, line.start - _LONGEST) : items[-1].end] if follows else ""
+        if above and not _starts_another(above, text[line.start : line.end][:_LONGEST]):
+            items[-1].end = line.end
+        else:
+            items.append(line)
+    return items
 
 
 def _starts_another(above: str, line: str) -> bool:
-    """Whether `line` is not the rest of the wrapped reference `above`. A reference has one year, and names first."""
-    if line.startswith("#") or above.endswith(":"):
-        return not next(identifiers_in(line), None) or bool(_OPENING.match(line))
-    if above.endswith((",", "&")) or not (_ANY_YEAR.search(above) or next(identifiers_in(above), None)):
+    """Whether `line` is not the rest of a wrapped reference `above`. A reference has one year, and names first."""
+    names = _OPENING.match(f"{line.rstrip(',')} A")
+    if not names or above.endswith((",", "&")):
         return False
-    names = _OPENING.match(f"{line[:_LONGEST].rstrip(',')} A")
-    return bool(names and (_ANY_YEAR.search(line) or (len(line) > 40 and "," in names["authors"])))
+    if above.endswith((".", ":")) and not _OPENING.match(f"{above} A"):
+        return bool(_ANY_YEAR.search(line))
+    return _is_dated(above) and (_is_dated(line) or (len(line) > 40 and "," in names["authors"]))
+
+
+def _is_dated(words: str) -> bool:
+    return bool(_ANY_YEAR.search(words) or next(identifiers_in(words), None))
 
 
 def _entry(text: str, item: _Item) -> Entry | None:
-    raw = _before_its_comment(text[item.start : item.end])
-    identifiers = list(dict.fromkeys(ask for _, ask in identifiers_in(raw)))
-    if len(raw) > _LONGEST or not (identifiers or item.listed or re.search(YEAR, raw)):
+    raw = text[item.start : item.end]
+    if len(raw) > _LONGEST or not (item.listed or re.search(rf"{YEAR}|\d{{4}}[./]|PMID|pubmed", raw)):
         return None
-    words = without_identifiers(read_inline(_ITALICS.sub(r"“\2”", raw))[0]).strip(" ,;")
-    words = re.sub(rf"^(?i:{wording('see_also', None)}) ", "", words)
-    opening = _OPENING.match(words)
+    raw = _before_its_comment(raw)
+    identifiers = list(dict.fromkeys(ask for _, ask in identifiers_in(raw)))
     entry = Entry(span=(item.start, item.start + len(raw)), identifiers=identifiers, label=item.label)
-    title = _QUOTED.match(words, opening.end() if opening else 0)
-    if not (title and re.search(r"\w", words)):
+    plain = read_inline(_ITALICS.sub(r"“\2”", raw.replace("``", "“").replace("''", "”")))[0]
+    words = re.sub(rf"^(?i:{wording('see_also', None)}) ", "", without_identifiers(plain).strip(" ,;"))
+    if not re.search(r"\w", words):
         return entry if identifiers else None
-    fits = (opening and _is_reference(opening, bool(identifiers))) or _is_listed(item, words, bool(identifiers))
-    entry.words, entry.title = words, title[1] or title[2]
-    return entry if fits and len(words) - title.start() <= _LONGEST_AFTER_AUTHORS else None
+    entry.words = words
+    return _with_title(entry, item)
+
+
+def _with_title(entry: Entry, item: _Item) -> Entry | None:
+    """The entry with a guess at its title; None if its words are no reference."""
+    opening = _OPENING.match(entry.words)
+    title = _QUOTED.match(entry.words, opening.end() if opening else 0)
+    if not title or len(entry.words) - title.start() > _LONGEST_AFTER_AUTHORS:
+        return None
+    entry.title = title[1] or title[2]
+    anywhere = opening and not _is_remark(opening, title, entry) and _is_reference(opening, bool(entry.identifiers))
+    return entry if anywhere or (item.listed and _is_listed(item, entry)) else None
 
 
 def _before_its_comment(raw: str) -> str:
-    """`raw` without the sentences that follow its last identifier in an annotated list. They are claims."""
-    end = max((end for (_, end), _ in identifiers_in(raw)), default=len(raw))
-    comment = re.match(rf"([).>\]]*)\s+(?:[–—-] )?{_CAPITAL}\w*(?: [^\W\d]+){{4}}", raw[end:])
-    return raw[: end + len(comment[1])] if comment and re.search(YEAR, raw[:end]) else raw
+    """`raw` without the sentences that follow the reference in an annotated list. They are claims."""
+    year = re.search(YEAR, raw)
+    stop = year and _BEFORE_COMMENT.search(raw, year.start())
+    return raw[: stop.end()] if stop else raw
+
+
+def _is_remark(opening: re.Match[str], title: re.Match[str], entry: Entry) -> bool:
+    """Whether names and a year are followed by one sentence and no venue, or by a single word."""
+    rest = entry.words[opening.end() :]
+    one_sentence = opening["year"] and title[2] and title.end() == len(entry.words) and not entry.identifiers
+    return (
+        bool(one_sentence and not re.search(_INITIALS, opening["authors"]))
+        or " " not in rest
+        or " " not in opening["authors"]
+    )
 
 
 def _is_reference(opening: re.Match[str], identified: bool) -> bool:
     """Whether what opens with names is a reference, wherever it stands, and no sentence about those people."""
     words, authors = opening.string, opening["authors"]
-    quoted = not words[opening.end()].isalnum()
-    if not (" " in authors and (identified or _ANY_YEAR.search(words)) and len(words[opening.end() :].split()) > 1):
+    if not (identified or _ANY_YEAR.search(words)):
         return False
     if re.search(rf"\w, {_CAPITAL}\.(?!{_CAPITAL}\.$)|^{_INITIALS}.+ {_CAPITAL}\.|{ET_AL}", authors):
         return True
-    if opening["gap"] == ", " and not (quoted or opening["year"]):
-        return bool(re.search(rf"\(\w[\w ,]+: [^()]+, {YEAR}\)", words))
-    dated = opening["year"] and re.search(rf"[,&]| {_AND} |{_CAPITAL}$", authors)
-    return bool(identified or dated or _LISTED_YEAR.search(words) or (quoted and opening["gap"] != ": "))
+    if opening["year"] and re.search(rf"[,&]| {_AND} |{_CAPITAL}$", authors):
+        return True
+    if re.match(r"[.,]? \W", words[opening.start("gap") :]):  # A title in quotation marks.
+        return True
+    if opening["gap"] == ", " and not opening["year"]:
+        return bool(re.search(rf"\(\w[\w ,]+: [^()]+, {YEAR}\)|, \d+ {_CAPITAL}[\w. ]+ \d+ \({YEAR}\)", words))
+    return bool(identified or _LISTED_YEAR.search(words))
 
 
-def _is_listed(item: _Item, words: str, identified: bool) -> bool:
-    """Under a bibliography's heading a year will do, but not that of a citation in a closing remark."""
-    outside_citations = words if item.marked else re.sub(rf"\({_CAPITAL}[^()]*{YEAR}\)", "", words)
-    return item.listed and bool(_ANY_YEAR.search(outside_citations) or (identified and item.marked))
+def _is_listed(item: _Item, entry: Entry) -> bool:
+    """Under a bibliography's heading a year will do, but not in a sentence, nor in a closing remark's citation."""
+    if item.marked and (entry.identifiers or re.search(rf"\({_CAPITAL}[^()]*{YEAR}\)\.?$", entry.words)):
+        return True
+    verbs = map(cue("common_verb", None).fullmatch, filter(str.islower, entry.words.split()))
+    is_sentence = entry.title == entry.words.rstrip(".") and any(verbs)
+    return not is_sentence and bool(_ANY_YEAR.search(re.sub(rf"\({_CAPITAL}[^()]*{YEAR}\)", "", entry.words)))

@@ -17,25 +17,25 @@ _QUOTATION = re.compile(
     r"“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|»([^«»]+)«|(?<![\w=])\"([^\"]+)\""
     r"|(?<!\w)[‘']((?:[^‘’']|(?<=\w)['’](?=\w))+)['’](?!\w)"
 )
+_SPEAKER = re.compile(r"\w: “”|“”\W{0,2} ?[—–] ?[A-Z]")
 _LEFT_OUT = re.compile(r"…|\. ?\. ?\.|[^\W_]*\[[^\]]*\][^\W_]*")
 """An ellipsis, or a word that the quoter has changed or added in brackets."""
 _MARKUP = re.compile(r"(?<=\])\([^\s)]*\)|\[\^?\d+\]|</?\w[^<>]{0,200}>|`[^`\n]*\"[^`\n]*`|\\u[\da-f]{4}|\\n")
-_LONGEST_GAP = 3000
+_LONGEST_EVIDENCE = 3000
 _SHORT_TERM = 3
 
 
 def with_exact_quotations(finding: Finding, written: str, language: str, sources: Sequence[Source]) -> Finding:
     """The finding, no longer `verified` and with the changed words disputed, if `written` misquotes its sources."""
+    quotations = list(_attributed(_MARKUP.sub("", written), language))
     evidence = " ".join(sources[quote.source].text[quote.start : quote.end] for quote in finding.quotes)
-    changed = [
-        words
-        for quotation in _attributed(_MARKUP.sub("", written), language)
-        if evidence and base(detect(evidence, language)) == base(language)  # A translation cannot be compared.
-        if not any(_has(form, quotation) for source in sources for form in _searchable(source.text))
-        for words in _changed_words(quotation, evidence)
-    ]
-    if not changed or finding.verdict == "contradicted":
-        return finding
+    if not (quotations and evidence) or base(detect(evidence, language)) != base(language):
+        return finding  # A translation cannot be compared.
+    changed = [words for one in quotations if not _is_said(one, sources) for words in _changed_words(one, evidence)]
+    return _misquoted(finding, changed, language) if changed and finding.verdict != "contradicted" else finding
+
+
+def _misquoted(finding: Finding, changed: list[str], language: str) -> Finding:
     if finding.verdict != "verified":
         return finding.model_copy(update={"disputed": finding.disputed + changed})
     why = say(language, "misquoted", words=", ".join(f"“{words}”" for words in changed))
@@ -51,45 +51,56 @@ def with_exact_quotations(finding: Finding, written: str, language: str, sources
 
 
 def _attributed(written: str, language: str) -> Iterator[str]:
-    """What stands in quotation marks as someone's words, and so is no title, name or doubted term."""
+    """What stands in quotation marks, in a sentence that credits someone."""
     around = _QUOTATION.sub("“”", written)
-    credited = cue("attribution", language).search(around) or re.search(r"\w: “”|“”\W{0,2} ?[—–] ?[A-Z]", around)
-    for match in _QUOTATION.finditer(written) if credited or citations(written, language) else ():
-        quotation = match[match.lastindex or 0]
-        words = [word.text for word in words_in(quotation)]
-        is_title = not any(word.islower() and content_words(word, language) for word in words)
-        leads = ["before_a_name", *["definite_article", "indefinite_article"] * (len(words) <= _SHORT_TERM)]
-        lead = "|".join(wording(name, language) for name in leads)
-        if len(words) > 1 and not is_title and not re.search(rf"(?i)\b(?:{lead}),? $", written[: match.start()]):
-            yield quotation
+    if around != written and (
+        cue("attribution", language).search(around) or _SPEAKER.search(around) or citations(written, language)
+    ):
+        yield from (_inside(match) for match in _QUOTATION.finditer(written) if _is_speech(match, language))
 
 
-def _has(searched: str, quotation: str) -> bool:
-    """Whether the quotation's pieces stand in `searched` in order, whatever their case, hyphens and punctuation."""
-    place = None
-    pieces = ("".join(tokens(piece)) for piece in _LEFT_OUT.split(quotation))
-    patterns = [re.compile(rf"(?<!\S){' ?'.join(map(re.escape, piece))}(?!\S)") for piece in pieces if piece]
-    for first in patterns[0].finditer(searched) if patterns else ():
-        place = first
-        for pattern in patterns[1:]:
-            place = place and pattern.search(searched, place.end(), place.end() + _LONGEST_GAP)
-        if place:
-            break
-    return bool(place or not patterns)
+def _inside(quotation: re.Match[str]) -> str:
+    return quotation[quotation.lastindex or 0]
+
+
+def _is_speech(quotation: re.Match[str], language: str) -> bool:
+    """False for a title, a name, a single word or a doubted term."""
+    words = [word.text for word in words_in(_inside(quotation))]
+    if len(words) < 2 or not any(word.islower() and len(word) > 1 and content_words(word, language) for word in words):
+        return False
+    leads = ["before_a_name", *["definite_article", "indefinite_article"] * (len(words) <= _SHORT_TERM)]
+    lead = "|".join(wording(name, language) for name in leads)
+    return not re.search(rf"(?i)\b(?:{lead}),? $", quotation.string[: quotation.start()])
+
+
+def _is_said(quotation: str, sources: Sequence[Source]) -> bool:
+    """Whether the quotation's pieces stand in a source in order, whatever their case, hyphens and punctuation."""
+    pieces = filter(None, ("".join(tokens(piece)) for piece in _LEFT_OUT.split(quotation)))
+    patterns = [re.compile(rf"(?<!\S){' ?'.join(map(re.escape, piece))}(?!\S)") for piece in pieces]
+    return any(_in_order(patterns, form) for source in sources for form in _searchable(source.text))
+
+
+def _in_order(patterns: list[re.Pattern[str]], text: str) -> bool:
+    place = 0
+    for pattern in patterns:
+        if not (found := pattern.search(text, place)):
+            return False
+        place = found.end()
+    return True
 
 
 @lru_cache(maxsize=128)
 def _searchable(text: str) -> tuple[str, str]:
     """The text's words, and those of its quotations alone, which "she said" may have interrupted."""
     plain = _MARKUP.sub(" ", text)
-    spoken = " ".join(match[match.lastindex or 0] for match in _QUOTATION.finditer(plain))
+    spoken = " ".join(map(_inside, _QUOTATION.finditer(plain)))
     return " ".join(tokens(plain)), " ".join(tokens(spoken))
 
 
 def _changed_words(quotation: str, evidence: str) -> list[str]:
     """The stretches of the quotation that the evidence lacks; all of it if words were only dropped."""
     said = words_in(_LEFT_OUT.sub(lambda gap: " " * len(gap[0]), quotation))
-    changes = diff(_lowered(said), _lowered(words_in(evidence[:_LONGEST_GAP])))
+    changes = diff(_lowered(said), _lowered(words_in(evidence[:_LONGEST_EVIDENCE])))
     stretches = [quotation[said[change.old[0]].start : said[change.old[-1]].end] for change in changes if change.old]
     return stretches or [quotation.strip(" .,")]
 

@@ -13,14 +13,14 @@ def names_venue(text: str, venues: Sequence[str]) -> bool | None:
     if not (venues and venue_words(text)):
         return None
     text = re.sub(r"\bWWW\b", "WWW, Web", text)
-    names = {name for venue in venues for name in (venue, re.split(r"[:(]", venue)[0]) if venue_words(name)}
-    return any(
-        (len(plain_words(name)) > 2 and folded(name) in folded(text))
-        or _has_acronym(text, name)
-        or _has_acronym(name, text)
-        or any(_is_short_for(venue_words(field), venue_words(name)) for field in _fields(text, name))
-        for name in names
-    )
+    return any(_has_name(text, name) for venue in venues for name in {venue, re.split(r"[:(]", venue)[0]})
+
+
+def _has_name(text: str, name: str) -> bool:
+    if len(plain_words(name)) > 2 and folded(name) in folded(text):
+        return True
+    abbreviated = (_is_short_for(venue_words(field), venue_words(name)) for field in _fields(text, name))
+    return _has_acronym(text, name) or _has_acronym(name, text) or any(abbreviated)
 
 
 def venue_words(text: str) -> list[str]:

@@ -20,8 +20,7 @@ class Client(CatalogueClient):
 
 
 def _work(item: dict[str, Any]) -> Work:
-    places = (item.get("primary_location"), *item.get("locations", ()))
-    sources = [place["source"] for place in places if place and place.get("source")]
+    sources = _sources(item)
     published = [source for source in sources if source.get("type") != "repository"]
     return work(
         item["title"],
@@ -33,3 +32,9 @@ def _work(item: dict[str, Any]) -> Work:
         preprint=bool(sources) and not published,
         notice="retraction" if item.get("is_retracted") else "",
     )
+
+
+def _sources(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """The journals, conferences and repositories that hold the work."""
+    places = filter(None, (item.get("primary_location"), *item.get("locations", ())))
+    return [place["source"] for place in places if place.get("source")]
