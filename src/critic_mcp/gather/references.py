@@ -47,7 +47,7 @@ def held_back_by(run: "Run") -> str | None:
 async def check_references(text: str, language: str, catalogues: Sequence[Catalogue], call: Call) -> list[Reference]:
     """A text's references, looked up outside any run."""
     lookups = _listed(text, language)
-    await _Search(text, language, catalogues, call).all(lookups)
+    await _Search(text, language, catalogues, call, changed=lambda: None).all(lookups)
     return [lookup.reference for lookup in lookups]
 
 
@@ -73,7 +73,7 @@ def _same_works(entry: Entry, hits: list[Work]) -> list[Comparison]:
 
 class _Search:
     def __init__(
-        self, text: str, language: str, catalogues: Sequence[Catalogue], call: Call, changed: Callable[[], None] = bool
+        self, text: str, language: str, catalogues: Sequence[Catalogue], call: Call, changed: Callable[[], None]
     ) -> None:
         self._text, self._language, self._catalogues, self._call = text, language, catalogues, call
         self._changed, self._turns = changed, asyncio.Semaphore(_AT_ONCE)

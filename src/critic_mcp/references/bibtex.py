@@ -35,7 +35,9 @@ def _entry(fields: dict[str, str], span: tuple[int, int], key: str) -> Entry:
     venue, title = first("journal", "journaltitle", "booktitle"), fields["title"]
     words = f"{authors}. {first('year', 'date')[:4]}. “{title}”. {without_identifiers(venue)}".lstrip(". ")
     archive = first("archiveprefix", "eprinttype") or "arXiv"
-    named = f"{first('doi')} PMID {first('pmid')} | {archive}:{first('eprint')} {first('url')} {first('note')} {venue}"
+    named = (
+        f"doi:{first('doi')} PMID {first('pmid')} | {archive}:{first('eprint')} {first('url')} {first('note')} {venue}"
+    )
     identifiers = list(dict.fromkeys(ask for _, ask in identifiers_in(named)))
     return Entry(span=span, words=words, title=title, identifiers=identifiers, label=key)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from critic_mcp.documents.framing import citations
+from critic_mcp.documents.framing import citations, unframed
 from critic_mcp.evidence.findings import Finding
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import wording
@@ -41,8 +41,8 @@ def _status(mark: _Mark, finding: Finding, written: str, text: str, language: st
     entry = next((entry for entry in entries if _is_entry(mark, entry)), None)
     if not entry and _is_missing(mark, entries, text):
         return "unlisted"
-    if work := _documents_of(mark, entry, sources):
-        return _what_it_says(work, finding, written, language)
+    if work := _documents_of(_by_author(entry) or mark, entry, sources):
+        return _what_it_says(work, finding, unframed(written, language), language)
     return "" if entry or mark.label else _without_work(mark, sources)
 
 
@@ -95,6 +95,13 @@ def _has_line(label: str, entries: list[Entry], text: str) -> bool:
     counted = label.isdigit() and int(label) <= len(entries) and entries[0].label == entries[-1].label
     numbered = re.compile(rf"(?m)^\W*{name}[.)] ").search(text, heading)
     return bool(counted or numbered or re.search(rf"(?m)^[ \t*-]*\[{name}\][: ]|\{{\s*{name}\s*,", text))
+
+
+def _by_author(entry: Entry | None) -> _Mark | None:
+    """How the entry would be cited by author and year, which is how people name their files."""
+    words = entry.words if entry else ""
+    name, year = re.search(rf"{_NAME}(?=[,.]| (?:[a-z&(]|[A-Z]{{1,3}}\b))", words), re.search(YEAR, words)
+    return _Mark("", "", name[0], year[0]) if name and year else None
 
 
 def _documents_of(mark: _Mark, entry: Entry | None, sources: Sequence[Source]) -> list[Source]:

@@ -81,7 +81,8 @@ def _in_prose(text: str, entries: list[Entry]) -> Iterator[Entry]:
 
 def _without(text: str, spans: list[Span]) -> str:
     """`text` with line ends in place of the spans, so that offsets stay as they were."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         pieces += text[done:start], "\n" * (end - max(start, done))
         done = max(done, end)

@@ -8,8 +8,11 @@ from critic_mcp.references.model import Ask
 from critic_mcp.results import Span
 
 ARXIV_ID = r"(?:\d{4}\.\d{4,5}|[a-z-]{2,16}(?:\.[A-Z]{2})?/\d{7})(?:v\d{1,2})?"
+_RATIO = r"(?<![/=])10\.\d+/(?:\d{1,2}\.\d+|[^\W\d]+)(?![\w/-]|\.\w)"
+"""With no "doi" before it, 10.2500/day is a rate and 10.1234/2.5 a division."""
 _IDENTIFIER = re.compile(
-    r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|\bdoi(?::\s*| )|(?<![\w.,$€£-]))(?P<doi>10\.\d{4,9}(?:/|%2F)"
+    rf"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|\bdoi(?::\s*| )|(?<![\w.,$€£-])(?!{_RATIO}))"
+    r"(?P<doi>10\.\d{4,9}(?:/|%2F)"
     r"(?:[\w.:/+%\\-]|;(?=\S)|\([\w.:-]{1,30}\)|<\d[\w.:-]{1,60}>){1,200}(?<![.:;/\\_]))"
     rf"|(?:(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf|html)/|\barxiv(?: id| preprint)?:?\s*|\babs/)"
     rf"(?P<arxiv>{ARXIV_ID})(?!\d)(?:\.pdf| \[[\w.-]{{2,20}}\])?"
@@ -22,14 +25,15 @@ _PAGE_OF_A_WORK = re.compile(r"(?:(?<=\d{6})v\d+)?(?:[./](?:full|abstract|pdf|ep
 
 
 def identifiers_in(text: str) -> Iterator[tuple[Span, Ask]]:
-    for match in _IDENTIFIER.finditer(text):
-        if doi := match["doi"]:
-            doi = unquote(doi).replace("\\", "")
-            in_link = text[match.start() - 1 : match.start()] in ("/", "=")
-            if in_link or not re.fullmatch(r"10\.\d+/(?:\d{1,2}\.\d+|[^\W\d]+)", doi):  # Else a ratio, or a rate.
-                yield match.span(), Ask("doi", (_PAGE_OF_A_WORK.sub("", doi) if in_link else doi).lower())
-        else:
-            yield match.span(), Ask("arxiv", match["arxiv"]) if match["arxiv"] else Ask("pmid", str(int(match["pmid"])))
+    return ((match.span(), _ask_for(match)) for match in _IDENTIFIER.finditer(text))
+
+
+def _ask_for(match: re.Match[str]) -> Ask:
+    if not match["doi"]:
+        return Ask("arxiv", match["arxiv"]) if match["arxiv"] else Ask("pmid", str(int(match["pmid"])))
+    doi = unquote(match["doi"]).replace("\\", "").lower()
+    in_link = match.string[match.start() - 1 : match.start()] in ("/", "=")
+    return Ask("doi", _PAGE_OF_A_WORK.sub("", doi) if in_link else doi)
 
 
 def without_identifiers(text: str) -> str:

@@ -40,14 +40,7 @@ def _misquoted(finding: Finding, changed: list[str], language: str) -> Finding:
         return finding.model_copy(update={"disputed": finding.disputed + changed})
     why = say(language, "misquoted", words=", ".join(f"“{words}”" for words in changed))
     quotes = [quote.model_copy(update={"stance": "context"}) for quote in finding.quotes]
-    return Finding(
-        verdict="unverifiable",
-        reason="partly_supported",
-        explanation=why,
-        overruled=why,
-        quotes=quotes,
-        disputed=changed,
-    )
+    return Finding(verdict="unverifiable", reason="partly_supported", explanation=why, quotes=quotes, disputed=changed)
 
 
 def _attributed(written: str, language: str) -> Iterator[str]:

@@ -18,7 +18,7 @@ class Outcome(NamedTuple):
 def outcome_of(comparison: Comparison, identifier: str, language: str) -> Outcome:
     work = comparison.work
     authors = work.authors[:_AUTHORS_SHOWN] + ["et al."] * (len(work.authors) > _AUTHORS_SHOWN)
-    record = Record(**work.model_dump(include=set(Record.model_fields)) | {"authors": authors})
+    record = Record.model_validate(work.model_dump() | {"authors": authors})
     if not comparison.same:
         problem = say(language, "reference_other_work", identifier=identifier, title=work.title)
         return Outcome("mismatch", [problem], record)

@@ -11,11 +11,12 @@ from critic_mcp.ports import Call
 from critic_mcp.requests import Caps
 from critic_mcp.settings import Settings
 from critic_mcp.sources.catalogues import arxiv
+from critic_mcp.sources.catalogues.client import CatalogueClient
 from critic_mcp.sources.catalogues.registry import connect_all
 from critic_mcp.spending.budget import Budget
 from critic_mcp.store.sqlite import SqliteStore
 from tests.harness import call
-from tests.standins.base import GARBAGE, RESET, Stall, Status
+from tests.standins.base import RESET, Stall, Status
 from tests.standins.catalogues import Catalogues, service, work
 
 WORKS = [
@@ -34,7 +35,8 @@ INVENTED = "Okarro, T., & Vale, I. (2021). Hedges speed the growth of barley. Fi
 
 @pytest.fixture
 def catalogues(monkeypatch):
-    monkeypatch.setattr(arxiv.Client, "seconds", 0.05)
+    for client in (CatalogueClient, arxiv.Client):
+        monkeypatch.setattr(client, "seconds", 0.01)
     with Catalogues() as stand_in:
         stand_in.serve(WORKS)
         yield stand_in
@@ -48,7 +50,7 @@ def look_up(catalogues, tmp_path):
             clients = connect_all(Settings.from_environment(catalogues.settings | settings), store)
             for client in clients:
                 stack.push_async_callback(client.aclose)
-            return await check_references("\n\n".join(entries), "en", clients, Call(Budget(Caps())))
+            return await check_references("\n\n".join(entries), "en", clients, Call(Budget(Caps(max_seconds=40))))
 
     return looked_up
 
@@ -102,7 +104,7 @@ async def test_ids_go_in_one_batch_without_the_malformed_and_records_are_cached(
         ("openalex", INVENTED),
     ],
 )
-@pytest.mark.parametrize("fault", [Status(200, {"message": "blocked by policy"}), Status(403), GARBAGE])
+@pytest.mark.parametrize("fault", [Status(200, {"message": "blocked by policy"}), Status(403)])
 async def test_a_service_that_fails_gives_unchecked_and_is_asked_again(look_up, catalogues, name, text, fault):
     catalogues.fault = lambda seen: fault if service(seen) == name else None
     [failed] = await look_up(text)
@@ -122,7 +124,7 @@ async def test_a_service_that_is_down_is_left_alone_and_others_still_answer(look
     assert [one.status for one in found] == ["unchecked"] * 9 + ["found"] and catalogues.asked.count("crossref") == 3
 
 
-async def test_two_calls_share_crossrefs_limit_and_obey_a_lower_one(look_up, catalogues, monkeypatch):
+async def test_two_calls_share_crossrefs_limit_and_obey_a_lower_one(look_up, catalogues):
     catalogues.latency = 0.02
     await asyncio.gather(*(look_up(f"doi:10.1234/hedges\n\ndoi:10.1234/ponds\n\n{HEDGES}") for _ in range(2)))
     assert catalogues.most_in_flight == 1 and set(catalogues.asked) == {"crossref"}

@@ -108,7 +108,8 @@ class AnthropicSearch:
 
     def _billed(self, message: Message, searches_seen: int, worst: Spend) -> Spend:
         """What a reply cost. Tokens that it does not count are charged at their worst case."""
-        counted = message.usage and message.usage.server_tool_use and message.usage.server_tool_use.web_search_requests
+        tool_use = message.usage.server_tool_use if message.usage else None
+        counted = tool_use.web_search_requests if tool_use else None
         searches = min(searches_seen if counted is None else counted, worst.searches)
         usd = worst.usd - worst.searches * SEARCH_PRICE
         usd = self._price.of(*message.tokens) if self._price and message.tokens else usd

@@ -10,7 +10,8 @@ from critic_mcp.errors import ProviderError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
-from critic_mcp.languages.words import coverage, tokens
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import coverage
 from critic_mcp.quantities.dates import age_in_days, dateline, read_date
 
 MAX_PAGE = 2_500_000
