@@ -103,3 +103,25 @@ def test_a_chart_without_categories_is_named_as_unread():
     chart.add_series("Staff").add_data_point(1, 2)
     deck.slides[0].shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, 0, 0, 9999, 9999, chart)
     assert "on slide 1 went unread" in read(saved(deck)).warnings[0]
+
+
+def test_each_card_of_a_grid_keeps_its_own_points():
+    cards = [(1, 1, "Lite", 12), (10, 1, "Pro", 45), (1, 6, "Team", 90), (10, 6, "Site", 200)]
+    heads = [(left, top, 8, name) for left, top, name, _ in cards]
+    deck = slide_with(*heads, *((left, top + 1, 8, f"Costs ${fee}\nEmail") for left, top, _, fee in cards))
+    assert [line for line in lines(saved(deck)) if "Email" not in line] == [
+        *("- Lite", "  - Costs $12", "- Team", "  - Costs $90", "- Pro", "  - Costs $45", "- Site", "  - Costs $200")
+    ]
+
+
+def test_a_bold_first_line_heads_the_column_that_is_one_box():
+    deck = slide_with((1, 1, 8, "Lite\nCosts $12"), (10, 1, 8, "Pro\nCosts $45"))
+    assert lines(saved(deck)) == ["Lite", "Costs $12", "Pro", "Costs $45"]
+    for shape in deck.slides[0].shapes:
+        shape.text_frame.paragraphs[0].runs[0].font.bold = True
+    assert lines(saved(deck)) == ["- Lite", "  - Costs $12", "- Pro", "  - Costs $45"]
+
+
+def test_labels_and_figures_of_one_width_are_read_across():
+    deck = slide_with((1, 1, 8, "Founded"), (10, 1, 8, "1998"), (1, 3, 8, "Staff"), (10, 3, 8, "40"))
+    assert lines(saved(deck)) == ["Founded", "1998", "Staff", "40"]

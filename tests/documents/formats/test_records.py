@@ -25,3 +25,10 @@ def test_records_become_json_that_knows_its_lines(suffix, text, line):
 def test_a_comment_stays_with_its_key():
     for text, suffix in (("timeout: 30  # in seconds\n", ".yml"), ("# in seconds\ntimeout = 30\n", ".toml")):
         assert json.loads(read(text, suffix).text) == {"timeout": 30, "# timeout": "in seconds"}
+
+
+def test_toml_tables_and_arrays_keep_their_lines():
+    document = read("[mill.site]\npiers = [\n  3,\n  4,\n]\nowner = {name = 'Ann', since = 1998-05-01}\n", ".toml")
+    site = {"piers": [3, 4], "owner": {"name": "Ann", "since": "1998-05-01"}}
+    assert json.loads(document.text) == {"mill": {"site": site}}
+    assert [place(document, words).line for words in ("3,", "4", "Ann")] == [3, 4, 6]

@@ -183,16 +183,19 @@ class _Reader:
             elif element.tag == "oMath":
                 self._unread[_UNREAD[element.tag]] += 1
                 runs.append(("", " … "))
-            else:
+            elif self._is_seen(element):
                 runs += self._runs(element, boxes)
         return joined_runs(runs)
 
+    def _is_seen(self, run: Element) -> bool:
+        return run not in self._white and not any(is_on(self._property(run, f"rPr/{mark}")) for mark in _HIDING)
+
+    def _position(self, run: Element) -> str:
+        raised_by_hand = re.match("[1-9]", value_at(run, "rPr/position") or "") and len(run.findtext("t", "")) < 4
+        return "superscript" if raised_by_hand else self._property(run, "rPr/vertAlign") or ""
+
     def _runs(self, run: Element, boxes: list[Element]) -> Iterator[Run]:
-        if run in self._white or any(is_on(self._property(run, f"rPr/{mark}")) for mark in _HIDING):
-            return
-        position, font = self._property(run, "rPr/vertAlign") or "", self._property(run, "rPr/rFonts", "ascii")
-        if re.match("[1-9]", value_at(run, "rPr/position") or "") and len(run.findtext("t", "")) < 4:  # Raised by hand.
-            position = "superscript"
+        position, font = self._position(run), self._property(run, "rPr/rFonts", "ascii")
         for child in _find(run, *_IN_A_RUN):
             if child.tag == "txbxContent":
                 boxes.append(child)

@@ -78,19 +78,25 @@ def _add_last_rows(grid: Grid, labels: list[Row]) -> None:
         grid.body.append(labels.pop(0))
 
 
+def used_columns(rows: Sequence[Row]) -> list[int]:
+    return [column for column in range(len(rows[0].texts) if rows else 0) if any(row.texts[column] for row in rows)]
+
+
 def write_grid(out: Markdown, grid: Grid) -> None:
     _write_titles(out, grid)
-    rows = grid.header + grid.body
-    if not grid.body:
-        for row in rows:
-            out.paragraph(" – ".join(filter(None, row.texts)), row.number, row.cells(0, len(row.texts) - 1))
-        return
-    # With the empty columns between kept, the nth cell of a row is the nth of its range.
-    used = [column for column in range(len(rows[0].texts)) if any(row.texts[column] for row in rows)]
-    first, last = (used[0], used[-1]) if rows[0].start else (0, len(rows[0].texts) - 1)
-    written = [(grid.header or rows[:1])[-1]._replace(texts=_column_names(grid)), *grid.body]
-    texts = (row.texts[first : last + 1] for row in written)
-    out.table(texts, [row.number for row in written], [row.cells(first, last) for row in written])
+    if grid.body:
+        _write_rows(out, grid)
+    for row in () if grid.body else grid.header:
+        out.paragraph(" – ".join(filter(None, row.texts)), row.number, row.cells(0, len(row.texts) - 1))
+
+
+def _write_rows(out: Markdown, grid: Grid) -> None:
+    """Empty columns between the others are kept, so that the nth cell of a row is the nth of its range."""
+    used = used_columns(grid.header + grid.body)
+    first, last = used[0], used[-1]
+    rows = [(grid.header or grid.body[:1])[-1]._replace(texts=_column_names(grid)), *grid.body]
+    texts = (row.texts[first : last + 1] for row in rows)
+    out.table(texts, [row.number for row in rows], [row.cells(first, last) for row in rows])
 
 
 def _write_titles(out: Markdown, grid: Grid) -> None:
@@ -178,12 +184,16 @@ def _differs_after_a_gap(grid: Grid, run: Sequence[Row], titled: bool) -> bool:
     first, above = run[0].texts, [row.texts for row in grid.header + grid.body[-_SAMPLE:]]
     if any(text and not any(column) for text, *column in zip(first, *above, strict=True)):
         return True
-    pairs = set(zip(map(kind_of, first), map(kind_of, above[-1]), strict=True))
-    pairs = {(own, other) for own, other in pairs if own != "empty" and other not in ("empty", "text")}
+    kinds = _kinds_under_values(run[0], grid.body[-1])
     # Down a list of labels and values, any kind of value may follow any other.
-    if not pairs or (run[0].filled == 2 and "number" not in map(kind_of, run[-1].texts)):
+    if not kinds or (run[0].filled == 2 and not _has_a_number(run[-1])):
         return titled
-    return len(run) > 1 and all(own == "text" for own, _ in pairs)
+    return len(run) > 1 and kinds == {"text"}
+
+
+def _kinds_under_values(row: Row, above: Row) -> set[str]:
+    pairs = zip(map(kind_of, row.texts), map(kind_of, above.texts), strict=True)
+    return {own for own, other in pairs if own != "empty" and other not in ("empty", "text")}
 
 
 def _new_grid(labels: list[Row], run: list[Row]) -> Grid:

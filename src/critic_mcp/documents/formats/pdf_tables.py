@@ -159,11 +159,11 @@ def _cells(line: Line, columns: Sequence[_Column], may_span: bool, may_group: bo
 
 def _wraps(row: _Cells, above: _Cells) -> bool:
     """Whether a line only carries on the row above it."""
-    runs_on = all(text[0].islower() or text[0] == "(" for text, _ in row.values() if kind_of(text) == "text")
-    if len(above) == 1 and 0 in above and 0 in row:
+    words = [text for text, _ in row.values() if kind_of(text) == "text"]
+    runs_on = all(text[0].islower() or text[0] == "(" for text in words)
+    if above.keys() == {0} and 0 in row:
         return runs_on and not above[0][0].endswith(":")
-    only_words = all(kind_of(text) == "text" for text, _ in row.values())
-    return only_words and len(row) < len(above) and (runs_on or (0 not in row and len(row) == 1))
+    return len(words) == len(row) < len(above) and (runs_on or (0 not in row and len(row) == 1))
 
 
 def _columns(rows: Sequence[Line]) -> list[_Column]:
@@ -171,15 +171,20 @@ def _columns(rows: Sequence[Line]) -> list[_Column]:
     columns: list[_Column] = []
     fullest = max(len(line.stretches) for line in rows)
     for line in sorted(rows, key=lambda line: (-len(line.stretches), line is rows[0])):
-        if len(line.stretches) == len(columns) == fullest and line is rows[0]:
-            continue  # A header may be set left, over figures that are set right.
-        for stretch in line.stretches:
-            met = [column for column in columns if _overlap(stretch, column) > 0]
-            if len(met) == 1:
-                columns[columns.index(met[0])] = min(met[0][0], stretch.left), max(met[0][1], stretch.right)
-            elif not met and (line is not rows[0] or not columns):
-                columns.append((stretch.left, stretch.right))
+        # A header may be set left, over figures that are set right.
+        if line is not rows[0] or not len(line.stretches) == len(columns) == fullest:
+            _widen(columns, line, may_add=line is not rows[0])
     return sorted(columns) if len(columns) <= 1.5 * fullest else []
+
+
+def _widen(columns: list[_Column], line: Line, may_add: bool) -> None:
+    may_add = may_add or not columns
+    for stretch in line.stretches:
+        met = [column for column in columns if _overlap(stretch, column) > 0]
+        if len(met) == 1:
+            columns[columns.index(met[0])] = min(met[0][0], stretch.left), max(met[0][1], stretch.right)
+        elif may_add and not met:
+            columns.append((stretch.left, stretch.right))
 
 
 def _overlap(stretch: Word, column: _Column) -> float:

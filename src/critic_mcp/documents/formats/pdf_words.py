@@ -22,7 +22,6 @@ _PIXELS = 1400
 _LEAST_CONTRAST = 10
 """Out of 255."""
 _MOST_SHAPES = 300
-_WORD_SETTINGS = {"use_text_flow": True, "extra_attrs": ["size"], "x_tolerance_ratio": 0.15, "return_chars": True}
 
 
 def seen_words(page: Any, viewer: Any) -> list[Word]:
@@ -30,7 +29,7 @@ def seen_words(page: Any, viewer: Any) -> list[Word]:
     words, covers, picture = list[Word](), list[tuple[Word, int]](), _Picture(page, viewer)
     for is_text, run in groupby(filter(_is_text_or_cover, _painted(page)), lambda each: "text" in each):
         if is_text:
-            words += map(_word, filter(picture.shows, extract_words(_once(run), **_WORD_SETTINGS)))
+            words += (_word(raw) for raw in _as_words(_once(run)) if picture.shows(raw))
         else:
             covers += ((_frame(shape), len(words)) for shape in run)
     for cover, count in reversed(covers[-_MOST_SHAPES:]):
@@ -80,6 +79,10 @@ def _once(characters: Iterable[Any]) -> list[Any]:
     return kept
 
 
+def _as_words(letters: list[Any]) -> list[Any]:
+    return extract_words(letters, use_text_flow=True, extra_attrs=["size"], x_tolerance_ratio=0.15, return_chars=True)
+
+
 def _frame(raw: Any) -> Word:
     return Word("", raw["x0"], raw["x1"], raw["top"], raw["bottom"], max(raw["height"], 1))
 
@@ -109,10 +112,10 @@ class _Picture:
             return drawn.render(self._scale, grayscale=True).to_numpy().copy()
 
     def shows(self, raw: Any) -> bool:
-        """Whether there is ink across the middle of a word, or that cannot be told."""
+        """Whether there is ink across a word. True also if its frame is unsure, or the viewer may lack its font."""
         font = raw["chars"][0]["fontname"]
         may_be_missing = "+" not in font and re.search(r"[^\0-\u024f\u2010-\u20ac]", raw["text"])
-        if font == "unknown" or may_be_missing or not raw["upright"] or raw["x1"] - raw["x0"] < 1:  # Sizes unknown.
+        if font == "unknown" or may_be_missing or not raw["upright"] or raw["x1"] - raw["x0"] < 1:
             return True
         margin = raw["height"] / 4 * bool(re.search(r"[^\W_\u02b0-\u02ff]", raw["text"]))
         band = self.within(_frame(raw), 0, margin)
@@ -121,12 +124,8 @@ class _Picture:
     def within(self, frame: Word, across: float, down: float) -> Any:
         """The grey levels in a frame, without margins of these widths."""
         left, top = self._page.bbox[:2]
-        edges = (
-            frame.top + down - top,
-            frame.bottom - down - top,
-            frame.left + across - left,
-            frame.right - across - left,
-        )
+        rows = frame.top + down - top, frame.bottom - down - top
+        edges = *rows, frame.left + across - left, frame.right - across - left
         first, last, start, end = (max(round(edge * self._scale), 0) for edge in edges)
         return self._pixels[first : last + 1, start : end + 1]
 
@@ -143,21 +142,16 @@ def _without_replaced(words: list[Word], cover: Word, count: int) -> list[Word]:
 
 
 def _touching(words: Sequence[Word], frame: Word) -> list[Word]:
-    return [
-        word
-        for word in words
-        if word.left + 1 < frame.right and frame.left + 1 < word.right and on_one_line(word, frame)
-    ]
+    left, right = frame.left + 1, frame.right - 1
+    return [word for word in words if word.left < right and left < word.right and on_one_line(word, frame)]
 
 
 def _not_struck(words: Sequence[Word], shapes: Sequence[Any]) -> Iterator[Word]:
     strokes = sorted((each["top"], each["x0"], each["x1"]) for each in shapes if each["height"] < 2)
     for word in words:
         first, last = (bisect_left(strokes, (word.top + share * word.size,)) for share in (0.35, 0.65))
-        struck = max(
-            (min(right, word.right) - max(left, word.left) for _, left, right in strokes[first:last]), default=0
-        )
-        if word.text and struck <= 0.6 * (word.right - word.left):
+        struck = [min(right, word.right) - max(left, word.left) for _, left, right in strokes[first:last]]
+        if word.text and max(struck, default=0) <= 0.6 * (word.right - word.left):
             yield word
 
 

@@ -1,26 +1,19 @@
 """PowerPoint decks: each slide's title, text, tables, the figures behind its charts, and its notes."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, value_at
 from critic_mcp.documents.formats.boxes import box_of, write_boxes
 from critic_mcp.documents.formats.charts import write_chart
 from critic_mcp.documents.formats.document import Document, left_hidden, listed
+from critic_mcp.documents.formats.slides import Shape, in_reading_order, text_of
 from critic_mcp.documents.formats.typography import Run, as_drawn, counted, joined_runs
 from critic_mcp.documents.formats.writing import Markdown, link
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt")
-
-
-class _Shape(NamedTuple):
-    xml: Element
-    left: int
-    top: int
-    width: int
-    height: int
 
 
 def read(data: bytes, with_links: bool) -> Document:
@@ -50,39 +43,7 @@ def _role(shape: Element) -> str:
 
 def _has_content(shape: Element) -> bool:
     hidden = is_on(value_at(shape, "*/cNvPr[@hidden]", "hidden")) or _role(shape) in _TITLES + _FURNITURE
-    return not hidden and any(each.tag == "graphicFrame" or (each.tag == "t" and each.text) for each in shape.iter())
-
-
-def _parted(shapes: Sequence[_Shape], sideways: bool) -> list[list[_Shape]]:
-    """The shapes in rows, or in columns, with a clear gap between each and the next. Frames may overlap a little."""
-    groups, reach = list[list[_Shape]](), float("-inf")
-    for shape in sorted(shapes, key=lambda shape: shape.left if sideways else shape.top):
-        start, size = (shape.left, shape.width) if sideways else (shape.top, shape.height)
-        if start + size / 10 >= reach:
-            groups.append([])
-        groups[-1].append(shape)
-        reach = max(reach, start + size * 0.9)
-    return groups
-
-
-def _columns(shapes: Sequence[_Shape]) -> list[list[_Shape]]:
-    """The shapes in columns of about one width; empty if they form none, as labels beside their texts do not."""
-    columns = _parted(shapes, sideways=True)
-    widths = [max(shape.width for shape in column) for column in columns]
-    return columns if len(columns) > 1 and min(widths) > 0.7 * max(widths) else []
-
-
-def _in_reading_order(shapes: Sequence[_Shape]) -> Iterator[list[_Shape]]:
-    """From the top down: each column as a list, and every other shape in a list of its own."""
-    bands: list[list[_Shape]] = []
-    for row in _parted(shapes, sideways=False):
-        if bands and len(_columns(bands[-1] + row)) == len(_columns(bands[-1])) > 0:
-            bands[-1] += row
-        else:
-            bands.append(row)
-    for band in bands:
-        for column in _columns(band) or [[shape] for stack in _parted(band, sideways=True) for shape in stack]:
-            yield sorted(column, key=lambda shape: (shape.top, shape.left))
+    return not hidden and bool(text_of(shape) or list(shape.iter("graphicFrame")))
 
 
 class _Slide:
@@ -97,29 +58,24 @@ class _Slide:
             if _role(shape) in _TITLES:
                 self.out.heading(1, self._all_words(shape), self._number)
         before = len(self.out)
-        self._write_group(slide.findall("cSld/spTree/*"), 0)
+        self._write_group(slide.findall("cSld/spTree/*"), set())
         only_pictures = len(self.out) == before and slide.find(".//pic") is not None
         for shape in self.entry.find_in("notesSlide", ".//sp"):
             if _role(shape) == "body":
-                self._write_text(shape, None)
+                self._write_text(shape, set(), bulleted=False)
         return self._complete and not only_pictures and slide.find(".//spTree/AlternateContent") is None
 
-    def _write_group(self, shapes: Sequence[Element], depth: int) -> None:
-        """A column's first line becomes the item that the rest stand under, so that they stay apart from the next."""
-        for first, *others in _in_reading_order([self._placed(shape) for shape in shapes if _has_content(shape)]):
-            leads = bool(others) and len(first.xml.findall(".//p")) == 1 and len(self._all_words(first.xml)) < 80
-            if leads:
-                self.out.item(self._all_words(first.xml), self._number, depth)
-            for shape in others if leads else (first, *others):
-                self._write_shape(shape.xml, depth + leads)
+    def _write_group(self, shapes: Sequence[Element], outer_headings: set[Element]) -> None:
+        for stack, headings in in_reading_order([self._placed(shape) for shape in shapes if _has_content(shape)]):
+            for shape in stack:
+                self._write_shape(shape.xml, headings or outer_headings)
 
-    def _placed(self, shape: Element) -> _Shape:
+    def _placed(self, shape: Element) -> Shape:
         """A shape with its own frame, or else the one that it inherits."""
-        frame = next(
-            (frame for each in (shape, *self._patterns(shape)) for frame in each.iter("xfrm") if len(frame)), shape
-        )
-        edges = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
-        return _Shape(shape, *(int(float(value_at(frame, *edge) or 0)) for edge in edges))
+        frames = (frame for each in (shape, *self._patterns(shape)) for frame in each.iter("xfrm"))
+        frame = next(filter(len, frames), shape)
+        edges = (("off", "y"), ("off", "x"), ("ext", "cy"), ("ext", "cx"))
+        return Shape(shape, *(int(float(value_at(frame, *edge) or 0)) for edge in edges))
 
     def _patterns(self, shape: Element) -> Iterator[Element]:
         """The shapes of the layout and the master that a placeholder inherits from."""
@@ -128,11 +84,11 @@ class _Slide:
             yield from (each for each in layout.xml.iter("sp") if value_at(each, "*/nvPr/ph", "idx") == index)
             yield from (each for each in layout.find_in("slideMaster", ".//sp") if _role(each) == role)
 
-    def _write_shape(self, shape: Element, depth: int) -> None:
+    def _write_shape(self, shape: Element, headings: set[Element]) -> None:
         if shape.tag == "grpSp":
-            self._write_group(list(shape), depth)
+            self._write_group(list(shape), headings)
         elif shape.tag == "sp":
-            self._write_text(shape, depth if depth or _role(shape) in ("body", "obj") else None)
+            self._write_text(shape, headings, bulleted=_role(shape) in ("body", "obj"))
         elif rows := shape.findall("graphic//tbl/tr"):
             self._write_table(rows)
         elif chart := value_at(shape, "graphic//chart", "r:id"):
@@ -140,17 +96,17 @@ class _Slide:
         else:
             self._complete = False
 
-    def _write_text(self, shape: Element, depth: int | None) -> None:
-        """Writes a shape's paragraphs, as items if there is a `depth`."""
+    def _write_text(self, shape: Element, headings: set[Element], bulleted: bool) -> None:
+        """In a column with `headings`, each is an item and the rest stand under them, apart from the next column."""
         counts: dict[int, int] = {}
-        for paragraph in shape.iter("p"):
-            if words := self._words(paragraph).strip():
-                level = int(value_at(paragraph, "pPr", "lvl") or 0)
-                label = _next_label(paragraph, level, counts)
-                if depth is not None or level or label:
-                    self.out.item(words, self._number, level + (depth or 0), label)
-                else:
-                    self.out.paragraph(words, self._number)
+        for paragraph in filter(text_of, shape.iter("p")):
+            level = int(value_at(paragraph, "pPr", "lvl") or 0)
+            label = _next_label(paragraph, level, counts)
+            depth = 0 if paragraph in headings else level + bool(headings)
+            if any((bulleted, headings, level, label)):
+                self.out.item(self._words(paragraph), self._number, depth, label)
+            else:
+                self.out.paragraph(self._words(paragraph), self._number)
 
     def _write_table(self, rows: Sequence[Element]) -> None:
         drawn = [
@@ -172,14 +128,10 @@ class _Slide:
     def _run(self, run: Element) -> Run:
         look = next(run.iter("rPr"), run)
         text = as_drawn(run.findtext("t", " "), value_at(look, "latin", "typeface"))
-        if any("\uf020" <= character <= "\uf0ff" for character in text):  # Inserted as symbols, in their own font.
-            font = value_at(look, "sym", "typeface")
-            text = "".join(as_drawn(character, font) if character >= "\uf020" else character for character in text)
+        text = re.sub("[\uf020-\uf0ff]", lambda symbol: as_drawn(symbol[0], value_at(look, "sym", "typeface")), text)
         height = float(look.get("baseline", "0").rstrip("%"))
-        seen = (
-            "superscript" if height > 0 else "subscript" * bool(height),
-            text * (look.get("strike", "no")[:2] == "no"),
-        )
+        position = "superscript" if height > 0 else "subscript" * bool(height)
+        seen = position, text if look.get("strike", "noStrike") == "noStrike" else ""
         address = self.entry.target(value_at(look, "hlinkClick", "r:id")) if self._with_links else ""
         return ("written", link(joined_runs([seen]), address)) if address else seen
 

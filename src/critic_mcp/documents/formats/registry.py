@@ -30,6 +30,10 @@ class Format:
     entry: str = ""
     """The entry that marks a ZIP archive as being of this format."""
 
+    def marks(self, data: bytes, entries: str) -> bool:
+        """Whether a file's first bytes, or the names in its archive, show it to be of this format."""
+        return data.startswith(self.opening) if self.opening else bool(self.entry) and self.entry in entries
+
 
 _TEXT = Format("text", "text", ".txt .text .md .markdown .mdx .adoc .org .tex", prose=True, quick=True)
 _HTML = Format("html", "HTML", ".html .htm .xhtml", prose=True, quick=True)
@@ -145,9 +149,8 @@ def _format_of(data: bytes, suffix: str) -> Format:
     if data.startswith(_OLE):
         return _old_office_format(data, suffix)
     entries = _entries(data)
-    for each in FORMATS:
-        if (each.opening and data.startswith(each.opening)) or (each.entry and each.entry in entries):
-            return each
+    if marked := next((each for each in FORMATS if each.marks(data, entries)), None):
+        return marked
     if refusal := why_not_read(".odt" if "application/vnd.oasis" in entries else suffix):
         raise UnreadableError(refusal)
     return named if named and named.entry and not entries else _text_format(data, named)

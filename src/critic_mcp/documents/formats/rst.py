@@ -53,6 +53,13 @@ def _label(paragraph: Any) -> str:
     return ""
 
 
+def _unresolved(source: str) -> str:
+    """The words of one of Sphinx's roles, or of a reference to a target in another file."""
+    if role := _ROLE.fullmatch(source):
+        return escape(role[2]) if role[1] in _PROSE_ROLES else writing.code_span(role[2])
+    return escape(source.strip("`_"))
+
+
 class _Reader:
     def __init__(self, text: str, lines_before: int, with_links: bool, unread: list[int]) -> None:
         self._text, self._before, self._with_links, self._unread = text, lines_before, with_links, unread
@@ -108,10 +115,8 @@ class _Reader:
     def _words(self, node: Any) -> str:
         if isinstance(node, nodes.Text):
             return escape(node.astext())
-        if isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.astext())):
-            return escape(role[2]) if role[1] in _PROSE_ROLES else writing.code_span(role[2])
-        if isinstance(node, nodes.problematic):  # A reference to a target in another file.
-            return escape(node.astext().strip("`_"))
+        if isinstance(node, nodes.problematic):
+            return _unresolved(node.astext())
         if isinstance(node, nodes.literal | nodes.math):
             return writing.code_span(node.astext())
         words = "".join(self._words(child) for child in node.children if not isinstance(child, nodes.image))

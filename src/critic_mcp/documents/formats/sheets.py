@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, product
 
 from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, left_hidden, letters, listed
-from critic_mcp.documents.formats.grids import Grid, Row, find_grids, write_grid
+from critic_mcp.documents.formats.grids import Grid, Row, find_grids, used_columns, write_grid
 from critic_mcp.documents.formats.values import Exact, habits_of, kind_of, rewritings
 from critic_mcp.documents.formats.writing import Markdown, escape
 from critic_mcp.errors import UnreadableError
@@ -66,9 +66,7 @@ def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Docume
 
 
 def _written(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
-    rows = _rows(sheet)
-    warnings += _hide(sheet, rows)
-    rows = [row for place, row in enumerate(rows) if place not in sheet.hidden_rows]
+    rows = _without_hidden(sheet, _rows(sheet), warnings)
     grids = [grid for columns in _side_by_side(rows) for grid in find_grids(_within(rows, columns))]
     warnings += _make_plain(sheet, grids)
     out = Markdown()
@@ -82,52 +80,61 @@ def _written(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
 
 
 def _rows(sheet: Sheet) -> list[Row]:
-    """Rows of one width. A merged label holds for every cell that it covers; an amount would be added twice."""
+    """The sheet's rows, all of one width, with merged cells filled in."""
     width = max(map(len, sheet.rows), default=0)
     check_size(len(sheet.rows), width)
     numbered = enumerate(zip(sheet.rows, sheet.lines or range(1, len(sheet.rows) + 1), strict=True))
     rows = [Row(texts + [""] * (width - len(texts)), number, (place, 0)) for place, (texts, number) in numbered]
     sheet.rows.clear()  # A large sheet is not held twice.
     for down, across in sheet.merges:
-        if down[0] < len(rows) and across[0] < width and (label := _merged_label(rows[down[0]], across)):
-            rows[down[0]] = rows[down[0]]._replace(spans=rows[down[0]].spans or len(across) > 1)
-            for row in rows[down.start : down.stop]:
-                row.texts[across.start : across.stop] = [label] * len(row.texts[across.start : across.stop])
+        if down[0] < len(rows) and across[0] < width:
+            _fill_merged(rows, down, across)
     return rows
 
 
-def _merged_label(row: Row, across: range) -> str:
-    """The text of a merged cell, unless it is an amount or the title that has its row to itself."""
-    text = row.texts[across[0]]
-    is_title = len(across) > 1 and row.filled == 1 and not across[0]
-    return "" if is_title or (across[0] and kind_of(text) == "number") else text
+def _fill_merged(rows: list[Row], down: range, across: range) -> None:
+    """Repeats a label in each cell that it covers. An amount would be added twice, and a title is no row of values."""
+    top, columns = rows[down[0]], slice(across.start, across.stop)
+    text = top.texts[across[0]]
+    if text and not (kind_of(text) == "number" if across[0] else len(across) > 1 and top.filled == 1):
+        rows[down[0]] = top._replace(spans=top.spans or len(across) > 1)
+        for row in rows[down.start : down.stop]:
+            row.texts[columns] = [text] * len(row.texts[columns])
 
 
-def _hide(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
-    """Empties the hidden columns, and gives a warning for them and for the hidden rows, if they held anything."""
-    columns = [at for at in sorted(sheet.hidden_columns) if any(any(row.texts[at : at + 1]) for row in rows)]
-    numbers = [row.number for row in rows if row.number - 1 in sheet.hidden_rows and any(row.texts)]
-    for row in rows if columns else ():
-        for column in columns:
-            row.texts[column] = ""
-    for noun, names in (("row", numbers), ("column", list(map(letters, columns)))):
+def _without_hidden(sheet: Sheet, rows: list[Row], warnings: list[str]) -> list[Row]:
+    """The rows that are shown, with the hidden columns emptied. Warns of what held anything."""
+    numbers = [row.number for row in rows if row.number - 1 in sheet.hidden_rows and row.filled]
+    columns = _emptied(rows, sheet.hidden_columns)
+    for noun, names in (("row", numbers), ("column", columns)):
         if names:
-            yield left_hidden(f'{listed(noun, names)} of sheet "{sheet.name}"')
+            warnings.append(left_hidden(f'{listed(noun, names)} of sheet "{sheet.name}"'))
+    return [row for place, row in enumerate(rows) if place not in sheet.hidden_rows]
+
+
+def _emptied(rows: Sequence[Row], columns: set[int]) -> list[str]:
+    """Empties these columns, and returns the letters of those that held anything."""
+    used = [column for column in used_columns(rows) if column in columns]
+    for column, row in product(used, rows):
+        row.texts[column] = ""
+    return list(map(letters, used))
 
 
 def _side_by_side(rows: Sequence[Row]) -> list[slice]:
     """The columns in use, parted where an empty one has values on its left and new labels on its right."""
+    used, groups = used_columns(rows), list[list[int]]()
+    valued = {column for column in used if _has_values(rows[:_SAMPLE], column)}
+    for _, neighbours in groupby(enumerate(used), lambda pair: pair[1] - pair[0]):
+        run = [column for _, column in neighbours]
+        if not groups or (valued & set(groups[-1]) and run[0] not in valued and valued & set(run)):
+            groups.append([])
+        groups[-1] += run
+    return [slice(group[0], group[-1] + 1) for group in groups]
 
-    def has_values(column: int) -> bool:
-        kinds = [kind_of(row.texts[column]) for row in rows[:_SAMPLE] if row.texts[column]]
-        return kinds.count("text") * 2 <= len(kinds)
 
-    columns = range(len(rows[0].texts) if rows else 0)
-    groups: list[range] = []
-    for first, *others in (run for used, run in groupby(columns, lambda at: any(r.texts[at] for r in rows)) if used):
-        is_new = groups and any(map(has_values, groups[-1])) and not has_values(first) and any(map(has_values, others))
-        groups.append(range(first if is_new or not groups else groups.pop().start, first + len(others) + 1))
-    return [slice(group.start, group.stop) for group in groups]
+def _has_values(rows: Sequence[Row], column: int) -> bool:
+    kinds = [kind_of(row.texts[column]) for row in rows if row.texts[column]]
+    return kinds.count("text") * 2 <= len(kinds)
 
 
 def _within(rows: list[Row], columns: slice) -> list[Row]:

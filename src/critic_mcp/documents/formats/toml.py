@@ -75,8 +75,13 @@ def _node(value: Any, key: str, line: int, lines: list[str]) -> Node:
     if isinstance(value, dict):
         return Node(line, "{", key, [_node(inner, quoted(name), line, []) for name, inner in value.items()])
     if isinstance(value, list):
-        filled = [count for count, text in enumerate(lines) if count and text.strip()[:1] not in ("", "#", "]")]
-        offsets = filled if len(filled) == len(value) else [0] * len(value)  # Known where each has a line of its own.
+        offsets = _item_offsets(lines, len(value))
         return Node(line, "[", key, [_node(item, "", line + at, []) for item, at in zip(value, offsets, strict=True)])
     is_bare = isinstance(value, int) or (isinstance(value, Decimal) and value.is_finite())
     return Node(line, str(value).lower() if is_bare else quoted(str(value)), key)
+
+
+def _item_offsets(lines: list[str], count: int) -> list[int]:
+    """How many lines into its statement each item of an array is, which is known where each has a line of its own."""
+    filled = [offset for offset, text in enumerate(lines) if offset and text.strip()[:1] not in ("", "#", "]")]
+    return filled if len(filled) == count else [0] * count
