@@ -135,6 +135,7 @@ def test_a_fact_is_kept_whole(sentence):
         ("Let me know if you need more.", "en", "greeting"),
         ("For more details, read the [guide](./guide.md).", "en", "pointer"),
         ("(Passage 2)", "en", "pointer"),
+        ("[^1]: Harbour office annual report 2020, https://a.example/r", "en", "pointer"),
         ("By Marta Lind, 2 March 2026", "en", "byline"),
         ("Last updated: 2026-03-02", "en", "byline"),
         ("Here are 5 things that you can do:", "en", "lead-in"),
@@ -227,3 +228,11 @@ def test_a_number_that_is_part_of_a_name_stays_in_the_subject(sentence, subject)
 def test_a_pronoun_stands_for_the_subject_of_its_own_paragraph():
     text = "The Wexley library lends old maps.\n\nThe cinema seats 200. Films run every night. It opened in 1911."
     assert claims(text)[-1] == ("It opened in 1911.", "The cinema")
+
+
+def test_a_note_under_a_table_stands_under_the_tables_heading():
+    found = blocks("# Fares\n\n| Trip | Fare |\n|--|--|\n| Day | 4† |\n† Children pay half.\n\n# Times")
+    assert [(block.text, block.nearest("heading")) for block in found[1:3]] == [
+        ("Day: Fare is 4 (Children pay half).", "Fares"),
+        ("† Children pay half.", "Fares"),
+    ]

@@ -1,17 +1,18 @@
-"""Cut prose or Markdown into sentences, headings, table cells and lines of code, each with its exact span."""
+"""Find the code and tables in Markdown, and cut it into sentences, headings, cells and lines of code, with spans."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import filterfalse, pairwise, takewhile
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from critic_mcp.documents.inline import URL, blanked, read_inline
-from critic_mcp.documents.model import Ancestor, Block, Cell, Span
+from critic_mcp.documents.model import Ancestor, Block, Span
 from critic_mcp.documents.sentences import LONGEST, sentence_spans
 from critic_mcp.documents.tables import LONGEST_LABEL, NOTE, read_table
 from critic_mcp.languages.cues import cue
@@ -21,7 +22,7 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 _BULLETS = re.compile(r"(?:[\s>]|[-*+•◦▪–] |\d{1,9}[.)] |\[[ xX]\] |[☐☒☑]|\[\^[\w-]{1,30}\]:|[¹²³⁴-⁹⁰]+ )*+")
 _UNTICKED = re.compile(r"(?:^(?![^\r\n]*[☒☑])[^\r\n☐]*+)?☐[^\r\n☒☑]*(?:\r?\n(?:  |[a-z])[^\r\n☒☑]*)*", re.M)
 """A line whose boxes are all empty, or else an empty box's option, with the lines that it wraps onto."""
-_FOOTNOTE = re.compile(r"\[(\^[\w-]{1,30}|\d{1,3})\]")
+_FOOTNOTE = re.compile(r"\[(?:\^[\w-]{1,30}|\d{1,3})\]")
 _DEFINITION = re.compile(r"^ {0,3}\[(\^[\w-]{1,30}|\d{1,3}(?=\]:? [^\r\n]{0,300}http))\]:? ([^\r\n]*)", re.M)
 _FOOTNOTE_LABEL = re.compile(r"^ {0,3}\[\^[\w-]{1,30}\]:", re.M)
 _FRONT_MATTER = re.compile(r"---\r?\n(?:\w[\w-]*:[^\r\n]*\r?\n(?:[ \t-][^\r\n]*\r?\n)*?){1,40}---\r?\n")
@@ -113,6 +114,10 @@ def _cell_spans(text: str, start: int, end: int) -> list[Span]:
     return [cell.span(1) for cell in _TABLE_CELL.finditer(text, edge.end() if edge else start, end)]
 
 
+def _has_words(cells: list[Span]) -> bool:
+    return any(start < end for start, end in cells)
+
+
 def _lines(text: str) -> tuple[list[int], list[int]]:
     """Where each line starts, and where it ends."""
     breaks = list(_LINE_END.finditer(text))
@@ -130,7 +135,7 @@ class _Reader:
         self._text, self._language = text, language
         self._starts, self._ends = _lines(text)
         self._env: dict[str, Any] = {}
-        self._footnotes = {match[1]: match[2] for match in _DEFINITION.finditer(text)}
+        self._footnotes = {f"[{match[1]}]": match[2] for match in _DEFINITION.finditer(text)}
         self._found: list[Block] = []
         self._taken: set[int] = set()
         self._headings: dict[int, Ancestor] = {}
@@ -153,9 +158,14 @@ class _Reader:
             elif token.map and token.map[0] not in self._taken:
                 self._block(token, following.content, range(*token.map))
         # The parser gives up on very deep nesting. What it dropped is still text.
-        for line in set(range(len(self._starts))) - self._taken:
-            self._sentences(*self._span(line), line, ())
+        self._untaken(range(len(self._starts)))
         return sorted(self._found, key=lambda block: block.start)
+
+    def _untaken(self, lines: range) -> None:
+        """Read as prose each of these lines that nothing has read."""
+        for line in filterfalse(self._taken.__contains__, lines):
+            self._sentences(*self._span(line), line, ())
+        self._taken.update(lines)
 
     def _span(self, line: int) -> Span:
         return self._starts[line], self._ends[line]
@@ -191,6 +201,7 @@ class _Reader:
             self._heading(int(token.tag[1]), (start, start + len(content)), lines[0])
         elif token.type == "table_open":
             self._table(lines)
+            self._untaken(lines)
         elif token.type == "fence" or (token.type == "code_block" and not _PROSE.match(token.content[:LONGEST])):
             self._code(lines)
         elif token.type in ("paragraph_open", "heading_open", "code_block"):
@@ -220,14 +231,18 @@ class _Reader:
             if number and "\n" in prose[self._found[-1].end - start : first] and (above := self._lead_in("p")):
                 lead = (above,)
             raw = prose[first:last]
-            words, links = read_inline(raw, self._env)
-            noted = (link for label in _FOOTNOTE.findall(raw) for link in URL.findall(self._footnotes.get(label, "")))
-            links = tuple(dict.fromkeys((*links, *noted)))
+            words, links = self._inline(raw)
             if number and links and _ONLY_A_LINK.fullmatch(raw):
                 self._found[-1] = replace(self._found[-1], end=start + last, links=self._found[-1].links + links)
             else:
                 block = Block("sentence", start + first, start + last, words, group, self._ancestry() + lead, links)
                 self._found.append(replace(block, asserted=False) if first in unticked else block)
+
+    def _inline(self, raw: str) -> tuple[str, tuple[str, ...]]:
+        """A sentence's words, and its links with those of its footnotes."""
+        words, links = read_inline(raw, self._env)
+        notes = " ".join(self._footnotes.get(mark, "") for mark in _FOOTNOTE.findall(raw))
+        return words, tuple(dict.fromkeys((*links, *URL.findall(notes))))
 
     def _code(self, lines: range) -> None:
         self._taken.update(lines)
@@ -240,64 +255,52 @@ class _Reader:
                     self._found.append(Block("code", first, first + len(words), words, lines[0], self._ancestry()))
 
     def _table(self, lines: range) -> None:
-        """Rows that have only a label are left as text, but for those above other rows, which head a section."""
+        """Read a table down to its last row that has a value. A row with only a label heads a section."""
         spans = {line: _cell_spans(self._text, *self._span(line)) for line in lines if line != lines[0] + 1}
         width = len(spans[lines[0]])
-        rows = [line for line, cells in spans.items() if line == lines[0] or any(a < b for a, b in cells[1:width])]
+        rows = [line for line, cells in spans.items() if line == lines[0] or _has_words(cells[1:width])]
         if len(rows) < 2:
             return
-        grid = [
-            [self._text[a : min(b, a + LONGEST)] for a, b in [*spans[row], *[(0, 0)] * width][:width]] for row in rows
-        ]
-        table_spans = tuple(map(self._span, rows))
-        header = Ancestor("header", *table_spans[0], self._text[slice(*table_spans[0])])
+        grid = [self._texts(spans[line], width) for line in rows]
+        header = Ancestor("header", *self._span(lines[0]), self._text[slice(*self._span(lines[0]))])
         ancestry = (*self._ancestry(), *self._captions(lines[0]), header)
-        cells = {line: list[tuple[Cell, str]]() for line in range(lines[0], rows[-1] + 1)}
-        for cell, sentence in read_table(grid, table_spans, self._notes(rows[-1]), self._language):
-            cells[rows[cell.row]].append((cell, sentence))
-        self._taken.update(cells)
-        self._rows(cells, spans, grid, ancestry)
-
-    def _rows(
-        self,
-        cells: dict[int, list[tuple[Cell, str]]],
-        spans: dict[int, list[Span]],
-        grid: list[list[str]],
-        ancestry: tuple[Ancestor, ...],
-    ) -> None:
+        cells = defaultdict(list)
+        for cell, words in read_table(grid, tuple(map(self._span, rows)), self._notes(rows[-1]), self._language):
+            start, raw = spans[rows[cell.row]][cell.column][0], grid[cell.row][cell.column]
+            links = read_inline(f"{raw} {grid[cell.row][0]} {grid[0][cell.column]}", self._env)[1]
+            cells[rows[cell.row]].append(Block("cell", start, start + len(raw), words, rows[cell.row], (), links, cell))
+        self._taken.update(range(lines[0], rows[-1] + 1))
+        self._overflow(spans[lines[0]], lines[0], labels=width, width=width)
         section: tuple[Ancestor, ...] = ()
-        top = min(cells)
-        for line, own in cells.items():
-            label, *values = spans.get(line) or [(0, 0)]
-            if line > top and not own and label[0] < label[1] <= label[0] + LONGEST_LABEL:
-                words = read_inline(self._text[slice(*label)])[0]
-                self._found.append(Block("heading", *label, words, line, ancestry[:-1]))
-                section = section if any(a < b for a, b in values) else (Ancestor("caption", *label, words),)
-            for cell, sentence in own:
-                start, raw = spans[line][cell.column][0], grid[cell.row][cell.column]
-                links = read_inline(f"{raw} {grid[cell.row][0]} {grid[0][cell.column]}", self._env)[1]
-                self._found.append(
-                    Block("cell", start, start + len(raw), sentence, line, ancestry + section, links, cell)
-                )
-            self._overflow(spans.get(line, []), line, len(grid[0]), is_header=line == top)
+        for line in range(lines[0] + 2, rows[-1] + 1):
+            self._found += (replace(block, ancestry=ancestry + section) for block in cells[line])
+            section = section if cells[line] else self._row_label(spans[line], line) or section
+            self._overflow(spans[line], line, labels=1, width=width)
 
-    def _overflow(self, cells: list[Span], line: int, width: int, is_header: bool) -> None:
+    def _texts(self, cells: list[Span], width: int) -> list[str]:
+        return ([self._text[start : min(end, start + LONGEST)] for start, end in cells] + [""] * width)[:width]
+
+    def _row_label(self, cells: list[Span], line: int) -> tuple[Ancestor, ...]:
+        """Read the label of a row that states no value. Returns it if it stands alone, as "Assets" does."""
+        if not _has_words(cells[:1]) or cells[0][1] - cells[0][0] > LONGEST_LABEL:
+            return ()
+        words = read_inline(self._text[slice(*cells[0])])[0]
+        self._found.append(Block("heading", *cells[0], words, line, self._ancestry()))
+        return () if _has_words(cells[1:]) else (Ancestor("caption", *cells[0], words),)
+
+    def _overflow(self, cells: list[Span], line: int, labels: int, width: int) -> None:
         """Read as prose what no cell's sentence holds: a long label, a long value's end, cells past the last column."""
         for column, (start, end) in enumerate(cells):
-            is_label = is_header or column == 0
-            if column >= width or (is_label and end - start > LONGEST_LABEL):
+            if column >= width or (column < labels and end - start > LONGEST_LABEL):
                 self._sentences(start, end, line, ())
             elif end - start > LONGEST:
                 self._sentences(start + LONGEST, end, line, ())
 
-    def _notes(self, last_row: int) -> dict[str, str]:
+    def _notes(self, last_row: int) -> Mapping[str, str]:
         """The words of each footnote that a table may refer to, by its mark."""
-        below = (
-            self._text[slice(*self._span(line))] for line in range(len(self._starts))[last_row + 1 : last_row + 14]
-        )
+        below = (self._text[slice(*self._span(line))] for line in range(len(self._starts))[last_row + 1 :][:13])
         notes = filter(None, takewhile(bool, map(NOTE.match, filter(str.strip, below))))
-        own = {note[1].replace("\\", ""): note[2] for note in notes}
-        return {f"[{label}]": note for label, note in self._footnotes.items() if label[0] == "^"} | own
+        return ChainMap({note[1].replace("\\", ""): note[2] for note in notes}, self._footnotes)
 
     def _captions(self, table_line: int) -> list[Ancestor]:
         """Up to two paragraphs of one short sentence each, just above a table: its title and its note on units."""

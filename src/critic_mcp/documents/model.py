@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Span = tuple[int, int]
+from critic_mcp.results import Span as Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,7 +75,7 @@ def _says_how_much(heading: str, amount: Figure, language: str) -> bool:
 def _kind_of_aside(block: Block, words: str, language: str) -> str | None:
     measured = _is_measured(words, language)
     opening = re.sub(rf"^[^\w\"“«„©]*(?:{wording('connective', language)}, )?", "", words, flags=re.I)
-    if (0, len(words.rstrip("."))) in citations(words, language):
+    if _only_points(block, words, language):
         return "pointer"
     if _is_byline(opening, language) and not block.nearest("lead"):
         return "byline"
@@ -85,6 +85,13 @@ def _kind_of_aside(block: Block, words: str, language: str) -> str | None:
     if _is_refusal(opening, language, was_framed):
         return "refusal"
     return None if measured else _kind_of_talk(opening, len(tokens(words)), language)
+
+
+def _only_points(block: Block, words: str, language: str) -> bool:
+    """Whether the words are only a citation mark, or the title of a link, as in a footnote or a list of sources."""
+    is_title = block.links and not block.nearest("lead") and not cue("common_verb", language).search(words)
+    says_something = words.endswith(".") or any(figure.kind == "amount" for figure in stated_figures(words, language))
+    return bool(is_title and not says_something) or (0, len(words.rstrip("."))) in citations(words, language)
 
 
 def _is_byline(words: str, language: str) -> bool:
