@@ -285,5 +285,3 @@ def test_two_figures_for_one_thing_conflict():
     assert not in_text("The pier was 240 m long. The pier is 260 m long.")
     assert not in_text("The firm had 40 staff in 2030. The firm had 45 staff in 2031.")
     assert not in_text("## Linux\n\nThe start time is 5 seconds.\n\n## Windows\n\nThe start time is 9 seconds.")
-
-

@@ -1,10 +1,42 @@
 """What an exact check is asked, and what it answers."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TypeVar
 
 from critic_mcp.documents.model import Block, Span
 from critic_mcp.evidence.passages import Source
 from critic_mcp.results import Stance, Verdict
+
+T = TypeVar("T")
+
+
+class UnsureError(Exception):
+    """Raised by a check to abstain."""
+
+
+def require(*conditions: object) -> None:
+    """Abstain unless all of these hold."""
+    if not all(conditions):
+        raise UnsureError
+
+
+def rule_out(*doubts: object) -> None:
+    """Abstain if any of these holds."""
+    require(not any(doubts))
+
+
+def sole(items: Collection[T]) -> T:
+    """The one item. Abstains if there are several, or none."""
+    require(len(items) == 1)
+    return next(iter(items))
+
+
+def given(value: T | None) -> T:
+    """The value. Abstains if there is none."""
+    if value is None:
+        raise UnsureError
+    return value
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from critic_mcp.checks import arithmetic, conversion, growth, proportion, rate, repeats, totals, weekday
 from critic_mcp.checks.draft import Draft
 from critic_mcp.checks.material import Material
-from critic_mcp.checks.model import Claim, Outcome
+from critic_mcp.checks.model import Claim, Outcome, UnsureError
 from critic_mcp.checks.tables import settling
 from critic_mcp.documents.model import Span
 
@@ -45,6 +45,8 @@ def first_outcome(
         try:
             if outcome := check(claim, material):
                 return outcome
+        except UnsureError:
+            continue
         except Exception as error:
             warn(f"An exact check failed ({type(error).__name__}) and was left out for: {claim.text[:80]}")
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain, product
 from typing import NamedTuple
 
 from critic_mcp.checks.catalogue import Sourced, as_data, remarks
@@ -10,7 +11,7 @@ from critic_mcp.checks.model import Cited, Claim, Outcome
 from critic_mcp.errors import InputError
 from critic_mcp.quantities.calculator import calculate, show
 from critic_mcp.quantities.figures import figures
-from critic_mcp.tables.model import Value, unit_name
+from critic_mcp.tables.model import Column, Value, unit_name
 from critic_mcp.tables.sql import TOTALS, Result, Use, select
 from critic_mcp.tables.statement import CONSTANTS
 
@@ -116,19 +117,20 @@ def _written(result: Result) -> str:
 
 def _proven(result: Result) -> Iterator[str]:
     """The computed values in each way that a claim may state them, and what the rows used are about."""
-    units = {"", "%", *(unit_name(column.unit) for use in result.uses for column in use.columns)}
-    for value in result.computed:
-        yield _value(value)
-        if isinstance(value, int | float):
-            number = Decimal(str(value))
-            yield from (f"{size:,f} {unit}" for size in (number, abs(number)) for unit in sorted(units))
-            yield f"{abs(value):.6%}" if abs(value) < 10 and value % 1 else ""
+    units = sorted({"", "%", *(unit_name(column.unit) for use in result.uses for column in use.columns)})
+    yield from map(_value, result.computed)
+    for number in (Decimal(str(value)) for value in result.computed if isinstance(value, int | float)):
+        yield from (f"{size:,f} {unit}" for size, unit in product((number, abs(number)), units))
+        yield f"{abs(number):.6%}" if abs(number) < 10 and not float(number).is_integer() else ""
     for use in result.uses:
-        yield from (use.table.title, f"{len(use.rows):,}", *(column.header for column in use.columns))
-        for column in use.columns:
-            cells = sorted({column.cells[row] for row in use.rows})
-            yield from cells if len(cells) <= _FEW else ()
-            yield from sorted({str(column.periods[cell].year) for cell in cells if cell in column.periods})
+        yield from (use.table.title, f"{len(use.rows):,}", *chain(*(_about(c, use.rows) for c in use.columns)))
+
+
+def _about(column: Column, rows: list[int]) -> list[str]:
+    """A column's header, and its years or its few values in these rows."""
+    cells = sorted({column.cells[row] for row in rows})
+    years = {str(column.periods[cell].year) for cell in cells if cell in column.periods}
+    return [column.header, *cells * (len(cells) <= _FEW), *sorted(years)]
 
 
 def _limits(request: str, claim: tuple[str, str]) -> list[str]:

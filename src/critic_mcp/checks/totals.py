@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from critic_mcp.checks.amounts import Amount, Pair, equals, refute, shown, written_sum
 from critic_mcp.checks.material import Material
-from critic_mcp.checks.model import Claim, Outcome
+from critic_mcp.checks.model import Claim, Outcome, given
 from critic_mcp.checks.wording import said
 from critic_mcp.quantities.notation import PERCENT
 from critic_mcp.tables.model import Column, Table
@@ -18,9 +18,9 @@ _MOST_TOTALS = 50
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    cell = material.draft.cell(claim)
-    found = cell and material.draft.once(_wrong_totals, cell.table, claim.language).get((cell.row, cell.column))
-    return refute(claim, Pair(cell.figure, found[0]), found[1]) if cell and found else None
+    cell = given(material.draft.cell(claim))
+    found, working = given(material.draft.once(_wrong_totals, cell.table, claim.language).get((cell.row, cell.column)))
+    return refute(claim, Pair(cell.figure, found), working)
 
 
 def _wrong_totals(table: Table, language: str) -> Wrong:
@@ -47,13 +47,18 @@ def _down(table: Table, total: int, column: Column, language: str) -> tuple[Amou
     # A total below one of its parts is an average, a net figure or a count of things that overlap.
     if not stated or len(parts) < 2 or stated.value <= max(part.value for part in parts):
         return None
-    found = _sum(parts, language)
     readings = ([row for row in table.body if row < total], earlier, [*earlier[-1:], *rows])
-    sums = [sum(amount.value for row in some if (amount := column.amount(row))) for some in readings]
-    sums += [found[0].value - times * part.value for part in parts for times in (0, 2)]  # A discount is taken off.
-    slack = found[0].error + stated.error + (len(parts) + 1) * Decimal("0.5") * (stated.unit == PERCENT)
-    is_a_rate = stated.unit == PERCENT and stated.value != 100 and abs(found[0].value - 100) > slack
-    return None if is_a_rate or any(abs(value - stated.value) <= slack for value in sums) else found
+    others = [Decimal(sum(map(column.numbers.__getitem__, some))) for some in readings]
+    return None if _may_be_total(stated, parts, others) else _sum(parts, language)
+
+
+def _may_be_total(stated: Amount, parts: list[Amount], others: list[Decimal]) -> bool:
+    """Whether it is their sum, or that with one part such as a discount taken off, or one of the `others`."""
+    total, is_percent = sum(part.value for part in parts), stated.unit == PERCENT
+    slack = (max(part.error for part in (stated, *parts)) or Decimal("0.5") * is_percent) * (len(parts) + 1)
+    is_a_rate = is_percent and stated.value != 100 and abs(total - 100) > slack
+    sums = [total, *others, *(total - 2 * part.value for part in parts)]
+    return is_a_rate or min(abs(value - stated.value) for value in sums) <= slack + Decimal("1e-6")
 
 
 def _across(table: Table, language: str) -> Wrong:

@@ -3,16 +3,25 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Protocol, TypeVar
 
 from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.tokens import Token, singular, stem, words_in
-from critic_mcp.quantities.figure import Figure
-from critic_mcp.tables.periods import Dated
 
 _JOINED = ("sum", "average", "most", "least")
 _GAP = "\0"
 """Stands where words were taken out, so that no cue matches across them."""
+
+
+class Stretch(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+S = TypeVar("S", bound=Stretch)
 
 
 @lru_cache(maxsize=2048)
@@ -78,12 +87,15 @@ class Wording:
     def remove(self, start: int, end: int) -> None:
         self.rest = self.rest[:start] + _GAP * (end - start) + self.rest[end:]
 
-    def remove_all(self, stretches: Iterable[Token | Figure | Dated]) -> None:
+    def remove_all(self, stretches: Iterable[Stretch]) -> None:
         for stretch in stretches:
             self.remove(stretch.start, stretch.end)
 
-    def is_free(self, start: int, end: int) -> bool:
-        return _GAP not in self.rest[start:end]
+    def take_free(self, stretches: Iterable[S]) -> list[S]:
+        """Remove those of the stretches that nothing else has taken a part of, and return them."""
+        free = [stretch for stretch in stretches if _GAP not in self.rest[stretch.start : stretch.end]]
+        self.remove_all(free)
+        return free
 
     def take(self, *names: str) -> list[re.Match[str]]:
         """Remove every wording of these cues, and return them."""

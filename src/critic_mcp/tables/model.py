@@ -100,6 +100,11 @@ class Column:
         read = {cell: self._value(row) for cell, row in {cell: row for row, cell in enumerate(self.cells)}.items()}
         return [read[cell] for cell in self.cells]
 
+    @cached_property
+    def numbers(self) -> list[float]:
+        """Its values, with 0 for each that is missing."""
+        return [value if isinstance(value, float) else 0 for value in self.values]
+
     def _value(self, row: int) -> Value:
         cell = self.cells[row]
         if self.kind == "number":
@@ -168,6 +173,11 @@ class Table:
     def labels(self) -> list[Column]:
         """The columns that name or describe the rows."""
         return [column for column in self.columns if column.kind == "text" or column.is_code]
+
+    @cached_property
+    def times(self) -> list[Column]:
+        """The columns that say when each row is. One such as "Opened" holds dates, but not the row's own."""
+        return [c for c in self.columns if c.periods and (c.is_timely or c.kind == "text" or c is self.columns[0])]
 
     def label_of(self, row: int) -> str:
         named = (self.labels or self.columns[:1])[:2]

@@ -22,7 +22,7 @@ _PATIENCE = 30
 
 @dataclass(frozen=True)
 class Use:
-    """What a query read of one table."""
+    """Some rows and columns of a table, under the name that a query knows them by."""
 
     name: str
     table: Table
@@ -45,27 +45,35 @@ def select(sql: str, tables: Mapping[str, Table], known: Collection[float] = ())
     """The result of one SELECT, which may calculate with the `known` figures. A bad one raises `InputError`."""
     if len(sql) > LONGEST:
         raise InputError(f"The query is over {LONGEST:,} characters long. Split it into smaller steps.")
-    parts = {name.lower() + end: (name + end, table) for name, table in tables.items() for end in (TOTALS, "")}
-    statement = Statement.read(sql, {*parts, *(c.name.lower() for table in tables.values() for c in table.columns)})
-    words = statement.words
-    named = {key: part for key, part in parts.items() if key in words}
-    rows = {key: table.body if name in tables else sorted(table.totals) for key, (name, table) in named.items()}
-    data = [_packed(key, table, rows[key]) for key, (_, table) in named.items()]
-    reply = _run({"tables": data, "sql": statement.sql, "filters": list(statement.filters(named))})
+    parts = [
+        Use(name + end, table, rows, table.columns) for name, table in tables.items() for end, rows in _parts(table)
+    ]
+    names = {part.name.lower() for part in parts} | {c.name.lower() for part in parts for c in part.columns}
+    statement = Statement.read(sql, names)
+    named = {part.name.lower(): part for part in parts if part.name.lower() in statement.words}
+    reply = _run(
+        {"tables": list(map(_packed, named.values())), "sql": statement.sql, "filters": [*statement.filters(named)]}
+    )
     if "error" in reply:
-        raise InputError(f"The query failed: {reply['error'].rstrip('.')}. {_help(dict(named.values()) or tables)}")
-    read = {key for key, _ in reply["read"]}
-    uses = [_use(key, *named[key], rows[key], reply) for key in named if key in read]
-    shown = reply["rows"][: sandbox.MOST_ROWS]
-    own = statement.own_figures(known) if uses else None
-    computed = [] if own is None else [value for row in shown for value in row if not _is_among(value, own)]
+        raise InputError(f"The query failed: {reply['error'].rstrip('.')}. {_help(list(named.values()) or parts[::2])}")
+    return _result(reply, named, statement.own_figures(known))
+
+
+def _parts(table: Table) -> list[tuple[str, list[int]]]:
+    return [("", table.body), (TOTALS, sorted(table.totals))]
+
+
+def _result(reply: dict[str, Any], named: Mapping[str, Use], own: set[float] | None) -> Result:
+    rows, read = reply["rows"][: sandbox.MOST_ROWS], dict(reply["read"])
+    uses = [_narrowed(part, reply) for name, part in named.items() if name in read]
+    computed = [value for row in rows for value in row if not _is_among(value, own)] if uses and own is not None else []
     header = [re.sub(r"`|\* 1\.0 (?=/)| (?=[(),.])|(?<=[(.]) ", "", name) for name in reply["header"]]
-    return Result(header, shown, len(shown) < len(reply["rows"]), uses, computed)
+    return Result(header, rows, len(rows) < len(reply["rows"]), uses, computed)
 
 
-def _packed(name: str, table: Table, rows: Sequence[int]) -> dict[str, Any]:
-    columns = [[column.values[row] for row in rows] for column in table.columns]
-    return {"name": name, "kinds": {column.name: column.kind for column in table.columns}, "columns": [rows, *columns]}
+def _packed(part: Use) -> dict[str, Any]:
+    kinds, values = {c.name: c.kind for c in part.columns}, [[c.values[row] for row in part.rows] for c in part.columns]
+    return {"name": part.name.lower(), "kinds": kinds, "columns": [part.rows, *values]}
 
 
 def _run(request: dict[str, Any]) -> dict[str, Any]:
@@ -77,10 +85,12 @@ def _run(request: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(done.stdout))
 
 
-def _use(key: str, name: str, table: Table, every_row: list[int], reply: dict[str, Any]) -> Use:
-    picked = [every_row if rows is None else rows for own, rows in reply["used"] if own == key] or [every_row]
-    columns = [column for column in table.columns if [key, column.name] in reply["read"]]
-    return Use(name, table, sorted({row for rows in picked for row in rows}), columns)
+def _narrowed(part: Use, reply: dict[str, Any]) -> Use:
+    """With only the rows that the query picked, and the columns that it read."""
+    name = part.name.lower()
+    picked = [part.rows if rows is None else rows for own, rows in reply["used"] if own == name] or [part.rows]
+    columns = [column for column in part.columns if [name, column.name] in reply["read"]]
+    return Use(part.name, part.table, sorted(set().union(*picked)), columns)
 
 
 def _is_among(value: Value, figures: set[float]) -> bool:
@@ -90,9 +100,9 @@ def _is_among(value: Value, figures: set[float]) -> bool:
     return value is not None and abs(value) in figures
 
 
-def _help(tables: Mapping[str, Table]) -> str:
+def _help(parts: Sequence[Use]) -> str:
     def described(column: Column) -> str:
         return " ".join(filter(None, (f'"{column.name}"', column.kind, unit_name(column.unit))))
 
-    listed = [f"{name} ({', '.join(map(described, table.columns[:40]))})" for name, table in list(tables.items())[:8]]
+    listed = [f"{part.name} ({', '.join(map(described, part.columns[:40]))})" for part in parts[:8]]
     return f"Write one SQLite SELECT over: {'; '.join(listed)}." if listed else "The evidence has no table to query."

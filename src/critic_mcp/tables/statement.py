@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from critic_mcp.tables.reading import sql_name
@@ -36,7 +37,7 @@ class Statement:
     def sql(self) -> str:
         return _joined(self.tokens)
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         return {token.strip("`").lower() for token in self.tokens}
 
@@ -57,13 +58,11 @@ class Statement:
         """
         own: set[float] = set()
         for item, depth in self._items():
-            figures = list(_figures(item))
-            is_named = any(re.match(r"[^\W\d]|`", token) for token in item)
-            is_label = len(item) == 1 and depth == 0
-            strays = [figure for figure in figures if figure not in CONSTANTS and figure not in known]
-            if figures and not is_label and (strays or _cancels(item) or (len(item) > 1 and not is_named)):
+            figures, is_named = set(_figures(item)), re.search(r"(?:^| )(?:[^\W\d]|`)", " ".join(item))
+            is_made_up = figures.difference(CONSTANTS, known) or _cancels(item) or (item[1:] and not is_named)
+            if figures and is_made_up and (depth or item[1:]):  # A lone figure in the result may be a row's label.
                 return None
-            own.update(figure for figure in figures if not is_named or figure not in CONSTANTS)
+            own |= figures - CONSTANTS if is_named else figures
         return own
 
     def _items(self) -> Iterator[tuple[list[str], int]]:

@@ -1,149 +1,124 @@
 """Find the rows that sum up other rows, by their formulas, their labels and their numbers."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from critic_mcp.languages.cues import cue
-from critic_mcp.quantities.notation import PERCENT
 from critic_mcp.tables.model import SAMPLE, Column, Table
 
 _FORMULA = "∑"
 """Ends the first cell of a row that a spreadsheet's formula shows to be a total."""
-_CLOSE = 0.002
-"""The share by which rounding may set a total apart from the sum of its rows."""
+_LONGEST_RUN = 40
 
 
-class _Figures(NamedTuple):
-    values: list[float]
-    """With 0 for a missing one."""
-    error: float
+class _Sums:
+    """A column of numbers, to try sums in."""
 
-    def fits(self, total: float, parts: float, count: int) -> bool:
-        return total > 0 and abs(total - parts) <= min(self.error * (count + 1), total / 50) + total * 1e-9
+    def __init__(self, column: Column) -> None:
+        self._numbers = column.numbers
+        amounts = filter(None, map(column.amount, range(min(len(column.cells), 20))))
+        self._error = float(max((amount.error for amount in amounts), default=0))
+
+    def of(self, rows: Iterable[int]) -> float:
+        return sum(map(self._numbers.__getitem__, rows))
+
+    def fit(self, total: float, parts: float, count: int) -> bool:
+        """Whether a total is the sum of `count` rounded parts."""
+        return total > 0 and abs(total - parts) <= min(self._error * (count + 1) + total / 1e5, total / 100)
+
+    def is_telling(self, total: float) -> bool:
+        """Whether a sum has too many digits to match by chance."""
+        return len(f"{total:.10g}".replace(".", "").strip("0")) >= 3 and self._error <= total / 500
 
 
 def mark_totals(table: Table) -> None:
     """Fill in the table's `totals`, `doubtful` and `adds_up`."""
-    columns = [_figures(column) for column in table.measures[:12] if _can_add(column)]
-    named, hinted = _labelled(table)
-    table.totals |= named
-    rest = [row for row in range(table.size) if row not in named and row not in hinted]
-    sums = [sum(column.values[row] for row in rest) for column in columns]
+    columns = [_Sums(column) for column in table.measures[:12] if not cue("table_rank", None).fullmatch(column.header)]
+    table.totals, hinted = _labelled(table)
+    rest = sorted(set(range(table.size)) - table.totals - hinted)
+    sums = {column: column.of(rest) for column in columns}
 
-    def fit(rows: Sequence[int]) -> bool:
-        totals = (sum(column.values[row] for row in rows) for column in columns)
-        return any(column.fits(*pair, len(rest)) for column, *pair in zip(columns, totals, sums, strict=True))
+    def fit(rows: Iterable[int]) -> bool:
+        return any(column.fit(column.of(rows), sums[column], len(rest)) for column in columns)
 
-    for rows in _by_label(table, sorted(hinted)):
+    labels = (table.labels or table.columns)[0]
+    whole = [
+        rows for rows in _grouped(labels, table.totals) if not cue("table_mean", None).search(labels.cells[rows[0]])
+    ]
+    for rows in _grouped(labels, hinted):
         (table.totals if fit(rows) else table.doubtful).update(rows)
-    whole = [rows for rows in _by_label(table, sorted(named)) if not _is_average(table.label_of(rows[0]))]
-    table.adds_up = not (columns and whole) or any(map(fit, [*whole, [row for rows in whole for row in rows]]))
-    if columns and not (whole and table.adds_up):
+    if not any(map(fit, [*_grouped(labels, table.totals), list(chain(*whole))])):
+        table.adds_up = not (columns and whole)
         _mark_unlabelled(table, rest, columns)
-
-
-def _can_add(column: Column) -> bool:
-    return not cue("table_rank", None).fullmatch(column.header)
-
-
-def _figures(column: Column) -> _Figures:
-    errors = [amount.error for row in range(min(len(column.cells), 20)) if (amount := column.amount(row))]
-    error = max(errors, default=0) or 0.5 * (column.unit == PERCENT)
-    return _Figures([value if isinstance(value, float) else 0 for value in column.values], float(error))
-
-
-def _is_average(label: str) -> bool:
-    return bool(cue("exact_average", None).search(label) or cue("exact_median", None).search(label))
 
 
 def _labelled(table: Table) -> tuple[set[int], set[int]]:
     """The rows whose label says that they are totals, and those whose label only hints at it."""
-    named = {row for row, cell in enumerate(table.columns[0].cells) if cell.endswith(_FORMULA)}
-    hinted: set[int] = set()
-    for column in dict.fromkeys([table.columns[0], *table.labels[:3]]):
-        labels = {cell for cell in set(column.cells) if len(cell) <= 60}
-        sure = set(filter(cue("table_total", None).fullmatch, labels))
-        hints = set(filter(cue("table_group", None).fullmatch, labels))
-        # In a column of continents, "Europe" is an ordinary row.
-        wanted = sure | (hints if 2 * len(hints) < len(labels - sure) else set())
-        for row in (row for row, cell in enumerate(column.cells) if cell in wanted):
-            cell = column.cells[row]
-            is_word = cell.islower() and 0 < row < table.size - 1  # Such as a function named `total`.
-            (named if cell in sure and not is_word else hinted).add(row)
-    return named, (hinted | _unnamed(table)) - named
+    first = table.columns[0].cells
+    named = {row for row, cell in enumerate(first) if cell.endswith(_FORMULA)}
+    hinted = {table.size - 1} if table.size > 2 and not first[-1] and all(first[:-1]) else set()
+    for column in {table.columns[0], *table.labels[:3]}:
+        sure, hints = _total_labels(column)
+        named.update(row for row, cell in enumerate(column.cells) if cell in sure)
+        hinted.update(row for row, cell in enumerate(column.cells) if cell in hints)
+    return named, hinted - named
 
 
-def _unnamed(table: Table) -> set[int]:
-    """The last row, if it alone has no label."""
-    cells = table.columns[0].cells
-    return {table.size - 1} if table.size > 2 and not cells[-1] and all(cells[:-1]) else set()
+def _total_labels(column: Column) -> tuple[set[str], set[str]]:
+    labels = set(column.cells)
+    found, hints = (set(filter(cue(name, None).fullmatch, labels)) for name in ("table_total", "table_group"))
+    # A function named `total` stands amid other rows, and in a column of continents "Europe" is an ordinary row.
+    words = set(filter(str.islower, found)) - {column.cells[0], column.cells[-1]}
+    return found - words, words | (hints if 2 * len(hints) < len(labels - found) else set())
 
 
-def _by_label(table: Table, rows: Sequence[int], column: Column | None = None) -> list[list[int]]:
+def _grouped(column: Column, rows: Iterable[int]) -> list[list[int]]:
     groups: dict[str, list[int]] = defaultdict(list)
-    cells = (column or next(iter(table.labels), table.columns[0])).cells
-    for row in rows:
-        groups[cells[row]].append(row)
+    for row in sorted(rows):
+        groups[column.cells[row]].append(row)
     return list(groups.values())
 
 
-def _mark_unlabelled(table: Table, rows: list[int], columns: list[_Figures]) -> None:
+def _mark_unlabelled(table: Table, rows: list[int], columns: list[_Sums]) -> None:
     """Rows such as "United Kingdom" or "Northern region", which only their numbers give away."""
-    for column in table.labels[:3]:
-        groups = _by_label(table, rows, column)
-        for group in _halves(groups, columns) if len(groups) > 2 else ():
-            fitting = [figures for figures in columns if _is_half(group, rows, figures)]
-            long = any(_is_telling(sum(figures.values[row] for row in group), figures) for figures in fitting)
-            if long or len(groups) > 3 or rows[0] in group:  # 10, 20, 30 are three ordinary rows.
-                (table.totals if len(groups) > 3 and long else table.doubtful).update(group)
-    if len(rows) <= SAMPLE and table.labels and not table.totals.intersection(rows):
-        for order in (rows, rows[::-1]):
-            _mark_runs(table, order, columns)
+    for labels in table.labels[:3]:
+        groups = _grouped(labels, rows)
+        for column in columns[:3]:
+            _mark_half(table, groups, column)
+    if columns and table.labels and 3 < len(rows) <= SAMPLE and table.totals.isdisjoint(rows):
+        _mark_runs(table, rows, columns)
+        _mark_runs(table, rows[::-1], columns)
 
 
-def _halves(groups: list[list[int]], columns: list[_Figures]) -> Iterator[list[int]]:
-    """The groups of rows that hold as much as all the others together, in the first columns."""
-    for column in columns[:3]:
-        sums = [sum(map(column.values.__getitem__, group)) for group in groups]
-        largest = max(sums)
-        if column.fits(largest, sum(sums) - largest, len(groups)) and sum(map(bool, sums)) > 2:
-            yield groups[sums.index(largest)]
+def _mark_half(table: Table, groups: list[list[int]], column: _Sums) -> None:
+    """The rows of one label, if they hold as much as all the others together."""
+    sums = list(map(column.of, groups))
+    largest, parts = max(sums, default=0), sum(map(bool, sums)) - 1
+    if parts >= 2 and column.fit(largest, sum(sums) - largest, parts):
+        signs = column.is_telling(largest), parts > 2
+        if any(signs) or largest == sums[0]:  # 10, 20, 30 are three ordinary rows.
+            (table.totals if all(signs) else table.doubtful).update(groups[sums.index(largest)])
 
 
-def _is_half(group: list[int], rows: list[int], figures: _Figures) -> bool:
-    own = sum(figures.values[row] for row in group)
-    return abs(2 * own - sum(figures.values[row] for row in rows)) <= own * _CLOSE
-
-
-def _is_telling(total: float, figures: _Figures) -> bool:
-    """Whether a sum has too many digits to match by chance."""
-    return len(re.sub(r"^0+|0+$", "", f"{total:.10g}".replace(".", ""))) >= 3 and figures.error <= total * _CLOSE
-
-
-def _mark_runs(table: Table, rows: list[int], columns: list[_Figures]) -> None:
+def _mark_runs(table: Table, rows: list[int], columns: list[_Sums]) -> None:
     """Rows that are each the sum of the next few. It is sure if such groups make up the whole table."""
     heads, place, covered = [], 0, 0
     while place < len(rows):
-        length = _run_under(rows[place:], columns)
+        length = _run_under(rows[place], rows[place + 1 : place + _LONGEST_RUN], columns)
         heads += [rows[place]] * bool(length)
         place, covered = place + 1 + length, covered + length + bool(length)
     if covered == len(rows) and len(heads) > 1:
         table.totals.update(heads)
-    elif 2 * covered > len(rows) > 3 or (len(columns) > 1 and len(rows) > 3 and max(columns[0].values) > 100):
+    elif 2 * covered > len(rows) + 2 or any(columns[0].is_telling(columns[0].of([head])) for head in heads):
         table.doubtful.update(heads)
 
 
-def _run_under(rows: list[int], columns: list[_Figures]) -> int:
-    """How many of the rows after the first add up to it, in at least half of the columns; 0 if no two or more do."""
-    running = [list(accumulate(column.values[row] for row in rows[1:40])) for column in columns]
-    for length in range(2, len(running[0]) + 1):
-        fitting = sum(
-            column.values[rows[0]] > sums[0] and column.fits(column.values[rows[0]], sums[length - 1], 0)
-            for column, sums in zip(columns, running, strict=True)
-        )
-        if 2 * fitting >= len(columns) and fitting >= min(2, len(columns) - 1):
-            return length
-    return 0
+def _run_under(head: int, rows: Sequence[int], columns: list[_Sums]) -> int:
+    """How many of the rows add up to the head, in the first column and half of all; 0 if no two or more do."""
+
+    def fit(column: _Sums, length: int) -> bool:
+        return column.of([head]) > column.of(rows[:1]) and column.fit(column.of([head]), column.of(rows[:length]), 0)
+
+    lengths = (length for length in range(2, len(rows) + 1) if fit(columns[0], length))
+    return next((length for length in lengths if 2 * sum(fit(own, length) for own in columns) >= len(columns)), 0)

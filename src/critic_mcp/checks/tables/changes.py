@@ -3,125 +3,86 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from critic_mcp.checks.amounts import Pair, rule, shown
+from critic_mcp.checks.amounts import Pair, shown
 from critic_mcp.checks.growth import Role, compare, roles
-from critic_mcp.checks.model import Outcome
+from critic_mcp.checks.model import Outcome, require, rule_out, sole
 from critic_mcp.checks.tables.reading import Reading
-from critic_mcp.checks.tables.scopes import Worked, cite, how_of, value
-from critic_mcp.checks.wording import follows, said
+from critic_mcp.checks.tables.scopes import Worked, how_of, outcome_of, value
+from critic_mcp.checks.wording import said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT
 from critic_mcp.tables.periods import Period
 
-_CUES = (
-    "year_before",
-    "doubled",
-    "rise",
-    "fall",
-    "more",
-    "less",
-    "gap",
-    "than",
-    "from",
-    "to",
-    "base",
-    "times",
-    "points",
-)
+_MOVES = ("doubled", "rise", "fall")
+_CUES = ("year_before", *_MOVES, "more", "less", "gap", "than", "from", "to", "base", "times", "points")
 
 
-def change(reading: Reading) -> Outcome | None:
-    up, down = (any(map(reading.says, cues)) for cues in (("rise", "more", "doubled"), ("fall", "less")))
-    is_plain = up != down or (reading.says("gap") and not up and len(reading.stated) == 1)
-    sides = _sides(reading) if is_plain and reading.is_explained(*_CUES, "sum", "average", "median") else None
-    if not sides or sides[0].amount.unit != sides[1].amount.unit or min(side.amount.value for side in sides) < 0:
-        return None
-    old, new = sides
+def change(reading: Reading) -> Outcome:
+    direction, language = reading.says("rise", "more", "doubled") - reading.says("fall", "less"), reading.language
+    require(direction or (reading.says("gap") and reading.stated), reading.is_explained(*_CUES, "sum", "average"))
+    old, new = _sides(reading)
+    before, after = old.amount.value, new.amount.value
+    require(old.amount.unit == new.amount.unit, before != after, min(before, after) >= 0)
     stated = _roles(reading, new.amount.unit == PERCENT)
-    pairs = [_pair(reading, role, figure, old, new, up - down) for role, figure in stated.items()]
-    if None in pairs or len(stated) < len(reading.stated) or old.amount.value == new.amount.value:
-        return None
-    working = "; ".join(filter(None, (old.working, new.working, *(pair[1] for pair in pairs if pair))))
-    cited, language = tuple(cite(reading, old, new)), reading.claim.language
-    if (up - down) * (new.amount.value - old.amount.value) >= 0:
-        return rule(reading.claim, [pair[0] for pair in pairs if pair], working, cited, sure=reading.sure)
-    correction = say(
-        language, "exact_other_way", new=shown(new.amount.value, language), old=shown(old.amount.value, language)
-    )
-    return (
-        Outcome("contradicted", say(language, "exact_contradicted"), working, cited, correction)
-        if reading.sure
-        else None
-    )
+    if direction * (after - before) < 0:
+        require(reading.sure)
+        correction = say(language, "exact_other_way", new=shown(after, language), old=shown(before, language))
+        working, cited = f"{old.working}; {new.working}", (*old.cited, *new.cited)
+        return Outcome("contradicted", say(language, "exact_contradicted"), working, cited, correction)
+    sides: dict[Role, Worked] = {"old": old, "new": new}
+    ends = [Pair(stated.pop(role), side.amount) for role, side in sides.items() if role in stated]
+    gaps = [compare(reading.claim, role, figure, old.amount, new.amount, direction) for role, figure in stated.items()]
+    return outcome_of(reading, ends + [pair for pair, _ in gaps], old, new, step="; ".join(step for _, step in gaps))
 
 
-def _sides(reading: Reading) -> tuple[Worked, Worked] | None:
+def _sides(reading: Reading) -> list[Worked]:
     """The figure that the claim starts from or compares with, and then its subject's."""
     names, periods, how = reading.names, [dated.period for dated in reading.periods], how_of(reading)
-    rivals = [name for name in names if sum(other.column is name.column for other in names) > 1]
-    if len(rivals) == 2 and len(periods) <= 1 and _is_compared(reading, rivals[0].end, rivals[1].start):
-        old, new = (value(reading, [name for name in names if name != out], periods, how) for out in rivals)
-    elif not rivals and (ends := _ends(reading)):
-        old, new = (value(reading, names, [period], how) for period in ends)
-    else:
-        return None
-    return (old, new) if old and new else None
+    columns = [name.column for name in names]
+    rivals = [name for name in names if columns.count(name.column) > 1]
+    if not rivals:
+        return [value(reading, names, [period], how) for period in (_two_ends if periods[1:] else _one_end)(reading)]
+    require(len(rivals) == 2, len(periods) <= 1, _is_compared(reading, rivals[0].end, rivals[1].start))
+    return [value(reading, [name for name in names if name != left_out], periods, how) for left_out in rivals]
 
 
 def _is_compared(reading: Reading, start: int, end: int) -> bool:
-    """Whether words such as "than" stand between two things, so that the first is the subject."""
-    between, language = reading.wording.rest[start:end], reading.claim.language
-    moves = any(map(reading.says, ("rise", "fall", "doubled")))
-    return not moves and bool(
-        reading.says("gap") or said("than", language).search(between) or said("beats", language).search(between)
-    )
+    """Whether a word such as "than" stands between two things, so that the first is the subject."""
+    linked = any(said(name, reading.language).search(reading.wording.rest, start, end) for name in ("than", "beats"))
+    return (linked or reading.says("gap")) and not reading.says(*_MOVES)
 
 
-def _ends(reading: Reading) -> tuple[Period, Period] | None:
-    text, language, dated = reading.claim.text, reading.claim.language, reading.periods
-    moves = any(map(reading.says, ("rise", "fall", "doubled")))
-    if len(dated) == 2:
-        first, last = (one.period for one in dated)
-        is_span = text[dated[0].end : dated[1].start] in "-–" or any(
-            map(reading.says, ("from", "between", "base", "than"))
-        )
-        if _is_compared(reading, dated[0].end, dated[1].start):
-            return last, first
-        is_ordered = bool(first.year) == bool(last.year) and not reading.says("year_before")
-        return (min(first, last), max(first, last)) if moves and is_span and is_ordered else None
-    years = {h.period.year for h in reading.measure} | {year for column in reading.index.times for year in column.years}
-    last = (
-        dated[0].period
-        if len(dated) == 1
-        else Period(max(years) * (len(years - {0}) == 2 and not dated) if years else 0)
-    )
-    is_start = dated and any(
-        follows(name, text, dated[0].start, language) for name in ("from", "base", "than", "until")
-    )
-    is_yearly = reading.says("year_before") or (moves and last == Period(last.year))
-    return (last._replace(year=last.year - 1), last) if last.year and is_yearly and not is_start else None
+def _two_ends(reading: Reading) -> list[Period]:
+    first, last, *more = reading.periods
+    rule_out(more, reading.says("year_before"), bool(first.period.year) != bool(last.period.year))
+    if _is_compared(reading, first.end, last.start):
+        return [last.period, first.period]
+    require(reading.says(*_MOVES), last.start - first.end == 1 or reading.says("from", "between", "base", "than"))
+    return sorted([first.period, last.period])
+
+
+def _one_end(reading: Reading) -> list[Period]:
+    """The year before the claim's period, and that period. A table of just two years needs none named."""
+    if reading.periods:
+        dated = sole(reading.periods)
+        rule_out(reading.follows(dated.start, "from", "base", "than", "until"))
+        last = dated.period
+    else:
+        years = {header.period.year for header in reading.measure}.union(*(own.years for own in reading.table.times))
+        require(len(years - {0}) == 2)
+        last = Period(max(years))
+    require(last.year, reading.says("year_before") or (reading.says(*_MOVES) and last == Period(last.year)))
+    return [last._replace(year=last.year - 1), last]
 
 
 def _roles(reading: Reading, of_percentages: bool) -> dict[Role, Figure]:
-    found = roles(reading.claim, reading.stated, of_percentages)
-    # In "A had more than B's 600" and "it was 100 in 2020 and rose in 2021", the figure is not the subject's.
-    new = found.get("new")
-    if new and not follows("to", reading.claim.text, new.start, reading.claim.language):
-        later = [dated.period for dated in reading.periods]
-        than = said("than", reading.claim.language).search(reading.wording.rest, 0, new.start)
-        if than or later != sorted(later, reverse=True):
-            return {}
-    if doubled := said("doubled", reading.claim.language).search(reading.wording.rest):
-        twice = Figure("amount", *doubled.span(), doubled[0], value=Decimal(2), step=Decimal("0.1"), spelled=True)
-        found["times"] = replace(twice, bound="above" if " " in doubled[0] else "about")
+    found, rest = roles(reading.claim, reading.stated, of_percentages), reading.wording.rest
+    if "new" in found and not reading.follows(found["new"].start, "to"):
+        # In "A had more than B's 600" and "it was 100 in 2020 and rose in 2021", the figure is not the subject's.
+        periods = [dated.period for dated in reading.periods]
+        rule_out(said("than", reading.language).search(rest, 0, found["new"].start), periods[:1] < periods[-1:])
+    if words := said("doubled", reading.language).search(rest):
+        twice = Figure("amount", *words.span(), words[0], value=Decimal(2), step=Decimal("0.1"), spelled=True)
+        found["times"] = replace(twice, bound="above" if " " in words[0] else "about")
     return found
-
-
-def _pair(
-    reading: Reading, role: Role, figure: Figure, old: Worked, new: Worked, direction: int
-) -> tuple[Pair, str] | None:
-    if role in ("old", "new"):
-        return Pair(figure, (old if role == "old" else new).amount), ""
-    found = compare(reading.claim, role, figure, old.amount, new.amount, direction)
-    return found if found and (direction or role == "change") else None

@@ -1,173 +1,135 @@
 """Claims about the largest or the smallest: which row or period it is, and its figure."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
-from critic_mcp.checks.amounts import Amount, Pair, rule, shown
-from critic_mcp.checks.model import Outcome
-from critic_mcp.checks.tables.reading import Name, Reading
-from critic_mcp.checks.tables.scopes import can_combine, cite, how_of, periods_of, query_for, value
-from critic_mcp.checks.wording import follows, said
+from critic_mcp.checks.amounts import Amount, Pair, shown
+from critic_mcp.checks.model import Outcome, UnsureError, require, rule_out, sole
+from critic_mcp.checks.tables import scopes
+from critic_mcp.checks.tables.index import Name
+from critic_mcp.checks.tables.reading import Reading
+from critic_mcp.checks.tables.scopes import Worked, how_of, outcome_of, periods_of, value
+from critic_mcp.checks.wording import precedes, said
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figures import figures
-from critic_mcp.tables.periods import ALWAYS, Dated
-from critic_mcp.tables.query import Group
+from critic_mcp.tables.periods import Dated
 
 _MOST_PERIODS = 400
 
 
-class _Field(NamedTuple):
-    """All that are ranked, the claim's subject among them, and where the claim names it."""
-
-    groups: list[Group]
+class _Rival(NamedTuple):
+    value: Decimal
     label: str
-    subject: Name | Dated
-    amount: Amount | None
+    rows: Sequence[int]
 
 
-def extreme(reading: Reading) -> Outcome | None:
+def extreme(reading: Reading) -> Outcome:
     place, most = _take_ordinal(reading), reading.says("most")
-    headers = [header.column.header for header in reading.measure]
-    is_plain = most != reading.says("least") and not any(map(cue("table_rank", None).search, headers))
-    if (
-        not is_plain
-        or len(reading.stated) > 1
-        or not reading.is_explained("most", "least", "any", "sum", "average", "median")
-    ):
-        return None
-    subject = _subject(reading)
-    if isinstance(subject, Name):
-        return _ranked(reading, _rows(reading, subject), place, most)
-    if subject:
-        return _ranked(reading, _periods(reading, subject), place, most)
-    periods = periods_of(reading)
-    is_value = reading.stated and periods is not None and place == 1 and not how_of(reading)
-    worked = value(reading, reading.names, periods or [], "max" if most else "min") if is_value else None
-    if not worked or len(worked.rows) < 2:
-        return None
-    return rule(
-        reading.claim,
-        [Pair(reading.stated[0], worked.amount)],
-        worked.working,
-        cite(reading, worked),
-        sure=reading.sure,
-    )
+    require(most != reading.says("least"), reading.is_explained("most", "least", "any", "sum", "average", "median"))
+    rule_out(reading.stated[1:], *(cue("table_rank", None).search(own.column.header) for own in reading.measure))
+    if subject := _subject(reading):
+        return _ranked(reading, subject, place, most)
+    rule_out(place > 1, how_of(reading))
+    worked = value(reading, reading.names, periods_of(reading), "max" if most else "min")
+    return outcome_of(reading, [Pair(sole(reading.stated), worked.amount)], worked)
 
 
 def _take_ordinal(reading: Reading) -> int:
     """The 2 of "second-highest"; otherwise 1."""
-    text, language = reading.claim.text, reading.claim.language
-    for figure in (figure for figure in figures(text, language) if figure.kind == "ordinal"):
-        if any(said(name, language).match(reading.wording.rest, figure.end + 1) for name in ("most", "least")):
+    for figure in (figure for figure in figures(reading.claim.text, reading.language) if figure.kind == "ordinal"):
+        if any(precedes(name, reading.claim.text, figure.end, reading.language) for name in ("most", "least")):
             reading.wording.remove(figure.start, figure.end)
             return int(figure.value)
     return 1
 
 
 def _subject(reading: Reading) -> Name | Dated | None:
-    """The row or the period that the claim calls the largest. "A was highest in 2020" may mean either."""
-    text, language = reading.claim.text, reading.claim.language
-    dated = [one for one in reading.periods if one.start >= 0]
-    names = [name for name in reading.names if not follows("within", text, name.start, language)]
-    owned = [name for name in names if re.match(r"['’]", text[name.end :])]
-    names = [name for name in names if name not in owned] or names  # "Nigeria was Africa's largest"
-    if reading.says("own_peak") or (not names and not reading.stated):
-        return dated[0] if len(reading.periods) == 1 == len(dated) else None
-    is_unclear = (dated or reading.stated) and (names == owned or reading.says("either_peak"))
-    return names[0] if len(names) == 1 and not is_unclear else None
+    """The row or the period that the claim calls the largest; None if it only gives the largest figure."""
+    names = [name for name in reading.names if not reading.follows(name.start, "within")]
+    plain = [name for name in names if not reading.claim.text.startswith(("'", "’"), name.end)]
+    if reading.says("own_peak") or not (names or reading.stated):
+        return sole(reading.periods) if reading.periods else None
+    # "A was highest in 2020" may rank A among the rows, or 2020 among the years.
+    rule_out(reading.periods and names and (not plain or reading.says("either_peak")))
+    return sole(plain or names) if plain or not reading.stated else None
 
 
-def _rows(reading: Reading, subject: Name) -> _Field | None:
-    """The labels of the subject's column, each with its figure or, if the claim names no measure, its count."""
-    how, periods = how_of(reading), periods_of(reading)
-    is_count = not reading.measure and reading.says("by_number") and set(reading.nouns.values()) - {subject.column}
-    others = [name for name in reading.names if name != subject]
-    query = query_for(reading, "count" if is_count else how or "sum", others, periods or [])
-    if not query or periods is None or any(name.column is subject.column for name in others):
-        return None
+def _rows(reading: Reading, subject: Name) -> list[_Rival]:
+    """Each label of the subject's column with its figure or, if the claim names no measure, with its count."""
+    how, others = how_of(reading), [name for name in reading.names if name != subject]
+    query = scopes.query_for(reading, (how or "sum") if reading.measure else "count", others, periods_of(reading))
     groups = query._replace(by=subject.column).run()
     rows = sorted(row for group in groups for row in group.rows)
-    each = len(rows) == len(groups) and query.column
-    if not rows or not can_combine(
-        reading, query._replace(by=subject.column, how="max" if each else query.how), rows, how, bool(periods)
-    ):
-        return None
-    # Sums that the claim does not ask for may rank otherwise than the single rows or the averages that it means.
-    if not (each or how or is_count or (reading.sure and reading.says("by_number"))):
-        return None
-    own = None if is_count else value(reading, reading.names, periods, how)
-    return _Field(groups, subject.cell, subject, own.amount if own else None)
-
-
-def _periods(reading: Reading, subject: Dated) -> _Field | None:
-    """Each period of the subject's kind, such as each year, with its figure."""
-    shape = subject.period
-    known = [header.period for header in reading.measure] + [
-        p for own in reading.index.times for p in own.periods.values()
-    ]
-    periods = sorted({period.cut_to(shape) for period in known if shape.cut_to(period) == shape} - {ALWAYS})
-    found = {period: value(reading, reading.names, [period], how_of(reading)) for period in periods[:_MOST_PERIODS]}
-    worked = {period: own for period, own in found.items() if own}
-    is_summed = not how_of(reading) and any(len(own.rows) > 1 for own in worked.values())
-    if shape not in worked or len(worked) < 0.95 * len(periods) or (is_summed and not reading.sure):
-        return None
-    groups = [Group(str(period), own.amount.value, own.rows) for period, own in worked.items()]
-    return _Field(groups, str(shape), subject, worked[shape].amount)
-
-
-def _ranked(reading: Reading, field: _Field | None, place: int, most: bool) -> Outcome | None:
-    order = (
-        sorted((g for g in field.groups if g.value is not None), key=lambda g: g.value or 0, reverse=most)
-        if field
-        else []
-    )
-    labels, values = [group.label.lower() for group in order], [group.value or Decimal(0) for group in order]
-    if (
-        not field
-        or field.label.lower() not in labels
-        or len(order) <= place
-        or not _is_clear(reading, order, values, place)
-    ):
-        return None
-    claim, language, own = reading.claim, reading.claim.language, labels.index(field.label.lower())
-    listed = ", ".join(f"{group.label} {shown(group.value or Decimal(0), language)}" for group in order[: place + 2])
-    about = ", ".join(
-        (
-            *(header.column.header for header in reading.measure if len(reading.measure) == 1),
-            *(str(d.period) for d in reading.periods if d != field.subject),
+    if not reading.measure:
+        require(reading.says("by_number"), set(reading.nouns.values()) - {subject.column})
+        scopes.require_whole(reading, rows)
+    else:
+        is_each = len(rows) == len(groups)
+        scopes.require_alike(
+            reading, query._replace(by=subject.column, how="max" if is_each else query.how), rows, is_asked=bool(how)
         )
+        # Sums that the claim does not ask for may rank otherwise than the single rows or the averages that it means.
+        require(is_each or how or (reading.sure and reading.says("by_number")))
+    rule_out(subject.column in [name.column for name in others])
+    return [_Rival(group.value, group.label, group.rows) for group in groups if group.value is not None]
+
+
+def _periods(reading: Reading, subject: Dated) -> list[_Rival]:
+    """Each period of the subject's kind, such as each year, with its figure."""
+    shape, how, found = subject.period, how_of(reading), []
+    known = {header.period for header in reading.measure}.union(*(own.periods.values() for own in reading.table.times))
+    periods = sorted({period.cut_to(shape) for period in known if shape.cut_to(period) == shape})
+    for period in periods[:_MOST_PERIODS]:
+        with suppress(UnsureError):
+            worked = value(reading, reading.names, [period], how)
+            found.append(_Rival(worked.amount.value, str(period), worked.rows))
+    require(len(found) >= 0.95 * len(periods), reading.sure or how or all(len(own.rows) == 1 for own in found))
+    return found
+
+
+def _ranked(reading: Reading, subject: Name | Dated, place: int, most: bool) -> Outcome:
+    if isinstance(subject, Name):
+        label, order = subject.cell, sorted(_rows(reading, subject), reverse=most)
+    else:
+        label, order = str(subject.period), sorted(_periods(reading, subject), reverse=most)
+    own = sole([number for number, rival in enumerate(order) if rival.label.lower() == label.lower()])
+    _require_clear(reading, order, place)
+    worked = _standings(reading, subject, [*order[: place + 2], order[own]], len(order))
+    if own + 1 != place:
+        return _other_leads(reading, subject, worked, other=order[place - 1].label, place=own + 1, count=len(order))
+    periods, how = periods_of(reading), how_of(reading)
+    pairs = [Pair(figure, value(reading, reading.names, periods, how).amount) for figure in reading.stated]
+    return outcome_of(reading, pairs, worked)
+
+
+def _standings(reading: Reading, subject: Name | Dated, rivals: list[_Rival], count: int) -> Worked:
+    """The first few in order, and the claim's subject."""
+    language, columns = reading.language, [header.column for header in reading.measure]
+    listed = ", ".join(dict.fromkeys(f"{rival.label} {shown(rival.value, language)}" for rival in rivals))
+    names, periods = [n for n in reading.names if n != subject], [d.period for d in reading.periods if d != subject]
+    about = scopes.about(" ".join(reading.measure[0].words) if columns else "", names, periods)
+    rows = list(dict.fromkeys(row for rival in rivals for row in rival.rows[:2]))
+    working = f"{about}: {say(language, 'exact_ranked', count=count, order=listed)}".removeprefix(": ")
+    return Worked(Amount(rivals[-1].value), working, reading.found.cite(rows, columns))
+
+
+def _require_clear(reading: Reading, order: list[_Rival], place: int) -> None:
+    """Abstain on a tie, on a row such as "Other" in front, and on the "largest" of figures below zero."""
+    values = [rival.value for rival in order]
+    require(len(order) > place, min(values) >= 0 or reading.says("height"))
+    rule_out(values.count(values[place - 1]) > 1, *(said("rest_row", None).match(own.label) for own in order[:place]))
+
+
+def _other_leads(reading: Reading, subject: Name | Dated, worked: Worked, **standing: object) -> Outcome:
+    require(reading.sure, subject.end)
+    text, (start, end) = reading.claim.text, subject[:2]
+    correction = say(reading.language, "exact_rank", name=text[start:end], **standing)
+    is_plain = not reading.stated and (isinstance(subject, Name) or text[start:end].isdigit())
+    mended = f"{text[:start]}{standing['other']}{text[end:]}" if is_plain else None
+    explanation = say(reading.language, "exact_contradicted")
+    return Outcome(
+        "contradicted", explanation, worked.working, tuple(worked.cited), correction, (text[start:end],), mended
     )
-    working = f"{about} {say(language, 'exact_ranked', count=len(order), order=listed)}".strip()
-    rows = [row for group in (order[own], *order[: place + 1]) for row in group.rows[:3]]
-    cited = tuple(reading.found.cite(list(dict.fromkeys(rows)), [header.column for header in reading.measure]))
-    if own + 1 == place:
-        pairs = [Pair(figure, field.amount or Amount(values[own])) for figure in reading.stated]
-        return rule(claim, pairs, working, cited, sure=reading.sure)
-    return _other_leads(
-        reading,
-        field,
-        order[place - 1].label,
-        (own + 1, len(order)),
-        Outcome("contradicted", say(language, "exact_contradicted"), working, cited),
-    )
-
-
-def _is_clear(reading: Reading, order: Sequence[Group], values: Sequence[Decimal], place: int) -> bool:
-    """Not with a tie, with a row such as "Other" in front, or with the "largest" of figures below zero."""
-    is_rest = any(said("rest_row", None).match(group.label) for group in order[:place])
-    is_size = min(values) < 0 and not reading.says("height")
-    return values.count(values[place - 1]) == 1 and not is_rest and not is_size
-
-
-def _other_leads(
-    reading: Reading, field: _Field, other: str, standing: tuple[int, int], outcome: Outcome
-) -> Outcome | None:
-    text, (start, end) = reading.claim.text, field.subject[:2]
-    name = text[start:end] or field.label
-    correction = say(reading.claim.language, "exact_rank", name=name, other=other, place=standing[0], count=standing[1])
-    mended = text[:start] + other + text[end:] if name == field.label and start >= 0 and not reading.stated else None
-    return replace(outcome, correction=correction, disputed=(name,), mended=mended) if reading.sure else None

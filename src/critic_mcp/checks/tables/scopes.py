@@ -1,191 +1,178 @@
-"""Compile a reading to a query and run it. Each function returns None where the rows are in doubt."""
+"""Compile a reading to a query and run it. These functions abstain where the rows are in doubt."""
 
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from critic_mcp.checks.amounts import Amount, equals, shown, written_sum
-from critic_mcp.checks.model import Cited
-from critic_mcp.checks.tables.reading import Name, Reading
-from critic_mcp.checks.wording import said, senses_in, spaced, words_of
+from critic_mcp.checks.amounts import Amount, Pair, equals, rule, shown, written_sum
+from critic_mcp.checks.model import Cited, Outcome, given, require, rule_out, sole
+from critic_mcp.checks.tables.index import Header, Name
+from critic_mcp.checks.tables.reading import Reading
+from critic_mcp.checks.wording import said, senses_in, spaced
 from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import names as proper_words
 from critic_mcp.quantities.cells import BLANK
 from critic_mcp.quantities.notation import PERCENT, PLAIN
 from critic_mcp.tables.model import Column
 from critic_mcp.tables.periods import ALWAYS, Period
-from critic_mcp.tables.query import Condition, Query
+from critic_mcp.tables.query import Condition, Group, Query
 
-_PHRASES = {"avg": "exact_average", "median": "exact_median", "max": "exact_most", "min": "exact_least"}
+_CUES = {"avg": "average", "median": "median", "sum": "sum", "max": "most", "min": "least"}
 
 
 class Worked(NamedTuple):
     amount: Amount
     working: str
-    rows: list[int]
-    column: Column
+    cited: list[Cited]
+    rows: Sequence[int] = ()
 
 
 def how_of(reading: Reading) -> str:
     """The way that the claim says to combine rows; empty if it does not say."""
-    return next(
-        (how for how, cue in (("avg", "average"), ("median", "median"), ("sum", "sum")) if reading.says(cue)), ""
+    return next((how for how in ("avg", "median", "sum") if reading.says(_CUES[how])), "")
+
+
+def periods_of(reading: Reading) -> list[Period]:
+    """The claim's period, or each year of its span."""
+    if len(reading.periods) != 2:
+        require(len(reading.periods) < 2)
+        return [dated.period for dated in reading.periods]
+    first, last = reading.periods
+    is_span = (
+        last.start - first.end == 1 or reading.follows(last.start, "to") or reading.follows(first.start, "between")
     )
+    require(is_span, first.period < last.period, not any(first.period[1:] + last.period[1:]))
+    return [Period(year) for year in range(first.period.year, last.period.year + 1)]
 
 
-def query_for(reading: Reading, how: str, names: Sequence[Name], periods: Sequence[Period]) -> Query | None:
+def query_for(reading: Reading, how: str, names: Sequence[Name], periods: Sequence[Period]) -> Query:
     """Over the rows with these labels, in any of these periods."""
-    table, first = reading.table, periods[0] if periods else ALWAYS
-    headers = [
-        h for h in reading.measure if h.period == first.cut_to(h.period) or len(reading.measure) == 1 > len(periods)
-    ]
-    headers = [header for header in headers if header.period != ALWAYS] or headers
-    if how != "count" and (len(headers) != 1 or (len(periods) > 1 and headers[0].period != ALWAYS)):
-        return None
-    when = _when(reading, periods, headers[0].period if how != "count" else ALWAYS)
+    header = None if how == "count" else _header(reading, periods)
     columns = dict.fromkeys(name.column for name in names)
     which = [Condition.among(column, [name.cell for name in names if name.column is column]) for column in columns]
-    column = None if how == "count" else headers[0].column
-    return None if when is None else Query(table, how, column, (*which, *when))
+    when = _when(reading, periods, header.period if header else ALWAYS) if periods else []
+    return Query(reading.table, how, header.column if header else None, (*which, *when))
 
 
-def _when(reading: Reading, periods: Sequence[Period], given: Period) -> list[Condition] | None:
-    """The conditions that pick these periods, of which the measure's header has `given` some parts."""
-    conditions, first = [], periods[0] if periods else ALWAYS
-    for column in reading.index.times if periods else ():
-        shape = first.cut_to(next(iter(column.periods.values())))
-        if shape.cut_to(given) != ALWAYS:
-            return None  # Two columns of dates, and no telling which is meant.
+def _header(reading: Reading, periods: Sequence[Period]) -> Header:
+    fitting = [own for own in reading.measure if all(own.period == period.cut_to(own.period) for period in periods)]
+    dated = [header for header in fitting if header.period != ALWAYS]
+    return sole(dated if dated and periods else fitting)
+
+
+def _when(reading: Reading, periods: Sequence[Period], known: Period) -> list[Condition]:
+    """The conditions that pick these periods, of which the measure's header may make some parts `known`."""
+    conditions = []
+    for column in reading.table.times:
+        shape = periods[0].cut_to(next(iter(column.periods.values())))
         if shape != ALWAYS:
-            wanted, given = {period.cut_to(shape) for period in periods}, given.filled(shape)
-            cells = column.values_in(shape)
-            conditions.append(Condition.among(column, [value for period in wanted for value in cells.get(period, ())]))
-            given = given if wanted <= cells.keys() else ALWAYS
-    return conditions if given.filled(reading.index.period).cut_to(first) == first else None
+            wanted, values = {period.cut_to(shape) for period in periods}, column.values_in(shape)
+            # Of two columns of dates, there is no telling which is meant.
+            require(shape.cut_to(known) == ALWAYS, wanted <= values.keys())
+            conditions.append(Condition.among(column, [value for period in wanted for value in values[period]]))
+            known = known.filled(shape)
+    require(known.filled(reading.index.period).cut_to(periods[0]) == periods[0], conditions or len(periods) == 1)
+    return conditions
 
 
-def value(reading: Reading, names: Sequence[Name], periods: Sequence[Period], how: str = "") -> Worked | None:
+def value(reading: Reading, names: Sequence[Name], periods: Sequence[Period], how: str = "") -> Worked:
     """The cell that these pick, or else their rows combined. With no `how`, only a measure such as sales is summed."""
     query = query_for(reading, how or "sum", names, periods)
-    groups = query.run() or (query._replace(of_totals=True).run() if names else []) if query else []
-    if not (query and query.column and groups and groups[0].value is not None):
-        return None
-    rows, column = groups[0].rows, query.column
-    is_one = len(rows) == 1 and len(names) + len(periods) + (reading.table.size == 1) > 0
-    if not (is_one or can_combine(reading, query, rows, how, bool(periods))):
-        return None
-    amounts = [amount for row in rows[:200] if (amount := column.amount(row))]
-    error = max((amount.error for amount in amounts), default=Decimal(0)) * (len(rows) if query.how == "sum" else 1)
-    amount = _as_meant(reading, column, Amount(groups[0].value, amounts[0].unit, error))
+    group, column = sole(query.run() or query._replace(of_totals=True).run()), given(query.column)
+    if len(group.rows) > 1 or how in ("max", "min"):
+        require_alike(reading, query, group.rows, is_asked=bool(how))
+    amounts = list(filter(None, map(column.amount, group.rows[:200])))
+    result, error = given(group.value), max((amount.error for amount in amounts), default=Decimal(0))
+    amount = Amount(result, amounts[0].unit, error * (len(group.rows) if query.how == "sum" else 1))
+    working = f"{about(column.header, names, periods)}: {_steps(reading.language, query.how, amounts, group)}"
+    return Worked(_as_meant(reading, column, amount), working, reading.found.cite(group.rows, [column]), group.rows)
+
+
+def about(header: str, names: Sequence[Name], periods: Sequence[Period]) -> str:
+    """What a figure is of, as in "Sales, North, 2020–2024"."""
     when = "–".join(dict.fromkeys(map(str, (*periods[:1], *periods[-1:]))))
-    about = (column.header, *(name.cell for name in names), when if when not in column.header else "")
-    steps = _steps(reading, query.how, [own.value for own in amounts], len(rows), groups[0].value)
-    return Worked(amount, f"{', '.join(dict.fromkeys(filter(None, about)))}: {steps}", rows, column) if amount else None
+    return ", ".join(filter(None, (header, *(name.cell for name in names), when * (when not in header))))
 
 
-def _steps(reading: Reading, how: str, values: list[Decimal], count: int, result: Decimal) -> str:
-    language = reading.claim.language
+def _steps(language: str, how: str, amounts: list[Amount], group: Group) -> str:
+    result, count = given(group.value), len(group.rows)
     rows = say(language, "exact_rows", count=shown(Decimal(count), language))
-    if count == 1:
-        return shown(result, language)
-    if how == "sum" and count == len(values):
-        return f"{written_sum(values, language)} {equals(result, language)}"
-    return f"{say(language, _PHRASES.get(how, 'exact_sum'), values=rows)} {equals(result, language)}"
+    written = say(language, f"exact_{_CUES[how]}", values=rows)
+    if how == "sum" and count == len(amounts):
+        written = written_sum([amount.value for amount in amounts], language)
+    return f"{written} {equals(result, language)}" if count > 1 else shown(result, language)
 
 
-def _as_meant(reading: Reading, column: Column, amount: Amount) -> Amount | None:
-    """A bare rate as a percentage, if the claim has one. None if the claim has money and the column counts things."""
-    language, units = reading.claim.language, {figure.unit for figure in reading.stated}
-    if amount.unit != PLAIN:
-        return amount
-    words = spaced(" ".join((column.header, *(name.cell for name in reading.names))))
-    if (PERCENT in units or reading.says("points")) and not reading.says("share"):
-        is_rate = said("ratio", language).search(words if reading.is_named else f"{words} {reading.index.title}")
-        times = 100 if all(abs(float(own or 0)) <= 1 for own in column.values) else 1
-        if is_rate or reading.is_explained():
-            reading.sure &= bool(is_rate)
-            return Amount(amount.value * times, PERCENT, amount.error * times)
-    has_prices = any(other.unit and other.unit.dimension.isupper() for other in reading.table.measures)
-    counts = has_prices or "(" in column.header or said("counted", language).search(words)
-    return None if counts and any(unit.dimension.isupper() for unit in units) else amount
+def _as_meant(reading: Reading, column: Column, amount: Amount) -> Amount:
+    """A bare number as the claim takes it: a rate as a percentage, but never a count as money."""
+    units = {figure.unit for figure in reading.stated} if amount.unit == PLAIN else set()
+    words = f"{_name_of(reading, column)} {about('', reading.names, ())}"
+    is_rate = bool(said("ratio", reading.language).search(words))
+    if PERCENT in units and (reading.is_explained() or (is_rate and not reading.says("share"))):
+        reading.sure &= is_rate
+        times = 100 if max(map(abs, column.numbers)) <= 1 else 1
+        return Amount(amount.value * times, PERCENT, amount.error * times)
+    if any(unit.dimension.isupper() for unit in units):
+        has_prices = any(other.unit and other.unit.dimension.isupper() for other in reading.table.measures)
+        rule_out(has_prices, "(" in column.header, said("counted", reading.language).search(words))
+    return amount
 
 
-def can_combine(reading: Reading, query: Query, rows: list[int], how: str, is_dated: bool) -> bool:
-    """Whether these rows are all that the claim means, and are alike enough to be added, averaged or ranked."""
-    column = query.column
-    if not is_whole(reading, rows):
-        return False
-    if not column:
-        return True
-    missing = [row for row in rows if column.values[row] is None]
-    gaps_allowed = len(rows) // 20 * (query.how != "sum" or how == "each")
-    if column.unit is None or len(missing) > gaps_allowed or not all(BLANK.fullmatch(column.cells[r]) for r in missing):
-        return False
-    return _can_add(reading, column, rows, how, is_dated) if query.how == "sum" else _can_average(reading, query, rows)
+def _name_of(reading: Reading, column: Column) -> str:
+    return spaced(column.header if reading.is_named else f"{column.header} {reading.index.title}")
 
 
-def is_whole(reading: Reading, rows: Sequence[int]) -> bool:
-    """Whether no rows may be missing, none may hold others, and they are not a list of different measures."""
-    table, language, chosen = reading.table, reading.claim.language, set(rows)
-    title = senses_in(
-        " ".join(w.text for w in words_of(table.title.rpartition(". ")[2]) if w.text[0].isupper()), language
-    )
-    is_narrower = reading.found.source.from_web and title - senses_in(
-        f"{reading.claim.text} {reading.claim.subject}", language
-    )
-    if table.continues or is_narrower or said("partial", language).search(spaced(table.title)):
-        return False
+def require_whole(reading: Reading, rows: Sequence[int]) -> None:
+    """Abstain if rows may be missing, if some may hold others, or if they are a list of different measures."""
+    table, language, claim = reading.table, reading.language, reading.claim
+    scope = senses_in(" ".join(proper_words(table.title.rpartition(". ")[2], language)), language)
+    is_narrower = reading.found.source.from_web and scope - senses_in(f"{claim.text} {claim.subject}", language)
+    rule_out(table.continues, is_narrower, said("partial", language).search(spaced(table.title)))
+    require(rows, table.adds_up, (table.doubtful | table.totals).isdisjoint(rows))
     for column in table.labels[:4]:
         cells = {column.cells[row] for row in rows[:500]}
-        items = sum(bool(said("line_item", language).search(cell)) for cell in cells) > 1 and not reading.is_named
-        kinds = said("item_header", language).search(spaced(column.header)) or said("hypothetical", language).search(
-            " ".join(cells)
-        )
-        if len(cells) > 1 and (items or kinds):
-            return False
-    return table.adds_up and chosen.isdisjoint(table.doubtful | table.totals)
+        items = [] if reading.is_named else list(filter(said("line_item", language).search, cells))
+        kinds = said("item_header", language).search(spaced(column.header))
+        rule_out(len(items) > 1, len(cells) > 1 and (kinds or said("hypothetical", language).search(" ".join(cells))))
 
 
-def _can_add(reading: Reading, column: Column, rows: list[int], how: str, is_dated: bool) -> bool:
-    language, times = reading.claim.language, reading.index.times
-    name = spaced(column.header if reading.is_named else f"{column.header} {reading.index.title}")
-    is_flow = bool(said("flow", language).search(name))
-    periods = {own.periods.get(own.cells[row], ALWAYS) for own in times[:1] for row in rows}
-    over_time = len(periods) > 1 or any(len({own.cells[row] for row in rows}) > 1 for own in times[1:])
-    if column.unit == PERCENT or said("not_added", language).search(name) or _has_mean_row(reading, column, rows):
-        return False
-    # With no year named, the claim may mean the latest one.
-    is_open = not is_dated and len({period.year for period in periods}) > 1
-    reading.sure &= not is_open and (is_flow or (bool(how) and not over_time))
-    return not (over_time and said("stock", language).search(name)) and (bool(how) or not is_open)
+def require_alike(reading: Reading, query: Query, rows: list[int], *, is_asked: bool) -> None:
+    """Abstain unless the rows can be combined as the query does, which the claim `is_asked` for or leaves unsaid."""
+    require_whole(reading, rows)
+    column = given(query.column)
+    missing = [column.cells[row] for row in rows if column.values[row] is None]
+    require(column.unit, len(missing) <= len(rows) // 20 * (query.how != "sum"), *map(BLANK.fullmatch, missing))
+    if query.how in ("sum", "avg", "median"):
+        # A total row that lies among the others is a weighted average, which is not theirs.
+        overall = [amount.value for amount in map(column.amount, reading.table.totals) if amount]
+        rule_out(overall and max(overall) < max(column.numbers[row] for row in rows))
+    if query.how == "sum":
+        _require_addable(reading, column, rows, is_asked)
+    else:
+        _require_one_each(reading, query, rows)
 
 
-def _can_average(reading: Reading, query: Query, rows: list[int]) -> bool:
+def _require_one_each(reading: Reading, query: Query, rows: list[int]) -> None:
     """The average "per depot" is not that of the rows, if a depot has several."""
-    picked = {condition.column for condition in query.where} | {query.by}
-    units = {column for column in reading.nouns.values() if column and column not in picked}
-    is_one_each = all(len({column.cells[row] for row in rows}) == len(rows) for column in units)
-    return is_one_each and not (
-        query.how in ("avg", "median") and query.column and _has_mean_row(reading, query.column, rows)
+    picked = {None, query.by, *(condition.column for condition in query.where)}
+    for column in filter(None, set(reading.nouns.values()) - picked):
+        require(len({column.cells[row] for row in rows}) == len(rows))
+
+
+def _require_addable(reading: Reading, column: Column, rows: list[int], is_asked: bool) -> None:
+    name = _name_of(reading, column)
+    is_flow, is_stock, is_level = (said(kind, reading.language).search(name) for kind in ("flow", "stock", "not_added"))
+    periods = [{own.periods.get(own.cells[row], ALWAYS) for row in rows} for own in reading.table.times]
+    over_time = max(map(len, periods), default=0) > 1
+    # With no year named, the claim may mean the latest one.
+    is_open = not reading.periods and len({period.year for own in periods for period in own} - {0}) > 1
+    rule_out(column.unit == PERCENT, is_level, over_time and is_stock, is_open > is_asked)
+    reading.sure &= not is_open and bool(is_flow or is_asked > over_time)
+
+
+def outcome_of(reading: Reading, pairs: Sequence[Pair], *worked: Worked, step: str = "") -> Outcome:
+    """The verdict on the claim's figures, with the working of each value and a last `step`."""
+    working = "; ".join(filter(None, (*(own.working for own in worked), step)))
+    return given(
+        rule(reading.claim, pairs, working, [cited for own in worked for cited in own.cited], sure=reading.sure)
     )
-
-
-def _has_mean_row(reading: Reading, column: Column, rows: list[int]) -> bool:
-    """Whether the table's own overall figure lies among those of its rows, as a weighted average does."""
-    overall = [own for row in reading.table.totals if isinstance(own := column.values[row], float)]
-    return bool(overall) and max(overall) < max(float(column.values[row] or 0) for row in rows)
-
-
-def cite(reading: Reading, *worked: Worked) -> list[Cited]:
-    return [cited for own in worked for cited in reading.found.cite(own.rows, [own.column])]
-
-
-def periods_of(reading: Reading) -> list[Period] | None:
-    """The claim's period, or each year of its span."""
-    found, language = [dated.period for dated in reading.periods], reading.claim.language
-    if len(found) != 2:
-        return found if len(found) < 2 else None
-    first, last = reading.periods
-    link = reading.claim.text[first.end : last.start].strip()
-    is_span = link in "-–" or said("to", language).fullmatch(link) or reading.says("between")
-    are_years = all(period == Period(period.year) for period in found) and found[0] < found[1]
-    return [Period(year) for year in range(found[0].year, found[1].year + 1)] if is_span and are_years else None

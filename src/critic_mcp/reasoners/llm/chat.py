@@ -67,7 +67,9 @@ class Chat:
         self, task: str, data: dict[str, Any], shape: type[AnyReply], max_tokens: int, call: Call
     ) -> AnyReply:
         """Send the prompt file `task` with `data` as JSON, in which no text can pose as an instruction."""
-        system = _instructions(task).replace("{today}", now().date().isoformat())
+        system = (_instructions(task) + _instructions("tables") * ("tables" in data)).replace(
+            "{today}", now().date().isoformat()
+        )
         if call.context:
             data = {"background": call.context[:_LONGEST_CONTEXT], **data}
             if len(call.context) > _LONGEST_CONTEXT:

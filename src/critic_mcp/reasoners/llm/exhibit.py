@@ -6,6 +6,7 @@ from typing import Any
 from critic_mcp.evidence.findings import Move
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.evidence.selection import in_reading_order
+from critic_mcp.tables.sql import LONGEST
 
 
 class Exhibit:
@@ -37,7 +38,9 @@ class Exhibit:
             source = self._unread.get("s" + text.strip().lower().removeprefix("s"))
             return [Move(action="read", input=source.url)] if source and source.url else []
         if action in ("search", "calculate") and text.strip():
-            return [Move.model_validate({"action": action, "input": text[:400]})]
+            return [
+                Move.model_validate({"action": action, "input": text[: 400 if action == "search" else LONGEST + 1]})
+            ]
         return []
 
     def _describe(self, source: Source) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class ModelReasoner:
             | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
-        data = {"sources": exhibit.sources(), "claims": claims}
+        data = {"sources": exhibit.sources(), **_tables(cases), "claims": claims}
         reply = await self._chat.ask("judge", data, replies.Rulings, _room(len(cases)), call)
         rulings = {ruling.id: ruling for ruling in reply.claims}
         return [
@@ -80,7 +80,7 @@ class ModelReasoner:
             _filled(id=number, text=case.text, tried=case.tried) | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
-        data = {"sources": exhibit.sources(), "questions": questions}
+        data = {"sources": exhibit.sources(), **_tables(cases), "questions": questions}
         reply = await self._chat.ask("answer", data, replies.Answers, _room(len(cases)), call)
         found = {entry.id: entry for entry in reply.questions}
         return [
@@ -133,6 +133,11 @@ def _room(items: int) -> int:
 
 def _filled(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
+
+
+def _tables(cases: Sequence[Case]) -> dict[str, Any]:
+    tables = {table.name: table.model_dump(exclude_none=True) for case in cases for table in case.tables}
+    return _filled(tables=list(tables.values()))
 
 
 def _exhibit(cases: Sequence[Case]) -> Exhibit:
