@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 import openpyxl
 
 from critic_mcp.ports import Call
-from critic_mcp.sources.library.index import Documents
+from critic_mcp.sources.library.documents import Documents
+from critic_mcp.sources.library.index import Index
 
 HEADER = ("Order", "Day", "Region", "Product", "Units", "Revenue")
 
@@ -51,18 +52,19 @@ def processor_seconds() -> float:
 
 
 async def measure(file: Path, count: int) -> tuple[float, float, float]:
-    library = Documents([file], file.parent / "home")
+    index = Index(file.parent / "home")
+    library = Documents(index, [file])
     try:
         began, clock = processor_seconds(), time.perf_counter()
         await library.refresh(Call(None), only_source=True)
         indexed, waited = processor_seconds(), time.perf_counter() - clock
-        pieces = await library.lookup(f"Order A{count - 1} had 5 units", "en", None)
+        pieces = await library.lookup(f"Order A{count - 1} had 5 units", "en")
         looked_up = processor_seconds()
-        [table] = await library.tables("total revenue", "en", None)
+        [table] = await library.tables("total revenue", "en")
         assert any(f"| A{count - 1} |" in piece.text for piece in pieces) and table.text.count("\n| A") == count
         return indexed - began, waited, looked_up - indexed
     finally:
-        await library.aclose()
+        await index.aclose()
 
 
 def main() -> None:

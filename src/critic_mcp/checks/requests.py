@@ -1,16 +1,18 @@
 """Work out what a judge asks for: arithmetic, or one SELECT over the tables."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain, product
 from typing import NamedTuple
 
+from critic_mcp.checks.amounts import as_amount
 from critic_mcp.checks.catalogue import Sourced, as_data, remarks
 from critic_mcp.checks.model import Cited, Claim, Outcome
 from critic_mcp.errors import InputError
 from critic_mcp.quantities.calculator import calculate, show
 from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.notation import Unit
 from critic_mcp.tables.model import Column, Value, unit_name
 from critic_mcp.tables.sql import TOTALS, Result, Use, select
 from critic_mcp.tables.statement import CONSTANTS
@@ -43,14 +45,11 @@ def operands_are_known(expression: str, known: Texts) -> bool:
     return bool(operands & found) and operands <= found | CONSTANTS - {0, 3, 4, 5, 6, 8, 9, 10, 11}
 
 
-def work_out(request: str, tables: Mapping[str, Sourced], known: Texts, claim: tuple[str, str]) -> Working:
+def work_out(request: str, tables: Mapping[str, Sourced], known: Texts | None, claim: tuple[str, str]) -> Working:
     """Raises `InputError`, with a message that says how to ask instead."""
     if not is_query(request):
-        calculation = calculate(request)
-        if not operands_are_known(request, known):
-            raise InputError(f"{request} has a figure that no passage gives. Use the passages' figures, or a SELECT.")
-        return Working("; ".join(calculation.steps) or show(calculation.value), show(calculation.value))
-    result = select(request, {name: found.table for name, found in tables.items()}, _figures_in(known))
+        return _arithmetic(request, known)
+    result = select(request, {name: found.table for name, found in tables.items()}, _figures_in(known or ()))
     sources = {found.table: found for found in tables.values()}
     cited = [
         cite for use in result.uses for cite in sources[use.table].cite(use.rows, use.columns, _named(use, result))
@@ -65,6 +64,24 @@ def work_out(request: str, tables: Mapping[str, Sourced], known: Texts, claim: t
     return Working(". ".join(lines) + ".", answer, cited, proven)
 
 
+def _arithmetic(expression: str, known: Texts | None) -> Working:
+    calculation = calculate(expression)
+    if known is not None and not operands_are_known(expression, known):
+        raise InputError(f"{expression} has a figure that no passage gives. Use the passages' figures, or a SELECT.")
+    answer, found = show(calculation.value), (figure for text in known or () for figure in figures(*text))
+    text = "; ".join(calculation.steps) or answer
+    text += f" ({Decimal(answer):.2%})" if "/" in expression and abs(calculation.value) < 1 else ""
+    units = [figure.unit for figure in found if figure.value in calculation.operands]
+    return Working(text, answer, proven="; ".join((text, *_forms(Decimal(answer), units))))
+
+
+def _forms(number: Decimal, units: Iterable[Unit | None]) -> Iterator[str]:
+    """Each way in which a claim may state a result: in one of these units, without its sign, or as a percentage."""
+    names = sorted({"", "%", *map(unit_name, units)})
+    yield from (f"{size:,f} {name}" for size, name in product((number, abs(number)), names))
+    yield f"{abs(number):.6%}" if abs(number) < 10 and not float(number).is_integer() else ""
+
+
 def proven_by(outcome: Outcome, claim: Claim) -> str | None:
     """The figures that a check's working establishes: its own, and those of the claim if they were found right."""
     stated = figures(claim.text, claim.language) if outcome.verdict == "verified" else ()
@@ -73,8 +90,8 @@ def proven_by(outcome: Outcome, claim: Claim) -> str | None:
 
 
 def _figures_in(texts: Texts) -> set[float]:
-    found = (figure for text, language in texts for figure in figures(text, language))
-    return {float(value) for f in found for value in (f.value, f.upper, *(day.year for day in f.days))}
+    found = (as_amount(figure, language) or figure for text, language in texts for figure in figures(text, language))
+    return {abs(float(value)) for f in found for value in (f.value, f.upper, *(day.year for day in f.days))}
 
 
 def _described(use: Use) -> str:
@@ -117,11 +134,9 @@ def _written(result: Result) -> str:
 
 def _proven(result: Result) -> Iterator[str]:
     """The computed values in each way that a claim may state them, and what the rows used are about."""
-    units = sorted({"", "%", *(unit_name(column.unit) for use in result.uses for column in use.columns)})
-    yield from map(_value, result.computed)
-    for number in (Decimal(str(value)) for value in result.computed if isinstance(value, int | float)):
-        yield from (f"{size:,f} {unit}" for size, unit in product((number, abs(number)), units))
-        yield f"{abs(number):.6%}" if abs(number) < 10 and not float(number).is_integer() else ""
+    units = {column.unit for use in result.uses for column in use.columns}
+    for value in result.computed:
+        yield from _forms(Decimal(str(value)), units) if isinstance(value, int | float) else [_value(value)]
     for use in result.uses:
         yield from (use.table.title, f"{len(use.rows):,}", *chain(*(_about(c, use.rows) for c in use.columns)))
 

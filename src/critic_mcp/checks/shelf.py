@@ -17,6 +17,7 @@ from critic_mcp.documents.model import Span
 from critic_mcp.evidence.passages import Passage, Source, cut
 from critic_mcp.languages.words import content_words
 from critic_mcp.results import ShownTable
+from critic_mcp.tables.model import Table
 
 _MOST_SHOWN = 5
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -57,16 +58,20 @@ class Shelf:
         return Material(self.draft, self.catalogue.tables_of(source for source, _ in pages), prose)
 
     def tables_for(self, claim: Claim, fetched: Sequence[Sourced]) -> list[ShownTable]:
-        """The tables whose title, header and first rows have most of the claim's words. A page's must have some."""
+        """The tables that have most of the claim's words. If none has any, the user's table, if there is just one."""
         wanted = senses_in(" ".join(content_words(f"{claim.text} {claim.subject}", claim.language)), claim.language)
+        tables = [found for found in (*fetched, *self.given) if found.table.size > found.table.is_of_records]
+        shared = [len(wanted & self.draft.once(_vocabulary, found.table, claim.language)) for found in tables]
+        best = [tables[place] for place in sorted(range(len(tables)), key=lambda n: -shared[n]) if shared[place]]
+        own = [
+            found for found in tables if len(tables) == 1 and not (found.source.from_web or found.table.is_of_records)
+        ]
+        return list(map(self.catalogue.show, best[:_MOST_SHOWN] or own))
 
-        def shared(found: Sourced) -> int:
-            words = (text for column in found.table.columns for text in (column.header, *column.cells[:30]))
-            return len(wanted & senses_in(spaced(" ".join((found.table.title, *words))), claim.language))
 
-        scored = [(shared(found), found) for found in (*fetched, *self.given)]
-        best = sorted((pair for pair in scored if pair[0] or not pair[1].source.from_web), key=lambda pair: -pair[0])
-        return [self.catalogue.show(found) for _, found in best[:_MOST_SHOWN]]
+def _vocabulary(table: Table, language: str) -> set[str]:
+    labels = (cell for column in table.labels for cell in list(dict.fromkeys(column.cells))[:300] if len(cell) < 60)
+    return senses_in(spaced(" ".join((table.title, *table.headers, *labels))), language)
 
 
 def table_query(claim: Claim) -> str:

@@ -70,7 +70,7 @@ async def _record(run: Run, claims: Sequence[ClaimTask], checks: Sequence[regist
 
 async def _calculate(run: Run, question: QuestionTask) -> None:
     try:
-        result = await run.exact.calculate(question.expression, question.language)
+        result = await run.exact.calculate(question.expression, question.language, None)
     except InputError as error:
         finding = Finding(verdict="unverifiable", reason="insufficient", explanation=str(error))
     else:

@@ -70,9 +70,10 @@ class Exact:
         async with self._turn:
             return await asyncio.to_thread(lambda: list(map(catalogue.show, catalogue.tables_of(sources))))
 
-    async def calculate(self, request: str, language: str, known: Texts | None = None, claim: str = "") -> Calculated:
-        """Arithmetic on the figures of `known`, or one SELECT. Raises `InputError` if it cannot be worked out."""
-        catalogue, known = self.shelf.catalogue, [(request, "en")] if known is None else known
+    async def calculate(self, request: str, language: str, known: Texts | None, claim: str = "") -> Calculated:
+        """Arithmetic on the `known` figures (None allows any), or one SELECT. A bad request raises `InputError`."""
+        catalogue, proven = self.shelf.catalogue, {s.text: s.proven for s in self._pool.sources if s.proven is not None}
+        known = known and [(proven.get(text, text), own) for text, own in known]
         async with self._turn:
             await self._prepare([])
             queries = [*(key for name, key in catalogue.names.items() if name.lower() in request.lower()), request]

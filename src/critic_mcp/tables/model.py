@@ -157,6 +157,11 @@ class Table:
         return len(self.columns[0].cells)
 
     @property
+    def is_of_records(self) -> bool:
+        """Whether it is made of JSON records, and so has no header row to quote."""
+        return self.span_of(-1, 0) == (0, 0)
+
+    @property
     def headers(self) -> list[str]:
         return [column.header for column in self.columns]
 

@@ -127,10 +127,12 @@ def _figures(item: list[str]) -> Iterator[float]:
     listing = False
     for before, token in pairwise(["", *item]):
         listing = before.lower() == "in" or (listing and before != ")")
-        if re.match(r"\.?\d|'", token) and before.lower() not in _COMPARES and not listing:
+        if token.lower().startswith("0x"):
+            yield int(token, 16)
+        elif re.match(r"\.?\d|'", token) and before.lower() not in _COMPARES and not listing:
             yield from (float(digits) for digits in re.findall(r"\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+", token))
 
 
 def _cancels(item: list[str]) -> bool:
-    """Whether something is multiplied by zero, or a number is written in hexadecimal."""
-    return bool(re.search(r"\* [( ]*0\.?0*(?![\w.])|(?<![\w.])0\.?0* [) ]*\*|\b0[xX]", " ".join(item)))
+    """Whether something is multiplied by zero."""
+    return bool(re.search(r"\* [( ]*0\.?0*(?![\w.])|(?<![\w.])0\.?0* [) ]*\*", " ".join(item)))

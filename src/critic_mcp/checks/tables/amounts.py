@@ -32,9 +32,13 @@ def amount(reading: Reading) -> Outcome:
     is_list = len({name.column for name in reading.names}) < len(reading.names) or len(periods) > 1
     require(reading.is_explained(*_CUES[how]), how or not is_list)
     worked = value(reading, reading.names, periods, how)
-    # A cost or a loss may be written with a sign that the claim leaves out.
+    # "The depots had sales above 500" is about each of them.
+    rule_out(worked.rows[1:] and reading.nouns and not how and stated.bound not in ("exact", "about"))
+    # A cost or a loss may be written with a sign that the claim leaves out, and a table may total its rows otherwise.
     size = worked.amount._replace(value=abs(worked.amount.value))
-    return outcome_of(reading, [Pair(stated, worked.amount, [size])], worked)
+    column = given(query_for(reading, "sum", (), periods).column)
+    own_totals = filter(None, map(column.amount, reading.table.totals if worked.rows[1:] and not reading.names else ()))
+    return outcome_of(reading, [Pair(stated, worked.amount, [size, *own_totals])], worked)
 
 
 def count(reading: Reading) -> Outcome:

@@ -19,7 +19,10 @@ _CUES = ("year_before", *_MOVES, "more", "less", "gap", "than", "from", "to", "b
 
 
 def change(reading: Reading) -> Outcome:
-    direction, language = reading.says("rise", "more", "doubled") - reading.says("fall", "less"), reading.language
+    direction, language = (
+        reading.says("rise", "more", "doubled", "times") - reading.says("fall", "less"),
+        reading.language,
+    )
     require(direction or (reading.says("gap") and reading.stated), reading.is_explained(*_CUES, "sum", "average"))
     old, new = _sides(reading)
     before, after = old.amount.value, new.amount.value
@@ -49,7 +52,9 @@ def _sides(reading: Reading) -> list[Worked]:
 
 def _is_compared(reading: Reading, start: int, end: int) -> bool:
     """Whether a word such as "than" stands between two things, so that the first is the subject."""
-    linked = any(said(name, reading.language).search(reading.wording.rest, start, end) for name in ("than", "beats"))
+    linked = any(
+        said(name, reading.language).search(reading.wording.rest, start, end) for name in ("than", "beats", "times")
+    )
     return (linked or reading.says("gap")) and not reading.says(*_MOVES)
 
 
@@ -78,6 +83,7 @@ def _one_end(reading: Reading) -> list[Period]:
 
 def _roles(reading: Reading, of_percentages: bool) -> dict[Role, Figure]:
     found, rest = roles(reading.claim, reading.stated, of_percentages), reading.wording.rest
+    rule_out(reading.says("times") and ("times" not in found or found["times"].value <= 1))
     if "new" in found and not reading.follows(found["new"].start, "to"):
         # In "A had more than B's 600" and "it was 100 in 2020 and rose in 2021", the figure is not the subject's.
         periods = [dated.period for dated in reading.periods]

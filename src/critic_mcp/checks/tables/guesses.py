@@ -12,6 +12,7 @@ from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import content_words, coverage, terms
+from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.compare import missing
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN
@@ -26,28 +27,31 @@ _STATES = 0.6
 def is_guess(claim: Claim, finding: Finding, sources: Sequence[Source], catalogue: Catalogue) -> bool:
     """Whether a finding rests on rows of a table, none of which is enough for it, and on no sentence that is."""
     rows: list[tuple[Table, int]] = []
+    is_near = False
     for quote in (quote for quote in finding.quotes if quote.stance != "context"):
-        source = sources[quote.source]
-        own = [
-            catalogue.in_whole(found, row)
-            for found in catalogue.tables_of([source])
-            for row in _rows(found.table, quote)
-        ]
-        text = source.text[quote.start : quote.end]
-        if not own and coverage(claim.text, text, claim.language) >= _STATES:
+        text, tables = sources[quote.source].text[quote.start : quote.end], catalogue.tables_of([sources[quote.source]])
+        own = [catalogue.in_whole(found, row) for found in tables for row in _rows(found.table, quote)[:10]]
+        leans = any(_leans_on(claim, found.table, quote, text) for found in tables)
+        if not (own or leans) and coverage(claim.text, text, claim.language) >= _STATES:
             return False
-        if any(found.table.size > 3 and not found.table.span_of(-1, 0)[1] for found in catalogue.tables_of([source])):
-            return _needs_rows(claim, text, _COMBINES)  # A field in a list of JSON records.
+        is_near |= leans
         rows += own
-    return bool(rows) and not any(_Row(claim, *row).bears(finding.verdict == "verified") for row in rows[:20])
+    return (is_near or bool(rows)) and not any(_Row(claim, *row).bears(finding.verdict == "verified") for row in rows)
+
+
+def _leans_on(claim: Claim, table: Table, quote: Quote, text: str) -> bool:
+    """Whether a quote is a table's title or header, or a field of one record where the claim is about many."""
+    if table.is_of_records:
+        return table.size > 3 and _needs_rows(claim, text, _COMBINES)
+    is_title = text in table.title and coverage(claim.text, text, claim.language) < 1
+    return is_title or quote.start == table.span_of(-1, 0)[0]
 
 
 def _rows(table: Table, quote: Quote) -> range:
     """The rows that a quote overlaps, in a table that has a line for each."""
-    span = table.span_of
-    rows = range(table.size if span(-1, 0)[1] else 0)
-    first = bisect_left(rows, quote.start + 1, key=lambda row: span(row, 0)[1])
-    return range(first, bisect_left(rows, quote.end, key=lambda row: span(row, 0)[0]))
+    rows = range(0 if table.is_of_records else table.size)
+    first = bisect_left(rows, quote.start + 1, key=lambda row: table.span_of(row, 0)[1])
+    return range(first, bisect_left(rows, quote.end, key=lambda row: table.span_of(row, 0)[0]))
 
 
 def _needs_rows(claim: Claim, words: str, cues: Sequence[str]) -> bool:
@@ -96,7 +100,7 @@ class _Row:
         table, row = self.table, self.row
         keys = [c for c in table.columns if c not in table.measures and self._names(c.cells[row])]
         twins = sum(all(key.cells[other] == key.cells[row] for key in keys) for other in range(table.size))
-        return twins == 1 and (len(table.columns) == 2 or bool(set(self.named) - set(keys)))
+        return twins == 1 and (len(table.columns) == 2 or bool(set(self.named) - set(keys[:1])))
 
     def _names(self, cell: str) -> bool:
         words = content_words(cell, self.language)
@@ -113,8 +117,14 @@ class _Row:
         )
 
     def _differs(self) -> bool:
-        """The exact checks have been unsure of a figure in a column of numbers, so only other cells can differ."""
-        return not (amounts_in(self.claim.text, self.language) and self.table.measures)
+        """Whether the claim's figure, if it is set against a number, is surely not that of the column it names."""
+        stated = amounts_in(self.claim.text, self.language)
+        found = {column: amount for column in self.named if (amount := column.amount(self.row))}
+        if len(stated) * len(found) != 1:
+            return not (stated and (found or not self.named))
+        [(column, amount)] = found.items()
+        is_named = coverage(read_header(spaced(column.header)).name, self.claim.text, self.language) == 1
+        return is_named and stated[0].unit.dimension == amount.unit.dimension and agrees(stated[0], amount) is False
 
 
 def _is_so(stated: Figure, column: Column, row: int) -> bool:

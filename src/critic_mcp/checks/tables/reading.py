@@ -27,6 +27,8 @@ class Reading:
         require(len({name.start for name in self.names}) == len(self.names))
         self.wording.remove_all(self.names)
         self.periods, self.stated = self._take_periods(), self._take_figures()
+        starts = {figure.start for figure in self.stated}  # "Only 5" is 5, but "only Oak" is about all the rows.
+        require(*(word.end() + 1 in starts for word in said("only", self.language).finditer(self.wording.rest)))
         self.measure = self._take_measure()
         """The column that the claim is about, or one for each period."""
         self.is_named = any(header.words for header in self.measure)

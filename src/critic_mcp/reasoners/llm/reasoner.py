@@ -54,7 +54,8 @@ class ModelReasoner:
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         exhibit = _exhibit(cases)
         claims = [
-            _filled(id=number, text=case.text, subject=case.subject, same_figures=_same_figures(case), tried=case.tried)
+            _filled(id=number, text=case.text, subject=case.subject, same_figures=_same_figures(case))
+            | _filled(tried=case.tried, note=case.note)
             | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
@@ -77,7 +78,7 @@ class ModelReasoner:
     async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         exhibit = _exhibit(cases)
         questions = [
-            _filled(id=number, text=case.text, tried=case.tried) | {"passages": exhibit.ids(case.best)}
+            _filled(id=number, text=case.text, tried=case.tried, note=case.note) | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
         data = {"sources": exhibit.sources(), **_tables(cases), "questions": questions}
