@@ -1,44 +1,72 @@
-"""Processor time of the exact checks alone, as their input grows tenfold: `python -m benchmarks.exact.scale`."""
+"""The cost of long tables, as they grow tenfold: `python -m benchmarks.exact.scale [ROWS...]`.
 
+Each size is one server over stdio with the assistant as judge: it indexes a CSV file and answers a GROUP BY.
+"""
+
+import asyncio
+import sys
+import tempfile
 import time
+from pathlib import Path
 
+from benchmarks.indexing import processor_seconds, write_csv
+from benchmarks.rigging import peak_megabytes, rigged, server_process
 from critic_mcp.checks import registry
 from critic_mcp.checks.model import Claim
 from critic_mcp.checks.shelf import Shelf
 from critic_mcp.evidence.passages import Source
+from critic_mcp.tables.reading import tables_in
+from critic_mcp.tables.sql import select
+from tests.harness import call
 
-_CLAIMS = (
-    "Total revenue was 5.",
-    "Depot D7 had the highest revenue.",
-    "The average revenue of depot D3 was 5.",
-    "Item 17 had revenue of 5.",
-    "Depot D3 accounted for 9% of revenue.",
-)
+SQL = "SELECT Region, sum(Revenue) FROM orders GROUP BY 1"
 
 
-def sheet(rows: int) -> Source:
+async def whole_call(rows: int) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        write_csv(Path(folder, "orders.csv"), rows)
+        with rigged(CRITIC_REASONER="assistant", CRITIC_SEARCH="none", CRITIC_DOCS=folder) as rig:
+            async with rig.client("stdio") as client:
+                server, clock = server_process(), time.perf_counter()
+                began = sum(server.cpu_times()[:4])
+                first = await call(client, claims=["The North did best on revenue."], max_seconds=900)
+                shown = sum(server.cpu_times()[:4])
+                ruling = {"id": first["pending"][0]["id"], "calculate": SQL}
+                second = await call(client, resume=first["run_id"], rulings=[ruling], max_seconds=900)
+                assert any(f"over {rows:,} rows" in passage["text"] for passage in second["passages"])
+                seconds = f"{shown - began:.1f} | {sum(server.cpu_times()[:4]) - shown:.1f}"
+                return f"| {rows:,} | {seconds} | {time.perf_counter() - clock:.1f} | {peak_megabytes(server):.0f} |"
+
+
+def sheet(rows: int) -> str:
     body = "".join(f"| Item {n} | D{n % 20} | {n * 7919 % 1000} | {n % 9}.5 |\n" for n in range(rows))
-    return Source(kind="document", text=f"| Item | Depot | Revenue | Weight |\n|-|-|-|-|\n{body}", retrieved_at="")
+    return f"| Item | Region | Revenue | Weight |\n|-|-|-|-|\n{body}"
 
 
-def over_a_sheet(rows: int) -> str:
-    shelf, tables, start = Shelf("", "en"), [sheet(rows)], time.process_time()
-    for text in _CLAIMS:
-        registry.run(registry.BEFORE_THE_JUDGE, Claim(text), shelf.material("en", tables))
-    return f"{len(_CLAIMS)} claims over a sheet of {rows:,} rows | {time.process_time() - start:.1f} s"
+def query_alone(rows: int) -> str:
+    text, start = sheet(rows), processor_seconds()
+    assert len(select(SQL, {"orders": tables_in(text, "", "en")[0]}).rows) == 20
+    return f"| Typing {rows:,} rows and a GROUP BY | {processor_seconds() - start:.1f} |"
 
 
 def in_a_draft(rows: int) -> str:
-    source = sheet(rows)
-    shelf, start = Shelf(source.text, "en"), time.process_time()
-    claims = [shelf.draft.claim(block.text, "en", "", (block.start, block.end)) for block in shelf.draft.blocks]
-    settled = sum(bool(registry.run(registry.BEFORE_THE_JUDGE, c, shelf.material("en", [source]))) for c in claims)
-    size = f"{len(source.text):,} characters, {settled:,} cells settled"
-    return f"A draft's table of {size} | {time.process_time() - start:.1f} s"
+    text, start = sheet(rows), processor_seconds()
+    shelf = Shelf(text, "en", {})
+    shelf.add(Source(kind="document", text=text, retrieved_at=""), [], whole=True)
+    material = shelf.material([], lambda source: False)
+    claims = (Claim(block.text, block=block) for block in shelf.draft.blocks)
+    settled = sum(bool(registry.first_outcome(registry.ALL, claim, material, print)) for claim in claims)
+    return f"| A draft's table, {settled:,} cells settled against a source | {processor_seconds() - start:.1f} |"
 
 
 if __name__ == "__main__":
-    over_a_sheet(100)  # Compiles the patterns.
-    print("| Input | Processor time |\n|---|---:|")
-    for measure, size in ((over_a_sheet, 10_000), (over_a_sheet, 100_000), (in_a_draft, 610), (in_a_draft, 6100)):
-        print(f"| {measure(size)} |", flush=True)
+    sizes = list(map(int, sys.argv[1:])) or [20_000, 200_000]
+    print(
+        "| Rows | First call, processor s | Query, processor s | Both, by the clock | Peak MB |\n" + "|---:" * 5 + "|"
+    )
+    for size in sizes:
+        print(asyncio.run(whole_call(size)), flush=True)
+    in_a_draft(10)  # Compiles the patterns.
+    print("\n| Alone | Processor s |\n|---|---:|")
+    for line in (*map(query_alone, sizes), in_a_draft(200), in_a_draft(2000)):
+        print(line)

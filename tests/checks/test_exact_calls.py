@@ -50,7 +50,7 @@ def asking(sql):
         if not asked:
             asked.append(sql)
             return {"calculate": sql}
-        return {"supports": [passage["id"] for passage in passages if passage["kind"] == "calculation"][-1:]}
+        return {"supports": [passage["id"] for passage in passages if passage["title"] == "Calculator"][-1:]}
 
     return rule
 
@@ -70,7 +70,7 @@ async def test_the_assistant_is_shown_a_files_table_and_may_query_all_of_it(rig,
     [table] = first["tables"]
     assert (table["name"], table["rows"]) == ("crate_log", 3000)
     assert table["columns"][2] == {"name": "Weight", "type": "number", "unit": "kg"}
-    [passage] = [passage["text"] for passage in second["passages"] if passage["kind"] == "calculation"]
+    [passage] = [passage["text"] for passage in second["passages"] if passage["title"] == "Calculator"]
     assert passage == f"Calculated over 250 of the 3,000 rows of the table crate_log: {sql}. Result: 7506."
     [claim] = last["claims"]
     assert claim["verdict"] == "verified"
@@ -106,7 +106,7 @@ async def test_a_repeated_figure_cannot_be_passed_on_through_arithmetic(rig):
 async def test_a_checks_working_is_evidence_for_the_assistant_and_it_decides(rig):
     documents = [{"title": "sales.csv", "text": SALES}]
     first, last = await ruled(rig, "Coast's sales grew 40% in 2031.", lambda *_: {}, documents=documents)
-    assert any(passage["text"].endswith("(300 - 200) / 200 = 50% → 50%") for passage in first["passages"])
+    assert any(passage["text"].endswith("(300 - 200) / 200 = 50%") for passage in first["passages"])
     assert last["claims"][0]["verdict"] == "unverifiable"
 
 

@@ -113,7 +113,9 @@ def as_data(text: str) -> str:
 
 
 def _sampled(value: Value) -> Value:
-    return as_data(value)[:80] if isinstance(value, str) else value
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    return value and as_data(value)[:80]
 
 
 def _stem(source: Source) -> str:
