@@ -1,8 +1,8 @@
 """Fit the local judge: `python -m benchmarks.calibrate FOLDER [--write]`.
 
 It runs the whole texts and the labelled claims through the product, and fits on what the judge
-read. One more fit is kept for each part left out: each fold of the texts' sources, and each set
-of claims. The other benchmarks use those under `--held-out`. `--write` ships the fit on all parts.
+read. One more fit is kept for each part left out: each kind of text, and each set
+of claims. The other benchmarks judge a part with those. `--write` ships the fit on all parts.
 """
 
 import argparse
@@ -49,11 +49,11 @@ def _write(path: Path, fitted: Calibration) -> None:
     path.write_text(json.dumps(asdict(fitted)).replace('], "', '],\n "') + "\n", encoding="utf-8")
 
 
-async def fit_english(folder: Path, rounds: int) -> Iterator[tuple[str | None, Calibration]]:
+async def fit_english(folder: Path, rounds: int, every: int) -> Iterator[tuple[str | None, Calibration]]:
     examples = await from_texts(read_texts(folder / "documents", rounds))
     for path in sorted(folder.glob("*/claims.jsonl")):
         if path.parent.name not in _NOT_FITTED:
-            examples += await from_claims(DataSet(path.parent))
+            examples += await from_claims(DataSet(path.parent, every))
     fitter = Fitter([item for item in examples if not item.reading or item.reading.case.language == "en"])
     return ((part, fitter.fit(part)) for part in (None, *sorted({example.part for example in examples})))
 
@@ -68,10 +68,10 @@ async def fit_multilingual(folder: Path, count: int) -> Calibration:
     return replace(calibration.shipped("english"), word=Fitter(examples).words(None))
 
 
-async def main(folder: Path, rounds: int, multilingual_texts: int, write: bool) -> None:
+async def main(folder: Path, rounds: int, every: int, multilingual_texts: int, write: bool) -> None:
     shipped = Path(calibration.__file__).parent / "fitted"
     with cached_scores():
-        for part, fitted in await fit_english(folder, rounds):
+        for part, fitted in await fit_english(folder, rounds, every):
             if part or write:
                 _write(_HELD_OUT / "english" / f"{part}.json" if part else shipped / "english.json", fitted)
         if write:
@@ -83,6 +83,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder that holds documents/ and the sets of claims")
     parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth single claim")
     parser.add_argument("--multilingual-texts", type=int, default=200, metavar="N")
     parser.add_argument("--write", action="store_true")
     gc.set_threshold(200_000, 50, 1000)  # Every reading is kept, and the collector would go over them again and again.

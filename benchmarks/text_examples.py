@@ -22,9 +22,8 @@ _LABELS = {"conflict": "contradicted", "unsupported": "unverifiable", "partly_su
 
 @dataclass(eq=False)
 class Example:
-    set: str
     part: str
-    """What is left out together: a fold of the texts' sources, or a whole set of claims."""
+    """What is left out together: a kind of text, or a set of claims."""
     label: str
     verdict: str
     reading: Reading | None
@@ -67,7 +66,7 @@ async def from_claims(data: DataSet, **settings: str) -> list[Example]:
             async def check(item: dict[str, str]) -> None:
                 [claim] = (await critic.verify_claims([item["claim"]])).claims
                 read = readings.pop(claim.text, (None, None))
-                examples.append(Example(data.name, data.name, item["label"], claim.verdict, *read))
+                examples.append(Example(data.name, item["label"], claim.verdict, *read))
 
             await two_at_once(check, data.claims)
     return examples
@@ -83,7 +82,7 @@ async def from_texts(texts: Iterable[Text]) -> list[Example]:
                     assert claim.span
                     reading, scorer = readings.pop(claim.text, (None, None))
                     label = min((_LABELS[kind] for kind in text.kinds_at(*claim.span)), default="verified")
-                    example = Example(text.set, f"fold {text.fold}", label, claim.verdict, reading, scorer, text)
+                    example = Example(text.set, label, claim.verdict, reading, scorer, text)
                     example.wrong_words = _wrong_words(text, claim.span, reading) if reading else None
                     examples.append(example)
 

@@ -1,7 +1,8 @@
 """Check whole texts against their sources: `python -m benchmarks.whole_texts FOLDER [--beside PYTHON]`.
 
-Accuracy is cross-validated, with the weights that `benchmarks.calibrate` fitted without each text's
-source. `--beside` names the interpreter of another release, which is measured on the same texts.
+Each kind of text is judged with the weights that `benchmarks.calibrate` fitted without any text of that
+kind, as a user's texts are. `--shipped` uses the package's weights instead, which have seen every kind.
+`--beside` names the interpreter of another release, which is measured on the same texts.
 """
 
 import argparse
@@ -10,25 +11,26 @@ import json
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from benchmarks.calibrate import leaving_out
 from benchmarks.rigging import rigged
 from benchmarks.score_cache import FILE, cached_scores
-from benchmarks.texts import FOLDS, Text, Verdicts, rates, read_texts, tally
+from benchmarks.texts import Text, Verdicts, rates, read_texts, tally
 from critic_mcp import Critic
 
 _RUNNER = Path(__file__).with_name("text_runner.py")
 
 
-async def cross_validated(texts: list[Text]) -> dict[str, Verdicts]:
+async def judged(texts: list[Text], shipped: bool) -> dict[str, Verdicts]:
     found: dict[str, Verdicts] = {}
     with cached_scores(), rigged(CRITIC_REASONER="local") as rig:
         async with Critic(rig.env) as critic:
-            for fold in range(FOLDS):
-                with leaving_out(f"fold {fold}"):
-                    for text in (text for text in texts if text.fold == fold):
+            for kind in sorted({text.set for text in texts}):
+                with nullcontext() if shipped else leaving_out(kind):
+                    for text in (text for text in texts if text.set == kind):
                         claims = (await critic.verify_claims(**text.arguments)).claims
                         found[text.text] = [(*claim.span, claim.verdict) for claim in claims if claim.span]
     return found
@@ -66,7 +68,7 @@ def print_speed(system: str, python: str, texts: list[Text]) -> None:
     print(f"{system}: {len(texts)} texts in {seconds:.0f} s ({worked:.0f} s of processor), {megabytes:.0f} MB")
 
 
-def main(folder: Path, rounds: int, beside: str | None, timed: int) -> None:
+def main(folder: Path, rounds: int, beside: str | None, timed: int, shipped: bool) -> None:
     texts = read_texts(folder, rounds)
     first = [text for text in texts if text.round == 0]
     if timed:
@@ -74,7 +76,7 @@ def main(folder: Path, rounds: int, beside: str | None, timed: int) -> None:
             if python:
                 print_speed(system, python, first[::timed])
         return
-    ours = asyncio.run(cross_validated(texts))
+    ours = asyncio.run(judged(texts, shipped))
     print(
         "| Set | System | Wrong sentences | Right sentences | Caught | False alarms | Accused |\n" + "| --- " * 7 + "|"
     )
@@ -88,6 +90,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder of the sets' .jsonl files")
     parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
+    parser.add_argument("--shipped", action="store_true")
     parser.add_argument("--beside", metavar="PYTHON")
     parser.add_argument("--timed", type=int, default=0, metavar="N", help="instead, time every Nth text, with no cache")
     main(**vars(parser.parse_args()))
