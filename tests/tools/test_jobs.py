@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.harness import call, pages
 from tests.standins.scripts import compare, judging, scripted
 from tests.world import PLACES, bridges, claims, evidence_in, page, verdicts
@@ -96,6 +98,7 @@ async def test_an_analyst_checks_a_pricing_table(any_rig):
     assert cells[1]["evidence"][0]["quote"] == "| Price | $35 per month |"
 
 
+@pytest.mark.parametrize("any_rig", ["claude", pytest.param("local", marks=pytest.mark.extra)], indirect=True)
 async def test_an_editor_checks_a_long_spanish_article_with_links(any_rig):
     """Also scenarios 10 and 13."""
     lead = (
@@ -229,6 +232,7 @@ async def test_scenario_11_a_quote_keeps_the_sources_own_wording(any_rig):
     assert verdicts(result) == ["verified", "contradicted"] and {e["quote"] for e in evidence_in(result)} == {source}
 
 
+@pytest.mark.extra
 async def test_scenario_13_a_document_in_another_language_is_read_and_quoted_as_it_is(local_rig):
     documents = ["The bridge is 1,250 metres long.", "The lighthouse is painted white."]
     result = await local_rig.call(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
+from itertools import product
 
 from babel import dates
 
@@ -19,6 +20,7 @@ from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PLAIN, notation
 
+_CENTURY_SECONDS = 3_155_760_000
 _DATELINE = 300
 """How far into a source its own date may stand."""
 _NAMED = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
@@ -70,7 +72,7 @@ def _dates_implied(passage: Passage) -> Iterator[Day]:
     """The dates that its words mean if it was written on its source's date, or on one in its headings or dateline."""
     source, language = passage.source, passage.language
     for line in (source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)]):
-        written = next((f.days for f in figures(line, language) if f.days and 100 < f.days[0].year < 9000), ())
+        written = next((f.days for f in figures(line, language) if f.days and 200 < f.days[0].year < 9000), ())
         for year, month, day in written:
             meant = _days_meant(passage.text, language, date(year, month, 1) + timedelta((day or 15) - 1))
             yield from (found for found in meant if day or not found.day)
@@ -78,25 +80,28 @@ def _dates_implied(passage: Passage) -> Iterator[Day]:
 
 def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
     """Every date that the text's words may stand for, with only the parts that they give."""
-    for period, length in _NAMED.items():
-        for steps, which in enumerate(("last", "this", "next"), -1):
-            if cue(f"{which}_{period}", language).search(text):
-                yield _moved(today, steps * length, length)
+    for (period, length), (steps, which) in product(_NAMED.items(), enumerate(("last", "this", "next"), -1)):
+        if cue(f"{which}_{period}", language).search(text):
+            yield _moved(today, steps * length, length)
     for figure in figures(text, language):
-        if figure.unit.dimension == "duration" and figure.value * figure.unit.factor < 10**9 * 3:
-            before, after = text[: figure.start], text[figure.end :]
-            ago = re.search(rf"{wording('ago_before', language)} $", before, re.I) or cue("ago_after", language).match(
-                after, 1
-            )
-            length = float(figure.unit.factor) / 86_400
-            yield from [_moved(today, -float(figure.value) * length, length)] if ago else ()
-        yield from (dated for day in figure.days if not day.year for dated in _with_year(day, today))
+        if length := _unit_ago(text, figure, language):
+            yield _moved(today, -float(figure.value) * length, length)
+        for day in (day for day in figure.days if not day.year):
+            yield from _with_year(day, today)
     for word in tokens(text):
         if word in weekdays(language):  # The one just past, or the one to come.
             ahead = (weekdays(language)[word] - today.weekday()) % 7
-            yield from (_moved(today, days, 1) for days in (ahead, ahead - 7))
+            yield from (_moved(today, ahead, 1), _moved(today, ahead - 7, 1))
         elif len(word) > 3 and word in notation(language).months:
             yield from _with_year(Day(0, notation(language).months[word], 0), today)
+
+
+def _unit_ago(text: str, figure: Figure, language: str) -> float:
+    """The days in one unit of a figure such as "three years ago"; 0 for any other figure."""
+    if figure.unit.dimension != "duration" or abs(figure.value) * figure.unit.factor > _CENTURY_SECONDS:
+        return 0
+    before = re.search(rf"{wording('ago_before', language)} $", text[: figure.start], re.I)
+    return float(figure.unit.factor) / 86_400 if before or cue("ago_after", language).match(text, figure.end + 1) else 0
 
 
 def _moved(today: date, days: float, precision: float) -> Day:

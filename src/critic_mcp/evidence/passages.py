@@ -71,7 +71,7 @@ class Passage:
     group: int = 0
     """Equal for the passages of one paragraph, row or record."""
     antecedent: "Passage | None" = field(default=None, repr=False)
-    """For a sentence that opens with a pronoun, the last one before it in its paragraph that does not."""
+    """For a sentence that opens with a pronoun, the last one before it that does not."""
     before: "Passage | None" = field(default=None, repr=False)
     after: "Passage | None" = field(default=None, repr=False)
     question: str = ""
@@ -121,7 +121,8 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
         return [Passage(source, 0, len(source.text), source.text, "en")], False
     passages: list[Passage] = []
     headings: dict[tuple[Ancestor, ...], str] = {}
-    planted, previous_block = False, -1
+    kinds: list[str] = []
+    planted = False
     for block in blocks(source.text, language):
         start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
         if end - start > LONGEST:
@@ -134,17 +135,22 @@ def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
         passage = Passage(
             source, start, end, block.text, language, headings[lines], block.cell, block.ancestry, block.group
         )
-        if not (passage.terms and block.asserted):
-            continue
-        if block.kind == "sentence" and block.group == previous_block:
-            passage.before, passages[-1].after = passages[-1], passage
-            if opening_pronoun(passage.text, language):
-                passage.antecedent = passages[-1].antecedent or passages[-1]
-        previous_block = block.group if block.kind == "sentence" else -1
-        passage.question = next((last.text for last in passages[-1:] if last.text.endswith("?")), "")
-        passage.place = len(passages)
-        passages.append(passage)
+        if passage.terms and block.asserted:
+            if passages:
+                _link(passages[-1], passage, in_prose=kinds[-1] == block.kind == "sentence")
+            passages.append(passage)
+            kinds.append(block.kind)
     return passages, planted
+
+
+def _link(last: Passage, passage: Passage, in_prose: bool) -> None:
+    """Tell a passage what stands before it. A "she" or an "it" may point back into the paragraph before."""
+    passage.place, passage.question = last.place + 1, last.text if last.text.endswith("?") else ""
+    if in_prose and last.group == passage.group:
+        passage.before, last.after = last, passage
+    if pronoun := in_prose and opening_pronoun(passage.text, passage.language):
+        goes_on = last.ancestry == passage.ancestry and cues.cue("pronoun", passage.language).fullmatch(pronoun[0])
+        passage.antecedent = last.antecedent or last if passage.before or goes_on else None
 
 
 def _heading(source: Source, ancestry: tuple[Ancestor, ...]) -> str:

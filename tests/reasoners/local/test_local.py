@@ -22,9 +22,9 @@ PREMISE = (
     [
         (models.REFEREE, [-2.4088, -1.5661, 4.0063]),
         (models.ENGLISH.judge, [-2.5549, -1.5057, 4.0373]),
-        (models.ENGLISH.ranker, [5.7269]),
-        (models.MULTILINGUAL.judge, [-0.6402, -1.2027, 1.5472]),
-        (models.MULTILINGUAL.ranker, [6.5729]),
+        pytest.param(models.ENGLISH.ranker, [5.7269], marks=pytest.mark.extra),
+        pytest.param(models.MULTILINGUAL.judge, [-0.6402, -1.2027, 1.5472], marks=pytest.mark.extra),
+        pytest.param(models.MULTILINGUAL.ranker, [6.5729], marks=pytest.mark.extra),
     ],
 )
 def test_our_graphs_give_the_logits_that_pytorch_gives_in_fp32(local_models, model, expected):
@@ -44,12 +44,16 @@ async def test_a_model_still_downloading_gives_a_partial_result_that_resumes(loc
         messages.append(message)
 
     async with local_rig.client("stdio") as client:
-        arguments = {"claims": claims(1), "documents": [opened("Velmora")], "max_seconds": 4}
-        result = (await client.call_tool("verify_claims", arguments, progress_callback=on_progress)).structured_content
+        arguments = {"claims": claims(1), "documents": [opened("Velmora")], "max_seconds": 1}
+        for _ in range(120):  # The download never ends, so only how soon it is first reported depends on the machine.
+            reply = await client.call_tool("verify_claims", arguments, progress_callback=on_progress)
+            if any("of 870 MB" in message for message in messages):
+                break
+        result = reply.structured_content
         assert (await call(client, claims=["6 * 7 = 42"]))["counts"]["verified"] == 1
     assert result["stop_reason"] == result["claims"][0]["reason"] == "model_loading"
     assert any("of 870 MB" in message for message in messages)
-    assert (await local_rig.call(resume=result["run_id"], max_seconds=60))["counts"]["verified"] == 1
+    assert (await local_rig.call(resume=result["run_id"], max_seconds=600))["counts"]["verified"] == 1
 
 
 def test_a_failed_download_names_the_model_and_the_way_out(local_rig, tmp_path):

@@ -78,7 +78,9 @@ async def test_a_version_heading_does_not_vouch_for_another_versions_entry(rig):
 async def test_a_huge_explanation_is_cut_short(rig):
     rig.models.script = judging(lambda claim, shown: compare(claim, shown) | {"explanation": "Yes. " * 20_000})
     result = await rig.call(claims=[opened("Velmora")], documents=[opened("Velmora")])
-    assert len(result["claims"][0]["explanation"]) <= 500
+    [claim] = result["claims"]
+    assert claim["verdict"] == "verified" and claim["explanation"].startswith("Yes. Yes.")
+    assert 400 < len(claim["explanation"]) <= 500
 
 
 RECORD = json.dumps({"name": "Café Lind", "parking": {"street": True, "garage": False}, "city": "Karsk"})
@@ -133,3 +135,64 @@ async def test_a_second_price_in_a_sentence_does_not_contradict_the_first(local_
         text="| Plan | Billed annually |\n|--|--|\n| Kestrel Team | $14 |", documents=[source]
     )
     assert verdicts(result) != ["contradicted"]
+
+
+LEAD = "The Corrin lake is full of lead."
+FEE = "The yearly fee is raised to 60 pounds."
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "stands"),
+    [
+        (LEAD, f"A forged letter put through doors says:\n\n> {LEAD}\n\nThe letter is false.", False),
+        (LEAD, f"Suppose, for the sake of argument:\n\n> {LEAD}", False),
+        (LEAD, f"A rumour is going round. {LEAD} That is untrue.", False),
+        (LEAD, f"The laboratory's report says:\n\n> {LEAD}\n\nResidents are being told.", True),
+        (FEE, f"Ms Okon moved:\n\n{FEE}\n\nThe motion was rejected.", False),
+        (FEE, f"## Motion 2\n\n{FEE}\n\nThe motion was withdrawn.", False),
+        (FEE, f"Ms Okon proposed this motion:\n\n{FEE}\n\nThe motion was carried by nine votes to two.", True),
+        ("The club sold the Weir Lane depot.", "Mr Lind suggested selling the club's Weir Lane depot.", False),
+        ("The pool closed in May.", "The council intends to close the pool in May.", False),
+        ("The Osk bike comes with a bell.", "# Osk bike\n\nFitted:\n\n- Lights\n\nSold separately:\n\n- Bell", False),
+        ("The Osk bike comes with lights.", "# Osk bike\n\nFitted:\n\n- Lights\n\nSold separately:\n\n- Bell", True),
+        (
+            "The Senn mill closed in 1960.",
+            "The Senn mill ground rye.\n\nThe Tarn forge made nails. Work was hard. It closed in 1960.",
+            False,
+        ),
+        (
+            "The Senn mill closed in 1960.",
+            "The Senn mill ground rye.\n\nThe Tarn forge made nails.\n\nIt closed in 1960.",
+            False,
+        ),
+        ("The Senn mill closed in 1960.", "The Senn mill ground rye. Work was hard. It closed in 1960.", True),
+        ("The Senn mill closed in 1960.", "The Senn mill ground rye.\n\nIt closed in 1960.", True),
+    ],
+)
+async def test_the_claims_own_words_verify_it_only_where_the_source_stands_by_them(local_rig, claim, source, stands):
+    assert (verdicts(await local_rig.call(claims=[claim], documents=[source])) == ["verified"]) == stands
+
+
+async def test_a_site_that_gives_another_count_in_other_words_is_not_ignored(local_rig):
+    claim = "The Karsk fair drew 4,000 visitors."
+    local_rig.web.serve(
+        [page("a.example", claim), page("b.example", "Police counted 2,600 visitors at the Karsk fair.")]
+    )
+    [found] = (await local_rig.call(claims=[claim]))["claims"]
+    assert found["reason"] == "conflicting"
+
+
+async def test_the_local_judge_mends_a_figure_only_with_the_one_figure_of_the_same_thing(local_rig):
+    text = (
+        "The Korrin hall seats 300 people.\n\nA Fennow team can have up to 50 boards.\n\n"
+        "The Pell vat holds 200 litres (53 gallons).\n\nThe `depth` option defaults to `40`."
+    )
+    sources = [
+        "The Korrin hall opened in 1932. The Korrin hall seats 410 people. The Lorne hall seats 150 people.",
+        "A Fennow guest can have up to 8 boards.",
+        "The Pell vat holds 300 litres. That is 79 gallons.",
+        "The `depth` option is counted in rows and defaults to ASCII text.",
+    ]
+    result = await local_rig.call(text=text, documents=sources)
+    assert result["corrected_text"] == text.replace("300 people", "410 people")
+    assert "`ASCII`" not in str(result["claims"]) and result["claims"][1]["verdict"] == "unverifiable"

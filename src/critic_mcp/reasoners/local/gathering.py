@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from critic_mcp.documents.model import Span
 from critic_mcp.documents.subjects import main_clause, opening_pronoun, subject_of
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.passages import Passage
@@ -67,7 +69,7 @@ class Gathered:
 
 
 def hypothesis_of(text: str, subject: str, language: str) -> str:
-    """A model cannot look above a sentence, so a lead-in or a pronoun's name is put into it. Users never see this."""
+    """The claim as the models read it: with its lead-in or its pronoun's name, since they cannot look above it."""
     if connective := cue("connective", language).match(text):
         text = text[connective.end() :].removeprefix(", ") if text[connective.end() :].startswith(", ") else text
     pronoun = opening_pronoun(text, language)
@@ -80,33 +82,16 @@ def hypothesis_of(text: str, subject: str, language: str) -> str:
 
 
 def gather(case: Case, scorer: Scorer) -> Gathered | None:
+    """The passages that bear on a claim, with how well each covers its words; None if there are none."""
     hypothesis = hypothesis_of(case.text, case.subject, case.language)
     claim = scorer.meaning(hypothesis)
     words = [hypothesis[start:end] for start, end in claim.spans]
-    word_terms = [terms(word, case.language) for word in words]
-    weights = np.array([max((math.sqrt(case.rarity(term)) for term in found), default=0) for found in word_terms])
+    weights = np.array([math.sqrt(max(map(case.rarity, terms(word, case.language)), default=0)) for word in words])
     weights = weights / weights.sum() if weights.any() else np.full(len(words), 1 / max(1, len(words)))
-    roots = [{term[:_ROOT] if term.isalpha() else term for term in found} for found in word_terms]
-    figures = [
-        (figure, [place for place, (start, end) in enumerate(claim.spans) if start < figure.end and figure.start < end])
-        for figure in stated_figures(hypothesis, case.language)
-    ]
-
-    def spelled(passage: Passage) -> Tensor:
-        said = {term[:_ROOT] if term.isalpha() else term for term in passage.terms | passage.setting_terms}
-        found = np.array([len(own & said) / len(own) if own else 1.0 for own in roots])
-        for figure, places in figures:
-            if not found[places].all() and not missing([figure], [(passage.text, passage.language)]):
-                found[places] = 1
-        return found
-
-    usable = {
-        passage: spelled(passage) for passage in matching.able_to_settle(hypothesis, case.language, case.passages)
-    }
-    best = set(case.best)
-    likely = sorted(usable, key=lambda passage: (passage not in best, -usable[passage] @ weights))
-    likely = [
-        p for place, p in enumerate(likely[:_MOST_MATCHED]) if place < _MOST_FROM_THE_WEB or not p.source.from_web
+    usable, best = _spelled(hypothesis, claim.spans, case), set(case.best)
+    ranked = sorted(usable, key=lambda passage: (passage not in best, -usable[passage] @ weights))
+    likely = ranked[:_MOST_FROM_THE_WEB] + [
+        p for p in ranked[_MOST_FROM_THE_WEB:_MOST_MATCHED] if not p.source.from_web
     ]
     elsewhere = matching.under_other_names(subject_of(hypothesis, case.language) or case.subject, likely)
     matches = []
@@ -124,18 +109,39 @@ def gather(case: Case, scorer: Scorer) -> Gathered | None:
     return Gathered(hypothesis, words, weights, matches, core, _widened(core, matches, weights))
 
 
+def _spelled(claim: str, words: list[Span], case: Case) -> dict[Passage, Tensor]:
+    """For each passage that could settle the claim, which of the claim's words and figures it has."""
+    roots = [_roots(terms(claim[start:end], case.language)) for start, end in words]
+    figures = {
+        figure: [place for place, (start, end) in enumerate(words) if start < figure.end and figure.start < end]
+        for figure in stated_figures(claim, case.language)
+    }
+    spelled = {}
+    for passage in matching.able_to_settle(claim, case.language, case.passages):
+        said = _roots(passage.terms | passage.setting_terms)
+        found = spelled[passage] = np.array([len(own & said) / len(own) if own else 1.0 for own in roots])
+        for figure, places in figures.items():
+            if not found[places].all() and not missing([figure], [(passage.text, passage.language)]):
+                found[places] = 1
+    return spelled
+
+
+def _roots(stems: Iterable[str]) -> set[str]:
+    return {stem[:_ROOT] if stem.isalpha() else stem for stem in stems}
+
+
 def with_antecedents(passages: list[Passage]) -> list[Passage]:
     return list(dict.fromkeys(near for passage in passages for near in (passage, passage.antecedent) if near))
 
 
 def _with_its_label(passage: Passage) -> str:
-    """A few words mean little without the line above them."""
+    """The passage's text; if it is only a few words, after the line above it."""
     label = passage.heading.rpartition(" — ")[2] if len(passage.terms) < 6 else ""
     return f"{label} {passage.text}".strip()
 
 
 def _standing(passage: Passage) -> float:
-    """A whole sentence beats a snippet of the same words, and any sentence beats a heading."""
+    """A bonus that ranks a whole sentence over a snippet of the same words, and any sentence over a heading."""
     is_heading = not passage.cell and not re.search(r"[.!:;”\"')]$", passage.text) and len(passage.terms) < 5
     return 0.02 * (passage.source.kind != "snippet") - 0.1 * is_heading
 

@@ -95,13 +95,13 @@ def verdict(reading: Reading, look: SecondLook | None, odds: list[float], bars: 
 
 
 def _may_verify(reading: Reading, look: SecondLook | None) -> bool:
-    """Whatever the weights say, `verified` needs the claim's figures, and no model that reads the opposite."""
+    """Whether the quotes have the claim's figures, and the models do not both read the opposite."""
     opposed = bool(look) and min(reading.wide.contradiction, look.referee.contradiction if look else 0) > _SURE
     return not opposed and not matching.unheld_figures(reading.case.text, reading.case.language, reading.telling)
 
 
 def _moves(case: Case, matches: list[Match], decided: bool) -> list[Move]:
-    """Read the most promising page, and one more if the first does not settle it; then search in other words."""
+    """What to try next: the most promising page, and one more if that does not settle it; then another search."""
     unread = {source.place: source.url or "" for source in case.unread}
     read_already = {passage.source.place for passage in case.best if passage.source.kind == "page"}
     places = (match.passage.source.place for match in matches[:3] if match.similarity > _WORTH_A_READ)

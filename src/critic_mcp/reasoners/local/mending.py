@@ -49,7 +49,7 @@ class Swap:
 
     @property
     def mends(self) -> bool:
-        """A long claim is seldom entailed outright, so in the source's own wording a clear gain is enough."""
+        """Whether the change makes the claim true. In the source's own wording, a clear gain is enough."""
         return self.gain > _GAIN and self.entailment > (0.1 if self.same_wording else 0.5)
 
 
@@ -108,7 +108,7 @@ def _figure_changes(reading: Reading) -> list[Change]:
 
 
 def _name_changes(reading: Reading) -> list[Change]:
-    """For a name that no passage has, look everywhere. One that only the closest passage lacks may be misplaced."""
+    """The claim with another name: from any passage for one that none has, and from the closest for one it lacks."""
     claim, language, closest = reading.case.text, reading.case.language, reading.closest
     found = [
         stand_in

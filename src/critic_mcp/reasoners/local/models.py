@@ -137,7 +137,7 @@ _loadings: dict[Model, Loading] = {}
 
 
 def load(model: Model) -> Loading:
-    """Every reasoner in a process shares one copy of a model. A load that failed is tried again."""
+    """The one copy of a model that every reasoner in a process shares. A load that failed is tried again."""
     loading = _loadings.get(model)
     if loading is None or (loading.encoder.done() and loading.encoder.exception()):
         loading = _loadings[model] = Loading(model)

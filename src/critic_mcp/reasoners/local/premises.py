@@ -31,13 +31,13 @@ def premise(claim: str, language: str, passages: Iterable[Passage]) -> str:
 
 
 def _telling_title(title: str) -> str:
-    """Nothing, for one that is only a host, a file name or "Document 2"."""
+    """The title; nothing if it is only a host, a file name or "Document 2"."""
     numbered = re.fullmatch(rf"{wording('source_word', None)} \d+", title, re.I)
     return "" if numbered or _HOST_OR_FILE.fullmatch(title) else title[:120]
 
 
 def _respelled(claim: str, language: str, passage: Passage) -> str:
-    """With each figure that code finds equal to the claim's spelled as the claim has it: models do no arithmetic."""
+    """The passage's text, with figures equal to the claim's spelled as the claim has them: models do no arithmetic."""
     text = passage.text
     for stated, found in sorted(matching.agreements(claim, language, passage), key=lambda pair: -pair[1].start):
         text = text[: found.start] + stated.text + text[found.end :]

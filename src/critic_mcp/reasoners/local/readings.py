@@ -97,7 +97,7 @@ class Reading:
 
 
 def read(case: Case, gathered: Gathered, scorer: Scorer) -> Reading | None:
-    """None when no passage comes near the claim."""
+    """What the judge makes of the gathered passages; None when none comes near the claim."""
     claim, language = gathered.hypothesis, case.language
     if max(match.covered @ gathered.weights * match.similarity for match in gathered.matches[:5]) < _UNRELATED**2:
         return None

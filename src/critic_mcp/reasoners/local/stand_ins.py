@@ -1,15 +1,14 @@
 """Find what a source has in the place of a claim's name or figure, by the words around the two."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.detection import base, capitalises_nouns
+from critic_mcp.languages.tokens import stem, words_in
 from critic_mcp.languages.words import content_words, name_spans, terms
 
-_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _REACH = 3
 
 
@@ -35,14 +34,14 @@ def unknown_names(claim: str, language: str, passages: Iterable[Passage]) -> lis
         lone = " " not in claim[start:end] and claim[start:end].istitle()
         if lone and (start == 0 or claim[:start].endswith((": ", '"', "“")) or capitalises_nouns(language)):
             continue
-        words = [word for word in _WORD.finditer(claim, start, end) if not set(terms(word[0], language)) <= known]
+        words = [word for word in words_in(claim[start:end], start) if not set(terms(word.text, language)) <= known]
         if words:
-            found.append((words[0].start(), words[-1].end()))
+            found.append((words[0].start, words[-1].end))
     return found
 
 
 def for_name(claim: str, span: Span, language: str, passages: Iterable[Passage]) -> Iterator[StandIn]:
-    """Both the unknown words and the whole name that they are part of may have one."""
+    """The passages' names that could replace the unknown words at `span`, or the whole name that they are part of."""
     whole = next(((start, end) for start, end in name_spans(claim, language) if start <= span[0] < end), span)
     own = set(terms(claim[whole[0] : span[0]] + " " + claim[span[1] : whole[1]], language))
     wanted = set(terms(claim, language))
@@ -51,9 +50,9 @@ def for_name(claim: str, span: Span, language: str, passages: Iterable[Passage])
             if passage.text[end : end + 1] == ":" and not start:
                 continue  # A label, not a name.
             options = [(whole, (start, end))]
-            new = [word for word in _WORD.finditer(passage.text, start, end) if not set(terms(word[0])) <= own]
+            new = [word for word in words_in(passage.text[start:end], start) if not set(terms(word.text)) <= own]
             if own and new:
-                options.append((span, (new[0].start(), new[-1].end())))
+                options.append((span, (new[0].start, new[-1].end)))
             for mine, theirs in options:
                 name = passage.text[slice(*theirs)]
                 if not set(terms(name, language)) <= set(terms(claim[slice(*mine)], language)):
@@ -61,7 +60,7 @@ def for_name(claim: str, span: Span, language: str, passages: Iterable[Passage])
 
 
 def fit(claim: str, mine: Span, text: str, theirs: Span, language: str) -> float:
-    """Words next to the two count in full, and those that are only near them count for less."""
+    """How many neighbouring words two spans share. Those in the same order count in full, and others for less."""
     total = 0.0
     for own, other in zip(_sides(claim, mine), _sides(text, theirs), strict=True):
         in_step = True
@@ -72,7 +71,7 @@ def fit(claim: str, mine: Span, text: str, theirs: Span, language: str) -> float
     return total
 
 
-def _sides(text: str, span: Span) -> tuple[list[str], list[str]]:
-    """The nearest words before and after, cut short so that endings do not matter."""
-    before, after = _WORD.findall(text[: span[0]].lower())[::-1], _WORD.findall(text[span[1] :].lower())
-    return [word[:5] for word in before[:_REACH]], [word[:5] for word in after[:_REACH]]
+def _sides(text: str, span: Span) -> list[list[str]]:
+    """The stems of the nearest words before a span, and of those after it."""
+    sides = words_in(text[: span[0]].lower())[::-1], words_in(text[span[1] :].lower())
+    return [[stem(word.text) for word in side[:_REACH]] for side in sides]

@@ -38,7 +38,7 @@ class Vocabulary:
     second_segment: int
 
     def pair(self, first: str, second: str) -> Pair:
-        """When the texts do not fit, each keeps at least half of the room, and loses its end.
+        """The two texts as one input. When they do not fit, each keeps at least half of the room, and loses its end.
 
         With no `first`, the model gets `second` as a text of its own.
         """
@@ -80,7 +80,7 @@ def _from_json(folder: Path) -> Vocabulary:
 
 
 def _roberta(folder: Path) -> Vocabulary:
-    """This model comes with no `tokenizer.json`, so one is made from its two lists."""
+    """The vocabulary of a model that has no `tokenizer.json`, made from its two lists."""
     from tokenizers import Tokenizer
 
     tokens, merges = ((folder / name).read_text(encoding="utf-8") for name in BYTE_PAIR_FILES)
@@ -91,7 +91,7 @@ def _roberta(folder: Path) -> Vocabulary:
 
 
 def _xlm_roberta(folder: Path) -> Vocabulary:
-    """`tokenizers` needs 300 MB for this vocabulary."""
+    """A SentencePiece vocabulary, read by its own library, since `tokenizers` needs 300 MB for it."""
     from sentencepiece import SentencePieceProcessor
 
     processor, unknown = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE_FILES[0]).read_bytes()), 3
