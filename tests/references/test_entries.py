@@ -1,8 +1,12 @@
 """Finding references in a text."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from critic_mcp.references import find
+from critic_mcp.references.comparison import compare
+from critic_mcp.sources.catalogues.client import work
 
 TITLE = "Hedges slow the wind on coastal farms"
 STYLES = {
@@ -124,3 +128,16 @@ def test_a_reference_is_told_from_what_shares_its_paragraph(around):
 @pytest.mark.parametrize("unit", ["Ada Lind, ", "A. ", "2021 ", "@a{b, c={", "10.1234/", "Lind, A. (2021);\n", "*a "])
 def test_a_long_text_that_only_looks_like_references_has_none(unit):
     assert not [entry for entry in find(unit * 10_000) if entry.words]
+
+
+SCRAPS = ["\n", "\n\n", "# References\n", "- ", "[1] ", "; ", "doi:10.1234/a", "@a{b,title={", "}", "```", "“", "ßİ½ﬁ"]
+
+
+@given(st.lists(st.sampled_from([*SCRAPS, *STYLES.values()]) | st.text(max_size=8), max_size=8))
+def test_in_any_text_the_entries_are_in_order_apart_and_can_be_compared(pieces):
+    text = f"{STYLES['APA']}\n\n{''.join(pieces)}"
+    edges = [edge for entry in find(text) for edge in entry.span]
+    assert edges[:2] == [0, len(STYLES["APA"])] and edges == sorted(edges) and edges[-1] <= len(text)
+    record = work(TITLE, [("Ada", "Okonjo")], [2021], ["Field Ecology"])
+    comparisons = [compare(entry, record, True) for entry in find(text)]
+    assert comparisons[0].same

@@ -138,12 +138,16 @@ def _entry(text: str, item: _Item) -> Entry | None:
     raw = _before_its_comment(raw)
     identifiers = list(dict.fromkeys(ask for _, ask in identifiers_in(raw)))
     entry = Entry(span=(item.start, item.start + len(raw)), identifiers=identifiers, label=item.label)
-    plain = read_inline(_ITALICS.sub(r"“\2”", raw.replace("``", "“").replace("''", "”")))[0]
-    words = re.sub(rf"^(?i:{wording('see_also', None)}) ", "", without_identifiers(plain).strip(" ,;"))
-    if not re.search(r"\w", words):
+    if not re.search(r"\w", words := _words_of(raw)):
         return entry if identifiers else None
     entry.words = words
     return _with_title(entry, item)
+
+
+def _words_of(raw: str) -> str:
+    """The words without markup, identifiers or "see". Italics become quotation marks, as both set a title apart."""
+    words = read_inline(_ITALICS.sub(r"“\2”", raw.replace("``", "“").replace("''", "”")))[0]
+    return re.sub(rf"^(?i:{wording('see_also', None)}) ", "", without_identifiers(words).strip(" ,;"))
 
 
 def _with_title(entry: Entry, item: _Item) -> Entry | None:

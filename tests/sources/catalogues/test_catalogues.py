@@ -163,14 +163,17 @@ async def test_with_documents_alone_nothing_is_sent_until_it_is_asked_for(rig, c
     assert (await rig.call(**arguments, references=True))["references"][0]["status"] == "found"
 
 
-async def test_the_deadline_keeps_finished_references_and_resume_repeats_none(rig, catalogues):
+async def test_the_deadline_keeps_finished_references_and_resume_repeats_none(rig, catalogues, deadline_when):
     rig.env |= catalogues.settings
     catalogues.fault = lambda seen: Stall() if service(seen) == "openalex" else None
     async with rig.client() as client:
-        first = await call(client, text=f"doi:10.1234/hedges\n\n{INVENTED}", max_seconds=4)
-        assert (first["stop_reason"], first["references"][1]["status"]) == ("max_seconds", "unchecked")
+        deadline_when(lambda progress: "openalex" in catalogues.asked)
+        first = await call(client, text=f"doi:10.1234/hedges\n\n{INVENTED}")
+        assert first["stop_reason"] == "max_seconds"
+        assert [one["status"] for one in first["references"]] == ["found", "unchecked"]
+        deadline_when(None)
         catalogues.fault = lambda seen: None
-        last = await call(client, resume=first["run_id"], max_seconds=60)
+        last = await call(client, resume=first["run_id"])
     assert [one["status"] for one in last["references"]] == ["found", "not_found"]
     assert sum(name != "openalex" for name in catalogues.asked) == 3
 

@@ -15,9 +15,12 @@ class Client(CatalogueClient):
     name, kinds, requests, seconds, batch = "arXiv", ("arxiv", "title"), 1, 3, 50
 
     async def fetch(self, asks: list[Ask], call: Call) -> list[list[Work]]:
-        if asks[0].kind == "title":
-            words = " ".join(tokens(asks[0].value))
-            return [list((await self._feed(call, search_query=f'ti:"{words}"', max_results=HITS)).values())]
+        if asks[0].kind != "title":
+            return await self._by_id(asks, call)
+        words = " ".join(tokens(asks[0].value))
+        return [list((await self._feed(call, search_query=f'ti:"{words}"', max_results=HITS)).values())]
+
+    async def _by_id(self, asks: list[Ask], call: Call) -> list[list[Work]]:
         # One malformed id would fail the whole batch. An old id is known without its subject class.
         names = [re.sub(r"\.[a-z]{2}/", "/", ask.value.lower()) for ask in asks]
         valid = [name for name in names if re.match(r"(?:[a-z-]+/)?\d\d(?:0[1-9]|1[0-2])", name)]

@@ -2,10 +2,13 @@
 
 from urllib.parse import quote
 
+import httpx
+
 from critic_mcp.ports import Call, Store
 from critic_mcp.references.model import Ask, Work
 from critic_mcp.sources.catalogues.client import HITS, CatalogueClient
 from critic_mcp.sources.catalogues.csl import read_csl
+from critic_mcp.sources.web.rate import Rate
 
 
 class Client(CatalogueClient):
@@ -19,13 +22,16 @@ class Client(CatalogueClient):
 
     async def fetch(self, asks: list[Ask], call: Call) -> list[list[Work]]:
         [(kind, value)] = asks
-        rate = self.rate if kind == "doi" else self._searches
-        params = {} if kind == "doi" else {"query.bibliographic": value, "rows": HITS}
-        response = await self.get("/works" if params else f"/works/{quote(value)}", call, rate, **params)
-        if (allowed := response.headers.get("x-rate-limit-limit", "")).isdecimal():
-            seconds = float(response.headers.get("x-rate-limit-interval", "1s").removesuffix("s"))
-            rate.limit, rate.seconds = min(rate.limit, max(1, int(allowed))), max(rate.seconds, min(seconds, 60))
-        if kind == "doi" and response.status_code == 404:
-            return [[]]
-        message = response.json()["message"]
-        return [[read_csl(item) for item in (message["items"] if params else [message])]]
+        if kind == "doi":
+            reply = _obeyed(await self.get(f"/works/{quote(value)}", call), self.rate)
+            return [[] if reply.status_code == 404 else [read_csl(reply.json()["message"])]]
+        reply = await self.get("/works", call, self._searches, **{"query.bibliographic": value, "rows": HITS})
+        return [list(map(read_csl, _obeyed(reply, self._searches).json()["message"]["items"]))]
+
+
+def _obeyed(reply: httpx.Response, rate: Rate) -> httpx.Response:
+    """The reply, after `rate` has been lowered to any limit that it names."""
+    if (allowed := reply.headers.get("x-rate-limit-limit", "")).isdecimal():
+        seconds = float(reply.headers.get("x-rate-limit-interval", "1s").removesuffix("s"))
+        rate.limit, rate.seconds = min(rate.limit, max(1, int(allowed))), max(rate.seconds, min(seconds, 60))
+    return reply

@@ -30,18 +30,17 @@ from critic_mcp.vendors.refusals import RejectedError, retry_after
 TIMEOUT = 90.0
 """The longest that Scavio's own clients wait. A call with more time than this waits longer."""
 PATIENCE = 7.0
-"""How long a request keeps others waiting for its slot, unless replies are known to be slow. It is never dropped."""
+"""Seconds after which a slow request gives up its slot, though it is still awaited. Slow replies raise this."""
 FIRST_PATIENCE = 12.0
 """The same while nothing is known of how long replies take."""
 LINGER = 4.0
-"""An abandoned request may still count as in flight, so it keeps its slot until it ends or is this old."""
+"""Seconds for which a cancelled request keeps its slot, since Scavio may still count it as in flight."""
 _LOW_CREDITS = 10
 _CONCURRENCY = {"free": 1, "payg": 1, "pay-as-you-go": 1, "project": 5, "bootstrap": 10, "startup": 15, "growth": 50}
 _INTERFACE_LANGUAGES = {"zh-tw": "zh-TW", "zh-hk": "zh-TW", "zh-hant": "zh-TW", "zh-cn": "zh-CN", "zh-hans": "zh-CN"}
 _INTERFACE_LANGUAGES |= {"pt-br": "pt-BR", "pt-pt": "pt-PT"}
 """Where Google tells the varieties of a language apart."""
 _UNREACHABLE = "Cannot reach Scavio. Check the network and SCAVIO_BASE_URL."
-_MAX_REPLY = 20_000_000
 _SPACING = 1.1
 
 
@@ -251,23 +250,22 @@ class Scavio:
         if lease:
             await self._slots.release(lease)
 
-    async def _exchange(self, job: _Job, call: Call, lane: _Lane) -> list[Source]:
-        """One request, in a task of its own: a reply that comes after the call has ended is still cached."""
+    async def _post(self, job: _Job, call: Call) -> httpx.Response:
         left = call.budget.seconds_left()
         try:
             async with asyncio.timeout(TIMEOUT if math.isinf(left) else max(TIMEOUT, left + LINGER)):
-                response = await self._client.post(job.path, json=job.body)
+                return await self._client.post(job.path, json=job.body)
         except TimeoutError:
             raise ProviderError("Scavio did not answer in time. Try again later.", retry_in=0) from None
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except httpx.HTTPError as error:
             raise ProviderError(f"The connection to Scavio failed ({type(error).__name__}).", retry_in=0.5) from None
-        try:
-            reply = response.json() if len(response.content) <= _MAX_REPLY else None
-        except (ValueError, RecursionError):
-            reply = None
-        reply = reply if isinstance(reply, dict) else {}
+
+    async def _exchange(self, job: _Job, call: Call, lane: _Lane) -> list[Source]:
+        """One request's sources. It runs as a task, so that a reply that comes after the call has ended is cached."""
+        response = await self._post(job, call)
+        reply = replies.body_of(response.content)
         if not response.is_success:
             raise RejectedError(self._failure(job, response, reply, call, lane))
         credits = reply.get("credits_remaining")

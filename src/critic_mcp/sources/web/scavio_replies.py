@@ -1,5 +1,6 @@
 """Read Scavio's replies. Any section may be missing, empty or null."""
 
+import json
 import re
 from datetime import datetime
 from typing import Any
@@ -15,6 +16,7 @@ from critic_mcp.languages.words import coverage
 from critic_mcp.quantities.dates import age_in_days, dateline, read_date
 
 MAX_PAGE = 2_500_000
+_MAX_REPLY = 20_000_000
 _DATED = re.compile(r"(.{4,32}?) [—·–-] ")
 _SHOWN_SITE = re.compile(r"(?:https?://)?((?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+))(?:/|\s*[›>·]|\s*$)")
 _RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
@@ -22,6 +24,15 @@ _RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 class BlockedError(UnreadableError):
     """The page might be readable by a browser that runs JavaScript."""
+
+
+def body_of(content: bytes) -> dict[str, Any]:
+    """The reply's JSON object, or an empty one."""
+    try:
+        reply = json.loads(content) if len(content) <= _MAX_REPLY else None
+    except (ValueError, RecursionError):
+        return {}
+    return reply if isinstance(reply, dict) else {}
 
 
 def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Source]:
@@ -86,9 +97,9 @@ def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Sourc
     )
 
 
-def error_message(reply: object) -> str:
-    error = reply.get("error") if isinstance(reply, dict) else None
-    return str(error.get("message", "") if isinstance(error, dict) else error or "")
+def error_message(reply: dict[str, Any]) -> str:
+    error = reply.get("error") or ""
+    return str(error.get("message", "") if isinstance(error, dict) else error)
 
 
 def _garbled() -> ProviderError:
