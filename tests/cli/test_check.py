@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 import critic_mcp
-from critic_mcp.cli.check import judging
+from critic_mcp.cli.check import config, judging
 from critic_mcp.cli.main import main
 from tests.cli.project import RIGHT, UNKNOWN, WRONG, places, write
 from tests.harness import ROOT, outside_tool
@@ -99,7 +99,7 @@ def test_wikipedia_is_not_asked_unasked(check, wiki, monkeypatch):
 )
 def test_a_ceiling_and_a_default_cap_are_for_the_whole_run(check, rig, monkeypatch, setting, value, advice):
     rig.web.serve(bridges())
-    monkeypatch.setenv(setting, value) if setting else monkeypatch.setitem(judging._WHOLE_RUN, "max_searches", 2)
+    monkeypatch.setenv(setting, value) if setting else monkeypatch.setitem(config.DEFAULT_CAPS, "max_searches", 2)
     for name in ("Velmora", "Karsk", "Odrin", "Tessaly"):
         write(f"docs/{name}.md", opened(name))
     code, output, errors = check("docs", "--sources", "web")

@@ -61,7 +61,7 @@ def app(rig, tab, host_script):
         return reply.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
     @asynccontextmanager
-    async def show(tool, theme="light", **arguments):
+    async def show(tool, theme="light", withheld=(), **arguments):
         async with rig.client(extensions=[APPS]) as client:
 
             async def call_tool(params):
@@ -71,6 +71,7 @@ def app(rig, tab, host_script):
             [resource] = (await client.read_resource(listed.meta["ui"]["resourceUri"])).contents
             assert resource.mime_type == "text/html;profile=mcp-app"
             result = await call_tool({"name": tool, "arguments": arguments})
+            result = {name: value for name, value in result.items() if name not in withheld}
             await tab.expose_function("callTool", call_tool)
             await tab.add_script_tag(content=host_script)
             await tab.evaluate("mount", {"html": resource.text, "args": arguments, "result": result, "theme": theme})
@@ -132,7 +133,7 @@ async def test_a_resumed_partial_result_in_the_dark_on_a_phone(rig, app, tab):
     await tab.set_viewport_size({"width": 340, "height": 600})
     async with app("verify_claims", "dark", resume=first["run_id"]) as frame:
         await expect(frame.get_by_role("alert")).to_contain_text("Partial result: the search cap was reached.")
-        await expect(frame.get_by_role("alert")).to_contain_text(f'resume="{first["run_id"]}"')
+        await expect(frame.get_by_role("alert")).to_contain_text(f'resume="{first["run_id"]}", max_searches=15')
         await expect(frame.locator(".mark")).to_have_count(4)
         await expect(frame.locator(".spend")).to_contain_text("Searches 1 of 1")
         await expect(frame.locator("body")).to_have_css("background-color", "rgb(28, 29, 31)")
@@ -308,3 +309,78 @@ async def test_a_host_shows_a_spanish_result_in_spanish_and_lets_it_be_copied(ap
         await expect(frame.locator("h1")).to_have_text("La afirmación requiere atención")
         await frame.get_by_role("button", name="Copiar el informe").click()
         assert "Afirmación 1, refutada: La suma de 2 y 2 es 5." in await pasted(tab)
+
+
+async def test_a_calculation_shows_its_cells_as_a_table(saved, tab):
+    await saved(reports.accounts())
+    card = tab.locator(".claim").first
+    await expect(card.locator("th")).to_have_text(["Region", "Q1"])
+    await expect(card.locator("td:not(.place)")).to_have_text(["North", "120", "A|B", "80"])
+    await expect(card.locator("blockquote")).to_have_text("Q1: 120 + 80 = 200")
+    assert "| " not in await card.inner_text() and "line 3" in await card.inner_text()
+    await expect(card).to_contain_text("Claim 1 · page 2")
+    await photograph(tab, "cells")
+
+
+async def test_only_the_disputed_words_are_highlighted_when_a_claim_lacks_its_opening(saved, tab):
+    await saved(reports.accounts())
+    words = tab.locator(".claim[data-claim='2'] [dir=auto]")
+    assert await words.inner_html() == "It takes <mark>5</mark> minutes, or 45 in winter."
+
+
+async def test_references_and_an_overruled_ruling_are_shown_and_copied(saved, tab):
+    await saved(reports.accounts())
+    await expect(tab.locator("#references .tone")).to_have_text(["✗ Retracted", "✓ Found"])
+    await expect(tab.locator("#references a")).to_have_attribute("href", "https://doi.example/10.1/tides")
+    await expect(tab.locator(".cited.contradicted")).to_have_text(reports.RETRACTED)
+    await tab.get_by_role("button", name="Copy report").click()
+    for text in (await tab.locator("main").inner_text(), await pasted(tab)):
+        assert "Retracted in 2022." in text and "Ruling not accepted: No passage gives 9." in text
+
+
+async def test_verified_claims_do_not_hide_a_faulty_reference(saved, tab):
+    full = reports.accounts()
+    text = full.asked.text
+    await saved(reports.verified(text, [reports.claim(1, text, "There are 9 boats.")], references=full.references))
+    await expect(tab.locator("h1")).to_have_text("References that need attention: 1")
+
+
+async def test_the_errors_left_are_named_beside_the_corrected_text_and_in_its_copy(saved, tab):
+    result = reports.accounts()
+    await saved(result)
+    await tab.get_by_role("button", name="Corrected text (1)").click()
+    left = ["It takes 5 minutes", "There are 9 boats.", reports.RETRACTED]
+    await expect(tab.locator("[data-panel=corrected] .notice li")).to_contain_text(left)
+    await photograph(tab, "left")
+    await tab.get_by_role("button", name="Copy corrected text").click()
+    note = (await pasted(tab)).removeprefix(result.corrected_text)
+    assert left[0] in note and left[2] in note and "Sales" not in note
+
+
+async def test_the_copied_report_has_every_version_of_an_answer(saved, tab):
+    result = reports.revised()
+    await saved(result)
+    await tab.get_by_role("button", name="Copy report").click()
+    report = await pasted(tab)
+    assert [f"Version {past.iteration}: {past.feedback}\n{past.text}" in report for past in result.history] == [
+        True
+    ] * 3
+
+
+async def test_a_wide_table_fits_the_paper(saved, tab):
+    row = "|" + "|".join(f"1,234,{number:03}" for number in range(16)) + "|\n"
+    await saved(reports.verified(f"{row}|{'-|' * 16}\n{row}", []))
+    await tab.set_viewport_size({"width": 720, "height": 1000})
+    await tab.emulate_media(media="print")
+    first, last = [await cell.bounding_box() for cell in (tab.locator("td").first, tab.locator("td").last)]
+    assert last["x"] + last["width"] <= 720 and first["height"] < 20  # Each figure stays on one line.
+    await photograph(tab, "print")
+
+
+async def test_a_host_that_withholds_the_structured_result_still_gets_a_readable_report(app, tab):
+    async with app(
+        "verify_claims", claims=["2 + 2 = 5", "1 + 1 = 2"], withheld=["structuredContent", "_meta"]
+    ) as frame:
+        await expect(frame.locator(".prose strong").first).to_contain_text("contradicted")
+        await expect(frame.get_by_role("alert")).to_have_count(0)
+        await photograph(tab, "text-only")

@@ -1,8 +1,9 @@
-"""The steps of a check, in order. The engine is imported only if a claim needs judging, as it is slow to load."""
+"""The steps of a check, in order. A slow group is imported only if it has work to do."""
 
 import argparse
+import asyncio
 import sys
-from functools import partial
+from functools import cache, partial
 
 from critic_mcp.checks.code.history import Earlier
 from critic_mcp.checks.code.project import PAGES, Project
@@ -28,7 +29,10 @@ def run(options: argparse.Namespace) -> int:
     project = drift.project_of(config, settings)
     earlier = Earlier(project, options.since) if options.since else None
     outcome.reports = [FileReport(path) for path in files_to_check(config, project, options.force_exclude, outcome)]
+    if "claims" in config.groups and outcome.reports and not config.has_source:
+        outcome.errors.append(_NO_SOURCE)
     _run_groups(config, settings, outcome, project, earlier)
+    fixing.withdraw_unsafe_fixes(outcome.reports)
     outcome.found.update(finding.rule for _, finding in outcome.findings())
     outcome.hide("unverified", lambda report, finding: finding.rule == "unverified" != config.fail_on)
     if earlier:
@@ -44,29 +48,37 @@ def run(options: argparse.Namespace) -> int:
 def _run_groups(
     config: Config, settings: Settings, outcome: Outcome, project: Project, earlier: Earlier | None
 ) -> None:
-    if "claims" in config.groups and config.has_source:
+    groups, draft_of = config.groups, cache(read_draft)
+    if "claims" in groups and config.has_source:
         _judge_claims(config, settings, outcome)
-    elif "claims" in config.groups and outcome.reports:
-        outcome.errors.append(_NO_SOURCE)
+    elif "arithmetic" in groups:
+        from critic_mcp.cli.check.arithmetic import check_arithmetic
+
+        for draft in filter(None, map(draft_of, outcome.reports)):
+            check_arithmetic(draft, config.arguments.get("language"))
+    if "references" in groups:
+        from critic_mcp.cli.check.references import look_up_all
+
+        asyncio.run(look_up_all(list(filter(None, map(draft_of, outcome.reports))), settings, config.seconds_left()))
+    pages = [report for report in outcome.reports if "code" in groups and report.path.suffix.lower() in PAGES]
+    for draft in filter(None, map(draft_of, pages)):
+        drift.check_code(draft, project, earlier, outcome)
     for report in outcome.reports:
-        if "code" in config.groups and report.path.suffix in PAGES and (draft := read_draft(report)):
-            drift.check_code(draft, project, earlier, outcome)
         report.findings.sort(key=lambda finding: finding.region)
     outcome.warnings += project.warnings
-    fixing.withdraw_unsafe_fixes(outcome.reports)
 
 
 def _judge_claims(config: Config, settings: Settings, outcome: Outcome) -> None:
     from critic_mcp.cli.check.cache import Cache
 
-    cache = Cache(config, settings) if config.use_cache else None
-    outcome.reports = [(cache and cache.get(report.path)) or report for report in outcome.reports]
+    kept = Cache(config, settings) if config.use_cache else None
+    outcome.reports = [(kept and kept.get(report.path)) or report for report in outcome.reports]
     if waiting := [report for report in outcome.reports if not report.digest]:
         from critic_mcp.cli.check.judging import judge
 
         judge(waiting, config, settings, outcome)
-        if cache:
-            cache.keep(waiting)
+        if kept:
+            kept.keep(waiting)
 
 
 def _print(outcome: Outcome, config: Config, options: argparse.Namespace) -> None:

@@ -4,9 +4,10 @@ import argparse
 import difflib
 import math
 import os
+import time
 import tomllib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ _PASSED_ON = {
     **dict.fromkeys(("max_searches", "max_reads", "max_steps"), _WHOLE),
     **dict.fromkeys(("max_seconds", "max_cost_usd"), _NUMBER),
 }
+DEFAULT_CAPS = {"max_searches": 100, "max_reads": 30, "max_cost_usd": 2.0, "max_seconds": math.inf}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,12 @@ class Config:
     use_cache: bool
     has_source: bool
     """False if claims have neither documents nor the web to be checked against."""
+    caps: dict[str, float]
+    """For the whole run: each as given or by default, and under its ceiling."""
+    started: float = field(default_factory=time.monotonic)
+
+    def seconds_left(self) -> float:
+        return max(0, self.caps["max_seconds"] - (time.monotonic() - self.started))
 
 
 def configure(options: argparse.Namespace, settings: Settings) -> Config:
@@ -78,6 +86,10 @@ def configure(options: argparse.Namespace, settings: Settings) -> Config:
         fail_on=values.get("fail_on", "contradicted"),
         format="text" if options.diff else values.get("format", "text"),
         arguments={name: values[name] for name in _PASSED_ON if name in values},
+        caps={
+            cap: min(values.get(cap, default), float(settings.ceilings.get(cap, math.inf)))
+            for cap, default in DEFAULT_CAPS.items()
+        },
         use_cache=not options.no_cache,
         has_source=any((values.get("docs"), settings.docs, values.get("sources") != "documents")),
     )

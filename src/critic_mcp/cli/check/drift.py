@@ -50,5 +50,10 @@ def is_older(earlier: Earlier, report: FileReport, finding: Finding) -> bool:
     def stood(path: Path, words: str) -> bool:
         return not earlier.changed(path) or one_line(words) in one_line(earlier.text_of(path) or "")
 
+    if finding.rule == "contradicted" and not any(quote.file or quote.url for quote in finding.quotes):
+        from critic_mcp.cli.check.arithmetic import wrong_in
+
+        # A total goes wrong when another line changes.
+        return not earlier.changed(report.path) or finding.claim in wrong_in(earlier.text_of(report.path) or "")
     quoted = all(stood(Path(quote.file), quote.text) for quote in finding.quotes if quote.file)
     return bool(finding.written) and quoted and stood(report.path, finding.written)

@@ -83,6 +83,7 @@ class FileReport:
     verified: int = 0
     unchecked: int = 0
     exempted: int = 0
+    references: int = 0
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     """Why the file was not checked in full, or not fixed."""
@@ -113,8 +114,8 @@ class Outcome:
             report.findings = kept
 
     def counts(self) -> dict[str, int]:
-        """How many claims were `verified`, `unchecked` and `exempted`, and how many findings were `fixed`."""
-        kinds = ("verified", "unchecked", "exempted")
+        """The numbers of `verified`, `unchecked` and `exempted` claims, of `references`, and of `fixed` findings."""
+        kinds = ("verified", "unchecked", "exempted", "references")
         totals = {kind: sum(getattr(report, kind) for report in self.reports) for kind in kinds}
         return totals | {"fixed": sum(len(report.fixed) for report in self.reports)}
 

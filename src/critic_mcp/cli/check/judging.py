@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from typing import Any
@@ -22,9 +21,6 @@ from critic_mcp.settings import Settings
 from critic_mcp.spending.budget import Spend
 from critic_mcp.view.resuming import CAPS
 
-_WHOLE_RUN = {"max_searches": 100, "max_reads": 30, "max_cost_usd": 2.0, "max_seconds": math.inf}
-"""The caps that all the files share, and their defaults."""
-
 
 def judge(reports: Sequence[FileReport], config: Config, settings: Settings, outcome: Outcome) -> None:
     """Fill in each report. One that was not reached has an error that says so."""
@@ -36,14 +32,8 @@ def judge(reports: Sequence[FileReport], config: Config, settings: Settings, out
 class _Run:
     def __init__(self, config: Config, settings: Settings, outcome: Outcome, say: Callable[..., None]) -> None:
         self._config, self._outcome, self._say = config, outcome, say
-        self._engine, self._started = Engine(settings), time.monotonic()
+        self._engine, self._ceilings, self._failed = Engine(settings), settings.ceilings, False
         self._sources = [source.resolve() for source in config.docs or settings.docs]
-        self._ceilings = settings.ceilings
-        self._caps = {
-            cap: min(config.arguments.get(cap, default), float(settings.ceilings.get(cap, math.inf)))
-            for cap, default in _WHOLE_RUN.items()
-        }
-        self._failed = False
 
     async def check(self, reports: Sequence[FileReport]) -> None:
         """In turn, since each file gets what the earlier ones have left of the caps."""
@@ -51,7 +41,9 @@ class _Run:
             async with aclosing(self._engine):
                 for done, report in enumerate(reports, 1):
                     self._say(shown(report.path))
-                    if self._may_go_on(report, interrupt) and (draft := read_draft(report, self._left("max_seconds"))):
+                    if self._may_go_on(report, interrupt) and (
+                        draft := read_draft(report, self._config.seconds_left())
+                    ):
                         await self._check_file(draft, interrupt)
                     self._say("", done)
 
@@ -82,27 +74,26 @@ class _Run:
         causes = {
             "The set-up must be corrected first.": self._failed,
             "The check was interrupted.": interrupt.is_set(),
-            self._advice("max_seconds"): not self._left("max_seconds"),
+            self._advice("max_seconds"): not self._config.seconds_left(),
         }
         stops = [f"Not every file was checked. {cause}" for cause, holds in causes.items() if holds]
         report.errors += stops[:1]
         return not stops
 
-    def _left(self, cap: str) -> float:
-        spent = self._outcome.spent
-        used = {"max_searches": spent["searches"], "max_reads": spent["reads"]}
-        used_up = used | {"max_cost_usd": spent["microdollars"] / 1e6, "max_seconds": time.monotonic() - self._started}
-        return max(0, round(self._caps[cap] - used_up[cap], 6))
-
     def _arguments(self) -> dict[str, Any]:
         """Those of one call, which may use all that is left of the caps."""
-        left = {cap: self._left(cap) or 0.01 * (cap == "max_seconds") for cap in self._caps}
-        return self._config.arguments | {cap: most for cap, most in left.items() if most < math.inf}
+        caps, spent, seconds = self._config.caps, self._outcome.spent, self._config.seconds_left()
+        return self._config.arguments | {
+            "max_searches": max(0, caps["max_searches"] - spent["searches"]),
+            "max_reads": max(0, caps["max_reads"] - spent["reads"]),
+            "max_cost_usd": max(0, round(caps["max_cost_usd"] - spent["microdollars"] / 1e6, 6)),
+            "max_seconds": max(0.01, seconds) if seconds < math.inf else None,
+        }
 
     def _advice(self, cap: str) -> str:
-        is_ceiling = cap in self._ceilings and float(self._ceilings[cap]) <= self._caps[cap]
+        is_ceiling = cap in self._ceilings and float(self._ceilings[cap]) <= self._config.caps[cap]
         setting = f"CRITIC_{cap.upper()}" if is_ceiling else f"--{cap.replace('_', '-')}"
-        return f"The whole run's cap of {self._caps[cap]:g} was reached: raise {setting}."
+        return f"The whole run's cap of {self._config.caps[cap]:g} was reached: raise {setting}."
 
     def _count(self, spend: Spend) -> None:
         self._outcome.spent.update(

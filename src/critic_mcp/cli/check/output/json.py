@@ -17,6 +17,7 @@ def print_json(outcome: Outcome) -> None:
         "ignored": totals["exempted"],
         "baselined": outcome.hidden["baselined"],
         "fixed": totals["fixed"],
+        "references": totals["references"],
     }
     whole = {
         "status": "partial" if outcome.all_errors() else "complete",

@@ -53,10 +53,12 @@ def print_problems(outcome: Outcome) -> None:
 def print_hints(outcome: Outcome, stream: TextIO, suggest_fix: bool) -> None:
     fixable = sum(bool(finding.fixes and report.encoding) for report, finding in outcome.findings())
     spent, used_web = outcome.spent, any(report.used_web for report in outcome.reports)
+    references = outcome.counts()["references"]
     hints = {
         f"[*] {fixable} fixable with --fix.": fixable and suggest_fix,
         "To list the open claims, add --fail-on unverified.": outcome.hidden["unverified"],
         "To look for the open claims on the web, add --sources both.": outcome.found["unverified"] and not used_web,
+        f"References: {references}.": references,
         f"Searches {spent['searches']}, reads {spent['reads']}, ${spent['microdollars'] / 1e6:.3f}.": spent.total(),
     }
     for hint in filter(hints.get, hints):
