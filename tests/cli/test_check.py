@@ -141,6 +141,15 @@ def test_exempted_text_is_neither_searched_for_nor_judged(check, rig, name, text
     assert output.endswith("1 verified, 0 contradicted, 0 left open, 1 exempted.\n")
 
 
+def test_a_secret_in_a_checked_file_is_neither_judged_nor_printed(check, rig):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    write("a.md", f"The Karsk lock is opened by the token {token} each day.")
+    _, output, _ = check("a.md", "--fail-on", "unverified")
+    assert places(output) == ["a.md:1:1"] and token not in output + json.dumps(
+        [seen.body for seen in rig.models.requests]
+    )
+
+
 def test_an_off_that_is_never_closed_is_named(check):
     write("a.md", f"{RIGHT}\n\n<!-- critic-mcp: off -->\n\n{WRONG} {UNKNOWN}\n")
     for _ in ("judged", "from the cache"):

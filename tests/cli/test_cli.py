@@ -62,6 +62,11 @@ def test_a_path_is_not_checked_as_if_it_were_a_text(command, flag):
     assert code == 2 and "is a path" in errors and "--file" in errors
 
 
+def test_open_claims_come_with_the_flag_that_tries_the_web(command):
+    write("notes.md", RIGHT)
+    assert "--sources both" in command("verify", "The Karsk lock has 12 gates.", "--docs", "notes.md")[1]
+
+
 def test_every_flag_that_a_message_names_exists(command):
     commands = re.findall(r"^    ([a-z]+) ", parser().format_help(), re.M)
     known = " ".join(command(*words, "--help")[1] for words in (["token", "add"], *zip(commands)))

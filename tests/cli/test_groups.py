@@ -153,21 +153,45 @@ def catalogues(check, monkeypatch):
             "Okarro, C. (2018). Lantern signals of the northern ferries. Coast Review, 4(2), 11-19.",
             "Brannock, D. (2020). Our private merger plans. Memo Series, 1(1), 1-2. <!-- critic-mcp: ignore -->",
         ]
-        write("paper.md", "\n\n".join([RIGHT, "## References", *entries]))
+        write(
+            "paper.md",
+            "\n\n".join(
+                [
+                    f"{RIGHT} Scour is slow (Lind, 2021; Brannock, 2020). Gulls roost here (Telder, 2017).",
+                    "## References",
+                    *entries,
+                ]
+            ),
+        )
         yield served
 
 
 def test_references_are_looked_up_only_when_selected(check, catalogues, rig):
     assert check("paper.md")[0] == 0 and not catalogues.requests
     rules = [(line, rule.removeprefix("reference-")) for _, line, rule in found(check, "paper.md", "--references")]
-    assert rules == [(7, "retracted"), (9, "mismatch"), (11, "not-found")]
+    assert rules == [(1, "unlisted"), (7, "retracted"), (9, "mismatch"), (11, "not-found")]
     asked = len(rig.models.requests)
     code, output, _ = check("paper.md", "--select", "references", "--no-cache")
     assert (code, len(rig.models.requests)) == (1, asked) and "References: 4." in output and "invented" not in output
+    assert "(Telder, 2017) points to no entry" in output
     assert "merger" not in json.dumps([seen.body for seen in catalogues.requests])
+
+
+def test_verify_looks_references_up_if_asked_and_a_faulty_one_fails_strict(command, catalogues):
+    write("cited.md", f"{RIGHT}\n\n" + "\n\n".join(Path("paper.md").read_text().split("\n\n")[1:4]))
+    arguments = ["verify", "--file", "cited.md", "--docs", "sources", "--strict"]
+    code, output, _ = command(*arguments)
+    assert code == 0 and "NOT LOOKED UP" in output and "(line 1)" in output and not catalogues.requests
+    code, output, _ = command(*arguments, "--references")
+    assert code == 1 and "✓ FOUND" in output and "✗ RETRACTED" in output
+
+
+def test_the_web_for_claims_is_no_request_to_look_references_up(check, catalogues, rig):
+    check("paper.md", "--sources", "both")
+    assert rig.web.requests and not catalogues.requests
 
 
 def test_a_catalogue_that_fails_gives_no_finding_and_no_pass(check, catalogues):
     catalogues.fault = lambda seen: Status(403)
     code, output, errors = check("paper.md", "--select", "references")
-    assert code == 2 and "reference-" not in output and "paper.md:5: The reference was not checked" in errors
+    assert code == 2 and output.count("reference-") == 1 and "paper.md:5: The reference was not checked" in errors

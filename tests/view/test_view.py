@@ -377,7 +377,12 @@ async def test_a_wide_table_fits_the_paper(saved, tab):
     await photograph(tab, "print")
 
 
-async def test_a_host_that_withholds_the_structured_result_still_gets_a_readable_report(app, tab):
+async def test_a_withheld_result_is_fetched_by_its_cursor(app):
+    async with app("verify_claims", claims=["2 + 2 = 5", "1 + 1 = 2"], withheld=["structuredContent"]) as frame:
+        await expect(frame.locator("h1")).to_have_text("1 of 2 claims needs attention")
+
+
+async def test_a_host_that_withholds_all_but_the_text_still_gets_a_readable_report(app, tab):
     async with app(
         "verify_claims", claims=["2 + 2 = 5", "1 + 1 = 2"], withheld=["structuredContent", "_meta"]
     ) as frame:

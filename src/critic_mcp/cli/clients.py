@@ -97,12 +97,7 @@ def _install(file: Path, section: str, server: dict[str, Any]) -> str:
         before = file.read_bytes() if file.exists() else b""
         whole = json.loads(before.strip() or "{}")
         entry = whole.setdefault(section, {}).setdefault("critic", {})
-        if earlier := entry.get("env"):
-            roots = _joined(earlier.get("CRITIC_ROOTS", ""), server["env"]["CRITIC_ROOTS"])
-            if "CRITIC_REASONER" not in os.environ:  # The judge that was chosen there stays.
-                server["env"].pop("CRITIC_REASONER", None)
-            server["env"] |= {name: value for name, value in earlier.items() if not server["env"].get(name)}
-            server["env"]["CRITIC_ROOTS"] = roots
+        server["env"] = _merged(entry["env"], server["env"]) if entry.get("env") else server["env"]
         if entry == entry | server:
             return f"{file} is already set up."
         entry |= server
@@ -113,6 +108,14 @@ def _install(file: Path, section: str, server: dict[str, Any]) -> str:
         cause = error.strerror if isinstance(error, OSError) else "It has comments, or is not a configuration in JSON"
         raise InputError(f"{file} is unchanged. {cause}. Leave out --install, and merge the output by hand.") from None
     return f"Added critic to {file}." + (f" The old file is kept as {backup}." if backup else "")
+
+
+def _merged(earlier: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+    """The new settings over the earlier ones, whose keys, folders and choice of judge stay."""
+    if "CRITIC_REASONER" not in os.environ:
+        new = new | {"CRITIC_REASONER": ""}
+    merged = new | earlier | {name: value for name, value in new.items() if value}
+    return merged | {"CRITIC_ROOTS": _joined(earlier.get("CRITIC_ROOTS", ""), new["CRITIC_ROOTS"])}
 
 
 def _advice(env: Mapping[str, str]) -> str:

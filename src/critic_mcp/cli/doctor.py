@@ -62,16 +62,20 @@ async def _reasoner(wiring: Wiring, call: Call, languages: list[str]) -> AsyncIt
     chosen = os.environ.get("CRITIC_REASONER", "").strip().lower() == settings.reasoner
     why = "ANTHROPIC_API_KEY is " + ("set" if settings.anthropic.key else "not set")
     yield "ok", f"{wiring.reasoner.name}, because {'CRITIC_REASONER says so' if chosen else why}."
-    if settings.reasoner == "assistant":
+    if settings.reasoner == "local":
+        async for note in _local_models(wiring, call, languages, chosen):
+            yield note
+    elif settings.reasoner == "assistant":
         yield "ok", "The calling assistant judges, so no model is downloaded. The command line uses the local judge."
         if settings.anthropic.key:
             yield "note", "ANTHROPIC_API_KEY is set too. Empty CRITIC_REASONER to have Claude judge independently."
-        return
-    if settings.reasoner != "local":
+    else:
         await wiring.reasoner.prepare(call, languages)
         await wiring.chat.vendor.check()
         yield "ok", "The key is accepted and the model exists."
-        return
+
+
+async def _local_models(wiring: Wiring, call: Call, languages: list[str], chosen: bool) -> AsyncIterator[Note]:
     models = dict.fromkeys(model for language in languages for model in panel_for(language).models)
     if not chosen:
         yield "ok", "In a client set up by `config` or the bundle, the calling assistant judges, and needs no model."

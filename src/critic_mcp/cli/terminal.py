@@ -47,6 +47,8 @@ def _summary(result: Result, command: str) -> str:
     language, summary = result.asked.language, result.summary
     for name in ("list_contradicted", "list_unverifiable"):
         summary = summary.partition(_opening(language, name, "claims") + "#")[0]
+    hints = (say(language, name) for name in ("web_not_tried", "web_is_off"))
+    summary += "".join(hint for hint in hints if hint in result.summary and hint not in summary)
     call = re.escape(say(language, "partial", cause="CAUSE", tool="TOOL", run_id=result.run_id))
     resume = f"{label(language, 'go_on_command')} {command}."
     return re.sub(
@@ -122,7 +124,10 @@ class _Page:
     def claim(self, claim: Claim, more: Iterable[tuple[str, str]]) -> None:
         language, (mark, style) = self._language, _MARKS[claim.verdict]
         self.line(f"{mark} {claim.id}. {label(language, claim.verdict).upper()}  ", with_lead_in(claim), style, "bold")
-        self.line("    ", claim.explanation)
+        places = {"page": claim.page, "slide": claim.slide, "line": claim.line}
+        self.line(
+            "    ", claim.explanation + "".join(f" ({label(language, n, place=at)})" for n, at in places.items() if at)
+        )
         # The quote that a correction may end with is printed below.
         if correction := (claim.correction or "").partition(_opening(language, "source_says", "quote"))[0]:
             self.field(f"    {label(language, 'correction')}", correction, "red")
@@ -130,7 +135,7 @@ class _Page:
             self.field(f"    {label(language, name)}", text, _NOTE_STYLES.get(name, "yellow"))
         for citation in claim.citations:
             status = label_of(language, "link", citation.status)
-            self.field(f"    {label(language, 'cited_link', status=status)}", citation.url)
+            self.field(f"    {label(language, 'cited_link', status=status)}", citation.text or citation.url)
         self.evidence(claim.evidence)
         self._console.print()
 

@@ -30,13 +30,8 @@ _FILE_NAME = re.compile(r"[!-~]+\.(?:md|mdx|markdown|txt|rst|html?|pdf|docx)", r
 
 
 def run(options: argparse.Namespace) -> int:
-    kind, settings = _REQUESTS[options.command], Settings.from_environment()
-    fields = kind.model_fields.keys() - {"docs", "file"}  # A tool may name only allowed folders; a command, any.
-    arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name in fields}
-    _refuse_paths(arguments)
-    file: Path | None = getattr(options, "file", None)
-    unread = _fill_in_input(options, file, arguments)
-    request = parse(kind, arguments)
+    settings, file, unread = Settings.from_environment(), getattr(options, "file", None), list[str]()
+    request = parse(_REQUESTS[options.command], _arguments(options, file, unread))
     if options.html:
         _check_output(options.html, [*filter(None, [file]), *options.docs, *settings.docs], bool(options.resume))
     result = asyncio.run(call_engine(request, options.docs, file, settings))
@@ -47,16 +42,15 @@ def run(options: argparse.Namespace) -> int:
     else:
         terminal.show(result, command)
     if options.html:
-        _write_page(options.html, page(result, file.name if file and file != _PIPE else None, command))
+        _write_page(options.html, page(result, None if file in (None, _PIPE) else file.name, command))
     return 2 if result.status == "partial" else int(getattr(options, "strict", False) and not _passes(result))
 
 
 async def call_engine(request: Request, folders: list[Path], file: Path | None, settings: Settings) -> Result:
     async with aclosing(Engine(settings)) as engine:
         with interruptible() as interrupt, progress() as say:
-            return await engine.call(
-                request, Caller(progress=say, interrupt=interrupt, folders=folders, checked_file=file)
-            )
+            caller = Caller(progress=say, interrupt=interrupt, folders=folders, checked_file=file)
+            return await engine.call(request, caller)
 
 
 def _passes(result: Result) -> bool:
@@ -74,33 +68,39 @@ def _refuse_paths(arguments: dict[str, Any]) -> None:
             raise InputError(f"{words} is a path, not a text. Use --file, or for several: critic-mcp check PATH...")
 
 
-def _fill_in_input(options: argparse.Namespace, file: Path | None, arguments: dict[str, Any]) -> list[str]:
-    """Put what a file or standard input holds into `arguments`. Returns warnings of what could not be read."""
-    main, prose = ("claims", "text") if options.command == "verify" else ("question", "draft")
-    nothing_given = not (file or arguments[main] or arguments.get(prose) or options.resume)
-    unread: list[str] = []
+def _arguments(options: argparse.Namespace, file: Path | None, unread: list[str]) -> dict[str, Any]:
+    """The tool's arguments, with what `file` or standard input holds. `unread` gets warnings of what was not read."""
+    fields = _REQUESTS[options.command].model_fields.keys() - {"docs", "file"}
+    arguments = {name: value for name, value in vars(options).items() if name in fields}
+    _refuse_paths(arguments)
+    main, prose, piped = ("claims", "text", "text") if "claims" in fields else ("question", "draft", "question")
+    nothing_given = not any((file, arguments[main], arguments.get(prose), options.resume))
     if arguments[main] in ("-", ["-"]) or (nothing_given and not sys.stdin.isatty()):
-        arguments[main] = None
-        arguments["text" if main == "claims" else main] = _read(_PIPE, options.max_seconds, unread)
-    if file:
-        if arguments.get("claims") or arguments[prose]:
-            raise InputError(f"Give --file or {'claims' if arguments.get('claims') else '--' + prose}, not both.")
-        arguments[prose] = _read(file, options.max_seconds, unread)
-    return unread
+        arguments |= {main: None} | {piped: _read(_PIPE, options.max_seconds, unread)}
+    if not file:
+        return arguments
+    if arguments.get("claims") or arguments[prose]:
+        raise InputError(f"Give --file or {main if arguments.get('claims') else '--' + prose}, not both.")
+    if "claims" in fields and os.path.isfile(file):  # noqa: PTH113  The engine then gives each claim its line or page.
+        return arguments | {"file": str(file)}
+    return arguments | {prose: _read(file, options.max_seconds, unread)}
 
 
 def _check_output(html: Path, inputs: list[Path], resumed: bool) -> None:
     """Raises `InputError`, before anything is spent, if the page cannot be written or might replace an input."""
     if html.is_dir() or not html.parent.is_dir():
         raise InputError(f"Cannot write {html}. Give --html a file name in a folder that exists.")
-    if not (html.is_file() and html.stat().st_size):
-        return
-    named = [path for path in inputs if path.exists()]
-    is_named = any(map(html.samefile, named)) or os.path.samestat(html.stat(), os.fstat(0))
-    in_folder = any(path.samefile(folder) for path in named for folder in html.resolve().parents)
-    # A hard link may be a source under another name, and a resumed run does not name its inputs again.
-    if is_named or ((in_folder or resumed or html.stat().st_nlink > 1) and not is_report(html)):
+    if html.is_file() and html.stat().st_size and _may_be_read(html, list(filter(os.path.exists, inputs)), resumed):
         raise InputError(f"--html would overwrite {html}, which this run may read. Choose another name.")
+
+
+def _may_be_read(file: Path, inputs: list[Path], resumed: bool) -> bool:
+    """Whether the file is an input, or may be among the sources and is no earlier report."""
+    if any(map(file.samefile, inputs)) or os.path.samestat(file.stat(), os.fstat(0)):
+        return True
+    in_folder = any(path.samefile(folder) for path in inputs for folder in file.resolve().parents)
+    # A hard link may be a source under another name, and a resumed run does not name its inputs again.
+    return (in_folder or resumed or file.stat().st_nlink > 1) and not is_report(file)
 
 
 def _write_page(html: Path, content: str) -> None:

@@ -16,7 +16,7 @@ function connect() {
   const setTheme = (context) => context?.theme && (document.documentElement.dataset.theme = context.theme);
 
   function learn(find) {
-    for (const name of ["language", "question", "text", "caps"]) if (typeof find(name) === "string") asked[name] = find(name);
+    for (const name of ["language", "question", "text", "caps", "cursor", "tool"]) if (typeof find(name) === "string") asked[name] = find(name);
   }
 
   function add(page) {
@@ -25,6 +25,12 @@ function connect() {
       else if (Array.isArray(value) && key !== "warnings") result[key] = result[key].concat(value);
     }
     result.next_cursor = page.next_cursor;
+  }
+
+  // Some hosts withhold the structured result, but pass on a call of our own. A cursor is free.
+  async function fetchWithheld() {
+    const call = { name: asked.tool, arguments: { cursor: asked.cursor } };
+    return asked.cursor && host.more && (await request("tools/call", call).catch(() => null))?.structuredContent;
   }
 
   async function more({ currentTarget: button }) {
@@ -41,9 +47,9 @@ function connect() {
     "ui/notifications/tool-input": (params) => learn((name) => params.arguments?.[name]),
     "ui/notifications/host-context-changed": setTheme,
     "ui/notifications/tool-cancelled": () => say(label("cancelled")),
-    "ui/notifications/tool-result": (params) => {
-      result = params.structuredContent;
+    "ui/notifications/tool-result": async (params) => {
       learn((name) => params._meta?.[`critic-mcp/${name}`]);
+      result = params.structuredContent ?? (await fetchWithheld());
       const words = params.content?.find((block) => block.text)?.text;
       if (params.isError || !(result || words)) say(words ?? label("failed"));
       else if (result) draw(result, asked, host);

@@ -2,9 +2,10 @@
 
 import shlex
 from pathlib import Path
+from typing import NamedTuple
 
 from critic_mcp.requests import TOOL_SECONDS, Caps
-from critic_mcp.results import AnswerResult, Result, SearchResult
+from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
 
 CAPS = {
     "max_searches": "max_searches",
@@ -16,6 +17,18 @@ CAPS = {
 _USUAL = Caps(max_seconds=TOOL_SECONDS)
 
 
+class _Names(NamedTuple):
+    tool: str
+    command: str
+
+
+NAMES: dict[type[Result], _Names] = {
+    VerifyResult: _Names("verify_claims", "verify"),
+    SearchResult: _Names("bounded_search", "search"),
+    AnswerResult: _Names("critic_answer", "answer"),
+}
+
+
 def raised_caps(result: Result) -> dict[str, str]:
     """The cap that stopped the run, if one did, at twice its value and at least its default."""
     cap = CAPS.get(result.stop_reason)
@@ -24,6 +37,6 @@ def raised_caps(result: Result) -> dict[str, str]:
 
 def resume_command(result: Result, html: Path | None = None) -> str:
     """The shell command that goes on with the run, and writes its page to `html` again."""
-    command = {SearchResult: "search", AnswerResult: "answer"}.get(type(result), "verify")
+    command = NAMES[type(result)].command
     flags = raised_caps(result) | ({"html": str(html)} if html else {}) | {"resume": result.run_id}
     return f"critic-mcp {command} " + " ".join(f"--{n.replace('_', '-')} {shlex.quote(v)}" for n, v in flags.items())

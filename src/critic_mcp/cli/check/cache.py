@@ -30,7 +30,7 @@ class Cache:
 
     def __init__(self, config: Config, settings: Settings) -> None:
         self._folder = settings.home / "checked"
-        self._sources = config.docs or list(settings.docs)
+        self._sources = config.docs
         package = (path for path in Path(critic_mcp.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
         # The settings' repr leaves out the keys.
         self._setup = _digest(

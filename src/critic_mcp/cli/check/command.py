@@ -26,19 +26,12 @@ def run(options: argparse.Namespace) -> int:
     settings, outcome = Settings.from_environment(), Outcome()
     config = configure(options, settings)
     baseline = Baseline(config.baseline, options.update_baseline) if config.baseline else None
-    project = drift.project_of(config, settings)
+    project = drift.project_of(config)
     earlier = Earlier(project, options.since) if options.since else None
     outcome.reports = [FileReport(path) for path in files_to_check(config, project, options.force_exclude, outcome)]
-    if "claims" in config.groups and outcome.reports and not config.has_source:
-        outcome.errors.append(_NO_SOURCE)
     _run_groups(config, settings, outcome, project, earlier)
     fixing.withdraw_unsafe_fixes(outcome.reports)
-    outcome.found.update(finding.rule for _, finding in outcome.findings())
-    outcome.hide("unverified", lambda report, finding: finding.rule == "unverified" != config.fail_on)
-    if earlier:
-        outcome.hide("older", partial(drift.is_older, earlier))
-    if baseline:
-        baseline.apply(outcome)
+    _hide_accepted(outcome, config, earlier, baseline)
     for report in outcome.reports if options.fix else ():
         fixing.fix(report)
     _print(outcome, config, options)
@@ -49,9 +42,9 @@ def _run_groups(
     config: Config, settings: Settings, outcome: Outcome, project: Project, earlier: Earlier | None
 ) -> None:
     groups, draft_of = config.groups, cache(read_draft)
-    if "claims" in groups and config.has_source:
+    if "claims" in groups and outcome.reports:
         _judge_claims(config, settings, outcome)
-    elif "arithmetic" in groups:
+    if "arithmetic" in groups and not ("claims" in groups and config.has_source):
         from critic_mcp.cli.check.arithmetic import check_arithmetic
 
         for draft in filter(None, map(draft_of, outcome.reports)):
@@ -63,14 +56,15 @@ def _run_groups(
     pages = [report for report in outcome.reports if "code" in groups and report.path.suffix.lower() in PAGES]
     for draft in filter(None, map(draft_of, pages)):
         drift.check_code(draft, project, earlier, outcome)
-    for report in outcome.reports:
-        report.findings.sort(key=lambda finding: finding.region)
     outcome.warnings += project.warnings
 
 
 def _judge_claims(config: Config, settings: Settings, outcome: Outcome) -> None:
     from critic_mcp.cli.check.cache import Cache
 
+    if not config.has_source:
+        outcome.errors.append(_NO_SOURCE)
+        return
     kept = Cache(config, settings) if config.use_cache else None
     outcome.reports = [(kept and kept.get(report.path)) or report for report in outcome.reports]
     if waiting := [report for report in outcome.reports if not report.digest]:
@@ -79,6 +73,19 @@ def _judge_claims(config: Config, settings: Settings, outcome: Outcome) -> None:
         judge(waiting, config, settings, outcome)
         if kept:
             kept.keep(waiting)
+
+
+def _hide_accepted(outcome: Outcome, config: Config, earlier: Earlier | None, baseline: Baseline | None) -> None:
+    """Count the findings, and leave only those that fail the check, in reading order."""
+    for report in outcome.reports:
+        report.findings.sort(key=lambda finding: finding.region)
+        outcome.found.update(finding.rule for finding in report.findings)
+    if config.fail_on != "unverified":
+        outcome.hide("unverified", lambda report, finding: finding.rule == "unverified")
+    if earlier:
+        outcome.hide("older", partial(drift.is_older, earlier))
+    if baseline:
+        baseline.apply(outcome)
 
 
 def _print(outcome: Outcome, config: Config, options: argparse.Namespace) -> None:

@@ -32,6 +32,8 @@ _PASSED_ON = {
     **dict.fromkeys(("max_searches", "max_reads", "max_steps"), _WHOLE),
     **dict.fromkeys(("max_seconds", "max_cost_usd"), _NUMBER),
 }
+_DEFAULTS: dict[str, Any] = {"paths": [], "select": DEFAULT_GROUPS, "ignore": [], "baseline": None}
+_DEFAULTS |= {"fail_on": "contradicted", "format": "text", "sources": "auto"}
 DEFAULT_CAPS = {"max_searches": 100, "max_reads": 30, "max_cost_usd": 2.0, "max_seconds": math.inf}
 
 
@@ -52,47 +54,49 @@ class Config:
     arguments: dict[str, Any]
     """Those of `verify_claims`, for every file."""
     use_cache: bool
-    has_source: bool
-    """False if claims have neither documents nor the web to be checked against."""
     caps: dict[str, float]
     """For the whole run: each as given or by default, and under its ceiling."""
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def has_source(self) -> bool:
+        return bool(self.docs) or self.arguments["sources"] != "documents"
 
     def seconds_left(self) -> float:
         return max(0, self.caps["max_seconds"] - (time.monotonic() - self.started))
 
 
 def configure(options: argparse.Namespace, settings: Settings) -> Config:
-    root, written = _written(options)
+    (root, written), ceilings = _written(options), settings.ceilings
     given = {name: value for name in (*_OWN, *_PASSED_ON) if (value := getattr(options, name)) not in (None, [])}
-    values = written | ({"ignore": []} if "select" in given else {}) | given
-    if options.update_baseline and not values.get("baseline"):
+    # A setting that ignores a group gives way to a flag that selects it.
+    values = _DEFAULTS | {"docs": list(settings.docs)} | written | ({"ignore": []} if options.select else {}) | given
+    _refuse_clashes(options, values["baseline"])
+    # A repository's files are private until their owner says otherwise. A key in the environment does not say so.
+    if values["sources"] == "auto" and not settings.search_is_named:
+        values["sources"] = "documents"
+    return Config(
+        root=root,
+        scope=written.get("paths", []),
+        exclude=[*written.get("exclude", ()), *options.exclude],
+        groups=_groups(values["select"], values["ignore"], options.references),
+        format="text" if options.diff else values["format"],
+        arguments={name: values[name] for name in _PASSED_ON if name in values} | {"references": False},
+        caps={
+            cap: min(values.get(cap, usual), float(ceilings.get(cap, math.inf))) for cap, usual in DEFAULT_CAPS.items()
+        },
+        use_cache=not options.no_cache,
+        **{name: values[name] for name in ("paths", "docs", "baseline", "fail_on")},
+    )
+
+
+def _refuse_clashes(options: argparse.Namespace, baseline: Path | None) -> None:
+    if options.update_baseline and not baseline:
         raise InputError("--update-baseline needs a file to write. Add --baseline FILE.")
     if options.update_baseline and options.since:
         raise InputError("A baseline holds the older findings too. Leave out --since to update it.")
     if options.diff and options.format not in (None, "text"):
         raise InputError(f"--diff prints a patch, so it cannot go with --format {options.format}. Leave one out.")
-    # Files in a repository are private until their owner says otherwise. A key in the environment does not say so.
-    if values.get("sources", "auto") == "auto" and not settings.search_is_named:
-        values["sources"] = "documents"
-    return Config(
-        root=root,
-        paths=values.get("paths", []),
-        scope=written.get("paths", []),
-        docs=values.get("docs", []),
-        exclude=[*written.get("exclude", ()), *options.exclude],
-        groups=_groups(values.get("select", DEFAULT_GROUPS), values.get("ignore", ()), options.references),
-        baseline=values.get("baseline") or None,
-        fail_on=values.get("fail_on", "contradicted"),
-        format="text" if options.diff else values.get("format", "text"),
-        arguments={name: values[name] for name in _PASSED_ON if name in values},
-        caps={
-            cap: min(values.get(cap, default), float(settings.ceilings.get(cap, math.inf)))
-            for cap, default in DEFAULT_CAPS.items()
-        },
-        use_cache=not options.no_cache,
-        has_source=any((values.get("docs"), settings.docs, values.get("sources") != "documents")),
-    )
 
 
 def _groups(select: Sequence[str], ignore: Sequence[str], references: bool | None) -> list[str]:
@@ -116,7 +120,7 @@ def _written(options: argparse.Namespace) -> tuple[Path, dict[str, Any]]:
         values[name] = [root / os.path.expanduser(path) for path in values[name]]  # noqa: PTH111  It never raises.
     if values.get("baseline"):
         values["baseline"] = root / values["baseline"]
-    return root, values
+    return root, {name: value for name, value in values.items() if value or name != "docs"}
 
 
 def _find(named: Path | None, paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:

@@ -23,7 +23,7 @@ READING_SECONDS = 300
 class Draft:
     def __init__(self, report: FileReport, document: Document, converted_from: str) -> None:
         """`converted_from` is the source of a converted file that has lines, as converting drops its comments."""
-        self.report, self._document, self._lines = report, document, Lines(document.text)
+        self.report, self.document, self._lines = report, document, Lines(document.text)
         self.source = converted_from or document.text
         """The whole file, as its author wrote it."""
         self._ignores = ignores = read_ignores(self.source, is_markdown=not converted_from)
@@ -42,9 +42,9 @@ class Draft:
         return not self._ignores.lines.isdisjoint(range(region.line, region.end_line + 1))
 
     def region(self, span: Span) -> Region:
-        if self._document.encoding:
+        if self.document.encoding:
             return self._lines.region(*span)
-        first, last = (self._document.place(offset).line or 1 for offset in (span[0], span[1] - 1))
+        first, last = (self.document.place(offset).line or 1 for offset in (span[0], span[1] - 1))
         return Region(first, 1, max(first, last), 1)
 
     def add(
@@ -57,7 +57,7 @@ class Draft:
         edits: Iterable[tuple[Span, str]] = (),
     ) -> None:
         """Put a finding in the report."""
-        text, place = self._document.text, self._document.place(span[0])
+        text, place = self.document.text, self.document.place(span[0])
         parts = {"page": place.page, "slide": place.slide, "sheet": place.sheet, "cell": place.cell}
         # The author's own words, as a model words a claim anew each time. A cell or an item needs its labels.
         words = re.sub(r"[\r\n][ \t>]*", " ", self.text[slice(*span)]).split()

@@ -10,18 +10,13 @@ from critic_mcp.cli.check.config import Config
 from critic_mcp.cli.check.draft import Draft, fingerprint
 from critic_mcp.cli.check.findings import FileReport, Finding, Lines, Outcome, Quote
 from critic_mcp.documents.escaping import one_line
-from critic_mcp.settings import Settings
 
 
-def project_of(config: Config, settings: Settings) -> Project:
-    """The project around the settings or the working folder, unless the first path lies outside it."""
-    sources, first = config.docs or settings.docs, next(iter(config.paths), config.root).resolve()
-    project = Project.find(config.root, sources)
-    return (
-        project
-        if first.is_relative_to(project.root)
-        else Project.find(first if first.is_dir() else first.parent, sources)
-    )
+def project_of(config: Config) -> Project:
+    """The project that the settings or the working folder are in, unless the first path lies in another."""
+    first = next(iter(config.paths), config.root).resolve()
+    here, there = (Project.find(at, config.docs) for at in (config.root, first if first.is_dir() else first.parent))
+    return here if first.is_relative_to(here.root) and (here.is_marked or not there.is_marked) else there
 
 
 def check_code(draft: Draft, project: Project, earlier: Earlier | None, outcome: Outcome) -> None:
@@ -47,13 +42,14 @@ def _finding(problem: Problem, lines: Lines) -> Finding:
 def is_older(earlier: Earlier, report: FileReport, finding: Finding) -> bool:
     """Whether a claim or a reference, and all that is quoted against it, stood so at the earlier commit."""
 
-    def stood(path: Path, words: str) -> bool:
-        return not earlier.changed(path) or one_line(words) in one_line(earlier.text_of(path) or "")
-
     if finding.rule == "contradicted" and not any(quote.file or quote.url for quote in finding.quotes):
         from critic_mcp.cli.check.arithmetic import wrong_in
 
         # A total goes wrong when another line changes.
         return not earlier.changed(report.path) or finding.claim in wrong_in(earlier.text_of(report.path) or "")
-    quoted = all(stood(Path(quote.file), quote.text) for quote in finding.quotes if quote.file)
-    return bool(finding.written) and quoted and stood(report.path, finding.written)
+    quoted = all(_stood(earlier, Path(quote.file), quote.text) for quote in finding.quotes if quote.file)
+    return bool(finding.written) and quoted and _stood(earlier, report.path, finding.written)
+
+
+def _stood(earlier: Earlier, path: Path, words: str) -> bool:
+    return not earlier.changed(path) or one_line(words) in one_line(earlier.text_of(path) or "")

@@ -16,6 +16,7 @@ RULES = {
     "reference-mismatch": "The reference differs from the catalogue's record of the work.",
     "reference-retracted": "The cited work was retracted.",
     "reference-not-found": "No catalogue lists the cited work.",
+    "reference-unlisted": "The citation points to no entry of the bibliography.",
     **problems.RULES,
 }
 

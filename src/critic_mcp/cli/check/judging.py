@@ -13,6 +13,7 @@ from critic_mcp.cli.check.paths import shown
 from critic_mcp.cli.check.pieces import Piece, pieces
 from critic_mcp.cli.interrupts import interruptible
 from critic_mcp.cli.progress import progress
+from critic_mcp.documents.secrets import masked
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.requests import MAX_TEXT, VerifyRequest, parse
 from critic_mcp.results import Claim, VerifyResult
@@ -33,7 +34,7 @@ class _Run:
     def __init__(self, config: Config, settings: Settings, outcome: Outcome, say: Callable[..., None]) -> None:
         self._config, self._outcome, self._say = config, outcome, say
         self._engine, self._ceilings, self._failed = Engine(settings), settings.ceilings, False
-        self._sources = [source.resolve() for source in config.docs or settings.docs]
+        self._sources = [source.resolve() for source in config.docs]
 
     async def check(self, reports: Sequence[FileReport]) -> None:
         """In turn, since each file gets what the earlier ones have left of the caps."""
@@ -61,7 +62,9 @@ class _Run:
                 spent=self._count,
             )
             try:
-                result = await self._engine.call(parse(VerifyRequest, self._arguments() | {"text": text}), caller)
+                result = await self._engine.call(
+                    parse(VerifyRequest, self._arguments() | {"text": masked(text)}), caller
+                )
             except CriticError as error:
                 self._failed |= isinstance(error, SetupError)
                 report.errors.append(str(error) if self._failed else f"Cannot check {name}. {error}")
@@ -74,7 +77,7 @@ class _Run:
         causes = {
             "The set-up must be corrected first.": self._failed,
             "The check was interrupted.": interrupt.is_set(),
-            self._advice("max_seconds"): not self._config.seconds_left(),
+            f"Time ran out. {self._advice('max_seconds')}": not self._config.seconds_left(),
         }
         stops = [f"Not every file was checked. {cause}" for cause, holds in causes.items() if holds]
         report.errors += stops[:1]
@@ -93,7 +96,7 @@ class _Run:
     def _advice(self, cap: str) -> str:
         is_ceiling = cap in self._ceilings and float(self._ceilings[cap]) <= self._config.caps[cap]
         setting = f"CRITIC_{cap.upper()}" if is_ceiling else f"--{cap.replace('_', '-')}"
-        return f"The whole run's cap of {self._config.caps[cap]:g} was reached: raise {setting}."
+        return f"For more than {self._config.caps[cap]:g} in one run, raise {setting}."
 
     def _count(self, spend: Spend) -> None:
         self._outcome.spent.update(
@@ -109,10 +112,13 @@ class _Run:
             claims = [claim for claim in claims if not _is_own_arithmetic(claim)]
         draft.add_claims(claims, result.edits, self._sources, piece.start - len(piece.lead_in), piece.start)
         if result.status == "partial":
-            causes = [claim.explanation for claim in claims if claim.verdict == "unchecked"][:1]
-            causes += [self._advice(CAPS[result.stop_reason])] if result.stop_reason in CAPS else []
-            cause = " ".join(causes) or f"It stopped at {result.stop_reason}."
-            report.errors.append(f"{shown(report.path)} was checked only in part. {cause}")
+            report.errors.append(f"{shown(report.path)} was checked only in part. {self._cause(result)}")
+
+    def _cause(self, result: VerifyResult) -> str:
+        """Why the result is partial, and the flag or setting that would help."""
+        explained = (claim.explanation for claim in result.claims if claim.verdict == "unchecked")
+        cause = next(explained, f"It stopped at {result.stop_reason}.")
+        return f"{cause} {self._advice(CAPS[result.stop_reason])}" if result.stop_reason in CAPS else cause
 
 
 def _is_own_arithmetic(claim: Claim) -> bool:

@@ -18,26 +18,16 @@ from critic_mcp.sources.library.folders import SECRET, walk
 
 def files_to_check(config: Config, project: Project, force_exclude: bool, outcome: Outcome) -> list[Path]:
     """The files in the order of their names, each once. What cannot be reached is noted in `outcome`."""
-    excluded, paths = _exclusion(config), config.paths or [Path()]
-    if config.groups == ["code"] and not config.paths:
-        paths, force_exclude = project.pages() or paths, force_exclude or bool(project.pages())
+    paths, excluded = config.paths or [Path()], _exclusion(config)
+    if config.groups == ["code"] and not config.paths and (pages := project.pages()):
+        paths, force_exclude = pages, True
     found: dict[str, Path] = {}
-
-    def unreadable(path: Path, cause: str) -> None:
-        # A folder that cannot be opened may hold anything. A format that is not read is only worth a word.
-        is_missed = os.path.isdir(path) or is_prose(path)  # noqa: PTH112
-        if not excluded(path) and (is_missed or (cause != SECRET and config.groups != ["code"])):
-            notes = outcome.errors if is_missed and cause != SECRET else outcome.warnings
-            notes.append(f"Cannot read {shown(path)}: {cause}.")
-
     for path in _expanded(paths):
         try:
             if stat.S_ISDIR(path.stat().st_mode):
-                files = [file for file in _in_folder(path, config.docs, unreadable) if not excluded(file)]
-            else:
-                files = [] if force_exclude and (excluded(path) or not _in_scope(path, config)) else [path]
-            for file in files:
-                found.setdefault(os.path.realpath(file), file)
+                found = _in_folder(path, config.docs, excluded, outcome) | found
+            elif not force_exclude or (_in_scope(path, config) and not excluded(path)):
+                found.setdefault(os.path.realpath(path), path)
         except OSError as error:
             outcome.errors.append(f"Cannot read {shown(path)}: {cause_of(error)}. Correct the path.")
     if not any((found, outcome.errors, force_exclude)):
@@ -84,20 +74,23 @@ def _expanded(paths: list[Path]) -> Iterator[Path]:
         yield from map(Path, matches) if matches else (path,)
 
 
-def _in_folder(folder: Path, docs: list[Path], unreadable: Callable[[Path, str], None]) -> Iterator[Path]:
-    """The folder's documents, without the sources that lie inside it, as in `check . --docs sources`."""
+def _in_folder(folder: Path, docs: list[Path], excluded: Callable[[Path], bool], outcome: Outcome) -> dict[str, Path]:
+    """The folder's documents by their real paths, without the sources inside it, as in `check . --docs sources`."""
     root = folder.resolve()
     sources = [source for path in docs if root in (source := path.resolve()).parents]
 
-    def named(path: Path) -> Path:
-        return folder / path.relative_to(root)
+    def is_wanted(path: Path) -> bool:
+        return not (any(map(path.is_relative_to, sources)) or excluded(folder / path.relative_to(root)))
 
-    def is_source(path: Path) -> bool:
-        return any(map(path.is_relative_to, sources))
+    def unreadable(path: Path, cause: str) -> None:
+        # A folder that cannot be opened may hold anything. A format that is not read is only worth a word.
+        is_missed = os.path.isdir(path) or is_prose(path)  # noqa: PTH112
+        if is_wanted(path) and (is_missed or cause != SECRET):
+            notes = outcome.errors if is_missed and cause != SECRET else outcome.warnings
+            notes.append(f"Cannot read {shown(folder / path.relative_to(root))}: {cause}.")
 
-    for path, _ in walk(root, lambda path, cause: None if is_source(path) else unreadable(named(path), cause)):
-        if is_prose(path) and not is_source(path):
-            yield named(path)
+    wanted = (path for path, _ in walk(root, unreadable) if is_prose(path) and is_wanted(path))
+    return {str(path): folder / path.relative_to(root) for path in wanted}
 
 
 def _exclusion(config: Config) -> Callable[[Path], bool]:
