@@ -4,7 +4,7 @@ import sys
 from functools import cache
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import tests.offline  # noqa: F401
 from critic_mcp.ports import Call
@@ -16,7 +16,12 @@ from tests.standins.scavio import Scavio
 from tests.standins.wikipedia import Wikipedia
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=(Phase.explicit, Phase.generate),  # Shrinking a whole call can take many minutes.
 )
 settings.load_profile("quick")
 

@@ -21,5 +21,11 @@ def escaped(text: str) -> str:
 
 def inert(markdown: str) -> str:
     """Markdown that keeps its tables and links, but has no HTML, and no image for a viewer to fetch."""
-    code_or_hazard = r"(?s)(^```.*?^```|`[^`\n]*`|\\.)|<(?=[A-Za-z/!?])(?!https?://)|(?<=!)\["
-    return re.sub(code_or_hazard, lambda match: match[1] or "\\" + match[0], printable(markdown), flags=re.M)
+    from critic_mcp.documents.markdown import (
+        outside_code,
+    )  # Its parser is slow to import, and listing tools needs none.
+
+    hazard = r"(?s)(\\.)|<(?=[A-Za-z/!?])(?!https?://)|(?<=!)\["
+    return outside_code(
+        printable(markdown), lambda text: re.sub(hazard, lambda match: match[1] or "\\" + match[0], text)
+    )

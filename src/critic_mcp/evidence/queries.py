@@ -2,7 +2,8 @@
 
 import re
 
-from critic_mcp.languages.words import content_words, name_spans, names, tokens
+from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import content_words, name_spans, names
 from critic_mcp.quantities.compare import stated_figures
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN

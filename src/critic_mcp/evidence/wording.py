@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages import cues
-from critic_mcp.languages.words import tokens
+from critic_mcp.languages.tokens import tokens
 
 _LINK = re.compile(r"!?\[([^\]\n]{0,300})\]\(\s*([^\s)]{0,2048})[^)\n]{0,300}\)")
 _ADDRESS = re.compile(

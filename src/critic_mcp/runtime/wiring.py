@@ -99,7 +99,7 @@ class Wiring:
         return Adapters(self.reasoner, web, library, inline, not self.settings.search, catalogues)
 
     def _catalogues_for(self, request: Request, uses_web: bool) -> list[Catalogue]:
-        if not (isinstance(request, VerifyRequest) and request.text):
+        if not isinstance(request, VerifyRequest):
             return []
         return self.catalogues if (uses_web if request.references is None else request.references) else []
 

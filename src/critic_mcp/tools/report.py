@@ -91,7 +91,7 @@ def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) 
     # While a ruling is awaited, an earlier "not settled" is not the last word.
     awaited = isinstance(task.state, AwaitingRuling) and not task.has_verdict
     finding = (None if awaited else task.finding) or _unchecked(*_why(run, task), task.language)
-    works = cited_works(finding, run.as_written(task, text), text, task.language, run.state.sources)
+    works = cited_works(finding, _sentence_of(task, run.as_written(task, text)), text, task.language, run.state.sources)
     for warning in citation_warnings(works, task.language):
         run.call.warn(warning)
     return Claim(
@@ -110,6 +110,11 @@ def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) 
         overruled=task.finding.overruled if task.finding else None,
         **_place_in_file(run, task),
     )
+
+
+def _sentence_of(task: ClaimTask, written: str) -> str:
+    """The whole sentence as written, whose citation may lie outside a claim that a model took from it."""
+    return task.origin[0].split("\n", 2)[-1] if task.origin and not (task.in_table or task.shown) else written
 
 
 def _place_in_file(run: Run, task: ClaimTask) -> dict[str, Any]:

@@ -20,11 +20,11 @@ def begin(run: Run) -> None:
         state.claims = claims.from_text(
             request.text, state.language, bool(run.writer) and run.has_sources, run.call.context
         )
-        references.begin(run)
     else:
         state.claims = claims.from_list(
             request.supplied_claims(), state.language, bool(request.language), run.call.context
         )
+    references.begin(run)
 
 
 def report_verify(run: Run, total: Spend) -> VerifyResult:
