@@ -123,7 +123,8 @@ async def test_verify_claims_keeps_its_promises(warm_rig, judge, claims, as_text
     arguments = {"text": " ".join(claims)} if as_text else {"claims": claims}
     if result := await troubled_call(warm_rig, judge, seed, failure_rate, "verify_claims", **arguments, **caps):
         check_promises(warm_rig, result, caps)
-        assert [claim["text"] for claim in result["claims"]] == claims
+        listed = {entry["id"]: entry["text"] for entry in (*result["claims"], *result["pending"])}
+        assert [listed[number] for number in sorted(listed)] == claims
         assert sum(result["counts"].values()) == len(claims)
 
 

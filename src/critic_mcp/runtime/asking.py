@@ -27,7 +27,7 @@ _SURROUNDINGS_AN_ITEM = 900
 """Beyond the best passages, the text around them is sent up to this many characters. `read_sources` has the rest."""
 _SKIPPED_SIZE = 6_000
 _FINISHED_SIZE = 6_000
-_REPEATED_SIZE = 1_200
+_REPEATED_SIZE = 1_800
 
 
 def ask(result: Result, rulings: Rulings) -> None:
