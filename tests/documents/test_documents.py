@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.statements import statements, subject_from
-from critic_mcp.documents.subjects import subject_of
+from critic_mcp.documents.subjects import subject_of, whole_names
 from critic_mcp.evidence.edits import located
 
 
@@ -236,3 +236,8 @@ def test_a_note_under_a_table_stands_under_the_tables_heading():
         ("Day: Fare is 4 (Children pay half).", "Fares"),
         ("† Children pay half.", "Fares"),
     ]
+
+
+def test_every_name_keeps_its_number_but_no_count_or_day():
+    text = "On May 4 Ida flew a Boeing 747 to Solby 300 miles from Route 66."
+    assert [text[start:end] for start, end in whole_names(text, "en")][-3:] == ["Boeing 747", "Solby", "Route 66"]

@@ -166,6 +166,8 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(noise, l
         ("20 μm", "0.02 mm", "holds"),
         ("5 mg", "5 micrograms", "rivals"),
         ("5 MW", "5 mW", "rivals"),
+        ("3 × 10⁶ km", "3 × 10⁹ km", "rivals"),
+        ("2.5 × 10⁻³ m", "2.5 mm", "holds"),
         ("12 V", "12 mV", "rivals"),
         ("3 ms", "3 ns", "rivals"),
         ("10 knots", "18.52 km/h", "holds"),

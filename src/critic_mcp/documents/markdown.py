@@ -225,7 +225,7 @@ class _Reader:
 
     def _sentences(self, start: int, end: int, group: int, lead: tuple[Ancestor, ...]) -> None:
         prose = blanked(self._text[start:end])
-        unticked = {place for box in _UNTICKED.finditer(prose) for place in range(*box.span())} if "☐" in prose else ()
+        unticked = _unticked(prose)
         for number, (first, last) in enumerate(_item_spans(prose, self._language)):
             # In plain text, a list is the lines after a colon, with bullets that Markdown does not know or with none.
             if number and "\n" in prose[self._found[-1].end - start : first] and (above := self._lead_in("p")):
@@ -308,11 +308,20 @@ class _Reader:
         near = self._found[-3:]
         for block in reversed(near[-2:]):
             shares_a_paragraph = found and len(near) == 3 and near[0].group == block.group
-            is_prose = len(block.text) > 160 or (block.text.endswith(".") and len(block.text.split()) > 10)
-            if block.kind != "sentence" or shares_a_paragraph or is_prose or table_line - block.group > 5:
+            if shares_a_paragraph or not _may_be_a_caption(block) or table_line - block.group > 5:
                 break
             found.insert(0, Ancestor("caption", block.start, block.end, block.text))
         return found
+
+
+def _may_be_a_caption(block: Block) -> bool:
+    is_prose = len(block.text) > 160 or (block.text.endswith(".") and len(block.text.split()) > 10)
+    return block.kind == "sentence" and not is_prose
+
+
+def _unticked(prose: str) -> set[int]:
+    """The offsets of what stands beside an empty box."""
+    return {place for box in _UNTICKED.finditer(prose) for place in range(*box.span())} if "☐" in prose else set()
 
 
 def _item_spans(prose: str, language: str) -> Iterator[Span]:

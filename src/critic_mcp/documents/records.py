@@ -84,10 +84,7 @@ def _values(token: re.Match[str], key: Ancestor | None, level: _Level, language:
     raw, ancestry = token[0], (*level.ancestry, *filter(None, [key]))
     level.fields += 1
     if raw[0] == '"' and len(raw) > _PROSE:
-        masked = _ESCAPE.sub(lambda escape: (" " if escape[0] in (r"\n", r"\r") else "x") * len(escape[0]), raw[1:-1])
-        for start, end in sentence_spans(masked, language):
-            span = token.start() + 1 + start, token.start() + 1 + end
-            yield Block("sentence", *span, _unescaped(raw[1 + start : 1 + end]), token.start(), ancestry)
+        yield from _sentences(token, ancestry, language)
         return
     value = _unescaped(raw[1:-1]) if raw[0] == '"' else raw
     value = say(language, f"field_{raw}") if raw in ("true", "false", "null") else value
@@ -98,6 +95,13 @@ def _values(token: re.Match[str], key: Ancestor | None, level: _Level, language:
     yield Block("field", start, token.end(), words if words[-1] in ".!?" else f"{words}.", level.start, ancestry)
     if key and raw[0] == '"' and _names_its_record(key.text, value, level):
         level.ancestry, level.named = (*level.ancestry, Ancestor("heading", start, token.end(), value)), True
+
+
+def _sentences(string: re.Match[str], ancestry: tuple[Ancestor, ...], language: str) -> Iterator[Block]:
+    raw, first = string[0][1:-1], string.start() + 1
+    masked = _ESCAPE.sub(lambda escape: (" " if escape[0] in (r"\n", r"\r") else "x") * len(escape[0]), raw)
+    for start, end in sentence_spans(masked, language):
+        yield Block("sentence", first + start, first + end, _unescaped(raw[start:end]), string.start(), ancestry)
 
 
 def _names_its_record(key: str, value: str, level: _Level) -> bool:

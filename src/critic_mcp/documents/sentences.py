@@ -36,19 +36,24 @@ def sentence_spans(text: str, language: str = "en") -> Iterator[tuple[int, int]]
 
 
 def _unwrapped(text: str) -> Iterator[tuple[int, int]]:
-    """Join lines that were wrapped to a width, and keep apart those that were broken on purpose."""
+    """The runs of lines that were only wrapped to a width. A line that was broken on purpose ends a run."""
     lines = list(_LINE.finditer(text))
     width = max((len(line[0]) for line in lines), default=0)
     unpunctuated = not re.search(r"[.!?。](?:\s|$)", text)
     start = 0
     for line, following in pairwise(lines):
-        words, opening = line[0].split(), following[0].lstrip(" \t>")[:1]
-        runs_on = not words or words[-1][-1] in ",;-" or words[-1] in FUNCTION_WORDS["en"] | FUNCTION_WORDS["es"]
         short = unpunctuated or len(line[0]) < 0.6 * width or width > 130
-        if (short and not runs_on and not opening.islower()) or (opening and opening in "☐☒☑"):
+        if following[0].lstrip().startswith(("☐", "☒", "☑")) or (short and not _runs_on(line[0], following[0])):
             yield start, line.end()
             start = following.start()
     yield start, len(text)
+
+
+def _runs_on(line: str, following: str) -> bool:
+    """Whether a line stops where no sentence can, or the next starts as none does."""
+    last = line.split()[-1] if line.strip() else ","
+    is_open = last[-1] in ",;-" or last in FUNCTION_WORDS["en"] or last in FUNCTION_WORDS["es"]
+    return is_open or following.lstrip(" \t>")[:1].islower()
 
 
 def _sentences(masked: str, start: int, end: int, language: str) -> Iterator[tuple[int, int]]:

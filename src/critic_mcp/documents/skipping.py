@@ -95,7 +95,7 @@ def _only_points(block: Block, words: str, language: str) -> bool:
 
 
 def _is_byline(words: str, language: str) -> bool:
-    """A label, then only names and dates: "By Ada Lind, 3 May 2021", but not "By 1990 it had closed."."""
+    """Whether a label has only names and dates after it: "By Ada Lind, 3 May 2021", not "By 1990 it had closed"."""
     label = cue("byline", language).match(words)
     rest = words[label.end() :].split() if label else []
     plain = [word for word in rest if word.islower() and len(word) > 3]
@@ -132,11 +132,14 @@ def _declines(clause: str, language: str, is_own: bool) -> bool:
     return is_own or not tokens(subject) or bool(cue("refusal", language).search(clause))
 
 
+def _is_opinion(words: str, named: bool, language: str) -> bool:
+    is_taste = cue("liking", language).match(words) or _mere_taste(language).fullmatch(words)
+    return bool(is_taste or (cue("hedge", language).search(words) and not named))
+
+
 def _kind_of_talk(words: str, size: int, language: str) -> str | None:
     named = bool(proper_names(words))
-    if cue("liking", language).match(words) or _mere_taste(language).fullmatch(words):
-        return "opinion"
-    if cue("hedge", language).search(words) and not named:
+    if _is_opinion(words, named, language):
         return "opinion"
     if cue("pointer", language).match(words) and size <= 25 and not re.search(r"\w, (?:\w+ ){6}", words):
         return "pointer"
@@ -156,6 +159,6 @@ def _leans_on_the_sources(language: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=32)
 def _mere_taste(language: str) -> re.Pattern[str]:
-    """A short subject, of which nothing is said but that it is lovely or awful."""
+    """Matches a short subject, of which nothing is said but that it is lovely or awful."""
     hedge, verb, very, taste = (wording(name, language) for name in ("hedge", "is_word", "intensifier", "taste"))
     return re.compile(rf"(?:(?i:{hedge}),? )?(?:[\w'’-]+ ){{1,4}}{verb} (?:{very} ){{0,3}}{taste}(?: [a-z]+)?[.!]*")

@@ -61,8 +61,7 @@ class _Thread:
         around, language = self._enter(block), self._language
         own = block.cell.subject if block.cell else self._own_subject(words)
         if block.kind == "field":
-            keys = [key_words(line.text) for line in block.ancestry[:-1] if line.kind == "key"]
-            return " ".join(filter(None, (block.nearest("heading"), *keys))), around
+            return _owner_of(block), around
         if _completes_its_lead(block, words, language):
             lead = unframed(block.nearest("lead"), language)
             return f"{lead.rstrip(':. ')}:", subject_of(lead, language) or around
@@ -107,8 +106,14 @@ def subject_from(context: str, claim: str, language: str) -> str:
     return "" if _mentions(claim, topic, language) else topic
 
 
+def _owner_of(field: Block) -> str:
+    """The name of a JSON field's record, and the keys above its own."""
+    keys = [key_words(line.text) for line in field.ancestry[:-1] if line.kind == "key"]
+    return " ".join(filter(None, (field.nearest("heading"), *keys)))
+
+
 def _stands_for(phrase: str, name: str) -> str:
-    """ "The bridge" after "the Velmora footbridge" is that bridge."""
+    """The name, if the phrase is short for it, as "The bridge" is for "the Velmora footbridge"; else the phrase."""
     return name if phrase and name.lower().endswith(phrase.split()[-1].lower()) else phrase
 
 

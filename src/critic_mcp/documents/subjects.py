@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue, wording
@@ -40,7 +41,7 @@ def subject_of(sentence: str, language: str = "en") -> str:
     verb, participle = cue("common_verb", language), cue("opens_without_subject", language).match(rest)
     if opening_pronoun(rest, language) or (participle and not re.match(r" [A-Z]|['’]s", rest[participle.end() :])):
         return ""
-    for start, end in _names(rest, language):
+    for start, end in islice(whole_names(rest, language), 2):
         before = rest[:start].lower().split()
         if len(before) > 3 or any(map(verb.fullmatch, before[:1] + before[2:])):
             break
@@ -52,17 +53,22 @@ def subject_of(sentence: str, language: str = "en") -> str:
     return ""
 
 
-def _names(clause: str, language: str) -> Iterator[Span]:
-    """The first two names, each with a number that belongs to it: "Apollo 11", "3M", but not "May 11"."""
-    if (first := re.match(r"\d+-?[A-Z]\w*", clause)) and _verb_follows(clause[first.end() :], language):
+def whole_names(text: str, language: str) -> Iterator[Span]:
+    """Where each name is, with a number that belongs to it: "Apollo 11", "3M", but not "May 11"."""
+    if (first := re.match(r"\d+-?[A-Z]\w*", text)) and _verb_follows(text[first.end() :], language):
         yield first.span()
-    for start, end in name_spans(clause)[:2]:
-        number = _NAME_NUMBER.match(clause, end)
-        is_month = clause[start:end].lower() in notation(language).months
-        yield (
-            start,
-            number.end() if number and not is_month and _verb_follows(clause[number.end() :], language) else end,
-        )
+    for start, end in name_spans(text):
+        is_month = text[start:end].lower() in notation(language).months
+        yield start, end if is_month else _end_of_its_number(text, end, language)
+
+
+def _end_of_its_number(text: str, end: int, language: str) -> int:
+    """Where a name that ends here does so with the number after it, unless that counts something."""
+    if not (number := _NAME_NUMBER.match(text, end)):
+        return end
+    rest = text[number.end() : number.end() + 80]
+    counts = content_words("".join(rest.split()[:1]), language) and not _verb_follows(rest, language)
+    return end if counts else number.end()
 
 
 def _noun_at(text: str, place: int, language: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.model import Cell, Span, Table
@@ -25,21 +26,23 @@ def read_table(
     words = [[text for text, _ in row] for row in read]
     table = Table(tuple(map(tuple, words)), row_spans)
     by_column = _subjects_head_columns(words)
-    for row in range(1, len(grid)):
-        for column in range(1, len(grid[row])):
-            value = words[row][column]
-            if _BLANK.fullmatch(value):
-                continue
-            labels = words[row][0][:LONGEST_LABEL], words[0][column][:LONGEST_LABEL]
-            subject, attribute = reversed(labels) if by_column else labels
-            if not labels[1] or cue("column_of_values", None).fullmatch(labels[1]):
-                subject, attribute = "", labels[0]
-            form = _form(value)
-            sentence = say(language, form, subject=subject, attribute=attribute, value=value).lstrip(" :")
-            footnotes = dict.fromkeys(read[row][column][1] + read[row][0][1] + read[0][column][1])
-            if footnotes:
-                sentence += f" ({'; '.join(footnotes)})"
-            yield Cell(table, row, column, subject, attribute, value), f"{sentence}."
+    for row, column in product(range(1, len(grid)), range(1, len(grid[0]))):
+        if not _BLANK.fullmatch(words[row][column]):
+            cell = _cell(table, row, column, by_column)
+            yield cell, _sentence(cell, read[row][column][1] + read[row][0][1] + read[0][column][1], language)
+
+
+def _cell(table: Table, row: int, column: int, by_column: bool) -> Cell:
+    label, header = table.rows[row][0][:LONGEST_LABEL], table.rows[0][column][:LONGEST_LABEL]
+    subject, attribute = (header, label) if by_column else (label, header)
+    if not header or cue("column_of_values", None).fullmatch(header):
+        subject, attribute = "", label
+    return Cell(table, row, column, subject, attribute, table.rows[row][column])
+
+
+def _sentence(cell: Cell, footnotes: list[str], language: str) -> str:
+    words = say(language, _form(cell.value), subject=cell.subject, attribute=cell.attribute, value=cell.value)
+    return words.lstrip(" :") + (f" ({'; '.join(dict.fromkeys(footnotes))})." if footnotes else ".")
 
 
 def _without_marks(raw: str, notes: Mapping[str, str]) -> tuple[str, list[str]]:
@@ -56,7 +59,7 @@ def _without_marks(raw: str, notes: Mapping[str, str]) -> tuple[str, list[str]]:
 
 
 def _subjects_head_columns(words: list[list[str]]) -> bool:
-    """One attribute's values look alike (all prices, or all yes and no); one subject's values do not."""
+    """Whether each column is one thing. An attribute's values look alike, as prices do, and a thing's do not."""
     shapes = [[_shape(value) for value in row[1:]] for row in words[1:]]
     across, down = _variety(shapes), _variety([list(column) for column in zip(*shapes, strict=False)])
     if len(shapes) > 1 and len(shapes[0]) > 1 and across != down:

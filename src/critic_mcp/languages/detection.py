@@ -34,19 +34,26 @@ _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_](?![./])")  # A letter before a full s
 def detect(text: str, default: str = "en") -> str:
     """A two-letter code; `default` when the text gives no sign; `UNKNOWN` for a language not listed here."""
     sample = text[:3000]
-    words = _WORD.findall(sample)
     foreign = "".join(_NOT_LATIN.findall(sample))
-    if len(foreign) * 3 > sum(map(len, words)):
+    if len(foreign) * 3 > sum(map(len, _WORD.findall(sample))):
         return next(code for code, letters in _SCRIPTS.items() if re.search(f"[{letters}]", foreign))
     # Names say nothing about the sentence around them, and nor does the "da" in "Leonardo da Vinci".
     words = _WORD.findall(_INSIDE_A_NAME.sub(r"\1 ", sample))
-    opens_a_name = len(words) > 1 and words[1].istitle() and words[0].lower() not in FUNCTION_WORDS["en"]
-    common = [word.lower() for place, word in enumerate(words) if word.islower() or not (place or opens_a_name)]
+    opening = _word_before_a_name(words)
+    common = [word.lower() for word in words[:1] if not opening or word.islower()] + list(
+        filter(str.islower, words[1:])
+    )
     letters = "".join(common) + "¿" * ("¿" in sample)
-    scores = {code: _score(code, common, letters, words[0].lower() if opens_a_name else "") for code in _SIGNS}
+    scores = {code: _score(code, common, letters, opening) for code in _SIGNS}
     if max(scores.values()) * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
         return UNKNOWN
     return _best(scores, words, common, default)
+
+
+def _word_before_a_name(words: list[str]) -> str:
+    """The first word in lower case, if it may be part of a name, as in "Los Angeles"."""
+    opens_a_name = len(words) > 1 and words[1].istitle() and words[0].lower() not in FUNCTION_WORDS["en"]
+    return words[0].lower() if opens_a_name else ""
 
 
 def _score(code: str, common: list[str], letters: str, before_a_noun: str) -> int:

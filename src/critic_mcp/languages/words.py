@@ -17,6 +17,7 @@ def content_words(text: str, language: str = "en") -> list[str]:
 
 
 def terms(text: str, language: str = "en") -> list[str]:
+    """The stems of a text's words, but for function words."""
     return [stem(word) for word in content_words(text, language)]
 
 
@@ -77,6 +78,7 @@ def _is_common_noun(text: str, start: int, end: int, language: str) -> bool:
 
 
 def names(text: str, language: str | None = None) -> list[str]:
+    """The words of each of `name_spans`, once."""
     return list(dict.fromkeys(text[start:end] for start, end in name_spans(text, language)))
 
 
@@ -97,15 +99,18 @@ def mentions(text: str, name: str) -> bool:
     present = parts & set(terms(text))
     if present == parts or len(present) > max(1, len(parts) / 2):
         return True
-    initials = "".join(word[0] for word in name.split() if word[0].isupper())
-    for other in names(text):
-        own = set(terms(other))
-        other_initials = "".join(word[0] for word in other.split() if word[0].isupper())
-        if (own and own <= parts) or other.replace(".", "") == initials or name.replace(".", "") == other_initials:
-            return True
-    return False
+    return any(set() < set(terms(other)) <= parts or _abbreviates(name, other) for other in names(text))
+
+
+def _abbreviates(one: str, other: str) -> bool:
+    """Whether either name is the other's initials."""
+    return one.replace(".", "") == _initials(other) or other.replace(".", "") == _initials(one)
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.split() if word[0].isupper())
 
 
 def fingerprint(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or punctuation. `C++` and `C#` stay apart."""
+    """A form that is equal for texts that differ only in case, spacing or punctuation. `C++` and `C#` stay apart."""
     return " ".join(tokens(text)) + "".join(re.findall(r"(?<=\w)[+#]+", text))

@@ -16,7 +16,8 @@ MAX_EXPONENT = 1000
 MAX_BITS = 1000
 _SHOWN_DECIMALS = 10
 _WIDE = Context(prec=MAX_BITS)
-_OPERATORS: dict[type[ast.operator], tuple[str, Callable[[Fraction, Fraction], Fraction]]] = {
+_Operation = Callable[[Fraction, Fraction], Fraction]
+_OPERATORS: dict[type[ast.operator], tuple[str, _Operation]] = {
     ast.Add: ("+", operator.add),
     ast.Sub: ("-", operator.sub),
     ast.Mult: ("*", operator.mul),
@@ -77,7 +78,9 @@ class _Walk:
         if not isinstance(node, ast.BinOp) or type(node.op) not in (*_OPERATORS, ast.Pow):
             raise InputError("That is not arithmetic. Use numbers, brackets and + - * / ^.")
         left, right = self.value(node.left, depth + 1), self.value(node.right, depth + 1)
-        sign, apply = _OPERATORS.get(type(node.op), ("^", _power))
+        return self._step(left, *_OPERATORS.get(type(node.op), ("^", _power)), right)
+
+    def _step(self, left: Fraction, sign: str, apply: _Operation, right: Fraction) -> Fraction:
         result = apply(left, right)
         if _bits(result) > MAX_BITS:
             raise InputError("The result has too many digits. Use smaller numbers.")

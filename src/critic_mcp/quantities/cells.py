@@ -76,11 +76,14 @@ def cell_dates(text: str) -> dict[str, date]:
         return {}
     year, day, name = int(found["year"]), int(found["day"]), found["month"].lower()
     year += 0 if year > 99 else 2000 if year < 50 else 1900
-    month = int(name) if name.isdigit() else max(notation(code).months.get(name, 0) for code in LANGUAGES)
-    readings = {"year" if found.re is _ISO_DATE else "day": (month, day)}
+    readings = {"year" if found.re is _ISO_DATE else "day": _date(year, _month(name), day)}
     if "day" in readings and name.isdigit() and found[2] != ".":
-        readings["month"] = (day, month)
-    return {order: valid for order, parts in readings.items() if (valid := _date(year, *parts))}
+        readings["month"] = _date(year, day, int(name))
+    return {order: valid for order, valid in readings.items() if valid}
+
+
+def _month(name: str) -> int:
+    return int(name) if name.isdigit() else max(notation(code).months.get(name, 0) for code in LANGUAGES)
 
 
 def _date(year: int, month: int, day: int) -> date | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
+from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit
@@ -36,7 +37,9 @@ def missing(stated: Iterable[Figure], texts: Sequence[tuple[str, str]]) -> list[
     def held(figure: Figure) -> bool:
         if figure.kind == "identifier":
             return any(re.search(rf"(?<![\w-]){re.escape(figure.digits)}(?![\w-])", text) for text, _ in texts)
-        return any(holds(other, figure) for other in found) or _held_in_parts(figure, found)
+        if any(holds(other, figure) for other in found):
+            return True
+        return _has_day_and_year(figure.days[0], found) if figure.days else _has_both_ends(figure, found)
 
     return [figure for figure in stated if not held(figure)]
 
@@ -47,20 +50,28 @@ def holds(found: Figure, stated: Figure) -> bool:
     if "time" in kinds:
         return _same_time(found, stated)
     if kinds & {"version", "identifier"}:
-        # "Stars 4.0" looks like a version, and holds "four stars".
-        digits = str(stated.value) if found.kind == "version" and stated.spelled else stated.digits
-        return bool(found.digits) and _release(found.digits) == _release(digits) and found.unit == stated.unit
+        return _same_release(found, stated)
     if stated.kind == "date":
         return any(mine.includes(theirs) for mine, theirs in product(stated.days, found.days))
     return _same_measure(found, stated) and _holds_amount(found, stated)
 
 
+def _same_release(found: Figure, stated: Figure) -> bool:
+    # "Stars 4.0" looks like a version, and holds "four stars".
+    digits = str(stated.value) if found.kind == "version" and stated.spelled else stated.digits
+    return bool(found.digits) and _release(found.digits) == _release(digits) and found.unit == stated.unit
+
+
+def _same_limit(found: Figure, stated: Figure, converted: bool) -> bool:
+    least, most = _allowed(replace(stated, bound="exact"), converted)
+    is_passed = stated.reached and found.bound in ("above", "at_least")
+    return least <= _as_stated(found.upper, found, stated) <= most and not is_passed
+
+
 def _holds_amount(found: Figure, stated: Figure) -> bool:
     converted = found.unit != stated.unit or found.per_year != stated.per_year
     if stated.reached or _both_limits(found, stated):
-        least, most = _allowed(replace(stated, bound="exact"), converted)
-        is_passed = stated.reached and found.bound in ("above", "at_least")
-        return least <= _as_stated(found.upper, found, stated) <= most and not is_passed
+        return _same_limit(found, stated, converted)
     # "More than 500 came" backs "500 came".
     backs = stated.bound == "exact" and stated.kind == "amount" and found.bound != "below"
     if (backs or stated.bound == "about") and found.bound != "range":
@@ -79,11 +90,15 @@ def rivals(found: Figure, stated: Figure) -> bool:
     if stated.kind == "date":
         return _rival_dates(found, stated)
     if "version" in kinds:
-        mine, theirs = _release(stated.digits), _release(found.digits)
-        alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
-        return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
+        return _rival_releases(found, stated)
     kind = "year" if found.days and found.days[0].year else found.kind
     return kind == stated.kind and _rival_amounts(found, stated)
+
+
+def _rival_releases(found: Figure, stated: Figure) -> bool:
+    mine, theirs = _release(stated.digits), _release(found.digits)
+    alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
+    return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
 
 
 def _rival_dates(found: Figure, stated: Figure) -> bool:
@@ -110,17 +125,20 @@ def agrees(stated: Figure, value: Decimal, error: Decimal = Decimal(0)) -> bool 
 
     `error` is how far the rounding of the value's own sources may have moved it.
     """
-    gap, size = abs(value - stated.value), abs(value)
     if stated.bound not in ("exact", "about"):
         least, most = _bounded(stated, stated.value, stated.upper)
         sides = [least <= value + shift <= most for shift in (0, -error, error)]
-        return sides[0] if len(set(sides)) == 1 or gap else None
-    if stated.bound == "about" or (stated.spelled and stated.unit == PERCENT):
-        rounds = gap <= stated.step / 2
-        if gap <= size * (_FAR if rounds else ROUNDING):
-            return True
-        return None if rounds or gap <= size * _FAR + error else False
-    return _rounds_to(stated, value, error)
+        return sides[0] if len(set(sides)) == 1 or value != stated.value else None
+    is_rough = stated.bound == "about" or (stated.spelled and stated.unit == PERCENT)
+    return (_is_near if is_rough else _rounds_to)(stated, value, error)
+
+
+def _is_near(stated: Figure, value: Decimal, error: Decimal) -> bool | None:
+    gap = abs(value - stated.value)
+    rounds = gap <= stated.step / 2
+    if gap <= abs(value) * (_FAR if rounds else ROUNDING):
+        return True
+    return None if rounds or gap <= abs(value) * _FAR + error else False
 
 
 def _rounds_to(stated: Figure, value: Decimal, error: Decimal) -> bool | None:
@@ -181,12 +199,14 @@ def _release(digits: str) -> list[str]:
     return parts if len(parts) > 1 else [*parts, "0"]
 
 
-def _held_in_parts(stated: Figure, found: list[Figure]) -> bool:
-    """Whether the evidence gives a date's year apart from its day, or a range's ends one by one."""
-    if stated.kind == "date":
-        day = stated.days[0]
-        years = {other.value for other in found if other.kind == "year"} | {d.year for f in found for d in f.days}
-        return day.year in years and any(other.days == (day._replace(year=0),) for other in found)
+def _has_day_and_year(day: Day, found: list[Figure]) -> bool:
+    """Whether the evidence gives a date's year apart from its day."""
+    years = {other.value for other in found if other.kind == "year"} | {d.year for f in found for d in f.days}
+    return day.year in years and any(other.days == (day._replace(year=0),) for other in found)
+
+
+def _has_both_ends(stated: Figure, found: list[Figure]) -> bool:
+    """Whether the figure is a range whose ends the evidence gives one by one."""
     values = {end for other in found for end in (other.value, other.upper) if _same_measure(other, stated)}
     return stated.kind == "amount" and stated.bound == "range" and {stated.value, stated.upper} <= values
 

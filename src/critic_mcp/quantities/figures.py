@@ -1,16 +1,18 @@
 """Find the figures in a sentence: amounts, dates, times, versions and identifiers. `compare` compares them."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, zip_longest
+from unicodedata import normalize
 
 from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base
+from critic_mcp.languages.tokens import RAISED
 from critic_mcp.quantities.dates import find_dates
 from critic_mcp.quantities.figure import Bound, Figure, Kind
 from critic_mcp.quantities.notation import PLAIN, WORD_END, alternatives, notation, unit_of, unit_pattern
@@ -109,7 +111,7 @@ def _amount_pattern(language: str) -> re.Pattern[str]:
     amount = (
         rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})(?:(?P<owed>[-−])|\s?))?(?P<digits>{NUMERAL})"
         rf"(?:(?P<ordinal>{rank}){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
-        rf"(?:[\s-]?(?P<scale>{alternatives(written.scales)}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))){ends})?(?P<plus>\+)?{unit})"
+        rf"(?:[\s-]?(?P<scale>[×x]\s?10⁻?[{RAISED}]{{1,2}}|{alternatives(written.scales)}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))){ends})?(?P<plus>\+)?{unit})"
     )
     return re.compile(amount, re.I)
 
@@ -134,13 +136,19 @@ def amounts(text: str, language: str, mark: str | None = None) -> Iterator[Figur
 def _amount(match: re.Match[str], number: Decimal, language: str) -> Figure:
     written, parts = notation(language), match.groupdict("")
     sign, scale, unit = (" ".join(parts[name].lower().split()) for name in ("sign", "scale", "unit"))
-    size = written.scales.get(scale) or Decimal(10) ** {"m": 6, "b": 9}.get(scale, 0)
+    size = written.scales.get(scale) or Decimal(10) ** _power(scale)
     value, step = number * size * (-1 if parts["minus"] + parts["owed"] else 1), size * last_place(number)
     # In "$20 CAD" the code says which dollar it is.
     measure = written.signs.get(unit) or written.signs.get(sign) or unit_of(parts["unit"], language)
     end = max(match.end("scale"), match.end("digits")) if sign and unit not in written.signs else match.end()
     text = match.string[match.start() : end]
     return Figure("amount", match.start(), end, text, parts["digits"], value, value, step, unit=measure)
+
+
+def _power(scale: str) -> int:
+    """The power of ten that a short scale stands for: the "m" of "$3m", or the "× 10⁶" of "3 × 10⁶"."""
+    raised = re.search(f"⁻?[{RAISED}]+", scale)
+    return int(normalize("NFKC", raised[0]).replace("−", "-")) if raised else {"m": 6, "b": 9}.get(scale, 0)
 
 
 def last_place(number: Decimal) -> Decimal:
@@ -177,13 +185,17 @@ def _ranges(text: str, found: list[Figure], language: str) -> list[Figure]:
             year = low.value - low.value % 100 + high.value
             joined.append(replace(high, kind="year", value=year, upper=year))
         elif link and _is_range(low, high, link, language):
-            written = read_number(high.digits, ".") if high.digits and high.step > 1 else None
-            scale = high.value / written if written and low.value < written else 1  # "2 to 3 million"
-            whole = replace(high, start=low.start, text=text[low.start : high.end], bound="range")
-            joined[-1] = replace(whole, value=low.value * scale, unit=low.unit if high.unit == PLAIN else high.unit)
+            joined[-1] = _as_range(low, high, text)
         else:
             joined.append(high)
     return joined
+
+
+def _as_range(low: Figure, high: Figure, text: str) -> Figure:
+    written = read_number(high.digits, ".") if high.digits and high.step > 1 else None
+    scale = high.value / written if written and low.value < written else 1  # "2 to 3 million"
+    whole = replace(high, start=low.start, text=text[low.start : high.end], bound="range")
+    return replace(whole, value=low.value * scale, unit=low.unit if high.unit == PLAIN else high.unit)
 
 
 def _is_range(low: Figure, high: Figure, link: re.Match[str], language: str) -> bool:
@@ -233,15 +245,19 @@ def _period_pattern(language: str) -> re.Pattern[str]:
 
 def _with_periods(text: str, found: list[Figure], language: str) -> Iterator[Figure]:
     """The figures, with "per month" attached to the amount it follows, or to the sentence's only price."""
-    matches = _period_pattern(language).finditer(text) if found else ()
-    periods = [match for match in matches if not (match["billing"] or match["bill"])]
+    periods = _periods(text, language) if found else []
     priced = [figure for figure in found if figure.unit.is_money]
     for figure, following in zip_longest(found, found[1:]):
         limit = min(figure.end + 24, following.start if following else len(text))
-        first = bisect_left(periods, figure.end, key=lambda match: match.start())
-        near = [match for match in periods[first : first + 1] if match.start() <= limit]
+        near = periods[
+            bisect_left(periods, figure.end, key=re.Match.start) : bisect_right(periods, limit, key=re.Match.start)
+        ]
         near = periods if len(periods) == 1 and priced == [figure] else near
         yield _with_period(figure, near[0]) if near else figure
+
+
+def _periods(text: str, language: str) -> list[re.Match[str]]:
+    return [match for match in _period_pattern(language).finditer(text) if not (match["billing"] or match["bill"])]
 
 
 def _with_period(figure: Figure, period: re.Match[str]) -> Figure:

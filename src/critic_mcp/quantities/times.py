@@ -33,14 +33,23 @@ def times(text: str, language: str) -> Iterator[Figure]:
         for match in cue(name, language).finditer(text):
             yield Figure("time", *match.span(), match[0], value=Decimal(seconds), times=(seconds,))
     found = list(_clock_pattern(language).finditer(text))
-    link = re.compile(rf"\s?[-–—]\s?|\s{wording('clock_until', language)}\s", re.I)
-    ends = {start: end for start, end in pairwise(found) if link.fullmatch(text, start.end(), end.start("hour"))}
+    ends = _range_ends(found, language)
     paired = {match for pair in ends.items() if pair[0]["mark"] == pair[1]["mark"] == ":" for match in pair}
-    counts_to_24 = any(match["minute"] and re.fullmatch(r"0\d?|1[3-9]|2\d", match["hour"]) for match in found)
+    counts_to_24 = any(map(_is_on_a_24_hour_clock, found))
     for match in found:
         # The start of "9 to 11 am" takes its marks from the end.
         if match in paired or any(map(_is_marked, (match, ends.get(match, match)))):
             yield _time(match, ends.get(match, match), counts_to_24)
+
+
+def _range_ends(found: list[re.Match[str]], language: str) -> dict[re.Match[str], re.Match[str]]:
+    """For each hour that starts a range, the one that ends it."""
+    link = re.compile(rf"\s?[-–—]\s?|\s{wording('clock_until', language)}\s", re.I)
+    return {start: end for start, end in pairwise(found) if link.fullmatch(end.string, start.end(), end.start("hour"))}
+
+
+def _is_on_a_24_hour_clock(match: re.Match[str]) -> bool:
+    return bool(match["minute"]) and (int(match["hour"]) > 12 or match["hour"][0] == "0")
 
 
 def _time(match: re.Match[str], end: re.Match[str], counts_to_24: bool) -> Figure:
