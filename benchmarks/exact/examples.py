@@ -2,19 +2,17 @@
 
 import argparse
 import ast
-import asyncio
 import doctest
 import random
 import re
-import shutil
-import tempfile
 import textwrap
 from collections.abc import Iterator
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.exact.running import checking, claims_of
+from critic_mcp.checks.code.pages import check_page
+from critic_mcp.checks.code.project import Project
 
 _FENCED = re.compile(r"^( *)```(?:python|py|pycon)\b[^\n]*\n(.*?)^ *```", re.M | re.S)
 _INDENTED = re.compile(r"^( *)(?:.*[^.\s]::|\.\. code(?:-block)?:: python|Examples?:)\n\n?((?:\1 +\S.*\n|\n)+)", re.M)
@@ -86,7 +84,7 @@ def misspelt(name: str, words: set[str], chance: random.Random) -> str:
             return wrong
 
 
-async def score(name: str, options: argparse.Namespace) -> tuple[int, int, int, int]:
+def score(name: str, options: argparse.Namespace) -> tuple[int, int, int, int]:
     source = Path(find_spec(name).submodule_search_locations[0])
     files = sorted(source.rglob("*.py"))
     text = "\n".join(file.read_text(encoding="utf-8") for file in files)
@@ -95,32 +93,29 @@ async def score(name: str, options: argparse.Namespace) -> tuple[int, int, int, 
     chance, blocks = random.Random(options.seed), examples(name, files)
     blocks = chance.sample(blocks, min(len(blocks), options.most))
     flagged = caught = spoilt = 0
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(source, Path(folder, name), ignore=shutil.ignore_patterns("__pycache__", "*.so"))
-        async with checking(Path(folder)) as client:
+    project = Project(source.parent, [source])
 
-            async def unknown(code: str) -> list[dict]:
-                claims = await claims_of(client, text=f"```python\n{code}\n```\n")
-                return [claim for claim in claims if claim["reason"] == "unknown_name"]
+    def unknown(code: str) -> list[str]:
+        return [problem.name for problem in check_page(project, source.parent / "page.md", f"```python\n{code}\n```\n")]
 
-            for code in blocks:
-                found = await unknown(code)
-                flagged += bool(found)
-                if options.show and found:
-                    print("flagged", name, found[0]["text"], found[0]["explanation"], sep="\t")
-                if code.isascii() and (places := names_of(name, code, defined)):
-                    line, column, right = chance.choice(places)
-                    lines, wrong = code.split("\n"), misspelt(right, words, chance)
-                    lines[line - 1] = lines[line - 1][:column] + wrong + lines[line - 1][column + len(right) :]
-                    seen = any(f"`{wrong}`" in claim["explanation"] for claim in await unknown("\n".join(lines)))
-                    spoilt, caught = spoilt + 1, caught + seen
-                    if options.show and not seen:
-                        print("missed", name, right, lines[line - 1].strip(), sep="\t")
+    for code in blocks:
+        found = unknown(code)
+        flagged += bool(found)
+        if options.show and found:
+            print("flagged", name, found, repr(code), sep="\t")
+        if code.isascii() and (places := names_of(name, code, defined)):
+            line, column, right = chance.choice(places)
+            lines, wrong = code.split("\n"), misspelt(right, words, chance)
+            lines[line - 1] = lines[line - 1][:column] + wrong + lines[line - 1][column + len(right) :]
+            seen = wrong in unknown("\n".join(lines))
+            spoilt, caught = spoilt + 1, caught + seen
+            if options.show and not seen:
+                print("missed", name, right, lines[line - 1].strip(), sep="\t")
     return len(blocks), flagged, spoilt, caught
 
 
-async def main(options: argparse.Namespace) -> None:
-    rows = {f"{name} {metadata.version(name)}": await score(name, options) for name in options.libraries}
+def main(options: argparse.Namespace) -> None:
+    rows = {f"{name} {metadata.version(name)}": score(name, options) for name in options.libraries}
     rows["all"] = tuple(map(sum, zip(*rows.values(), strict=True)))
     print("| Library | Blocks | Flagged | With a name misspelt | Caught |\n|---|---:|---:|---:|---:|")
     for name, (blocks, flagged, spoilt, caught) in rows.items():
@@ -134,4 +129,4 @@ if __name__ == "__main__":
     parser.add_argument("--most", type=int, default=60, metavar="N", help="blocks to take from each library")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each block that was flagged or missed")
-    asyncio.run(main(parser.parse_args()))
+    main(parser.parse_args())

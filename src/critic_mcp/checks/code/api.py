@@ -24,9 +24,7 @@ _STANDARD: dict[str, object] = {
     **dict.fromkeys(("typing.Generic", "typing.Protocol", "abc.ABC", "abc.ABCMeta"), object),
 }
 """Base classes whose names we know."""
-_DYNAMIC_MODULE = re.compile(
-    r"^ *(?:def )?__(?:getattr|path)__\b|\bglobals\(\)|\blocals\(\)(?:\[|\.up)|modules\[__", re.M
-)
+_DYNAMIC_MODULE = re.compile(r"\bglobals\(\)|\blocals\(\)(?:\[|\.up)|modules\[__", re.M)
 _DYNAMIC_CLASS = re.compile(
     r"__getattr(?:ibute)?__\b|setattr(?:__)?\((?:self|cls), \w|(?:__dict__|vars\(self\))(?:\.up|\[| =)"
 )
@@ -47,7 +45,7 @@ class Api:
         self._loaded = loader.modules_collection
         for parts, file in _module_names(files):
             self._load(parts, file)
-        self.packages: dict[str, Module] = dict(self._loaded.members)  # type: ignore[arg-type]
+        self.packages: dict[str, Module] = dict(self._loaded.members)
         for module in reversed(
             self.modules.values()
         ):  # `import *` from a module with unknown names brings unknown names.
@@ -76,9 +74,10 @@ class Api:
             module = Module(parts[-1], filepath=file, parent=parent, modules_collection=self._loaded)
             module.labels.add("open")
             self.unparsed += [file] * (file.suffix == ".py")
+        is_dynamic = _DYNAMIC_MODULE.search(source) or {"__getattr__", "__path__"} & module.members.keys()
         # After `from .app import app`, the name is not the module's.
         is_hidden = parent is not None and parts[-1] in parent.members
-        module.labels |= {"open"} if is_hidden or _DYNAMIC_MODULE.search(source) else set()
+        module.labels |= {"open"} if is_hidden or is_dynamic else set()
         self.modules[file] = module
         (self._loaded if parent is None else parent).set_member(parts[-1], module)
 

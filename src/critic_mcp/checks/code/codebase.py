@@ -110,6 +110,11 @@ def nearest(name: str, names: Collection[str], *, misspelt: bool = False) -> str
     return public[close[0]] if close and (len(name) > 3 or not misspelt) else ""
 
 
+def spaced_out(pattern: re.Pattern[str], text: str) -> str:
+    """The text with spaces in place of what the pattern matches, so that offsets stay as they were."""
+    return pattern.sub(lambda match: " " * len(match[0]), text)
+
+
 def parse(source: str) -> ast.Module | None:
     """The tree of Python source, or None if it has none. Nothing is run."""
     try:

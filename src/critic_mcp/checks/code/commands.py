@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from critic_mcp.checks.code.codebase import FLAG, Certainty, Codebase, Owner, parse
@@ -32,13 +33,15 @@ class Commands:
         self._groups: set[str] = set()
         self._open: set[str] = set()
         self._computes_commands = False
-        self.declarations: list[tuple[str, Path, ast.Call]] = []
-        """Each call that declares a flag, with its subcommand and file."""
+        self._has_parser = False
+        self._is_typer = any(re.search(r"(?m)^(?:import|from) typer\b", code.texts[file]) for file in files)
+        self.defaults: list[tuple[str, str, Path, str, int]] = []
+        """Each flag that has a default, with its subcommand, and the default's file, source and line."""
         for file in files:
             if _PARSER.search(code.texts[file]) and (tree := parse(code.texts[file].removeprefix("\ufeff"))):
                 self._read(tree, file, {}, "")
-        self._certainty = Certainty.CERTAIN if self.declarations else Certainty.POSSIBLE if files else Certainty.LIKELY
-        if not self.declarations:
+        self._certainty = Certainty.CERTAIN if self._has_parser else Certainty.POSSIBLE if files else Certainty.LIKELY
+        if not self._has_parser:
             self._flags[""].update(FLAG.findall(code.text))
         if "parse_known_args(" in "".join(code.texts[file] for file in files):
             self._open.add("")
@@ -70,10 +73,26 @@ class Commands:
                 self._flags[name] |= set()
                 self._groups |= {name} if kind[1] == "group" and "cls=" not in written else set()
                 self._open |= {name} if _PASSES_ON.search(written) else set()
-        if node.decorator_list and "typer" in self._code.texts[file].lower():
-            names = [argument.arg.replace("_", "-") for argument in (*node.args.args, *node.args.kwonlyargs)]
-            self._flags[command].update(f"--{name}" for name in (*names, "install-completion", "show-completion"))
+        # Of a typer file's other functions, only one that may be handed to `run` or `command` counts.
+        uses = re.search(rf"(?:run|callback|command\([^()]*\))\({node.name}\b", self._code.texts[file])
+        if self._is_typer and (uses or node.decorator_list or re.search(r"Option\(", ast.unparse(node.args))):
+            self._add_parameters(node.args, command, file)
         return command
+
+    def _add_parameters(self, given: ast.arguments, command: str, file: Path) -> None:
+        """typer makes a flag of each parameter."""
+        self._flags[""].update(("--install-completion", "--show-completion"))
+        pairs = (
+            *zip_longest(given.args[::-1], given.defaults[::-1]),
+            *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+        )
+        for parameter, default in pairs:
+            self._add_flags([f"--{parameter.arg.replace('_', '-')}"], command, file, default)
+
+    def _add_flags(self, flags: list[str], command: str, file: Path, default: ast.expr | None) -> None:
+        self._has_parser = True
+        self._flags[command].update(flags)
+        self.defaults += [(flag, command, file, ast.unparse(default), default.lineno) for flag in flags if default]
 
     def _declare(self, call: ast.Call, file: Path, method: str, command: str) -> None:
         names = _strings(call)
@@ -83,8 +102,8 @@ class Commands:
         elif method == "add_subparsers":
             self._groups.add(command)
         elif _ADDS_FLAG.fullmatch(method):
-            self._flags[command].update(flag for name in names for flag in OPTION.findall(name))
-            self.declarations.append((command, file, call))
+            default = next((keyword.value for keyword in call.keywords if keyword.arg == "default"), None)
+            self._add_flags(OPTION.findall(" ".join(names)), command, file, default)
             computed = any(not isinstance(name, ast.Constant) for name in call.args[method == "Option" :])
             self._open |= {command} if computed or _PASSES_ON.search(ast.unparse(call)) else set()
         else:  # A helper may declare the flags that it is given.
@@ -133,7 +152,7 @@ class Commands:
         """A problem if the command lacks the flag in any form that a parser makes by itself."""
         plain = flag.replace("--no-", "--")
         # In another language, or with no parser that we know, `--dry-run` may be declared as `dry_run` or `dryRun`.
-        spelt = not self.declarations and re.search(plain.strip("-").replace("-", "[-_]?"), self._code.text, re.I)
+        spelt = not self._has_parser and re.search(plain.strip("-").replace("-", "[-_]?"), self._code.text, re.I)
         return [] if plain in owner.names or spelt else self._code.doubt("unknown-flag", flag, start, owner)
 
 

@@ -35,6 +35,7 @@ class Earlier:
         }
         sources = [source if project.ignores(source) else self._then(source) for source in project.sources]
         self._project = Project(self._then(project.root), sources)
+        self._project.is_marked = project.is_marked
         project.gone = self._project.subject.code.defined
 
     def text_of(self, path: Path) -> str | None:

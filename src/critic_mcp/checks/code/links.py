@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from critic_mcp.checks.code.codebase import nearest
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project, text_of
-from critic_mcp.checks.code.snippets import NOT_CODE
+from critic_mcp.checks.code.usage import NOT_CODE
 from critic_mcp.documents.inline import blanked, read_inline
 from critic_mcp.documents.markdown import fences
 
@@ -38,32 +38,41 @@ _ANYONES = re.compile(r"\..*|docs?|tests?|src|app|lib|bin|data|config|static|tem
 
 
 def broken_links(project: Project, page: Path, text: str) -> Iterator[Problem]:
-    """Each link that leads nowhere. A Markdown page's `text` must have its code blanked."""
-    is_sphinx = any((folder / "conf.py").exists() for folder in page.parents if folder.is_relative_to(project.root))
+    """Each link that leads nowhere. `text` must have its code blanked."""
+    is_myst = page.suffix != ".rst" and any(
+        _exists(up / "conf.py") for up in page.parents if up.is_relative_to(project.root)
+    )
     for match in (_RST_LINK if page.suffix == ".rst" else _LINK).finditer(blanked(text)):
         written, span = match[match.lastindex or 0], match.span(match.lastindex or 0)
         name, _, anchor = map(unquote, written.partition("#"))
-        wanted = Path(os.path.normpath(page.parent / name.partition("?")[0])) if name else page
-        if is_sphinx and page.suffix != ".rst" and "/" not in name and not NOT_CODE.fullmatch(name.rpartition(".")[2]):
-            continue  # A label or an object's name, which only Sphinx can resolve.
-        # `../../issues` leads out of the repository, to its host's other pages.
-        if _ELSEWHERE.search(written) or not wanted.is_relative_to(project.root) or project.ignores(wanted):
-            continue
-        target = next(filter(_exists, _readings(page, wanted, name)), None)
-        if not target:
-            yield Problem(span, "broken-link", written, page.name, _near(project, wanted, page.parent))
-        elif target and anchor and target.suffix == ".md":
-            slugs = _anchors(text_of(target))
-            if slugs is not None and not {_key(anchor), _key(re.sub(r"[-_]\d+$", "", anchor))} & set(map(_key, slugs)):
-                close = nearest(anchor, slugs)
-                yield Problem(span, "broken-link", written, page.name, close and f"{name}#{close}")
+        # In Sphinx, a link that names no file may name a label or an object.
+        is_label = is_myst and "/" not in name and not NOT_CODE.fullmatch(name.rpartition(".")[2])
+        if not (is_label or _ELSEWHERE.search(written)) and (right := _mended(project, page, name, anchor)) is not None:
+            yield Problem(span, "broken-link", written, page.name, right)
+
+
+def _mended(project: Project, page: Path, name: str, anchor: str) -> str | None:
+    """For a broken link, the nearest sound one or else "". None if the link is sound, or we cannot tell."""
+    wanted = Path(os.path.normpath(page.parent / name.partition("?")[0])) if name else page
+    # `../../issues` leads out of the repository, to its host's other pages.
+    if not wanted.is_relative_to(project.root) or project.ignores(wanted):
+        return None
+    target = next(filter(_exists, _readings(page, wanted, name)), None)
+    if not target:
+        return _near(project, wanted, page.parent)
+    slugs = _anchors(text_of(target)) if anchor and target.suffix == ".md" else None
+    # A heading that is there twice gets a number.
+    if slugs is None or {_key(anchor), _key(re.sub(r"[-_]\d+$", "", anchor))} & set(map(_key, slugs)):
+        return None
+    return (close := nearest(anchor, slugs)) and f"{name}#{close}"
 
 
 def broken_references(project: Project, text: str) -> Iterator[Problem]:
     """Each `:ref:` to no label, and each reference to a title or target that a reStructuredText page lacks."""
     # Sphinx's extensions and included files bring labels and targets that we cannot see.
     borrows = (
-        re.search(r"intersphinx|autosectionlabel|rst_(?:epi|pro)log", project.subject.code.text) or "include::" in text
+        re.search(r"intersphinx|autosectionlabel|rst_(?:epi|pro)log", project.subject.code.text)
+        or ".. include::" in text
     )
     targets = {" ".join("".join(found).lower().split()) for found in _RST_TARGET.findall(text)}
     for match in _RST_REFERENCE.finditer(text):
@@ -102,31 +111,40 @@ def _key(anchor: str) -> str:
 def missing_paths(project: Project, page: Path, code: str, start: int) -> Iterator[Problem]:
     """Each path in a command or code span that starts in one of the repository's folders and leads nowhere."""
     for match in _PATH.finditer(code):
-        name = match[1].rstrip(".")
-        first, *rest = Path(name).parts or ("",)
-        bases = [base for base in (project.root, project.root / "src", page.parent) if (base / first).is_dir()]
-        if not (rest and bases) or ".." in name or any(_exists(b / name) or project.ignores(b / name) for b in bases):
-            continue
-        # The reader's own project has `docs/` and `tests/` too, so there it takes a near miss or a folder of ours.
-        is_ours = not _ANYONES.fullmatch(first) or (
-            rest[1:] and (bases[0] / first / rest[0]).is_dir() and first[0] != "."
-        )
-        close = _near(project, bases[0] / name, bases[0], misspelt=not is_ours)
-        if (is_ours or close) and name not in project.subject.code.text:
-            at = start + match.start(1)
-            yield Problem((at, at + len(name)), "missing-path", name, "", close)
+        name, at = match[1].rstrip("."), start + match.start(1)
+        bases = [
+            base for base in (project.root, project.root / "src", page.parent) if _exists(base / name.split("/")[0])
+        ]
+        if bases and not any(_exists(base / name) or project.ignores(base / name) for base in bases):
+            is_ours = _is_ours(bases[0], name)
+            close = _near(project, bases[0] / name, bases[0], misspelt=not is_ours)
+            if (is_ours or close) and ".." not in name and name not in project.subject.code.text:
+                yield Problem((at, at + len(name)), "missing-path", name, "", close)
+
+
+def _is_ours(base: Path, name: str) -> bool:
+    """Whether a path must be in this repository. The reader's own has `docs/` and `tests/` too."""
+    first, second, *more = name.split("/")
+    is_deeper = bool(more) and first[0] != "." and _exists(base / first / second)
+    return bool(_listed(base / first)) and (is_deeper or not _ANYONES.fullmatch(first))
 
 
 def _exists(path: Path) -> bool:
     """In this very letter case, as the site's server will need it."""
-    return os.path.exists(path) and (not path.name or path.name in os.listdir(path.parent))  # noqa: PTH110, PTH208
+    return path.name in _listed(path.parent)
+
+
+def _listed(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))  # noqa: PTH208
+    except (OSError, ValueError):
+        return []
 
 
 def _near(project: Project, wanted: Path, base: Path, *, misspelt: bool = False) -> str:
     """The file beside `wanted` with the most alike name, or else a page of that name elsewhere, as seen from `base`."""
-    beside = os.listdir(wanted.parent) if os.path.isdir(wanted.parent) else []  # noqa: PTH112, PTH208
     moved = [page for page in project.pages() if page.name == wanted.name and not misspelt]
-    stems = {Path(name).stem: name for name in sorted(beside) if Path(name).suffix == wanted.suffix}
+    stems = {Path(name).stem: name for name in _listed(wanted.parent) if Path(name).suffix == wanted.suffix}
     close = nearest(wanted.stem, stems, misspelt=misspelt)
     found = moved[0] if len(moved) == 1 else close and wanted.with_name(stems[close])
     return Path(os.path.relpath(found, base)).as_posix() if found else ""

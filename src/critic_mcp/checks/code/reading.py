@@ -4,15 +4,15 @@ import builtins
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
-from critic_mcp.checks.code.codebase import FLAG, Certainty, Owner
+from critic_mcp.checks.code.codebase import FLAG, Certainty, Owner, spaced_out
 from critic_mcp.checks.code.problems import Problem
-from critic_mcp.checks.code.snippets import DOTTED, NOT_CODE, Usage, Value
 from critic_mcp.checks.code.subject import Subject
+from critic_mcp.checks.code.usage import DOTTED, NOT_CODE, Usage, Value
 from critic_mcp.documents.markdown import fences
 from critic_mcp.documents.model import Ancestor, Block
 from critic_mcp.languages.cues import cue
@@ -56,7 +56,7 @@ class Reading:
     def problems(self) -> list[Problem]:
         is_past = False
         for (is_code, _), group in groupby(self._blocks, lambda block: (block.kind == "code", block.group)):
-            blocks = list(group)
+            blocks = list(group) if is_code else _rejoined(group)
             for block in blocks[:1] if is_code or blocks[0].cell else blocks:
                 start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
                 # Code is of the past if the sentence that introduces it is.
@@ -80,10 +80,10 @@ class Reading:
         if _SHOWS_A_MISTAKE.search(source):
             return
         if _SESSION.search(source):
-            self._usage.read(_blanked(_NOT_TYPED, source), start)
+            self._usage.read(spaced_out(_NOT_TYPED, source), start)
         elif _PYTHON.fullmatch(language) or (_SCRIPT.fullmatch(language) and self._subject.others):
             self._usage.read_imports(source, start)
-            self._usage.read(_blanked(re.compile(r"^[ >]*>", re.M), source), start)
+            self._usage.read(spaced_out(re.compile(r"^[ >]*>", re.M), source), start)
         if _SHELL.fullmatch(language):
             # Where commands have a prompt, the other lines are output.
             for line in [*re.finditer(r"^ *[$%] (?:.*\\\r?\n)*.*", source, re.M)] or re.finditer(r"(?s).+", source):
@@ -106,7 +106,7 @@ class Reading:
             self._section[:], self._about_plugins = self._named_above(block, "heading"), False
         self._about_plugins |= bool(cue("code_plugin", self._language).search(f"{block.nearest('heading')} {raw}"))
         before = len(self._section)
-        for match in DOTTED.finditer(_blanked(_NOT_PROSE, raw)):
+        for match in DOTTED.finditer(spaced_out(_NOT_PROSE, raw)):
             if match[0].partition(".")[0] in (*self._subject.api.packages, *self._subject.others):
                 self._usage.read(match[0], start + match.start())
         spans = list(_SPAN.finditer(raw))
@@ -207,6 +207,14 @@ class Reading:
                 self._doubt("unknown-keyword", name, start, owner.at_most(Certainty.LIKELY))
 
 
+def _rejoined(blocks: Iterable[Block]) -> list[Block]:
+    """The sentences, with those made one again that were cut in a name such as `tern.Client`."""
+    found: list[Block] = []
+    for block in blocks:
+        found.append(replace(found.pop(), end=block.end) if found and found[-1].end == block.start else block)
+    return found
+
+
 def _either(owners: list[Owner]) -> Owner:
     """The last of the owners, with the names of all, and known no better than any."""
     names = set[str]().union(*(owner.names for owner in owners))
@@ -217,7 +225,3 @@ def _either(owners: list[Owner]) -> Owner:
 def _is_past(kind: str, text: str, language: str | None) -> bool:
     """Whether a sentence, or a line above it, tells of the past, the future or another library."""
     return bool(cue("code_history" if kind == "heading" else "code_past", language).search(_SPAN.sub("", text)))
-
-
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: " " * len(match[0]), text)

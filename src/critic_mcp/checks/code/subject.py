@@ -8,8 +8,8 @@ from pathlib import Path
 from critic_mcp.checks.code.api import Api
 from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner
 from critic_mcp.checks.code.commands import Commands
+from critic_mcp.checks.code.defaults import Defaults
 from critic_mcp.checks.code.problems import Problem
-from critic_mcp.checks.code.values import Defaults
 from critic_mcp.documents.model import Block
 from critic_mcp.languages.cues import cue
 

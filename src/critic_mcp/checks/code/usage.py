@@ -10,7 +10,7 @@ from typing import NamedTuple
 from griffe import Attribute, Class, Function, Object
 
 from critic_mcp.checks.code.api import Api
-from critic_mcp.checks.code.codebase import Certainty, Owner, parse
+from critic_mcp.checks.code.codebase import Certainty, Owner, parse, spaced_out
 from critic_mcp.checks.code.problems import Problem
 
 DOTTED = re.compile(r"(?<![\w./@:\\-])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+(?![\w/@-])(?:\([^()\n]{0,200}\))?")
@@ -67,14 +67,15 @@ class Usage:
     def _read_parts(self, lines: list[str], starts: list[int]) -> None:
         """Code that does not parse as a whole, such as a fragment or another language."""
         for line, start in zip(lines, starts, strict=False):
-            plain = _OTHER_SYNTAX.sub(lambda match: " " * len(match[0]), line)
+            plain = spaced_out(_OTHER_SYNTAX, line)
             if plain.strip() and (lines[1:] or plain != line):
                 self.read(plain, start + 1)
                 continue
             self._variables |= dict.fromkeys(re.findall(r"^\s*(\w+) ?=[^=]", line))
             for match in DOTTED.finditer(_NOT_RUN.sub(lambda text: "0" * len(text[0]), line)):
                 whole = match[0] if parse(match[0]) else match[0].partition("(")[0]
-                _ = parse(whole) and self.read(whole, start + 1 + match.start())
+                if parse(whole):
+                    self.read(whole, start + 1 + match.start())
 
     def end_piece(self) -> None:
         """A later piece may mean something else by the same variable."""
