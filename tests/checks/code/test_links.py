@@ -45,3 +45,7 @@ def test_a_path_is_checked_if_it_must_be_the_repositorys(wrong):
     page += block("./scripts/release --all", "sh")
     found = wrong(page, {"scripts/test": "", "docs/setup.md": ""})
     assert found == {"tern/clj.py": "tern/cli.py", "docs/setpu.md": "docs/setup.md", "scripts/release": ""}
+
+
+def test_a_source_distribution_may_lack_whole_folders(wrong):
+    assert list(wrong("[a](../examples/a.py) [b](gone.md)", {"PKG-INFO": ""})) == ["gone.md"]

@@ -81,3 +81,8 @@ def test_another_language_is_checked_by_the_words_of_its_source(wrong):
     page = block('import { openQueue, closeQueue } from "tern";\nimport { anything } from "fs";', "js")
     page += "Call `openQueue()`, then `flushJobs()` or `fetch()` on a `JobQueeu`.\n"
     assert list(wrong(page, package=source)) == ["closeQueue", "flushJobs", "JobQueeu"]
+
+
+def test_a_module_that_serves_old_names_has_those_that_it_spells(wrong):
+    source = "def __getattr__(name):\n    if name == 'Old':\n        return 1\n    raise AttributeError(name)"
+    assert list(wrong(block("from tern.extra import Old, Never"), {"tern/extra.py": source})) == ["Never"]

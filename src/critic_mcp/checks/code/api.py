@@ -74,7 +74,7 @@ class Api:
             module = Module(parts[-1], filepath=file, parent=parent, modules_collection=self._loaded)
             module.labels.add("open")
             self.unparsed += [file] * (file.suffix == ".py")
-        is_dynamic = _DYNAMIC_MODULE.search(source) or {"__getattr__", "__path__"} & module.members.keys()
+        is_dynamic = _DYNAMIC_MODULE.search(source) or "__path__" in module.members
         # After `from .app import app`, the name is not the module's.
         is_hidden = parent is not None and parts[-1] in parent.members
         module.labels |= {"open"} if is_hidden or is_dynamic else set()
@@ -107,19 +107,23 @@ class Api:
             lineage = _lineage(holder)
             outside = [_STANDARD.get(base) for own in lineage for base in self._outside_bases(own)]
             names = set[str]().union(*map(self._bound_in, lineage), *map(dir, outside))
-            certainty = (
-                Certainty.CERTAIN if all(outside) and not any(map(self._is_open, lineage)) else Certainty.POSSIBLE
-            )
+            certainty = min(map(self._certainty, lineage)) if all(outside) else Certainty.POSSIBLE
             name = holder.path if holder.is_module else holder.name
             self._owners[holder] = Owner(name, names, certainty, holder.path, self.place(holder))
         return self._owners[holder]
 
-    def _is_open(self, holder: Object) -> bool:
-        """Whether a module or class may get names at run time."""
-        if not isinstance(holder, Class):
-            return "open" in holder.labels
-        dynamic = _DYNAMIC_CLASS.search(_UNPICKLING.sub("", self.source(holder) + "\n"))
-        return bool(dynamic or _is_wrapped(holder) or _PATCHING.search(self.source(holder.module)))
+    def _certainty(self, holder: Object) -> Certainty:
+        """How sure we are that a module or class gets no more names at run time."""
+        if isinstance(holder, Class):
+            dynamic = _DYNAMIC_CLASS.search(_UNPICKLING.sub("", self.source(holder) + "\n"))
+            is_open = dynamic or _is_wrapped(holder) or _PATCHING.search(self.source(holder.module))
+            return Certainty.POSSIBLE if is_open else Certainty.CERTAIN
+        if "__getattr__" not in holder.members:
+            return Certainty.POSSIBLE if "open" in holder.labels else Certainty.CERTAIN
+        # A module's `__getattr__` that only compares names spells them all out.
+        lookup = self.source(self.member(holder, "__getattr__") or holder)
+        compares = "raise AttributeError" in lookup and not re.search(r"\bgetattr\(|import_module", lookup)
+        return Certainty.LIKELY if compares and "open" not in holder.labels else Certainty.POSSIBLE
 
     def parameters(self, called: Object) -> Owner:
         """The arguments that a function or a class's constructor takes."""

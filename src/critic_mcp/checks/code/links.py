@@ -58,8 +58,9 @@ def _mended(project: Project, page: Path, name: str, anchor: str) -> str | None:
     if not wanted.is_relative_to(project.root) or project.ignores(wanted):
         return None
     target = next(filter(_exists, _readings(page, wanted, name)), None)
-    if not target:
-        return _near(project, wanted, page.parent)
+    if not target:  # A source distribution leaves out whole folders.
+        is_left_out = _exists(project.root / "PKG-INFO") and not _exists(wanted.parent)
+        return None if is_left_out else _near(project, wanted, page.parent)
     slugs = _anchors(text_of(target)) if anchor and target.suffix == ".md" else None
     # A heading that is there twice gets a number.
     if slugs is None or {_key(anchor), _key(re.sub(r"[-_]\d+$", "", anchor))} & set(map(_key, slugs)):

@@ -56,7 +56,7 @@ class Reading:
     def problems(self) -> list[Problem]:
         is_past = False
         for (is_code, _), group in groupby(self._blocks, lambda block: (block.kind == "code", block.group)):
-            blocks = list(group) if is_code else _rejoined(group)
+            blocks = _rejoined(group)
             for block in blocks[:1] if is_code or blocks[0].cell else blocks:
                 start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
                 # Code is of the past if the sentence that introduces it is.
