@@ -3,7 +3,7 @@
 import io
 import posixpath
 import zipfile
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import IO
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, parse
@@ -36,11 +36,16 @@ def main_entry(data: bytes, most_xml: int) -> "Entry":
 def without_namespaces(root: Element) -> Element:
     """The element with short names throughout, so that Strict Open XML reads like the usual kind. "r:id" stays."""
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {
-            "r:" * ("relationships}" in name) + name.rpartition("}")[2]: value for name, value in element.items()
-        }
+        element.tag = _short(element.tag)
+        if element.keys():
+            element.attrib = {_short(name): value for name, value in element.items()}
     return root
+
+
+@lru_cache(maxsize=1024)
+def _short(name: str) -> str:
+    namespace, _, short = name.rpartition("}")
+    return f"r:{short}" if namespace.endswith("relationships") and "officeDocument" in namespace else short
 
 
 def value_at(element: Element, path: str, attribute: str = "val") -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from critic_mcp.documents.formats.document import letters
@@ -67,15 +67,16 @@ def find_grids(rows: Sequence[Row]) -> list[Grid]:
             for run in _runs(list(group), grids):
                 _add_run(grids, labels, run, after_gap)
                 labels, after_gap = [], False
-    if grids and not after_gap:
-        _add_last_rows(grids[-1], labels)
+    if grids and grids[-1].body and not after_gap:
+        last_rows = list(takewhile(_lacks_only_values, labels))
+        grids[-1].body += last_rows
+        del labels[: len(last_rows)]
     return [*grids, Grid(labels)] if labels else grids
 
 
-def _add_last_rows(grid: Grid, labels: list[Row]) -> None:
-    """Moves the labels that are no notes, but rows whose values are missing, to the table above them."""
-    while grid.body and labels and not labels[0].spans and _ROW_LABEL.fullmatch(labels[0].texts[0]):
-        grid.body.append(labels.pop(0))
+def _lacks_only_values(label: Row) -> bool:
+    """Whether a label under a table is a name, and so its last row, rather than a note."""
+    return not label.spans and bool(_ROW_LABEL.fullmatch(label.texts[0]))
 
 
 def used_columns(rows: Sequence[Row]) -> list[int]:
@@ -157,7 +158,7 @@ def _repeats(header: Sequence[Row], run: Sequence[Row]) -> bool:
 
 def _is_another_title(label: Row, grid: Grid) -> bool:
     """Whether a label is the table's title with other figures, or else opens a section of a list without a header."""
-    own, *titles = (re.sub(r"\d+", "0", row.words) for row in (label, *grid.titles))
+    own, *titles = (re.sub(r"\d+", "0", row.words) for row in (label, *grid.titles[-_SAMPLE:]))
     return own in titles or (label.spans and not grid.header)
 
 

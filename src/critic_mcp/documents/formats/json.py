@@ -3,7 +3,7 @@
 import json
 import re
 
-from critic_mcp.documents.formats.document import LINE_END, Document, Part
+from critic_mcp.documents.formats.document import LINE_END, Document, Part, split_lines
 from critic_mcp.documents.formats.records import Node, as_part
 from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.documents.records import JSON_TOKEN
@@ -40,7 +40,7 @@ def tree(part: Part) -> Node:
         elif open_nodes[-1].value == "{" and not key:
             key = token[0]
         else:
-            node = Node(part.number(part.line_at(token.start())), LINE_END.sub(r"\\n", token[0]), key)
+            node = Node(part.number(part.line_at(token.start())), "\\n".join(split_lines(token[0])), key)
             open_nodes[-1].children.append(node)
             if not node.is_scalar:
                 open_nodes.append(node)

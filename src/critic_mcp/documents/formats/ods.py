@@ -1,10 +1,11 @@
 """OpenDocument spreadsheets, in which each cell states its own type."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, iterparse
 
-from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive, value_at, without_namespaces
+from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive, without_namespaces
 from critic_mcp.documents.formats.document import PROTECTED, Document, address
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
 from critic_mcp.documents.formats.stored import shown
@@ -26,17 +27,23 @@ def read(data: bytes, with_links: bool) -> Document:
     return read_sheets(reader.sheets)
 
 
+def _strikes_out(style: dict[str, str]) -> bool:
+    return style.get("text-line-through-style", "none") != "none"
+
+
 class _Reader:
     def __init__(self) -> None:
         self.sheets: list[Sheet] = []
-        self._styles: dict[str | None, Element] = {None: Element("style")}
+        self._styles: dict[str | None, dict[str, str]] = defaultdict(dict)
+        """The attributes of each style and of its parts, and under "text" the text that it shows."""
         self._sheet, self._empty_rows, self._column_styles = Sheet(None), 0, list[str | None]()
 
     def take(self, element: Element) -> None:
         """Takes in each element as it ends, since a sheet may be too large to hold as a tree."""
         name = element.tag.rpartition("}")[2]
         if name in ("style", "number-style", "currency-style"):
-            self._styles[without_namespaces(element).get("name", "")] = element
+            style = {key: value for part in without_namespaces(element).iter() for key, value in part.items()}
+            self._styles[element.get("name", "")] = style | {"text": "".join(element.itertext()).strip()}
         elif name == "table-column":
             self._add_columns(without_namespaces(element))
         elif name == "table-row":
@@ -44,12 +51,9 @@ class _Reader:
             element.clear()
         elif name == "table":
             self._sheet.name = without_namespaces(element).get("name")
-            self._sheet.hidden = self._property(element.get("style-name"), "display") == "false"
+            self._sheet.hidden = self._styles[element.get("style-name")].get("display") == "false"
             self.sheets.append(self._sheet)
             self._sheet, self._empty_rows, self._column_styles = Sheet(None), 0, []
-
-    def _property(self, style: str | None, name: str) -> str:
-        return value_at(self._styles.get(style, self._styles[None]), f"*[@{name}]", name) or ""
 
     def _add_columns(self, element: Element) -> None:
         columns = range(_WIDEST)[len(self._column_styles) :][: int(element.get("number-columns-repeated", 1))]
@@ -84,8 +88,9 @@ class _Reader:
         return texts
 
     def _text(self, cell: Element, column: int) -> str:
-        kind, style = cell.get("value-type"), cell.get("style-name", *self._column_styles[column : column + 1])
-        if self._property(style, "text-line-through-style") not in ("", "none"):
+        kind = cell.get("value-type")
+        style = self._styles[cell.get("style-name", *self._column_styles[column : column + 1])]
+        if _strikes_out(style):
             return ""
         if kind in ("float", "percentage", "currency"):
             number_format = "0%" if kind == "percentage" else self._number_format(style, cell.get("currency", ""))
@@ -94,18 +99,16 @@ class _Reader:
             return Exact(stored[:19].replace("T", " ").removesuffix(" 00:00:00"))
         return " ".join(joined_runs(self._runs(paragraph)) for paragraph in cell.iterfind("p")).strip()
 
-    def _number_format(self, style: str | None, currency: str) -> str:
+    def _number_format(self, style: dict[str, str], currency: str) -> str:
         """The style's scale and literal text, written as one of Excel's number formats."""
-        name = self._styles.get(style, self._styles[None]).get("data-style-name")
-        name = self._property(name, "apply-style-name") or name  # The part of the format for positive numbers.
-        commas = round(math.log(float(self._property(name, "display-factor") or 1), 1000))
-        literal = "".join(self._styles.get(name, self._styles[None]).itertext()).strip() or currency
-        return f'0{"," * commas}"{literal}"'
+        whole = self._styles[style.get("data-style-name")]
+        positive = self._styles[whole.get("apply-style-name")] or whole
+        commas = round(math.log(float(positive.get("display-factor", 1)), 1000))
+        return f'0{"," * commas}"{positive.get("text") or currency}"'
 
     def _runs(self, element: Element) -> Iterator[Run]:
-        style = element.get("style-name")
-        if self._property(style, "text-line-through-style") in ("", "none"):
-            height = self._property(style, "text-position") or "0"
+        if not _strikes_out(style := self._styles[element.get("style-name")]):
+            height = style.get("text-position") or "0"
             position = "" if height[0] == "0" else "subscript" if height.startswith(("sub", "-")) else "superscript"
             yield position, element.text or ("" if len(element) else " ")  # Spaces and tabs are empty elements.
             for child in element:

@@ -10,34 +10,38 @@ from critic_mcp.documents.formats.writing import escape
 from critic_mcp.quantities.notation import CURRENCY
 
 _AROUND_THE_DIGITS = re.compile(r'((?:"[^"]*"|\\.|[^0#?])*+(?=.)|)(.*)', re.S)
+_LAST_DAY = 2_900_000
+"""Near the year 9999, which is as far as dates go."""
 _SCALES = ("", " thousand", " million", " billion", " trillion")
 
 
 def shown(value: float, number_format: str = "", from_1904: bool = False) -> Exact:
     """A number with the scale, percent sign, currency or unit of its format and all its digits, or else a date."""
-    codes, before, after, factor = _parsed(number_format)
-    if re.search("[dmyhs]", codes) and not re.search("[0#?]", codes) and 0 <= value < 2_900_000:
-        return Exact(_moment(value, codes, from_1904))
+    date_codes, before, after, factor = _parsed(number_format)
+    if date_codes and 0 <= value < _LAST_DAY:
+        return Exact(_moment(value, date_codes, from_1904))
     digits = f"{abs(value) * factor:.15g}"
     return Exact("-" * (value < 0) + before + unmistakable(f"{Decimal(digits):f}" if "e" in digits else digits) + after)
 
 
 @lru_cache(maxsize=512)
 def _parsed(number_format: str) -> tuple[str, str, str, float]:
-    """A format's codes without its literal text, what it puts before and after a number, and what it multiplies by."""
+    """A date format's codes, if it is one; what it puts before and after a number; what it multiplies by."""
     positive = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', number_format).split(";")[0]
     positive = re.sub(r"\[(?![hms]+\])[^\]]*\]|[_*].|general|standard|(?<=s)\.0+", "", positive, flags=re.I)
     codes = re.sub(r'"[^"]*"|\\.', "", positive).lower()
+    if re.fullmatch("[^0#?]*?[dmyhs][^0#?]*", codes):
+        return codes, "", "", 1
     if "%" in codes:
-        return codes, "", "%", 100
+        return "", "", "%", 100
     prefix, unit = (_literal(side) for side in _AROUND_THE_DIGITS.findall(positive)[0])
     if currency := re.search(rf"(?![A-Z]{{3}})(?:{CURRENCY})", unit):
         prefix, unit = currency[0], unit.replace(currency[0], "")
     commas = len("".join(re.findall(r"(?<=[0#]),{1,4}(?![0#,])", codes)[:1]))  # Each shows the number in thousands.
     if re.search(r"\[[<>]", number_format):  # Its scale and suffix depend on the size of the number.
-        return codes, prefix, "", 1
+        return "", prefix, "", 1
     is_a_scale = commas and re.fullmatch(r"[kmbt]|[mb]n|mm|mio\.?|mrd\.?|tsd\.?", unit.strip(), re.I)
-    return codes, prefix, _SCALES[commas] if is_a_scale else f" {unit.strip()}".rstrip(), 0.001**commas
+    return "", prefix, _SCALES[commas] if is_a_scale else f" {unit.strip()}".rstrip(), 0.001**commas
 
 
 def _literal(codes: str) -> str:

@@ -109,6 +109,8 @@ def _streamed(entry: Entry, *names: str) -> Iterator[Element]:
 def _rich_text(element: Element) -> str:
     """A string's words, with its raised runs raised and its struck runs left out."""
     runs = [("", without_namespaces(element).findtext("t", ""))]
+    if len(element) == 1 and runs[0][1] and "_x" not in runs[0][1]:  # Most strings are plain.
+        return escape(runs[0][1]).strip()
     runs += [
         (value_at(run, "rPr/vertAlign") or "", as_drawn(run.findtext("t", ""), value_at(run, "rPr/rFont")))
         for run in element.findall("r")
