@@ -150,6 +150,7 @@ def test_the_public_surface_is_pinned():
     assert [name for name in vars(Critic) if name[0] != "_"] == [
         "aclose",
         "verify_claims",
+        "read_sources",
         "bounded_search",
         "critic_answer",
     ]

@@ -55,7 +55,8 @@ def test_any_other_reply_stands(stop, reply):
 
 
 def test_the_feedback_fits_the_hosts_limit(stop):
-    reply = "\n\n".join(f"The Velmora pier opened{' at last' * 130} in {1980 + number}." for number in range(30))
+    Path("notes.md").rename(write("/".join(["folder" * 30] * 6) + "/notes.md", ""))
+    reply = "\n\n".join(WRONG.replace("2019", str(1980 + number)) for number in range(30))
     assert 5_000 < len(stop(reply)["hookSpecificOutput"]["additionalContext"]) < 10_000
 
 
