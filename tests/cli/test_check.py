@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import os
 import re
 import shlex
@@ -15,6 +16,7 @@ import pytest
 import yaml
 
 import critic_mcp
+from critic_mcp.cli import progress
 from critic_mcp.cli.check import config, judging
 from critic_mcp.cli.main import main
 from tests.cli.project import RIGHT, UNKNOWN, WRONG, places, write
@@ -405,7 +407,10 @@ def test_a_bad_setting_is_one_error_that_names_its_fix(check, settings, argument
 
 def test_only_a_terminal_gets_a_progress_bar(check, monkeypatch):
     write("a.md", RIGHT)
+    monkeypatch.setattr(progress, "_LOG_INTERVAL", math.inf)
     assert check("a.md", "--no-cache")[2] == ""
+    monkeypatch.setattr(progress, "_LOG_INTERVAL", 0)
+    assert check("a.md", "--no-cache")[2].startswith("Checked 0 of 1 files. a.md\n")
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     drawn = check("a.md")[2]

@@ -188,6 +188,12 @@ def test_doctor_gives_the_fix_for_every_problem_at_once(rig):
     )
 
 
+def test_doctor_names_the_folders_that_calls_may_read(command, monkeypatch):
+    monkeypatch.setenv("CRITIC_ROOTS", os.pathsep.join([str(Path.cwd()), "nowhere"]))
+    code, output, _ = command("doctor")
+    assert code == 1 and f"may name files in {Path.cwd()}" in output and "Correct CRITIC_ROOTS" in output
+
+
 def test_doctor_with_no_key_readies_the_local_model(local_rig):
     code, output, _ = local_rig.cli("doctor", **NO_KEYS, CRITIC_REASONER="")
     assert code == 0 and "local, because ANTHROPIC_API_KEY is not set" in output and "are downloaded" in output

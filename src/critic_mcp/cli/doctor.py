@@ -119,5 +119,6 @@ async def _documents(wiring: Wiring, call: Call) -> AsyncIterator[Note]:
     else:
         yield "note", "None, because CRITIC_DOCS is not set. A call can still bring its own."
     for root in wiring.settings.roots:
-        missing = ("problem", f"{root} does not exist. Correct CRITIC_ROOTS.")
-        yield ("ok", f"A call may name files in {root}, because CRITIC_ROOTS says so.") if root.exists() else missing
+        if not root.exists():
+            raise SetupError(f"{root} does not exist. Correct CRITIC_ROOTS.")
+        yield "ok", f"A call may name files in {root}, because CRITIC_ROOTS says so."

@@ -134,8 +134,8 @@ class _Page:
         for name, text in more:
             self.field(f"    {label(language, name)}", text, _NOTE_STYLES.get(name, "yellow"))
         for citation in claim.citations:
-            status = label_of(language, "link", citation.status)
-            self.field(f"    {label(language, 'cited_link', status=status)}", citation.text or citation.url)
+            name, status = "cited_link" if citation.url else "cited_work", label_of(language, "link", citation.status)
+            self.field(f"    {label(language, name, status=status)}", citation.text or citation.url)
         self.evidence(claim.evidence)
         self._console.print()
 

@@ -52,6 +52,7 @@ function withDoubts({ text, written, doubted }) {
 // A list's lead-in reads on into the claim, and needs no label.
 const subjectOf = ({ subject }) => (subject.endsWith(":") ? subject : labelled(label("subject"), subject));
 
+const citedAs = ({ url, status }) => label(url ? "cited_link" : "cited_work", { status: labelOf("link", status) });
 const nameOf = (claim) => [label("claim", { id: claim.id }), ...placesOf(claim, ["page", "slide", "line"])].join(" · ");
 
 function verdictOf(claim) {
@@ -77,7 +78,7 @@ function card(claim, host) {
       claim.edits.map(([was, now]) => line("correction", el("del", {}, was), " → ", el("ins", {}, now))),
       !claim.edits.length && correctionOf(claim) && line("correction", correctionOf(claim)),
       claim.citations.map((cited) => el("p", { class: "quiet" },
-        labelled(label("cited_link", { status: labelOf("link", cited.status) })), link(cited.url, cited.text || cited.url, host))),
+        labelled(citedAs(cited)), link(cited.url, cited.text || cited.url, host))),
       evidenceList(claim.evidence, host),
       el("p", { class: "quiet foot" },
         marksByClaim.get(claim.id)?.length > 0 && el("button", { class: "back", onclick: () => select(claim.id, "text") }, label("show_in_text")),
@@ -125,7 +126,7 @@ function claimAsText(claim) {
     claim.explanation,
     claim.overruled && labelled(label("overruled"), claim.overruled),
     ...corrections.filter(Boolean).map((correction) => labelled(label("correction"), correction)),
-    ...claim.citations.map((cited) => labelled(label("cited_link", { status: labelOf("link", cited.status) }), cited.text || cited.url)),
+    ...claim.citations.map((cited) => labelled(citedAs(cited), cited.text || cited.url)),
     ...grouped(claim.evidence).flat().map(evidenceAsText),
   ].filter(Boolean).join("\n  ");
 }

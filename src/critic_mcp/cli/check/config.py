@@ -70,7 +70,8 @@ def configure(options: argparse.Namespace, settings: Settings) -> Config:
     (root, written), ceilings = _written(options), settings.ceilings
     given = {name: value for name in (*_OWN, *_PASSED_ON) if (value := getattr(options, name)) not in (None, [])}
     # A setting that ignores a group gives way to a flag that selects it.
-    values = _DEFAULTS | {"docs": list(settings.docs)} | written | ({"ignore": []} if options.select else {}) | given
+    given |= {"ignore": options.ignore or []} if options.select else {}
+    values: dict[str, Any] = {**_DEFAULTS, "docs": list(settings.docs), **written, **given}
     _refuse_clashes(options, values["baseline"])
     # A repository's files are private until their owner says otherwise. A key in the environment does not say so.
     if values["sources"] == "auto" and not settings.search_is_named:

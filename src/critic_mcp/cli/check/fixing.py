@@ -12,7 +12,6 @@ from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines, Quote
 from critic_mcp.cli.check.paths import cause_of, repository_root, shown
 from critic_mcp.cli.writing import write_atomically
 from critic_mcp.documents.escaping import printable
-from critic_mcp.evidence.edits import is_history
 
 # These codecs would write their own mark, in this machine's byte order. The file's is kept as a character.
 _MARKED = {
@@ -44,9 +43,7 @@ def withdraw_unsafe_fixes(reports: Sequence[FileReport]) -> None:
 
     for report in reports:
         for place, found in enumerate(report.findings):
-            if found.fixes and (
-                is_history(shown(report.path.resolve(), repository_root())) or all(map(is_disputed, found.quotes))
-            ):
+            if found.fixes and (_is_history(report) or all(map(is_disputed, found.quotes))):
                 report.findings[place] = replace(found, fixes=())
 
 
@@ -92,6 +89,12 @@ def patch(report: FileReport) -> Iterator[str]:
         words = line.rstrip("\r\n")
         end = line[len(words) :].replace("\r\n", "\r").replace("\r", "\r\n")
         yield printable(words) + (end or "\n\\ No newline at end of file\n")
+
+
+def _is_history(report: FileReport) -> bool:
+    from critic_mcp.evidence.edits import is_history  # Slow to load, and a check of code has no edits.
+
+    return is_history(shown(report.path.resolve(), repository_root()))
 
 
 def _fixes(report: FileReport) -> list[Fix]:
