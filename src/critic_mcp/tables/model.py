@@ -20,6 +20,7 @@ SAMPLE = 200
 """A column's kind is judged from about this many cells. The rows of a longer table carry no units of their own."""
 NO_MEASURE = Measure(PLAIN, Decimal(1), "")
 _NUMBER = re.compile(r"(\D{0,6}?)(\d[\d.,]{0,23}(?<=\d))(\D{0,14})")
+_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,19})(?:\.\d+)?")
 _measure = lru_cache(maxsize=4096)(read_header)
 _around_one = lru_cache(maxsize=4096)(read_cell)
 
@@ -97,7 +98,12 @@ class Column:
         """What SQL sees: numbers at their full size, dates as 2024-03-01, and None for a missing value."""
         if self.kind == "number" and self.labels:
             return [self._value(row) for row in range(len(self.cells))]
-        read = {cell: self._value(row) for cell, row in {cell: row for row, cell in enumerate(self.cells)}.items()}
+        # Most long columns hold only plain numbers, which need no reading.
+        is_plain = self.kind == "number" and self.mark == "." and _given(self.header, "", self.note, self.language).scale == 1
+        read = {
+            cell: float(cell) if is_plain and _PLAIN.fullmatch(cell) else self._value(row)
+            for cell, row in dict(zip(self.cells, range(len(self.cells)), strict=True)).items()
+        }
         return [read[cell] for cell in self.cells]
 
     @cached_property

@@ -10,6 +10,7 @@ from critic_mcp.tables.model import SAMPLE, Column, Table
 _FORMULA = "∑"
 """Ends the first cell of a row that a spreadsheet's formula shows to be a total."""
 _LONGEST_RUN = 40
+_MOST_PARTS = 5000
 
 
 class _Sums:
@@ -84,7 +85,7 @@ def _mark_unlabelled(table: Table, rows: list[int], columns: list[_Sums]) -> Non
     """Rows such as "United Kingdom" or "Northern region", which only their numbers give away."""
     for labels in table.labels[:3]:
         groups = _grouped(labels, rows)
-        for column in columns[:3]:
+        for column in columns[:3] if len(groups) <= _MOST_PARTS else ():
             _mark_half(table, groups, column)
     if columns and table.labels and 3 < len(rows) <= SAMPLE and table.totals.isdisjoint(rows):
         _mark_runs(table, rows, columns)

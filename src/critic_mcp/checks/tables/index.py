@@ -12,6 +12,8 @@ from critic_mcp.tables.model import Column, Table
 from critic_mcp.tables.periods import ALWAYS, Period, periods_in
 
 _LONGEST_LABEL = 10
+_MOST_LABELS = 50_000
+"""A column with more holds serial numbers, and is too slow to index."""
 _ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
@@ -55,7 +57,8 @@ class Index:
                 yield name
 
     def _add(self, column: Column) -> None:
-        for cell in dict.fromkeys(cell for cell in column.cells if len(cell) <= 100):
+        cells = dict.fromkeys(cell for cell in column.cells if len(cell) <= 100)
+        for cell in cells if len(cells) <= _MOST_LABELS else ():
             for form in {cell, _ASIDE.sub("", cell)}:
                 self._labels[" ".join(_keys(form))].append((column, cell))
 
