@@ -94,6 +94,7 @@ PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;
         ({"": table("Town;Rank", "Aue;1", "Ems;2", "Lahn;3")}, "Lahn has the highest rank.", None),
         ({"": table("Bird;Sightings", "Other;90", "Wren;40", "Tern;9")}, "Wren had the most sightings.", None),
         ({"": table("Bird;Sightings", "Wren;40", "Tern;40", "Rook;9")}, "Tern had the most sightings.", None),
+        ({"Cars per home": table("Land;Code;2031", "Peru;PER;4", "Mali;MLI;9")}, "Mali had 9 cars per home.", TRUE),
         ({"": table("Shop;Online sales", "Aue;40", "Ems;9")}, "Aue had sales of 90.", None),
         ({"": table("Land;Cases per capita", "Aue;4", "Ems;9")}, "Ems had the most cases.", None),
     ],

@@ -71,8 +71,8 @@ def test_prose_with_commas_is_no_table():
         ("Aue;40|Lahn;20|Average;30", {2}, set(), True),
         ("All Souls;82|Aue;61|Lahn;45", set(), {0}, True),
         ("load;41|total;95|save;22", set(), {1}, True),
-        ("Firm;90|Aue;50|Lahn;40", set(), {0}, True),
-        ("Aue;10|Lahn;20|Ems;30", set(), set(), True),
+        ("Firm;95|Aue;50|Lahn;45", set(), {0}, True),
+        ("Aue;50|Lahn;30|Ems;20", set(), set(), True),
         ("Europe;74|Asia;470|Africa;140", set(), set(), True),
     ],
 )

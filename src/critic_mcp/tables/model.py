@@ -99,7 +99,9 @@ class Column:
         if self.kind == "number" and self.labels:
             return [self._value(row) for row in range(len(self.cells))]
         # Most long columns hold only plain numbers, which need no reading.
-        is_plain = self.kind == "number" and self.mark == "." and _given(self.header, "", self.note, self.language).scale == 1
+        is_plain = (
+            self.kind == "number" and self.mark == "." and _given(self.header, "", self.note, self.language).scale == 1
+        )
         read = {
             cell: float(cell) if is_plain and _PLAIN.fullmatch(cell) else self._value(row)
             for cell, row in dict(zip(self.cells, range(len(self.cells)), strict=True)).items()

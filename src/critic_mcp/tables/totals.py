@@ -28,9 +28,9 @@ class _Sums:
         """Whether a total is the sum of `count` rounded parts."""
         return total > 0 and abs(total - parts) <= min(self._error * (count + 1) + total / 1e5, total / 100)
 
-    def is_telling(self, total: float) -> bool:
-        """Whether a sum has too many digits to match by chance."""
-        return len(f"{total:.10g}".replace(".", "").strip("0")) >= 3 and self._error <= total / 500
+    def digits(self, total: float) -> int:
+        """How many digits of a sum have to match. Three or more do not do so by chance."""
+        return len(f"{total:.10g}".replace(".", "").strip("0")) if self._error <= total / 500 else 1
 
 
 def mark_totals(table: Table) -> None:
@@ -97,8 +97,8 @@ def _mark_half(table: Table, groups: list[list[int]], column: _Sums) -> None:
     sums = list(map(column.of, groups))
     largest, parts = max(sums, default=0), sum(map(bool, sums)) - 1
     if parts >= 2 and column.fit(largest, sum(sums) - largest, parts):
-        signs = column.is_telling(largest), parts > 2
-        if any(signs) or largest == sums[0]:  # 10, 20, 30 are three ordinary rows.
+        signs = column.digits(largest) >= 3, parts > 2
+        if any(signs) or (largest == sums[0] and column.digits(largest) > 1):  # 50, 30, 20 are three ordinary rows.
             (table.totals if all(signs) else table.doubtful).update(groups[sums.index(largest)])
 
 
@@ -111,7 +111,7 @@ def _mark_runs(table: Table, rows: list[int], columns: list[_Sums]) -> None:
         place, covered = place + 1 + length, covered + length + bool(length)
     if covered == len(rows) and len(heads) > 1:
         table.totals.update(heads)
-    elif 2 * covered > len(rows) + 2 or any(columns[0].is_telling(columns[0].of([head])) for head in heads):
+    elif 2 * covered > len(rows) + 2 or any(columns[0].digits(columns[0].of([head])) >= 3 for head in heads):
         table.doubtful.update(heads)
 
 

@@ -74,7 +74,7 @@ class Index:
         if re.fullmatch(r"[\d.,]+", written):
             before = " ".join(text[: name.start].split()[-2:])
             return bool(senses_in(before, language) & senses_in(spaced(name.column.header), language))
-        is_common = len(written) <= 2 or not Wording(written, language).left()
+        is_common = len(written) <= 2 + name.cell.isupper() or not Wording(written, language).left()
         return not said("not_a_label", language).fullmatch(written) and (name.cell == written or not is_common)
 
     def _header(self, column: Column) -> Header:
