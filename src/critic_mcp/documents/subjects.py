@@ -8,7 +8,7 @@ from itertools import islice
 from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.words import content_words, name_spans, proper_names
-from critic_mcp.quantities.notation import notation
+from critic_mcp.quantities.notation import notation, unit_pattern
 
 _NAME_NUMBER = re.compile(r" \d{1,4}[A-Za-z]?(?![\w%]|[.,:/–-]\d)")
 
@@ -68,7 +68,8 @@ def _end_of_its_number(text: str, end: int, language: str) -> int:
         return end
     rest = text[number.end() : number.end() + 80]
     counts = content_words("".join(rest.split()[:1]), language) and not _verb_follows(rest, language)
-    return end if counts else number.end()
+    measures = (unit := unit_pattern(language).match(rest)) and unit["unit"]
+    return end if counts or measures else number.end()
 
 
 def _noun_at(text: str, place: int, language: str) -> str:
