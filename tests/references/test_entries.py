@@ -41,6 +41,21 @@ def test_a_reference_is_found_whole_in_any_style_and_place(style, around):
     assert written(text) == [STYLES[style]] and find(text)[0].title == TITLE
 
 
+@pytest.mark.parametrize(
+    "name", ["Conceição e Costa", "Md. Anik Chowdhury", "M. Claire Windeyer", "Seung-min Ha", "Omar bin Said", "Leo U"]
+)
+@pytest.mark.parametrize(
+    "form", ["Ada Okonjo, {}, and Bo Lind. 2021. {}. In Field.", "Okonjo, Ada, and {}. “{}.” 2021."]
+)
+def test_names_of_any_shape_lead_up_to_the_title(name, form):
+    assert [entry.title for entry in find(form.format(name, TITLE))] == [TITLE]
+
+
+def test_a_title_in_capitals_is_not_taken_for_names():
+    [entry] = find("Yu Z, Trapp M. Fair and Efficient Hedges. Field Ecology. 2023.")
+    assert entry.title == "Fair and Efficient Hedges"
+
+
 @pytest.mark.parametrize("between", ["\n", "\r\n", "\n\n", "\n- "])
 def test_each_entry_of_a_list_is_one_reference(between):
     entries = list(STYLES.values())
@@ -117,6 +132,7 @@ def test_bibtex_is_found_in_a_code_block_with_its_identifiers():
 def test_the_comment_in_an_annotated_list_is_left_to_be_checked():
     entry = f"{STYLES['APA']} https://doi.org/10.1234/fe.1"
     assert written(f"- {entry}\n  It finds that hedges slow the wind by 30%.") == [entry]
+    assert written(f"{STYLES['APA']}\nPonds double the frogs.") == [STYLES["APA"]]
     assert written(f"{STYLES['APA']} The study ran for 3 years.") == [STYLES["APA"]]
 
 
@@ -125,9 +141,11 @@ def test_a_reference_is_told_from_what_shares_its_paragraph(around):
     assert set(written(around.format(STYLES["IEEE"]))) == {STYLES["IEEE"]}
 
 
-@pytest.mark.parametrize("unit", ["Ada Lind, ", "A. ", "2021 ", "@a{b, c={", "10.1234/", "Lind, A. (2021);\n", "*a "])
+@pytest.mark.parametrize(
+    "unit", ["Ada Lind, ", "A. ", "Al de e ", "Lind A, ", "2021 ", "@a{b, c={", "10.1234/", "Lind, A. (2021);\n", "*a "]
+)
 def test_a_long_text_that_only_looks_like_references_has_none(unit):
-    assert not [entry for entry in find(unit * 10_000) if entry.words]
+    assert not [entry for entry in find(f"{unit * 300} in 2021\n\n{unit * 10_000}") if entry.words]
 
 
 SCRAPS = ["\n", "\n\n", "# References\n", "- ", "[1] ", "; ", "doi:10.1234/a", "@a{b,title={", "}", "```", "“", "ßİ½ﬁ"]

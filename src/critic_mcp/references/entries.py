@@ -16,24 +16,34 @@ from critic_mcp.results import Span
 YEAR = r"(?:1[5-9]|20)\d\d"
 _LONGEST, _LONGEST_AFTER_AUTHORS = 6000, 600
 _CAPITAL = r"[^\W\d_a-zß-ÿ]"
-_WORD = rf"(?:(?:[dv][aeiou][lnrs]?|l[ae]|te[nr]|bin|al)[ -]|d['’]){{0,2}}{_CAPITAL}[\w'’\u0300-\u036f-]++"
-_INITIALS = rf"{_CAPITAL}\.(?:[- ]?{_CAPITAL}\.){{0,3}}"
 _AND = rf"(?:{wording('and_word', None)}|&|…|\.\.\.|\. \. \.)"
 ET_AL = wording("and_others", None)
-_PERSON = (
-    rf"(?>(?:{_WORD} ){{0,2}}(?:{_INITIALS} ?)?{_WORD}(?: {_WORD})??(?=[,.;]| {_AND} | {ET_AL}| \(|$)(?!, {_INITIALS}"
-    rf"(?![- ]?{_CAPITAL}\.| {_WORD}(?:[,.]| {_WORD},| {_AND} )))"
-    rf"|{_WORD}(?: {_WORD}){{0,2}}(?:, {_INITIALS}| {_INITIALS}(?=,| \d)| {_CAPITAL}{{1,3}}\b))"
+_PARTICLE = r"(?:[dv][aeiou][lnrs]?|l[ae]|te[nr]|bin|[ae]l|[eyd])(?![^\W_])"
+_WORD = rf"(?:(?:{_PARTICLE}[-'’])?{_CAPITAL}[\w'’\u0300-\u036f-]*+|{_PARTICLE})"
+_INITIALS = r"[^\W\d]\.(?:[- ]?[^\W\d]\.){0,4}+"
+_SURNAME = rf"{_WORD}(?: {_WORD}){{0,3}}"
+_NAMES = rf"(?={_WORD})(?:(?>{ET_AL}|{_AND}(?= )|[^\W\d]\w?\.-?|{_WORD})(?:[,;]? )??)+?"
+"""Capitalised words and initials, with no full stop but an initial's."""
+_VANCOUVER = rf"{_WORD}(?: {_WORD}){{0,3}}? (?:[a-z]?{_CAPITAL}){{1,4}}\b"
+_AUTHORS = (
+    rf"{_VANCOUVER}(?:, {_VANCOUVER})++(?:,? {ET_AL})?(?!,)",  # Okonjo A, Lind BJ. Title
+    rf"{_NAMES}(?=[.,]? (?:[(\[]?{YEAR}|[“\"‘'«„]))",  # Any names, up to a year or a title in quotation marks
+    rf"(?:(?:[,;] |,? {_AND} )?{_SURNAME}, {_INITIALS})++(?:,? {ET_AL})?(?!,)",  # Okonjo, A., Lind, B. Title
+    rf"{_VANCOUVER}(?:,? {ET_AL})?(?=\. (?!{_WORD}(?: {_AND} {_SURNAME})?[,.]))",  # Okonjo A. Title
+    rf"{_NAMES}(?:(?<=\w{{3}})(?=\. )|(?<=\bal\.)|(?<=\w\w)(?=\. \w+ [a-z]{{4}}))",  # Ada Okonjo and Bo Lind. Title
+    rf"(?:(?:, |,? {_AND} )?{_INITIALS} {_SURNAME})++|{_NAMES}(?=, )",  # A. Okonjo, B. Lind, Title
 )
 _OPENING = re.compile(
-    rf"(?P<authors>{_PERSON}(?:(?:[,;] |,? {_AND} ){_PERSON})*+(?:,? {ET_AL})?)"
-    rf"(?P<year>[.,]? \(?{YEAR}[a-z]?(?:, [\w ]+(?=\)))?\)?)?(?P<gap>[.,:]? | [–—-] )(?=[“\"‘'«„\d]|[a-z]*{_CAPITAL})"
+    rf"(?P<authors>{'|'.join(_AUTHORS)})(?P<year>[.,]? \(?{YEAR}[a-z]?(?:, [\w ]+(?=\)))?\)?)?"
+    rf"(?P<gap>[.,:]? | [–—-] )(?=[“\"‘'«„\[\d]|[a-z]*{_CAPITAL})"
 )
 _LISTED_YEAR = re.compile(
     rf"(?:[.;]|(?<![a-z] \d)(?<![a-z] \d\d)(?<!{YEAR}),) {YEAR}[a-z]?(?:[.;:,]| \w+[ \d]*;|$)|\d \({YEAR}"
 )
 """A year that stands as a field of its own, and not in a sentence or a date."""
-_ANY_YEAR = re.compile(rf"(?:\(|[.,;] )(?:{_CAPITAL}\w+\.? (?:\d\d?, )?)?{YEAR}[a-z]?(?:[.;:),]| [A-Z]|$)|\(n\.d\.\)")
+_ANY_YEAR = re.compile(
+    rf"(?:\(|[.,;][”\"]? )(?:{_CAPITAL}\w+\.? (?:\d\d?, )?)?{YEAR}[a-z]?(?:[.;:),]| [A-Z]|$)|\(n\.d\.\)"
+)
 _MARKER = re.compile(
     rf"[\s>\ufeff]*(?:[-*+•] +)?(?:(?:\\?\[|\\bibitem\{{)(?P<name>\^?[\w:+-]{{1,30}})\\?[\]}}]:? +"
     rf"|\(?(?P<number>\d{{1,4}})[.)] +|[¹²³⁰-⁹]+ ?|\**(?i:{wording('bibliography', None)})\**:\** +(?=\S))?"
@@ -121,10 +131,16 @@ def _starts_another(above: str, line: str) -> bool:
     """Whether `line` is not the rest of a wrapped reference `above`. A reference has one year, and names first."""
     names = _OPENING.match(f"{line.rstrip(',')} A")
     if not names or above.endswith((",", "&")):
-        return False
+        return _is_prose_after(above, line)
     if above.endswith((".", ":")) and not _OPENING.match(f"{above} A"):
         return bool(_ANY_YEAR.search(line))
     return _is_dated(above) and (_is_dated(line) or (len(line) > 40 and "," in names["authors"]))
+
+
+def _is_prose_after(above: str, line: str) -> bool:
+    """Whether a plain sentence follows a whole reference. A venue's name is told by its early "of", "in" or "on"."""
+    is_whole = re.search(rf"{YEAR}.{{20,}}\.$", above, re.S) and _OPENING.match(above)
+    return bool(is_whole and re.match(rf"(?!In ){_CAPITAL}\w*(?: (?!of |[io]n |and )[a-z]+){{3}}", line))
 
 
 def _is_dated(words: str) -> bool:
@@ -173,7 +189,7 @@ def _is_remark(opening: re.Match[str], title: re.Match[str], entry: Entry) -> bo
     rest = entry.words[opening.end() :]
     one_sentence = opening["year"] and title[2] and title.end() == len(entry.words) and not entry.identifiers
     return (
-        bool(one_sentence and not re.search(_INITIALS, opening["authors"]))
+        bool(one_sentence and not re.search(rf"\b{_CAPITAL}\.", opening["authors"]))
         or " " not in rest
         or " " not in opening["authors"]
     )

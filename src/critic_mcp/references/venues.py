@@ -17,7 +17,7 @@ def names_venue(text: str, venues: Sequence[str]) -> bool | None:
 
 
 def _has_name(text: str, name: str) -> bool:
-    if len(plain_words(name)) > 2 and folded(name) in folded(text):
+    if len(re.findall(r"\d+|[^\W\d]+", name)) > 2 and folded(name) in folded(text):
         return True
     abbreviated = (_is_short_for(venue_words(field), venue_words(name)) for field in _fields(text, name))
     return _has_acronym(text, name) or _has_acronym(name, text) or any(abbreviated)

@@ -2,13 +2,12 @@
 
 import re
 
+from critic_mcp.documents.subjects import whole_names
 from critic_mcp.languages.cues import wording
 from critic_mcp.languages.tokens import tokens
-from critic_mcp.languages.words import content_words, name_spans
-from critic_mcp.quantities.notation import notation
+from critic_mcp.languages.words import content_words
 
 _MOST_WORDS = 4
-_NUMBER_AFTER = re.compile(r"(?: \d{1,4}[A-Za-z]?(?![\w%]|[.,:/–-]\d))?")
 
 
 def short_queries(text: str, language: str, searches: int) -> list[str]:
@@ -40,14 +39,11 @@ def _is_telling(word: str, content: set[str]) -> bool:
 
 def _names(text: str, language: str) -> list[list[str]]:
     """The words of each name, with the numbers and letters that belong to it: Apollo 11, Malcolm X, the 2018 Cup."""
-    article = wording("definite_article", language)
-    year_before = re.compile(rf"(?:(?<=\W)|^){article} (\d{{4}} )$|^(\d{{4}} )$", re.I)
-    found = [tokens(opening[0])] if (opening := re.match(r"\d+-?[A-Z]\w*", text)) else []
-    for start, end in name_spans(text, language):
-        name, year, number = text[start:end], year_before.search(text[:start]), _NUMBER_AFTER.match(text, end)
+    year_before = re.compile(rf"(?:\b{wording('definite_article', language)} |^)(\d{{4}} )$", re.I)
+    found = []
+    for start, end in whole_names(text, language):
+        year = year_before.search(text[:start])
+        name = text[year.start(1) if year else start : end]
         content = content_words(name, language)
-        words = [word for word in tokens(name) if word in content or len(word) == 1]
-        if content and number and name.lower() not in notation(language).months:
-            words = [*tokens(year[1] or year[2] if year else ""), *words, *tokens(number[0])]
-        found.append(words if content else [])
+        found.append([word for word in tokens(name) if content and (word in content or len(word) == 1)])
     return list(filter(None, found))
