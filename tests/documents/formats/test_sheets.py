@@ -207,6 +207,7 @@ def test_an_open_spreadsheet_has_scales_totals_marks_and_hidden_rows():
         ("Area,Sales\nAsia,3\n", ["Asia|3"]),
         ("Sales in 2023,\nArea,Sales\nAsia,3\n", ["Asia|3"]),
         ("Abroad,\nAsia,2000\nPeru,4\n", ["Abroad|", "Asia|2000", "Peru|4"]),
+        ("Abroad,\nAsia,?\nPeru,4\n", ["Abroad|", "Asia|?", "Peru|4"]),
         ("---,---\nAsia,3\n", ["Asia|3"]),
     ],
 )
@@ -239,6 +240,7 @@ def test_a_two_digit_year_is_not_put_in_the_future_without_cause():
         ("１２．５", "12.5"),
         (".5", "0.5"),
         ("12E3", "12E3"),
+        ("1,200 m2", "1,200 m2"),
         ("3/14/2021 0:00", "2021-03-14"),
         ("3/14/2021 9:30", "2021-03-14 9:30"),
         ("10-20", "10-20"),
@@ -266,3 +268,13 @@ def test_a_total_marks_only_its_own_table():
     cells = [["Site", "Staff", None, "Plan", "Fee"], ["A", 4, None, "X", 1], ["B", 5, None, "Y", 2]]
     book = saved(workbook([*cells, [None, "=SUM(B2:B3)", None, "Z", 7]]))
     assert lines(changed(book, ("</f><v ?(/>|></v>)", "</f><v>9</v>")))[3::4] == ["∑|9", "Z|7"]
+
+
+def test_a_word_in_place_of_a_figure_starts_no_new_table():
+    found = lines("Site,Staff\nArden,1\nBrill,2\nCorran,\nDale,unknown\nElvet,4\n", ".csv")
+    assert found == ["Site|Staff", "Arden|1", "Brill|2", "Corran|", "Dale|unknown", "Elvet|4"]
+
+
+@pytest.mark.parametrize("text", ["☐,It has a lift.\n☒,It has a yard.\n", "It has a lift.,☐\nIt has a yard.,☒\n"])
+def test_a_checklist_laid_out_as_a_table_keeps_each_box_with_its_statement(text):
+    assert lines(text, ".csv") == ["☐ It has a lift.", "☒ It has a yard."]

@@ -10,6 +10,7 @@ from critic_mcp.documents.formats.document import letters
 from critic_mcp.documents.formats.values import is_data, kind_of
 from critic_mcp.documents.formats.writing import Markdown
 
+_BOXES = frozenset("☐☑☒")
 _SAMPLE = 8
 _DEEPEST_HEADER = 3
 _ROW_LABEL = re.compile(r"[^\W\d_¹²³⁴-⁹][\w'’&-]*(?: [\w'’&-]+){0,2}")
@@ -85,10 +86,17 @@ def used_columns(rows: Sequence[Row]) -> list[int]:
 
 def write_grid(out: Markdown, grid: Grid) -> None:
     _write_titles(out, grid)
-    if grid.body:
+    if not all(map(_is_ticked_off, grid.body)):
         _write_rows(out, grid)
-    for row in () if grid.body else grid.header:
-        out.paragraph(" – ".join(filter(None, row.texts)), row.number, row.cells(0, len(row.texts) - 1))
+        return
+    for row in grid.header + grid.body:  # A checklist, with each box put first, or a header alone.
+        texts = sorted(filter(None, row.texts), key=lambda text: text not in _BOXES)
+        out.paragraph((" " if texts[0] in _BOXES else " – ").join(texts), row.number, row.cells(0, len(row.texts) - 1))
+
+
+def _is_ticked_off(row: Row) -> bool:
+    """Whether a row is a statement and its check box."""
+    return row.filled == 2 and len(_BOXES.intersection(row.texts)) == 1
 
 
 def _write_rows(out: Markdown, grid: Grid) -> None:
@@ -114,7 +122,9 @@ def _write_titles(out: Markdown, grid: Grid) -> None:
 
 
 def _row_kind(row: Row) -> Literal["empty", "label", "values"]:
-    if row.texts[0][:1] in "-–=" and not row.words.strip("-–= "):  # Or only a rule, typed in dashes.
+    if len(row.texts) > 1 and row.texts[0][:1].isalnum() and row.texts[1]:  # As most rows of a large table are.
+        return "values"
+    if not row.words.strip("-–= "):  # Or only a rule, typed in dashes.
         return "empty"
     return "values" if row.filled > 1 or kind_of(row.words) == "number" else "label"
 
@@ -176,9 +186,15 @@ def _renames_columns(grid: Grid, run: Sequence[Row]) -> bool:
     """Whether the first row has words or years over every column of figures, and figures follow it again."""
     kinds = zip(*(map(kind_of, row.texts) for row in (run[0], *run[1:2], *grid.body[-_SAMPLE:])), strict=True)
     over_figures = [own for own, *others in kinds if own != "empty" and set(others) - {"empty"} == {"number"}]
-    same_corner = run[0].texts[0] in [row.texts[0] for row in grid.header]
-    is_one_figure = over_figures == ["year"] and not same_corner  # Such as a cost of 2000.
-    return len(run) > 1 and bool(over_figures) and "number" not in over_figures and not is_one_figure
+    if len(run) < 2 or not over_figures or "number" in over_figures:
+        return False
+    # One word may only stand for a missing value, and one year may be a cost of 2000.
+    is_titled = bool(grid.titles) and over_figures != ["year"]
+    return (
+        is_titled
+        or (len(over_figures) > 1 and len(set(run[0].texts)) == len(run[0].texts))
+        or run[0].texts[0] in [row.texts[0] for row in grid.header]
+    )
 
 
 def _differs_after_a_gap(grid: Grid, run: Sequence[Row], titled: bool) -> bool:
@@ -220,7 +236,7 @@ def _header_depth(rows: Sequence[Row]) -> int:
     """How many of the first rows name the columns. None do in a list of labels and values."""
     first = rows[0]
     labelled = len(first.texts) == 2 and (first.role == "labelled" or first.texts[0].endswith(":"))
-    if first.role != "header" and (labelled or is_data(first.texts, rows[:2][-1].texts)):
+    if first.role != "header" and (labelled or _is_ticked_off(first) or is_data(first.texts, rows[:2][-1].texts)):
         return 0
     depth = 1
     for upper, lower, below in zip(rows, rows[1:], rows[2:], strict=False):

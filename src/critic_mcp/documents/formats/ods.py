@@ -64,7 +64,7 @@ class _Reader:
         number, repeats = len(self._sheet.rows) + self._empty_rows, int(element.get("number-rows-repeated", 1))
         if texts := self._row(element, number):
             check_size(number + repeats, len(texts))
-            self._sheet.rows += [[]] * self._empty_rows + [texts] * repeats
+            self._sheet.rows += [[]] * self._empty_rows + [texts.copy() for _ in range(repeats)]
             if element.get("visibility", "visible") != "visible":
                 self._sheet.hidden_rows.update(range(number, number + repeats))
         self._empty_rows = 0 if texts else self._empty_rows + repeats

@@ -23,7 +23,7 @@ class Sheet:
 
     name: str | None
     rows: list[list[str]] = field(default_factory=list)
-    """Escaped, and without spaces at either end."""
+    """Escaped, and without spaces at either end. They are changed in place."""
     merges: list[tuple[range, range]] = field(default_factory=list)
     """The rows and the columns that each merged cell covers."""
     lines: list[int] = field(default_factory=list)
@@ -66,7 +66,9 @@ def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Docume
 
 
 def _written(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
-    rows = _without_hidden(sheet, _rows(sheet), warnings)
+    rows = _rows(sheet)
+    if sheet.hidden_rows or sheet.hidden_columns:
+        rows = _without_hidden(sheet, rows, warnings)
     grids = [grid for columns in _side_by_side(rows) for grid in find_grids(_within(rows, columns))]
     warnings += _make_plain(sheet, grids)
     out = Markdown()
@@ -83,9 +85,9 @@ def _rows(sheet: Sheet) -> list[Row]:
     """The sheet's rows, all of one width, with merged cells filled in."""
     width = max(map(len, sheet.rows), default=0)
     check_size(len(sheet.rows), width)
-    numbered = enumerate(zip(sheet.rows, sheet.lines or range(1, len(sheet.rows) + 1), strict=True))
-    rows = [Row(texts + [""] * (width - len(texts)), number, (place, 0)) for place, (texts, number) in numbered]
-    sheet.rows.clear()  # A large sheet is not held twice.
+    padded = (texts if len(texts) == width else texts + [""] * (width - len(texts)) for texts in sheet.rows)
+    numbers = sheet.lines or range(1, len(sheet.rows) + 1)
+    rows = list(map(Row, padded, numbers, product(range(len(numbers)), [0])))
     for down, across in sheet.merges:
         if down[0] < len(rows) and across[0] < width:
             _fill_merged(rows, down, across)

@@ -12,14 +12,18 @@ from critic_mcp.quantities.cells import BLANK, cell_dates, decimal_marks, read_c
 from critic_mcp.quantities.figure import Figure
 
 Kind = Literal["empty", "text", "year", "number", "date"]
-_MAY_CHANGE = re.compile(r"(?!-?[0-9]+(?:\.\d\d?|\.\d{4,})?$|\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?$)\D{0,6}\d.{0,50}$")
-"""Matches the texts that may be values and are not plain already."""
-_MAY_BE_A_DATE = re.compile(r"^\d\d?[-/.]\w+[-/.]\d+", re.M)
-_SHAPE = str.maketrans("23456789", "11111111")
+_MAY_BE_A_NUMBER = re.compile(r"(?!-?[01]+(?:\.[01]{1,2}|\.[01]{4,})?$)\D{0,6}\d.{0,40}$")
+"""Matches the shapes that may be numbers and are not plain already."""
+_MAY_BE_A_DATE = re.compile(
+    r"\0((?!\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?\0)\d{1,4}[-/.]\w+[-/.]\d+)([^\0]{0,20})(?=\0)"
+)
+_SHAPE = str.maketrans("23456789１２３４５６７８９０．％－", "1" * 8 + "2" * 10 + ".%-")
 """Numbers of one shape are read alike, so that a long column costs only a few readings."""
-_FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 _NO_SIGNS = str.maketrans("", "", "()-−–")
-_AS_PLAIN = {mark: str.maketrans(mark, ".", f"{other} \u00a0\u202f'’") for mark, other in ((".", ","), (",", "."))}
+_AS_PLAIN = {
+    mark: str.maketrans(f"{mark}．０１２３４５６７８９", "..0123456789", f"{other} \u00a0\u202f'’")
+    for mark, other in ((".", ","), (",", "."))
+}
 _LAST_SHORT_YEAR = 2049
 _YEARS_AHEAD = 10
 
@@ -72,31 +76,38 @@ def habits_of(columns: Sequence[Collection[str]], assumed_mark: str) -> list[Hab
     return [Habits(own.marks or marks, own.orders or orders, own.latest) for own in proved]
 
 
-def _proved_by(texts: Collection[str]) -> Habits:
-    column = "\n".join(texts)
-    days = [_days(typed) for typed in set(_MAY_BE_A_DATE.findall(column))]
-    orders = frozenset(order for found in days for order, _, _ in found if len(found) == 1 and order)
-    latest = max((day.year % 100 for found in days for _, day, is_short in found if is_short), default=0)
-    return Habits(frozenset(decimal_marks(set(column.translate(_SHAPE).split("\n")))), orders, latest)
-
-
 def rewritings(texts: Collection[str], habits: Habits) -> dict[str, list[str]]:
     """The plain forms that each typed number or date may stand for: several if it is in doubt."""
-    return {text: found for text in filter(_MAY_CHANGE.match, texts) if (found := _readings(text, habits))}
+    shapes = _shapes(texts)
+    frames = {shape: _frames(shape, habits.marks) for shape in filter(_MAY_BE_A_NUMBER.match, set(shapes))}
+    numbers = {
+        text: [before + _plain_digits(text[digits], mark) + after for before, digits, mark, after in frames[shape]]
+        for text, shape in zip(texts, shapes, strict=False)
+        if frames.get(shape)
+    }
+    return numbers | {day + time: _plain_dates(day, time, habits) for day, time in _typed_dates(texts)}
 
 
-def _readings(text: str, habits: Habits) -> list[str]:
-    text = text if text.isascii() else text.translate(_FULL_WIDTH)
-    if frames := _frames(text.translate(_SHAPE), habits.marks):
-        return [before + _plain_digits(text[digits], mark) + after for before, digits, mark, after in frames]
-    return _plain_dates(text, habits)
+def _proved_by(texts: Collection[str]) -> Habits:
+    days = [_days(day) for day in dict(_typed_dates(texts))]
+    orders = frozenset(order for found in days for order, _, _ in found if len(found) == 1 and order)
+    latest = max((day.year % 100 for found in days for _, day, is_short in found if is_short), default=0)
+    return Habits(frozenset(decimal_marks(set(_shapes(texts)))), orders, latest)
 
 
-def _plain_dates(text: str, habits: Habits) -> list[str]:
-    typed, _, time = text.partition(" ")
-    days = _days(typed) if not time or cell_dates(text) else []
+def _shapes(texts: Collection[str]) -> list[str]:
+    return "\0".join(texts).translate(_SHAPE).split("\0")
+
+
+def _typed_dates(texts: Collection[str]) -> list[tuple[str, str]]:
+    """The texts that may be dates and are not plain already, each as its day and the time that follows."""
+    return _MAY_BE_A_DATE.findall("\0".join(["", *texts, ""]))
+
+
+def _plain_dates(typed: str, time: str, habits: Habits) -> list[str]:
+    days = _days(typed) if not time or re.match(r"(?:,? |T)\d\d?:", time) else []
     fitting = [each for each in days if each[0] in habits.orders] or days
-    time = re.sub(r"^ (?:0?0:00(?::00)?)?$", "", f" {time}")
+    time = re.sub(r"^,? 0?0:00(?::00)?$|^T00:00:00$|^,", "", time)
     dates = (each for _, day, is_short in fitting for each in (_centuries(day, habits.latest) if is_short else [day]))
     return [each.isoformat() + time for each in dict.fromkeys(dates)]
 
@@ -108,7 +119,6 @@ def _amount(shape: str, mark: str = ".") -> Figure | None:
     return read_cell(shape, mark) or read_cell(re.sub(r"(?:\s[^\W\d][\w./]{0,8}|\s*<sup>.*|\s?‰)$", "", shape), mark)
 
 
-@lru_cache(maxsize=4096)
 def _frames(shape: str, usual_marks: frozenset[str]) -> list[tuple[str, slice, str, str]]:
     """For each reading of a number: the plain text before its digits, their place, their mark, and the text after."""
     marks = decimal_marks([shape]) or usual_marks or {".", ","}
@@ -116,7 +126,8 @@ def _frames(shape: str, usual_marks: frozenset[str]) -> list[tuple[str, slice, s
     frames = []
     for figure, mark in found.values():
         before, digits, after = shape.partition(figure.digits)
-        if not re.match(r"0\d|.*[eE]\d", digits):  # 007 and 12E3 are codes.
+        # 007 and 12E3 are codes. The shape of "m2" has lost its digit, so such a value stays as typed.
+        if not re.match(r"0\d|.*[eE]\d", digits) and not re.search(r"\d", after):
             sign, after = "-" * (figure.value < 0), re.sub(r"\s+(?=%)|\)|^-$", "", after)
             place = slice(len(before), len(before + digits))
             frames.append((sign + before.translate(_NO_SIGNS).lstrip(), place, mark, after))
@@ -131,9 +142,8 @@ def _plain_digits(digits: str, mark: str) -> str:
 @lru_cache(maxsize=50_000)
 def _days(typed: str) -> list[tuple[str, date, bool]]:
     """Each reading of a date: the order that it would prove, the day, and whether its year has only two digits."""
-    found = cell_dates(typed.rstrip(",")) if "T" not in typed[10:] else {}
     proves = not re.search(r"[^\W\d]|^\d{4}", typed)
-    return [(order * proves, day, str(day.year) not in typed) for order, day in found.items()]
+    return [(order * proves, day, str(day.year) not in typed) for order, day in cell_dates(typed).items()]
 
 
 def _centuries(day: date, latest: int) -> list[date]:
