@@ -217,7 +217,8 @@ def test_a_box_in_a_cell_is_a_yes_or_a_no():
         ("Apollo 11 landed in 1969.", "Apollo 11"),
         ("The Boeing 747 has four engines.", "The Boeing 747"),
         ("3M was founded in 1902.", "3M"),
-        ("The Solby 300 guests were fed.", "The Solby"),
+        ("The Boeing 747 first flew in 1969.", "The Boeing 747"),
+        ("Yesterday 300 people marched.", ""),
         ("Python 3.10 is old.", "Python"),
     ],
 )

@@ -86,6 +86,7 @@ def test_a_language_without_a_file_gets_english_phrases():
         ("Seit 2019 leitet Ursula von der Leyen die Europäische Union.", ["Ursula von der Leyen", "Europäische Union"]),
         ("Im Jahr 2019 kaufte Siemens eine Fabrik mit 52 Maschinen.", ["Siemens"]),
         ("L'usine d'Arden emploie 300 personnes, selon l'Insee.", ["Arden", "Insee"]),
+        ("NASA Loses 2 Probes in a Week", ["NASA"]),
         ("Elle admire Jeanne d'Arc.", ["Jeanne d'Arc"]),
         ("The Bank of England hired Mr. O'Brien.", ["Bank of England", "O'Brien"]),
     ],

@@ -54,29 +54,33 @@ def subject_of(sentence: str, language: str = "en") -> str:
 
 
 def whole_names(text: str, language: str) -> Iterator[Span]:
-    """Where each name is, with a number that belongs to it: "Apollo 11", "3M", but not "May 11"."""
+    """Where each name is, with a number that belongs to it: "Apollo 11", "3M", but not "May 11" or "Nearly 40"."""
     if (first := re.match(r"\d+-?[A-Z]\w*", text)) and _verb_follows(text[first.end() :], language):
         yield first.span()
     for start, end in name_spans(text):
-        is_month = text[start:end].lower() in notation(language).months
-        yield start, end if is_month else _end_of_its_number(text, end, language)
+        name = text[start:end].lower()
+        is_adverb = any(cue(kind, language).fullmatch(name) for kind in ("news", "amount_about", "intensifier"))
+        takes_none = is_adverb or name in notation(language).months
+        yield start, end if takes_none else _end_of_its_number(text, start, end, language)
 
 
-def _end_of_its_number(text: str, end: int, language: str) -> int:
-    """Where a name that ends here does so with the number after it, unless that counts something."""
+def _end_of_its_number(text: str, start: int, end: int, language: str) -> int:
+    """Where a name ends with the number after it. In mid-sentence and with no article, that may be a count."""
     if not (number := _NAME_NUMBER.match(text, end)):
         return end
     rest = text[number.end() : number.end() + 80]
-    counts = content_words("".join(rest.split()[:1]), language) and not _verb_follows(rest, language)
+    before = text[max(0, start - 20) : start].split()[-1:]
+    opens = all(map(cue("definite_article", language).fullmatch, before))
+    counts = not opens and content_words("".join(rest.split()[:1]), language) and not _verb_follows(rest, language)
     measures = (unit := unit_pattern(language).match(rest)) and unit["unit"]
     return end if counts or measures else number.end()
 
 
 def _noun_at(text: str, place: int, language: str) -> str:
     """The next word with its space, if it may be the noun that ends a name."""
-    word = re.match(r" ([a-z]{3,})(?!\S)", text[place:])
-    is_noun = word and content_words(word[1], language) and not cue("common_verb", language).fullmatch(word[1])
-    return word[0] if word and is_noun else ""
+    word = re.match(r"\D( [a-z]{3,})(?!\S)", text[place - 1 :])
+    is_noun = word and content_words(word[1], language) and not cue("common_verb", language).fullmatch(word[1][1:])
+    return word[1] if word and is_noun else ""
 
 
 def _verb_follows(rest: str, language: str) -> bool:

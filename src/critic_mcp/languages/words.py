@@ -30,9 +30,12 @@ def coverage(wanted: str, text: str, language: str = "en") -> float:
 def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
     """Where the runs of capitalised words and the code spans are. A first word counts unless it is a function word.
 
-    Where every noun has a capital, those that are plainly common nouns are left out.
+    Where every noun has a capital, those that are plainly common nouns are left out. In a headline, where
+    every word has one, only the first word counts.
     """
     language = language or detect(text)
+    if _is_headline(text, language):
+        return name_spans(text.split()[0], language)
     nouns = capitalises_nouns(language)
     spans: list[tuple[int, int]] = []
     joinable = False
@@ -50,6 +53,12 @@ def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
             is_joiner = bool(re.fullmatch(wording("name_joiners", language), match[0]))
             joinable = is_joiner and not (nouns and _follows("definite", text, spans[-1][0], language))
     return spans
+
+
+def _is_headline(text: str, language: str) -> bool:
+    """True for "Flood Destroys 300 Homes": words in capitals on both sides of a number, and no full stop."""
+    shaped = re.fullmatch(r"(?:[^\W\d][\w'’-]* ){2,12}[$€£]?\d[\d.,]*%?(?: [\w'’-]+){1,12}", text)
+    return bool(shaped) and not content_words(" ".join(filter(str.islower, text.split())), language)
 
 
 def _is_capitalised(word: re.Match[str]) -> bool:
