@@ -87,6 +87,14 @@ def mismatches(claim: str, language: str, passage: Passage) -> Iterator[Mismatch
     for stated in missing_figures(claim, language, [passage]):
         found = _rivals_in(passage.text, passage.language, stated, claim, language)
         if nearest := _nearest_figure(claim, stated, passage.text, found):
+            # Of "30 km (20 miles)", the one in the claim's unit.
+            twins = (
+                f
+                for f in found
+                if f.unit == stated.unit != nearest.unit
+                and 0 < min(abs(f.end - nearest.start), abs(nearest.end - f.start)) < 3
+            )
+            nearest = next(twins, nearest)
             possible = not _different_things(claim, stated, passage, nearest)
             yield Mismatch(stated, nearest, same_thing(claim, stated, passage, nearest, len(found) == 1), possible)
         elif stated.kind in ("version", "date", "year"):  # An entry takes these from its heading.

@@ -91,6 +91,11 @@ class Passage:
         return " — ".join(dict.fromkeys(part for part in (self.source.title, self.heading) if part))
 
     @property
+    def depth(self) -> int:
+        """How many keys of a record it stands under."""
+        return sum(line.kind == "key" for line in self.ancestry)
+
+    @property
     def lead(self) -> str:
         """The sentence that introduces it, as an item of a list or as a quotation."""
         return next((line.text for line in self.ancestry[-1:] if line.kind == "lead"), "")

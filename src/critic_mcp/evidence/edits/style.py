@@ -72,7 +72,7 @@ def _amount(old: Figure, new: Figure, language: str) -> str | None:
     if not stated:
         return None
     # "1 day" and "2 days" differ in more than their digits.
-    same_words = (old.unit, old.bound, old.per_year) == (new.unit, new.bound, new.per_year)
+    same_words = (old.unit, old.per_year) == (new.unit, new.per_year) and _keeps_bound(old, new)
     if same_words and 1 not in (old.value, new.value) and old.value * new.value > 0:
         scale = abs(old.value) / stated
         number = offered if offered and offered * scale == abs(new.value) else (abs(new.value) / scale).normalize()
@@ -80,6 +80,11 @@ def _amount(old: Figure, new: Figure, language: str) -> str | None:
         if new.step <= 1 if scale == 1 else 1 <= number < 1000 and number == round(number, 3):
             return old.text.replace(old.digits, _digits(number, old, new, language), 1)
     return new.text.replace(new.digits, _digits(offered, old, new, language), 1) if offered is not None else None
+
+
+def _keeps_bound(old: Figure, new: Figure) -> bool:
+    """Whether the author's "about" or "at least" is true of the new figure too."""
+    return old.bound == new.bound or (new.bound == "exact" and old.bound in ("about", "at_least", "at_most"))
 
 
 def _digits(number: Decimal, old: Figure, new: Figure, language: str) -> str:
@@ -93,7 +98,7 @@ def _digits(number: Decimal, old: Figure, new: Figure, language: str) -> str:
     # A number below a thousand does not show whether its author groups digits, so the source's choice stands.
     if not groups and stated < 1000 and re.search(r"\d\D\d{3}", new.digits):
         groups = [numbers.get_group_symbol(_locale(language))]
-    if old.unit.dimension.isupper() and places == 2 and number == round(number, 2):
+    if old.unit.is_money and places == 2 and number == round(number, 2):
         number = round(number, 2)
     group = groups[0] if groups and groups[0] != point else ""
     return f"{number:,f}".translate({ord(","): group, ord("."): point})

@@ -76,12 +76,15 @@ def has_no_rival(change: Change, reading: Reading) -> bool:
     if not change.figures:
         return True
     claim, stated, taken = reading.case.text, change.figures.stated, change.figures.found
-    own, suits = stated_figures(claim, reading.case.language), {True: 0.0, False: 0.0}
+    kept = [figure for figure in stated_figures(claim, reading.case.language) if figure != stated]
+    suits = {True: 0.0, False: 0.0}
     for match in reading.gathered.matches:
+        # In a record, an outer field says more about the whole than one that is nested in a part.
         passage, shared = match.passage, 3 * float(match.spelled @ reading.gathered.weights)
+        shared += 5 * (change.passage.depth - passage.depth) * (passage.source is change.passage.source)
         for found in stated_figures(passage.text, passage.language):
             alike = (found.kind, found.unit.dimension) == (taken.kind, taken.unit.dimension)
-            if alike and not any(holds(found, figure) for figure in own if figure != stated):
+            if alike and not any(holds(found, figure) for figure in kept):
                 is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
                 suits[is_taken] = max(suits[is_taken], shared + _fit(claim, stated, passage, found))
     return suits[True] > max(suits[False] + _MARGIN, _LEAST_FIT)
