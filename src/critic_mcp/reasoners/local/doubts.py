@@ -11,6 +11,7 @@ from critic_mcp.reasoners.local.weights import Tensor
 
 _SUSPECT = 0.1
 _OWN_WORDS = 0.6
+_ALL_WORDS = 0.95
 _MOST_STRETCHES = 3
 _MARKS = '.,;:!?"“”()'
 
@@ -45,16 +46,26 @@ def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
     return SecondLook(referee, converse, None if entailed else best_swap(reading, scorer))
 
 
-def in_context(reading: Reading) -> list[Passage]:
-    """The passage that has the claim's own words, and those beside it that may disown them or make them a mere plan.
+def disowned(reading: Reading, scorer: Scorer) -> tuple[Inference, list[Passage]] | None:
+    """The referee's reading, and the passages, if a source has the claim's words only as a hoax, a plan or the like.
 
-    Empty if it has no lead-in, and nothing else points that way. The cue only chooses what the referee reads.
+    It reads them between their lead-in and their neighbours. The cue only chooses when it does, and what it reads.
     """
-    first, unsettled = reading.telling[0], cue("unsettled", reading.telling[0].language)
+    first, claim = reading.telling[0], reading.gathered.hypothesis
+    unsettled = cue("unsettled", first.language)
     near = [first, first.before, *reading.case.page(first.source)[first.place + 1 : first.place + 2]]
-    marked = [passage for passage in near if passage and unsettled.search(f"{passage.heading} {passage.text}")]
-    doubted = first.lead or reading.wide.entailment < 0.5 or (marked and not unsettled.search(reading.case.text))
-    return list(dict.fromkeys([first, *marked])) if doubted and reading.shared > _OWN_WORDS else []
+    marked = [p for p in near if p and unsettled.search(f"{p.heading} {p.text}") and not unsettled.search(claim)]
+    # The judge does not follow the claim from its very words, so their sentence may itself put them in doubt.
+    hedged = (unsettled.search(first.text) and marked) or (
+        reading.wide.entailment < 0.5 and reading.shared > _ALL_WORDS
+    )
+    if reading.shared < _OWN_WORDS or not (first.lead or marked or hedged):
+        return None
+    there = scorer.second_opinion(reading.premise([*reading.core, *reading.telling, *marked]), claim)
+    if there.entailment > _SUSPECT:
+        return None
+    by_context = hedged or there.contradiction > 0.5 or scorer.second_opinion(first.text, claim).entailment > 0.5
+    return (there, list(dict.fromkeys([first, *marked]))) if by_context else None
 
 
 def unsupported_words(reading: Reading, doubts: Tensor) -> list[str]:

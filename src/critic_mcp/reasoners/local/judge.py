@@ -10,7 +10,7 @@ from critic_mcp.ports import Case
 from critic_mcp.reasoners.local import calibration
 from critic_mcp.reasoners.local.calibration import Bars, Calibration, chances, doubt_features
 from critic_mcp.reasoners.local.conflicts import conflict, dissent, plainly_denied
-from critic_mcp.reasoners.local.doubts import SecondLook, in_context, look_again, unsupported_words
+from critic_mcp.reasoners.local.doubts import SecondLook, disowned, look_again, unsupported_words
 from critic_mcp.reasoners.local.gathering import Match, gather
 from critic_mcp.reasoners.local.mending import Change, has_no_rival
 from critic_mcp.reasoners.local.models import panel_for
@@ -22,7 +22,6 @@ PLAINLY_VERIFIED = 0.85
 _HOPELESS = 0.85
 """With this chance of `unverifiable` after the first reading, a second look would change nothing."""
 _SURE = 0.85
-_DISOWNED = 0.1
 _DENIED = 0.95
 _RELATED = 0.4
 _WORTH_A_READ = 0.3
@@ -60,14 +59,10 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> tuple[Judgem
         odds = chances(scale.web if reading.from_web else scale.second, values | look.features)
     bars = scale.web_bars if reading.from_web else scale.document_bars
     found, passages = verdict(reading, look, odds, bars)
-    if found == "verified" and (context := in_context(reading)):
-        read_there = scorer.second_opinion(
-            reading.premise([*reading.core, *passages, *context]), reading.gathered.hypothesis
-        )
-        if read_there.entailment < _DISOWNED:
-            denied = read_there.contradiction > _DENIED and context[0].lead
-            found, passages = ("contradicted", context) if denied else ("unverifiable", [])
-            odds = [read_there.entailment, read_there.contradiction, read_there.neutral]
+    if found == "verified" and (doubt := disowned(reading, scorer)):
+        there, passages = doubt
+        found = "contradicted" if there.contradiction > _DENIED and passages[0].lead else "unverifiable"
+        odds = [there.entailment, there.contradiction, there.neutral]
     judgement = Judgement(score=round(odds[0], 3))
     if found == "verified":
         judgement.supports, judgement.refutes = passages, dissent(reading, scorer)

@@ -22,6 +22,8 @@ from critic_mcp.reasoners.local.weights import Tensor
 
 _UNRELATED = 0.22
 _ADDS = 0.08
+_ON_TOPIC = 0.3
+"""A sentence less alike than this only happens to have a word of the claim. A field or cell is too short to tell."""
 _SAME_NAME = 0.6
 _PLAIN = 0.98
 _NEVER = 0.001
@@ -83,7 +85,8 @@ class Reading:
         first, *others = self.gathered.core
         kept, covered = [first.passage], first.covered
         for match in others:
-            if (match.covered - covered).clip(0) @ self.gathered.weights > _ADDS:
+            on_topic = match.similarity > _ON_TOPIC or match.passage.depth or match.passage.cell
+            if on_topic and (match.covered - covered).clip(0) @ self.gathered.weights > _ADDS:
                 kept.append(match.passage)
                 covered = np.maximum(covered, match.covered)
         for passage in self.gathered.wide:
