@@ -19,7 +19,8 @@ from tests.checks.code.conftest import block
         ("partial(tern.send_all, pause_mss=1)", {"pause_mss": "pause_ms"}),
         (">>> tern.Client(\n...     hop=1)\ntern.output", {"hop": "hops"}),
         ("c = tern.Client()\n<your code>\nc.clsoe()\nsee tern.sedn(<url>)", {"clsoe": "close", "sedn": "send"}),
-        ("client.clsoe()\nclient.anything()", {"clsoe": "close"}),
+        ("client.clsoe()\nclient.status\nclient.anything()", {"clsoe": "close", "anything": ""}),
+        ("tern.Client()['a'].iter_line()", {"iter_line": "iter_lines"}),
     ],
 )
 def test_a_name_that_the_package_lacks_is_found_with_the_nearest_right_one(wrong, code, expected):

@@ -30,7 +30,8 @@ class Commands:
     def __init__(self, code: Codebase, files: list[Path], programs: Mapping[str, Certainty]) -> None:
         self._code, self.programs = code, programs
         self._flags: dict[str, set[str]] = defaultdict(set, {"": {"--help", "-h", "--version"}})
-        self._groups: set[str] = set()
+        self._groups: dict[str, Certainty] = {}
+        """The commands that have commands. One of a class of its own may run a default one, and take its flags."""
         self._open: set[str] = set()
         self._computes_commands = False
         self._has_parser = False
@@ -71,7 +72,8 @@ class Commands:
                 name = next(iter(_strings(decorator) if isinstance(decorator, ast.Call) else ()), plain)
                 command = name * (kind[1] == "command")
                 self._flags[name] |= set()
-                self._groups |= {name} if kind[1] == "group" and "cls=" not in written else set()
+                if kind[1] == "group":
+                    self._groups[name] = Certainty.POSSIBLE if "cls=" in written else Certainty.CERTAIN
                 self._open |= {name} if _PASSES_ON.search(written) else set()
         # Of a typer file's other functions, only one that may be handed to `run` or `command` counts.
         uses = re.search(rf"(?:run|callback|command\([^()]*\))\({node.name}\b", self._code.texts[file])
@@ -100,7 +102,7 @@ class Commands:
             self._flags.update(dict.fromkeys(names, self._flags[names[0] if names else ""]))
             self._computes_commands |= method == "add_parser" and not names
         elif method == "add_subparsers":
-            self._groups.add(command)
+            self._groups[command] = Certainty.CERTAIN
         elif _ADDS_FLAG.fullmatch(method):
             default = next((keyword.value for keyword in call.keywords if keyword.arg == "default"), None)
             self._add_flags(OPTION.findall(" ".join(names)), command, file, default)
@@ -126,10 +128,12 @@ class Commands:
 
     def _command(self, program: str, words: list[str]) -> Owner:
         path = [word for word in words if word in self._flags]
+        name = " ".join((program, *path[:2]))
+        path = [] if path and self._groups.get(path[-1]) is Certainty.POSSIBLE else path
         flags = self._flags[""].union(*map(self._flags.__getitem__, path)) if path else self.any_flag.names
         is_open = self._open.intersection(("", *path)) if path else self._open
         certainty = Certainty.POSSIBLE if is_open else min(self._certainty, self.programs[program])
-        return Owner(" ".join((program, *path[:2])), flags, certainty, path[-1] if path else "")
+        return Owner(name, flags, certainty, path[-1] if path else "")
 
     def _subcommand(self, program: str, words: list[tuple[str, int]]) -> list[Problem]:
         """A problem if the word after the program or a group of its commands is no subcommand."""
@@ -145,7 +149,7 @@ class Commands:
                 )
             if word not in self._groups:
                 break
-            holder += f" {word}"
+            holder, certainty = f"{holder} {word}", min(certainty, self._groups[word])
         return []
 
     def doubt(self, flag: str, start: int, owner: Owner) -> list[Problem]:

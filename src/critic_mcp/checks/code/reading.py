@@ -30,7 +30,7 @@ _BARE = re.compile(r"(?P<def>(?:async )?def )?(?P<dot>\.)?(?P<name>[A-Za-z_]\w*)
 _STATEMENT = re.compile(rf"{DOTTED.pattern}|[A-Z]\w*\(|(?:from|import|await) |\w+ = ")
 _COMPOUND = re.compile(r"[A-Z]?[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
 _KEYWORD = re.compile(r"(_?[a-z]\w*)(=[^=]*)?")
-_ITEM = re.compile(r"\s*(?:[-*+] |\|)[\s*_]*`((?:--)?[A-Za-z_][\w-]*)[^`]*`[*_]*\s*(?:[|:(–—-]|$)")
+_ITEM = re.compile(r"\s*(?:[-*+] |\|)?[ *_]*`((?:--)?[A-Za-z_][\w-]*)[^`]*`[*_]*\s*(?:[|:(–—-]|$)")
 
 
 class Reading:
@@ -104,6 +104,9 @@ class Reading:
         """A sentence, a heading or a table's row."""
         if block.kind == "heading":
             self._section[:], self._about_plugins = self._named_above(block, "heading"), False
+            self._usage.end_piece(section=True)
+            if (value := self._usage.unbound(block.text) if block.text[:1].isupper() else None) and value.thing:
+                self._classes[block.start] = value
         self._about_plugins |= bool(cue("code_plugin", self._language).search(f"{block.nearest('heading')} {raw}"))
         before = len(self._section)
         for match in DOTTED.finditer(spaced_out(_NOT_PROSE, raw)):
@@ -158,11 +161,11 @@ class Reading:
     def _anyones(self, bare: re.Match[str], start: int) -> None:
         """A name that may be another library's or the reader's. Only a call of several words needs no near miss."""
         name, is_called = bare["name"], bare["arguments"] is not None
-        is_compound = _COMPOUND.fullmatch(name)
+        is_compound = _COMPOUND.fullmatch(name) and (is_called or name not in self._subject.code.text)
         if (is_called or is_compound) and not (
             name in self._shown or hasattr(builtins, name) or re.match("(?i)my|your", name)
         ):
-            certainty = Certainty.LIKELY if is_called and is_compound and not bare["dot"] else Certainty.POSSIBLE
+            certainty = Certainty.LIKELY if is_called and is_compound else Certainty.POSSIBLE
             self._doubt("unknown-name", name, start, Owner("", self._subject.defined[name[0].isupper()], certainty))
 
     def _arguments(self, bare: re.Match[str], start: int, owner: Owner) -> None:

@@ -15,7 +15,7 @@ from critic_mcp.languages.cues import cue
 
 PYTHON = (".py", ".pyi", ".pyx", ".so", ".pyd")
 _VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?![\w*<{]|\.\w)")
-_CLAUSE = re.compile(r"(?:`[^`]*`|[^;()|`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$))+")
+_CLAUSE = re.compile(r"(?:`[^`]*`|[^;()|`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$)|(?<=^By default),)+")
 _ANY_VARIABLE = re.compile(r"auto_envvar_prefix|for [\w, ]+ in (?:sorted\()?os\.environ")
 
 

@@ -77,12 +77,12 @@ class Usage:
                 if parse(whole):
                     self.read(whole, start + 1 + match.start())
 
-    def end_piece(self) -> None:
-        """A later piece may mean something else by the same variable."""
+    def end_piece(self, *, section: bool = False) -> None:
+        """A later piece may mean the package by its name again, and a later section something else by a variable."""
         for name, value in self._variables.items():
             if name in self._api.packages:  # As after `from tqdm import tqdm`.
                 self._variables[name] = value if value and value.path == name else None
-            elif value and value.is_instance:
+            elif section and value and value.is_instance:
                 self._variables[name] = value._replace(certainty=min(value.certainty, Certainty.LIKELY))
 
     def _visit(self, node: ast.AST) -> Value | None:
@@ -93,6 +93,9 @@ class Usage:
                 return self.member(self._visit(holder), name, self._starts[line] + end - len(name))
             case ast.Call():
                 return self._call(node)
+            case ast.Subscript(holder, key):
+                self._visit(key)
+                return self._visit(holder) and _UNKNOWN
             case ast.Await(inner) | ast.Expr(inner):
                 return self._visit(inner)
             case ast.Import() | ast.ImportFrom():
@@ -135,9 +138,7 @@ class Usage:
         classes = [thing for thing in things if isinstance(thing, Class) and thing.parent is thing.module]
         if len(classes) != 1:
             return None
-        return (
-            Value(classes[0], Certainty.CERTAIN) if name[0].isupper() else Value(classes[0], Certainty.POSSIBLE, True)
-        )
+        return Value(classes[0], Certainty.CERTAIN) if name[0].isupper() else Value(classes[0], Certainty.LIKELY, True)
 
     def _library(self, name: str) -> Value | None:
         package = self._api.packages.get(name)
