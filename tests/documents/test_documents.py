@@ -218,6 +218,7 @@ def test_a_box_in_a_cell_is_a_yes_or_a_no():
         ("The Boeing 747 has four engines.", "The Boeing 747"),
         ("3M was founded in 1902.", "3M"),
         ("The Boeing 747 first flew in 1969.", "The Boeing 747"),
+        ("The flood struck Lanner in March.", ""),
         ("Yesterday 300 people marched.", ""),
         ("Python 3.10 is old.", "Python"),
     ],

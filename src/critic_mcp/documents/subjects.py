@@ -54,14 +54,13 @@ def subject_of(sentence: str, language: str = "en") -> str:
 
 
 def whole_names(text: str, language: str) -> Iterator[Span]:
-    """Where each name is, with a number that belongs to it: "Apollo 11", "3M", but not "May 11" or "Nearly 40"."""
+    """Where each name is, with a number that belongs to it: "Apollo 11", "3M", but not "May 11"."""
     if (first := re.match(r"\d+-?[A-Z]\w*", text)) and _verb_follows(text[first.end() :], language):
         yield first.span()
     for start, end in name_spans(text):
         name = text[start:end].lower()
-        is_adverb = any(cue(kind, language).fullmatch(name) for kind in ("news", "amount_about", "intensifier"))
-        takes_none = is_adverb or name in notation(language).months
-        yield start, end if takes_none else _end_of_its_number(text, start, end, language)
+        if not any(cue(kind, language).fullmatch(name) for kind in ("news", "amount_about")):  # "Today", "Nearly"
+            yield start, end if name in notation(language).months else _end_of_its_number(text, start, end, language)
 
 
 def _end_of_its_number(text: str, start: int, end: int, language: str) -> int:
