@@ -16,7 +16,7 @@ from critic_mcp.checks.model import Claim
 from critic_mcp.checks.shelf import Shelf
 from critic_mcp.evidence.passages import Source
 from critic_mcp.tables.reading import tables_in
-from critic_mcp.tables.sql import select
+from critic_mcp.tables.sql import run_select
 from tests.harness import call
 
 SQL = "SELECT Region, sum(Revenue) FROM orders GROUP BY 1"
@@ -45,15 +45,15 @@ def sheet(rows: int) -> str:
 
 def query_alone(rows: int) -> str:
     text, start = sheet(rows), processor_seconds()
-    assert len(select(SQL, {"orders": tables_in(text, "", "en")[0]}).rows) == 20
+    assert len(run_select(SQL, {"orders": tables_in(text, "", "en")[0]}).rows) == 20
     return f"| Typing {rows:,} rows and a GROUP BY | {processor_seconds() - start:.1f} |"
 
 
 def in_a_draft(rows: int) -> str:
     text, start = sheet(rows), processor_seconds()
-    shelf = Shelf(text, "en", {})
+    shelf = Shelf(text, "en", {}, lambda source: False)
     shelf.add(Source(kind="document", text=text, retrieved_at=""), [], whole=True)
-    material = shelf.material([], lambda source: False)
+    material = shelf.material()
     claims = (Claim(block.text, block=block) for block in shelf.draft.blocks)
     settled = sum(bool(registry.first_outcome(registry.ALL, claim, material, print)) for claim in claims)
     return f"| A draft's table, {settled:,} cells settled against a source | {processor_seconds() - start:.1f} |"

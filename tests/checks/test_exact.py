@@ -18,7 +18,7 @@ def table(*rows):
 
 
 def shelved(documents, text="", language="en", **place):
-    shelf = Shelf(text, language, {})
+    shelf = Shelf(text, language, {}, lambda source: False)
     for number, (title, body) in enumerate(documents.items()):
         source = Source(**{"kind": "document"} | place, title=title, text=body, retrieved_at="", id=number)
         shelf.add(source, cut(source, language)[0], whole=True)
@@ -26,7 +26,7 @@ def shelved(documents, text="", language="en", **place):
 
 
 def settle(claim, documents=(), language="en", subject="", **place):
-    material = shelved(dict(documents), language=language, **place).material([], lambda source: False)
+    material = shelved(dict(documents), language=language, **place).material()
     return registry.first_outcome(registry.ALL, Claim(claim, language, subject), material, pytest.fail)
 
 
@@ -40,7 +40,7 @@ def in_text(text, documents=()):
     shelf = shelved(dict(documents), text)
     claims = (shelf.draft.claim(block.text, "en", "", (block.start, block.end)) for block in shelf.draft.blocks)
     checks = [*registry.ALL, *registry.AFTER_THE_JUDGE]
-    material = shelf.material([], lambda source: False)
+    material = shelf.material()
     found = ((claim.block, registry.first_outcome(checks, claim, material, pytest.fail)) for claim in claims)
     return {text[block.start : block.end]: outcome for block, outcome in found if outcome}
 

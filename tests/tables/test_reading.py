@@ -1,8 +1,11 @@
 """Every table, whatever its form, is read as typed columns with its total rows kept apart."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from critic_mcp.tables.model import unit_name
+from critic_mcp.tables.query import Query
 from critic_mcp.tables.reading import tables_in
 
 
@@ -84,3 +87,33 @@ def test_total_rows_are_found_by_formula_label_and_numbers(rows, totals, doubtfu
 def test_a_total_is_found_in_each_year_of_a_long_table():
     rows = [f"{name};{year};{n + year}" for year in (2030, 2031) for name, n in (("Aue", 7), ("Ems", 11), ("Lahn", 3))]
     assert read("Depot;Year;Count", *rows, "Union;2030;6111", "Union;2031;6114").totals == {6, 7}
+
+
+ODD = [
+    "",
+    "Total",
+    "all",
+    "∑",
+    "N/A",
+    "2031",
+    "2031-02",
+    "Q1",
+    "May",
+    "0",
+    "-3",
+    "(4)",
+    "1e99",
+    "1,5",
+    "7%",
+    "$2m",
+    ".5",
+]
+ODD += ["9" * 30, "1.2.3", "`", "rowid", "Year", "ID", "(km)", "thousands", '"', "½", "٣", "²", "2031-13-45", "x'y"]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(ODD), min_size=3, max_size=3), min_size=2, max_size=8))
+def test_any_cells_give_a_table_that_can_be_queried(rows):
+    table = read(*map(";".join, rows))
+    counted = [Query(table, "count", None, of_totals=of_totals).run() for of_totals in (False, True)]
+    assert sorted(row for groups in counted for group in groups for row in group.rows) == list(range(len(rows) - 1))

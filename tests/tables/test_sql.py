@@ -8,7 +8,7 @@ import pytest
 from critic_mcp.errors import InputError
 from critic_mcp.tables import sandbox
 from critic_mcp.tables.reading import tables_in
-from critic_mcp.tables.sql import select
+from critic_mcp.tables.sql import run_select
 
 CSV = "Depot,Year,Unit price ($),Crates\nAue,2030,4,100\nAue,2031,5,150\nEms,2030,2,40\nEms,2031,3,N/A\nTotal,,,290\n"
 TABLES = {"stock": tables_in(CSV, "stock", "en")[0], "long": tables_in("a,b\n" + "1,2\n" * 2000, "", "en")[0]}
@@ -37,7 +37,7 @@ TABLES = {"stock": tables_in(CSV, "stock", "en")[0], "long": tables_in("a,b\n" +
     ],
 )
 def test_a_select_gives_its_result_and_the_rows_that_it_used(sql, rows, used):
-    result = select(sql, TABLES)
+    result = run_select(sql, TABLES)
     assert (result.rows, result.uses[0].rows) == (rows, used)
     assert result.computed == [value for row in rows for value in row]
 
@@ -61,13 +61,13 @@ def test_a_select_gives_its_result_and_the_rows_that_it_used(sql, rows, used):
     ],
 )
 def test_a_figure_that_the_query_supplies_is_not_computed(sql):
-    result = select(sql, TABLES)
+    result = run_select(sql, TABLES)
     assert result.rows and not result.computed
 
 
 def test_a_figure_from_the_evidence_may_take_part_and_a_label_spoils_nothing():
-    assert select("SELECT sum(crates) * 19 FROM stock", TABLES, known={19}).computed == [5510]
-    assert select("SELECT 2031, sum(crates) FROM stock WHERE year = 2031", TABLES).computed == [150]
+    assert run_select("SELECT sum(crates) * 19 FROM stock", TABLES, known={19}).computed == [5510]
+    assert run_select("SELECT 2031, sum(crates) FROM stock WHERE year = 2031", TABLES).computed == [150]
 
 
 @pytest.mark.parametrize(
@@ -84,39 +84,40 @@ def test_a_figure_from_the_evidence_may_take_part_and_a_label_spoils_nothing():
 )
 def test_a_bad_query_gets_the_error_and_the_columns(sql):
     with pytest.raises(InputError, match=r'The query failed: .* stock \("Depot" text, .*"Unit_price" number USD'):
-        select(sql, TABLES)
+        run_select(sql, TABLES)
 
 
 def test_a_query_reaches_no_file(tmp_path):
     for sql in (f"ATTACH '{tmp_path}/other.db' AS other", f"VACUUM INTO '{tmp_path}/other.db'"):
         with pytest.raises(InputError, match="authoriz"):
-            select(sql, TABLES)
+            run_select(sql, TABLES)
     assert not list(tmp_path.iterdir())
 
 
 def test_rows_length_and_memory_are_limited():
-    result = select("SELECT a FROM long", TABLES)
+    result = run_select("SELECT a FROM long", TABLES)
     assert result.is_cut and len(result.rows) == sandbox.MOST_ROWS
     with pytest.raises(InputError, match="characters long"):
-        select("SELECT " + "1 + " * 600, TABLES)
+        run_select("SELECT " + "1 + " * 600, TABLES)
     with pytest.raises(InputError, match="memory"):
-        select("SELECT printf('%900000d', x.a) AS wide FROM long x, long y ORDER BY wide, y.b", TABLES)
+        run_select("SELECT printf('%900000d', x.a) AS wide FROM long x, long y ORDER BY wide, y.b", TABLES)
 
 
 def test_a_query_that_runs_too_long_is_stopped(monkeypatch):
     monkeypatch.setattr(sandbox, "SECONDS", 0)
-    with closing(sandbox.connect()) as db:
-        sandbox.load(db, "t", {"n": "number"}, ((n, n) for n in range(1000)))
+    with closing(sandbox.new_database()) as db:
+        sandbox.add_table(db, "t", {"n": "number"}, ((n, n) for n in range(1000)))
         assert (
-            "took over" in sandbox.answer(db, "SELECT count(*) FROM t a, t b, t c WHERE a.n + b.n = c.n", [])["error"]
+            "took over"
+            in sandbox.read_only(db, "SELECT count(*) FROM t a, t b, t c WHERE a.n + b.n = c.n", [])["error"]
         )
 
 
 def test_the_sandbox_reads_but_does_not_write():
-    with closing(sandbox.connect()) as db:
-        sandbox.load(db, "t", {"n": "number", "s": "text"}, [(0, 4, "a"), (1, 9, "b"), (2, None, "c")])
+    with closing(sandbox.new_database()) as db:
+        sandbox.add_table(db, "t", {"n": "number", "s": "text"}, [(0, 4, "a"), (1, 9, "b"), (2, None, "c")])
         filters = [("t", "SELECT _rowid_ FROM t WHERE n > 5"), ("t", "SELECT _rowid_ FROM t WHERE outer.n")]
-        reply = sandbox.answer(db, "SELECT median(n), max(sqrt(n)), max(power(n, 2)), min(s) FROM t", filters)
+        reply = sandbox.read_only(db, "SELECT median(n), max(sqrt(n)), max(power(n, 2)), min(s) FROM t", filters)
         assert (reply["rows"], reply["used"]) == ([[6.5, 3, 81, "a"]], [("t", [1]), ("t", None)])
         with pytest.raises(sqlite3.DatabaseError, match="not authorized"):
             db.execute("UPDATE t SET n = 0")

@@ -109,7 +109,7 @@ def _written_like(stated: Figure, amount: Amount, language: str) -> str:
     found = converted(amount, stated.unit) or amount
     digits = read_number(stated.digits, notation(language).decimal_mark) if stated.digits[:1].isdigit() else None
     if digits is None or stated.spelled or stated.bound == "range":
-        return shown(found.value, language) + "%" * (found.unit == PERCENT)
+        return numeral(found.value, language) + "%" * (found.unit == PERCENT)
     places = -int(digits.as_tuple().exponent)
     value = found.value / stated.step.scaleb(places)
     exact = max(0, -int(value.normalize().as_tuple().exponent))
@@ -118,11 +118,13 @@ def _written_like(stated: Figure, amount: Amount, language: str) -> str:
     if stated.bound not in ("exact", "about"):
         before = before.rpartition(" ")[2].lstrip("<>≤≥=")
     lead, space, sign = re.sub("[-−]", "", before).rpartition(" ")
-    number = shown(abs(value), language, places, grouped=abs(value) >= 10_000 or not re.match(r"\d{4}", stated.digits))
+    number = numeral(
+        abs(value), language, places, grouped=abs(value) >= 10_000 or not re.match(r"\d{4}", stated.digits)
+    )
     return f"{lead}{space}{'-' * (value < 0)}{sign}{number}{after.replace('+', '')}"
 
 
-def shown(value: Decimal, language: str, places: int | None = None, *, grouped: bool = True) -> str:
+def numeral(value: Decimal, language: str, places: int | None = None, *, grouped: bool = True) -> str:
     """A number as the language writes it. Without `places`, it keeps up to four decimals."""
     if places is None:
         places = min(max(0, -int(value.normalize().as_tuple().exponent)), max(2, min(4, 5 - value.adjusted())))
@@ -134,7 +136,7 @@ def shown(value: Decimal, language: str, places: int | None = None, *, grouped: 
 
 def equals(value: Decimal, language: str) -> str:
     """The end of a line of working: "= 12.5" or "≈ 0.3333"."""
-    text = shown(value, language)
+    text = numeral(value, language)
     exact = read_number(text.lstrip("-"), notation(language).decimal_mark) == abs(value)
     return f"{'=' if exact else '≈'} {text}"
 
@@ -143,6 +145,6 @@ def written_sum(values: Sequence[Decimal], language: str) -> str:
     """As in "920 + 600 - 12", or "sum of 40 values"."""
     if len(values) > _MOST_WRITTEN:
         return say(
-            language, "exact_sum", values=say(language, "exact_rows", count=shown(Decimal(len(values)), language))
+            language, "exact_sum", values=say(language, "exact_rows", count=numeral(Decimal(len(values)), language))
         )
-    return " + ".join(shown(value, language) for value in values).replace("+ -", "- ")
+    return " + ".join(numeral(value, language) for value in values).replace("+ -", "- ")

@@ -14,6 +14,8 @@ from critic_mcp.tables.model import Column, Table, Value, unit_name
 from critic_mcp.tables.reading import sql_name, tables_in, unused
 from critic_mcp.tables.sql import TOTALS
 
+_RESERVED = re.compile(r"^(?=sqlite_|pragma_|(?:table|order|group|index|values|transaction|check|references)$)", re.I)
+"""Matches the start of a likely name that SQLite keeps for itself."""
 _MOST_QUOTED = 12
 _MOST_COLUMNS = 60
 _SAMPLE_ROWS = 3
@@ -77,7 +79,7 @@ class Catalogue:
             return known
         taken = {name.lower() + end for name in self.names for end in ("", TOTALS)}
         nearest = sql_name(table.title.rpartition(". ")[2])
-        name = re.sub(r"(?i)^(?=sqlite_|pragma_)", "_", sql_name(_stem(source)) or nearest or "data")
+        name = _RESERVED.sub("my_", sql_name(_stem(source)) or nearest or "data")
         longer = f"{name}_{nearest.strip('_')}" if name.lower() in taken and nearest not in ("", name) else name
         self.names[name := unused(longer, lambda each: each.lower() in taken)] = key
         return name

@@ -61,12 +61,12 @@ def measure(criterion: str, text: str, language: str) -> Measurement | None:
     """None where only a reader could tell."""
     criterion = criterion.strip()
     if _is_only(criterion, "form_markdown", language):
-        marked_up = any(form(text) for form in (*_FORMS.values(), _EMPHASIS.search))
+        marked_up = _EMPHASIS.search(text) is not None or any(form(text) for form in _FORMS.values())
         # Plain text is Markdown too, so whether it is enough is a matter of taste.
-        return _form(criterion, marked_up, language) if marked_up or _is_denied(criterion) else None
+        return _presence(criterion, marked_up, language) if marked_up or _is_denied(criterion) else None
     for name, form in _FORMS.items():
         if _is_only(criterion, f"form_{name}", language):
-            return _form(criterion, bool(form(text)), language)
+            return _presence(criterion, bool(form(text)), language)
     for code in LANGUAGES:
         if _is_only(criterion, f"language_{code}", language):
             return _language(criterion, code, text, language)
@@ -90,7 +90,7 @@ def _content(words: str, criterion: str, language: str) -> list[str]:
     return list(set.intersection(*kept))
 
 
-def _form(criterion: str, present: bool, language: str) -> Measurement:
+def _presence(criterion: str, present: bool, language: str) -> Measurement:
     feedback = say(language, "criterion_has_form" if present else "criterion_lacks_form")
     return Measurement(present != _is_denied(criterion), feedback)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from critic_mcp.checks.amounts import Amount, Pair, amounts_in, converted, equals, refute, shown
+from critic_mcp.checks.amounts import Amount, Pair, amounts_in, converted, equals, numeral, refute
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome, given, require, rule_out
 from critic_mcp.checks.wording import Wording, follows, precedes, said
@@ -26,7 +26,9 @@ def check(claim: Claim, material: Material) -> Outcome | None:
     role: Role = "percent" if "percent" in found else "change"
     require(found.keys() == {"old", "new", role})
     rule_out(found[role].per_year, found[role].bound == "range")
-    pair, working = compare(claim, role, found[role], *_ends(found["old"], found["new"]), _direction(claim, stated))
+    pair, working = change_between(
+        claim, role, found[role], *_start_and_end(found["old"], found["new"]), _direction(claim, stated)
+    )
     outcome = given(refute(claim, pair, working))
     # If the change is the other way round, no other figure mends the sentence.
     return replace(outcome, mended=None) if pair.found.value < 0 else outcome
@@ -34,12 +36,12 @@ def check(claim: Claim, material: Material) -> Outcome | None:
 
 def roles(claim: Claim, stated: Sequence[Figure], of_percentages: bool) -> dict[Role, Figure]:
     """What each figure does in a sentence about a change. Abstains if two would have the same role."""
-    found = {_role(claim.text, figure, claim.language, of_percentages): figure for figure in stated}
+    found = {_role_of(claim.text, figure, claim.language, of_percentages): figure for figure in stated}
     require(len(found) == len(stated))
     return found
 
 
-def _role(text: str, figure: Figure, language: str, of_percentages: bool) -> Role:
+def _role_of(text: str, figure: Figure, language: str, of_percentages: bool) -> Role:
     def after(*names: str, start: int = figure.start) -> bool:
         return any(follows(name, text, start, language) for name in names)
 
@@ -61,10 +63,12 @@ def _role(text: str, figure: Figure, language: str, of_percentages: bool) -> Rol
     return "percent" if figure.unit == PERCENT else "change"
 
 
-def compare(claim: Claim, role: Role, stated: Figure, old: Amount, new: Amount, direction: int) -> tuple[Pair, str]:
+def change_between(
+    claim: Claim, role: Role, stated: Figure, old: Amount, new: Amount, direction: int
+) -> tuple[Pair, str]:
     """What a figure in this role should be, and the working. A fall of 5 is 5; with no direction, only size counts."""
     language, gap = claim.language, Amount(new.value - old.value, new.unit, old.error + new.error)
-    first, second = shown(old.value, language), shown(new.value, language)
+    first, second = numeral(old.value, language), numeral(new.value, language)
     sign = 1 if stated.value < 0 else direction or (1 if gap.value > 0 else -1)
     signed = gap._replace(value=gap.value * sign)
     if role == "change":
@@ -82,7 +86,7 @@ def compare(claim: Claim, role: Role, stated: Figure, old: Amount, new: Amount, 
     return pair, f"({second} - {first}) / {first} {equals((ratio - 1) * 100, language)}%"
 
 
-def _ends(old: Figure, new: Figure) -> tuple[Amount, Amount]:
+def _start_and_end(old: Figure, new: Figure) -> tuple[Amount, Amount]:
     # In "from 2 to 3 million" the first figure may share the scale, or not.
     shares_scale = old.step <= 1 < new.step and old.value < 1000 and old.text.rstrip()[-1].isdigit()
     rule_out({old.bound, new.bound} - {"exact", "about"}, len({old.per_year, new.per_year} - {0}) > 1, shares_scale)

@@ -18,19 +18,19 @@ def check(claim: Claim, material: Material) -> Outcome | None:
             value = part.value / whole.value * 100
             working = f"{part.text} / {whole.text} {equals(value, claim.language)}%"
             outcome = refute(claim, Pair(percent, Amount(value, PERCENT), [Amount(100 - value, PERCENT)]), working)
-            if outcome and _restates(claim, percent, part, whole):
+            if outcome and _glosses(claim, percent, part, whole):
                 return outcome
     return None
 
 
 def _is_count_of(claim: Claim, part: Figure, whole: Figure) -> bool:
     """As in "30 of 120". "3 out of 10" is a manner of speaking."""
-    counts = all((figure.unit, figure.bound, figure.step) == (PLAIN, "exact", 1) for figure in (part, whole))
+    counts = {(figure.unit, figure.bound, int(figure.step)) for figure in (part, whole)} == {(PLAIN, "exact", 1)}
     linked = said("out_of", claim.language).fullmatch(claim.text[part.end : whole.start].strip())
     return counts and bool(linked) and 0 < part.value < whole.value and whole.value > 10
 
 
-def _restates(claim: Claim, percent: Figure, part: Figure, whole: Figure) -> bool:
+def _glosses(claim: Claim, percent: Figure, part: Figure, whole: Figure) -> bool:
     """Whether one stands in brackets, or after "or", as another way to say the other."""
     text, that_is = claim.text, said("that_is", claim.language).pattern
     if percent.start < part.start:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from critic_mcp.checks.amounts import Amount, Pair, amounts_in, equals, refute, rule, shown
+from critic_mcp.checks.amounts import Amount, Pair, amounts_in, equals, numeral, refute, rule
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Cited, Claim, Outcome, UnsureError, given, require, rule_out, sole
 from critic_mcp.checks.wording import Wording, follows, precedes, said, senses, senses_in, words_of
@@ -55,7 +55,7 @@ def _product(language: str, quantity: Figure, rate: Figure, total: Figure) -> tu
     times = 12 if periods == (12, 1) else int(periods[0] == periods[1])
     require(rate.bound == "exact", rate.unit == total.unit, times)
     value = rate.value * quantity.value * times
-    working = f"{shown(quantity.value, language)} × {shown(rate.value, language)}{' × 12' * (times > 1)}"
+    working = f"{numeral(quantity.value, language)} × {numeral(rate.value, language)}{' × 12' * (times > 1)}"
     return Pair(
         total, Amount(value, rate.unit), [Amount(rate.value, rate.unit)]
     ), f"{working} {equals(value, language)}"

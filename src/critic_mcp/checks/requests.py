@@ -14,7 +14,7 @@ from critic_mcp.quantities.calculator import calculate, show
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import Unit
 from critic_mcp.tables.model import Column, Value, unit_name
-from critic_mcp.tables.sql import TOTALS, Result, Use, select
+from critic_mcp.tables.sql import TOTALS, Selected, Use, run_select
 from critic_mcp.tables.statement import CONSTANTS
 
 Texts = Sequence[tuple[str, str]]
@@ -49,12 +49,12 @@ def work_out(request: str, tables: Mapping[str, Sourced], known: Texts | None, c
     """Raises `InputError`, with a message that says how to ask instead."""
     if not is_query(request):
         return _arithmetic(request, known)
-    result = select(request, {name: found.table for name, found in tables.items()}, _figures_in(known or ()))
+    result = run_select(request, {name: found.table for name, found in tables.items()}, _figures_in(known or ()))
     sources = {found.table: found for found in tables.values()}
     cited = [
         cite for use in result.uses for cite in sources[use.table].cite(use.rows, use.columns, _named(use, result))
     ]
-    answer = _written(result)
+    answer = _result_text(result)
     over = " and ".join(map(_described, result.uses)) or "no table"
     lines = [f"Calculated over {over}: {' '.join(request.split()).rstrip(';')}", f"Result: {answer}"]
     lines += [remark for use in result.uses for remark in _cautions(use)]
@@ -91,7 +91,7 @@ def proven_by(outcome: Outcome, claim: Claim) -> str | None:
 
 def _figures_in(texts: Texts) -> set[float]:
     found = (as_amount(figure, language) or figure for text, language in texts for figure in figures(text, language))
-    return {abs(float(value)) for f in found for value in (f.value, f.upper, *(day.year for day in f.days))}
+    return {abs(float(value)) for f in found for value in (f.value, f.upper, *(Decimal(day.year) for day in f.days))}
 
 
 def _described(use: Use) -> str:
@@ -109,34 +109,34 @@ def _cautions(use: Use) -> Iterator[str]:
     yield from () if use.name.endswith(TOTALS) else remarks(use.table, use.name)
 
 
-def _named(use: Use, result: Result) -> list[int]:
+def _named(use: Use, result: Selected) -> list[int]:
     """The rows that the result names by a label, if it names so few."""
     labels = {value for row in result.rows for value in row if isinstance(value, str)}
     named = [row for row in use.rows if labels and any(column.values[row] in labels for column in use.columns)]
     return named if len(named) <= 2 * _FEW else []
 
 
-def _value(value: Value) -> str:
+def _cell_text(value: Value) -> str:
     if value is None or isinstance(value, str):
         return as_data(value) if value else "no value"
     number = Decimal(f"{value:.{10 if abs(value) < 1e6 else 15}g}")
     return f"{number:{',' * (abs(value) >= 10_000)}f}"
 
 
-def _written(result: Result) -> str:
+def _result_text(result: Selected) -> str:
     if len(result.rows) == 1 == len(result.header):
-        return _value(result.rows[0][0])
+        return _cell_text(result.rows[0][0])
     rows = (zip(result.header, row, strict=True) for row in result.rows)
-    text = "; ".join(", ".join(f"{name.replace('`', '')} = {_value(value)}" for name, value in row) for row in rows)
+    text = "; ".join(", ".join(f"{name.replace('`', '')} = {_cell_text(value)}" for name, value in row) for row in rows)
     is_cut = result.is_cut or len(text) > _LONGEST_RESULT
     return f"{text[:_LONGEST_RESULT].rpartition('; ')[0]}; and more rows, left out" if is_cut else text or "no rows"
 
 
-def _proven(result: Result) -> Iterator[str]:
+def _proven(result: Selected) -> Iterator[str]:
     """The computed values in each way that a claim may state them, and what the rows used are about."""
     units = {column.unit for use in result.uses for column in use.columns}
     for value in result.computed:
-        yield from _forms(Decimal(str(value)), units) if isinstance(value, int | float) else [_value(value)]
+        yield from _forms(Decimal(str(value)), units) if isinstance(value, int | float) else [_cell_text(value)]
     for use in result.uses:
         yield from (use.table.title, f"{len(use.rows):,}", *chain(*(_about(c, use.rows) for c in use.columns)))
 

@@ -25,10 +25,13 @@ _RULE = re.compile(r"[ \t]*\r?\n(\|?[ :|-]{3,})(?=\r?\n)")
 
 
 class Shelf:
-    def __init__(self, text: str, language: str, table_names: dict[str, str]) -> None:
+    def __init__(
+        self, text: str, language: str, table_names: dict[str, str], is_copy: Callable[[Source], bool]
+    ) -> None:
+        self._is_copy = is_copy
         self.draft, self.code = Draft(text, language), CodeEvidence(text, language)
         self.catalogue = Catalogue(table_names, language)
-        self.given: list[Sourced] = []
+        self._given: list[Sourced] = []
         """The tables of the pooled sources that are whole."""
         self._prose = Prose()
         self._pieces: set[tuple[str | None, str]] = set()
@@ -36,7 +39,7 @@ class Shelf:
     def add(self, source: Source, passages: Sequence[Passage], *, whole: bool) -> None:
         """A pooled source. A piece of a file is not `whole`: its table may lack rows."""
         self._prose.add(passages)
-        self.given += self.catalogue.tables_of([source] * whole)
+        self._given += self.catalogue.tables_of([source] * whole)
         if whole and source.kind == "document":
             self.code.add([source])
 
@@ -47,10 +50,13 @@ class Shelf:
                 self._pieces.add((piece.file, piece.text))
                 self._prose.add(cut(piece, self.draft.language)[0])
 
-    def material(self, fetched: Sequence[Sourced], is_copy: Callable[[Source], bool]) -> Material:
+    def tables(self, fetched: Sequence[Sourced]) -> list[Sourced]:
+        """Those fetched from the library, and those of the pool that do not only repeat the checked text."""
+        return [*fetched, *(found for found in self._given if not self._is_copy(found.source))]
+
+    def material(self, fetched: Sequence[Sourced] = ()) -> Material:
         """All the evidence for a claim, with the tables that the library has for it."""
-        given = [found for found in self.given if not is_copy(found.source)]
-        return Material(self.draft, [*given, *fetched], self._prose, self.code, is_copy)
+        return Material(self.draft, self.tables(fetched), self._prose, self.code, self._is_copy)
 
     def pages(self, pages: Sequence[tuple[Source, Sequence[Passage]]]) -> Material:
         """Some sources as the only evidence."""
@@ -60,7 +66,7 @@ class Shelf:
     def tables_for(self, claim: Claim, fetched: Sequence[Sourced]) -> list[ShownTable]:
         """The tables that have most of the claim's words. If none has any, the user's table, if there is just one."""
         wanted = senses_in(" ".join(content_words(f"{claim.text} {claim.subject}", claim.language)), claim.language)
-        tables = [found for found in (*fetched, *self.given) if found.table.size > found.table.is_of_records]
+        tables = [found for found in self.tables(fetched) if found.table.size > found.table.is_of_records]
         shared = [len(wanted & self.draft.once(_vocabulary, found.table, claim.language)) for found in tables]
         best = [tables[place] for place in sorted(range(len(tables)), key=lambda n: -shared[n]) if shared[place]]
         own = [

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from critic_mcp.checks.amounts import Amount, Pair, equals, refute, shown, written_sum
+from critic_mcp.checks.amounts import Amount, Pair, equals, numeral, refute, written_sum
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome, given
 from critic_mcp.checks.wording import said
@@ -43,7 +43,7 @@ def _down(table: Table, total: int, column: Column, language: str) -> tuple[Amou
     earlier = sorted(row for row in table.totals if row < total)
     last = earlier[-1] if earlier else -1
     rows, stated = list(range(last + 1, total)) or table.body, column.amount(total)
-    parts = _amounts([(row, column) for row in rows])
+    parts = _all_amounts([(row, column) for row in rows])
     # A total below one of its parts is an average, a net figure or a count of things that overlap.
     if not stated or len(parts) < 2 or stated.value <= max(part.value for part in parts):
         return None
@@ -54,7 +54,7 @@ def _down(table: Table, total: int, column: Column, language: str) -> tuple[Amou
 
 def _may_be_total(stated: Amount, parts: list[Amount], others: list[Decimal]) -> bool:
     """Whether it is their sum, or that with one part such as a discount taken off, or one of the `others`."""
-    total, is_percent = sum(part.value for part in parts), stated.unit == PERCENT
+    total, is_percent = Decimal(sum(part.value for part in parts)), stated.unit == PERCENT
     slack = (max(part.error for part in (stated, *parts)) or Decimal("0.5") * is_percent) * (len(parts) + 1)
     is_a_rate = is_percent and stated.value != 100 and abs(total - 100) > slack
     sums = [total, *others, *(total - 2 * part.value for part in parts)]
@@ -66,9 +66,11 @@ def _across(table: Table, language: str) -> Wrong:
     *columns, last = table.measures
     if len(columns) < 2 or not said("total_row", None).match(last.header):
         return {}
-    rows = {row: parts for row in range(table.size) if len(parts := _amounts([(row, c) for c in table.measures])) > 2}
+    rows = {
+        row: parts for row in range(table.size) if len(parts := _all_amounts([(row, c) for c in table.measures])) > 2
+    }
     of_periods = all(periods_in(column.header, language) for column in columns)
-    for work in (_sum, _product)[: 1 + (len(columns) == 2)]:
+    for work in (_sum, _multiplied)[: 1 + (len(columns) == 2)]:
         found = {
             row: work(parts[:-1], language) for row, parts in rows.items() if work is _sum or row not in table.totals
         }
@@ -78,7 +80,7 @@ def _across(table: Table, language: str) -> Wrong:
     return {}
 
 
-def _amounts(cells: Sequence[tuple[int, Column]]) -> list[Amount]:
+def _all_amounts(cells: Sequence[tuple[int, Column]]) -> list[Amount]:
     """The cells' amounts; none, if any is missing."""
     found = [amount for row, column in cells if (amount := column.amount(row))]
     return found if len(found) == len(cells) else []
@@ -93,8 +95,8 @@ def _sum(parts: Sequence[Amount], language: str) -> tuple[Amount, str]:
     return total, f"{written_sum([part.value for part in parts], language)} {equals(total.value, language)}"
 
 
-def _product(parts: Sequence[Amount], language: str) -> tuple[Amount, str]:
+def _multiplied(parts: Sequence[Amount], language: str) -> tuple[Amount, str]:
     (first, second), value = parts, Decimal(math.prod(part.value for part in parts))
     error = first.error * abs(second.value) + second.error * abs(first.value) + Decimal("0.01")
-    working = f"{shown(first.value, language)} × {shown(second.value, language)} {equals(value, language)}"
+    working = f"{numeral(first.value, language)} × {numeral(second.value, language)} {equals(value, language)}"
     return Amount(value, error=error), working

@@ -21,15 +21,15 @@ _GREGORIAN = 1753
 
 def check(claim: Claim, material: Material) -> Outcome | None:
     for figure in figures(claim.text, claim.language):
-        named = _weekday_beside(claim.text, figure, claim.language) if _days(figure) else None
+        named = _weekday_beside(claim.text, figure, claim.language) if _calendar_days(figure) else None
         if named and (outcome := _outcome(claim, figure, named)):
             return outcome
     return None
 
 
 def _outcome(claim: Claim, figure: Figure, named: re.Match[str]) -> Outcome | None:
-    text, language, days = claim.text, claim.language, _days(figure)
-    stated, (weekday, names) = named[1], _names(base(language))[named[1].lower()]
+    text, language, days = claim.text, claim.language, _calendar_days(figure)
+    stated, (weekday, names) = named[1], _weekdays(base(language))[named[1].lower()]
     found, right = names[days[0].weekday()], {day.weekday() == weekday for day in days}
     working = say(language, "exact_weekday", date=days[0].isoformat(), weekday=found)
     if right == {False} and not said("julian", language).search(text):
@@ -42,7 +42,7 @@ def _outcome(claim: Claim, figure: Figure, named: re.Match[str]) -> Outcome | No
     return Outcome("verified", f"{working}.", working) if is_sure else None
 
 
-def _days(figure: Figure) -> list[date]:
+def _calendar_days(figure: Figure) -> list[date]:
     try:
         return [date(*day) for day in figure.days if day.year >= _GREGORIAN]
     except ValueError:
@@ -50,7 +50,7 @@ def _days(figure: Figure) -> list[date]:
 
 
 def _weekday_beside(text: str, figure: Figure, language: str) -> re.Match[str] | None:
-    day = f"({'|'.join(sorted(_names(base(language)), key=len, reverse=True))})"
+    day = f"({'|'.join(sorted(_weekdays(base(language)), key=len, reverse=True))})"
     the, falls = said("definite", language).pattern, said("falls_on", language).pattern
     before = re.compile(rf"(?<![\w–-]){day}\.?(?:,? (?:{the} )?| \()$", re.I).search(text, 0, figure.start)
     after = re.compile(rf"(?: \(|,? {falls} ){day}(?=[).,;]|$)", re.I).match(text, figure.end)
@@ -58,7 +58,7 @@ def _weekday_beside(text: str, figure: Figure, language: str) -> re.Match[str] |
 
 
 @lru_cache(maxsize=8)
-def _names(language: str) -> dict[str, tuple[int, list[str]]]:
+def _weekdays(language: str) -> dict[str, tuple[int, list[str]]]:
     """Each name of a weekday, with its number and the week's names in the same style."""
     found: dict[str, tuple[int, list[str]]] = {}
     for code in ("en", language if language in LANGUAGES else "en"):

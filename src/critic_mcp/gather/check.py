@@ -22,7 +22,7 @@ async def first_look(run: Run, tasks: Sequence[Task]) -> None:
         await run_exact_checks(run, [task for task in batch if task.is_open and not task.skipped])
         for task in batch:
             if isinstance(task, QuestionTask) and task.expression:
-                await _calculate(run, task)
+                await _answer_by_arithmetic(run, task)
             elif isinstance(task, ClaimTask) and task.state == Skipped("code"):
                 await _read_code(run, task)
             task.checked = True
@@ -31,7 +31,7 @@ async def first_look(run: Run, tasks: Sequence[Task]) -> None:
 async def run_exact_checks(run: Run, tasks: Sequence[Task]) -> None:
     """Settle the claims that code can. A judge that can read a check's working is shown it instead, and decides."""
     claims, is_judged = [task for task in tasks if isinstance(task, ClaimTask)], run.writer and run.has_sources
-    await _record(run, claims, registry.FINAL if is_judged else registry.ALL)
+    await _settle_exactly(run, claims, registry.FINAL if is_judged else registry.ALL)
     claims = [claim for claim in claims if is_judged and not claim.exact]
     for claim, finding in zip(claims, await run.exact.findings_for(claims, registry.READING), strict=True):
         quotes = finding.quotes if finding else []
@@ -59,16 +59,16 @@ async def last_look(run: Run, tasks: Sequence[Task]) -> None:
         return ended and not (task.has_verdict or task.exact or task.skipped)
 
     claims = [task for task in tasks if isinstance(task, ClaimTask) and undecided(task)]
-    await _record(run, claims, registry.AFTER_THE_JUDGE)
+    await _settle_exactly(run, claims, registry.AFTER_THE_JUDGE)
 
 
-async def _record(run: Run, claims: Sequence[ClaimTask], checks: Sequence[registry.Check]) -> None:
+async def _settle_exactly(run: Run, claims: Sequence[ClaimTask], checks: Sequence[registry.Check]) -> None:
     for claim, finding in zip(claims, await run.exact.findings_for(claims, checks), strict=True):
         if finding:
             transitions.settle(claim, finding)
 
 
-async def _calculate(run: Run, question: QuestionTask) -> None:
+async def _answer_by_arithmetic(run: Run, question: QuestionTask) -> None:
     try:
         result = await run.exact.calculate(question.expression, question.language, None)
     except InputError as error:

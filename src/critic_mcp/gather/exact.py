@@ -36,7 +36,7 @@ class Exact:
 
     def __init__(self, pool: Pool, call: Call, library: Library | None, text: str, names: dict[str, str]) -> None:
         self._pool, self._call, self._library = pool, call, library
-        self.shelf, self._shelved = Shelf(text, call.language, names), 0
+        self.shelf, self._shelved = Shelf(text, call.language, names, pool.is_copy), 0
         self._tables: dict[tuple[str, str], list[Sourced]] = {}
         self._turn = asyncio.Lock()
         """The shelf's caches are for one thread at a time."""
@@ -78,7 +78,7 @@ class Exact:
             await self._prepare([])
             queries = [*(key for name, key in catalogue.names.items() if name.lower() in request.lower()), request]
             fetched = [found for query in queries if is_query(request) for found in await self._fetch(query, language)]
-            tables = {catalogue.name_of(found): found for found in (*fetched, *self.shelf.given)}
+            tables = {catalogue.name_of(found): found for found in self.shelf.tables(fetched)}
             working = await asyncio.to_thread(work_out, request, tables, known, (claim, language))
             source = await self._working(working.text, working.proven)
             return Calculated(source, working.answer, await self._quotes(working.cited, "context"))
@@ -108,7 +108,7 @@ class Exact:
             pieces = await self._library.lookup(f"{claim.text} {claim.subject}", claim.language)
             await asyncio.to_thread(shelf.add_pieces, pieces)
         pages = [(pool.sources[number], pool.passages_of(number)) for number in only]
-        material = shelf.pages(pages) if only else shelf.material(tables, pool.is_copy)
+        material = shelf.pages(pages) if only else shelf.material(tables)
         outcome = await asyncio.to_thread(registry.first_outcome, checks, claim, material, self._call.warn)
         return await self._finding(outcome, claim)
 

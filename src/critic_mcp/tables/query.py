@@ -54,10 +54,10 @@ class Query(NamedTuple):
 
 def _database(table: Table) -> Connection:
     if table not in _databases:
-        db, kinds = sandbox.connect(), {column.name: column.kind for column in table.columns}
+        db, kinds = sandbox.new_database(), {column.name: column.kind for column in table.columns}
         values = [column.values for column in table.columns]
         for name, rows in (("data", table.body), ("totals", sorted(table.totals))):
-            sandbox.load(db, name, kinds, ((row, *(own[row] for own in values)) for row in rows))
+            sandbox.add_table(db, name, kinds, ((row, *(own[row] for own in values)) for row in rows))
         _databases[table] = db
         weakref.finalize(table, db.close)
     return _databases[table]

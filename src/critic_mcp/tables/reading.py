@@ -38,7 +38,7 @@ def tables_in(text: str, title: str, language: str) -> list[Table]:
     if is_json(text):
         grids, mark = list(_records(text, language)), "."
     else:
-        grids = list(_markdown(text)) or list(_delimited(text))
+        grids = list(_pipe_grids(text)) or list(_csv_grids(text))
         mark = notation(detect(text[:5000], language)).decimal_mark if grids else "."
     tables = [_typed(grid, title, language, mark) for grid in grids if grid.rows and len(grid.header) <= _WIDEST]
     mark_continued(tables)
@@ -97,7 +97,7 @@ def _by_line(spans: list[Span]) -> Callable[[int, int], Span]:
     return lambda row, _: spans[row + 1]
 
 
-def _markdown(text: str) -> Iterator[_Grid]:
+def _pipe_grids(text: str) -> Iterator[_Grid]:
     headings: dict[int, tuple[Span | None, str]] = {}
     place = 0
     for found in pipe_tables(text):
@@ -113,7 +113,7 @@ def _markdown(text: str) -> Iterator[_Grid]:
         place = spans[-1][1]
 
 
-def _delimited(text: str) -> Iterator[_Grid]:
+def _csv_grids(text: str) -> Iterator[_Grid]:
     """A CSV file pasted into a call, perhaps under a caption: lines that all have the same number of values."""
     caption = re.match(r"\s*(\S.{0,300})\n\s*\n|\s*([^\s,;][^\n,;\t]{0,300})\n", text)
     top = caption.end() if caption else 0
@@ -122,11 +122,17 @@ def _delimited(text: str) -> Iterator[_Grid]:
     if delimiter not in first or first.rstrip().endswith((".", "!", "?")):
         return
     lines = [line for line in _LINE.finditer(text, top) if not line[0].isspace()]
-    read = csv.reader((line[0][:100_000] for line in lines), delimiter=delimiter, skipinitialspace=True)
-    header, *rows = ([cell.strip() for cell in row] for row in read)
+    header, *rows = _csv_rows([line[0] for line in lines], delimiter)
     if len(rows) == len(lines) - 1 > 1 and set(map(len, rows)) == {len(header)} and max(map(len, header)) < 120:
         above = [(caption.span(caption.lastindex or 0), caption[0].strip("#\r\n "))] if caption else []
         yield _Grid(header, rows, _by_line([line.span() for line in lines]), [*above])
+
+
+def _csv_rows(lines: list[str], delimiter: str) -> list[list[str]]:
+    try:
+        return [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
+    except csv.Error:  # A quotation mark that is never closed.
+        return [[]]
 
 
 def _records(text: str, language: str) -> Iterator[_Grid]:
@@ -135,7 +141,7 @@ def _records(text: str, language: str) -> Iterator[_Grid]:
     for block in blocks(text, language):
         keys = [line for line in block.ancestry if line.kind == "key"]
         if keys and keys[-1].start == block.start:  # Otherwise it is an item of a list.
-            record = paths[tuple(key.text for key in keys[:-1])].setdefault(block.group, _owner(block))
+            record = paths[tuple(key.text for key in keys[:-1])].setdefault(block.group, _owner_label(block))
             written = text[keys[-1].end : block.end].lstrip(": \t\r\n")
             value = json.loads(written, strict=False) if written.startswith('"') else written
             record[keys[-1].text] = Ancestor("key", block.start, block.end, value)
@@ -143,7 +149,7 @@ def _records(text: str, language: str) -> Iterator[_Grid]:
         yield from _record_grid(path, list(objects.values()))
 
 
-def _owner(block: Block) -> dict[str, Ancestor]:
+def _owner_label(block: Block) -> dict[str, Ancestor]:
     """The name of the record that a field's own record is part of, which is a label of its row."""
     names = [line for line in block.ancestry if line.kind == "heading" and line.start < block.group]
     return {"owner": names[-1]} if names else {}

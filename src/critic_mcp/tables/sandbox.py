@@ -10,7 +10,7 @@ import sqlite3
 import statistics
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 MOST_ROWS = 50
@@ -31,7 +31,7 @@ class _Median:
         return statistics.median(self._values) if self._values else None
 
 
-def connect() -> sqlite3.Connection:
+def new_database() -> sqlite3.Connection:
     """An empty database in memory, with the functions that not every SQLite has."""
     db = sqlite3.connect(":memory:", check_same_thread=False)
     db.execute("PRAGMA temp_store = MEMORY")
@@ -41,7 +41,7 @@ def connect() -> sqlite3.Connection:
     return db
 
 
-def load(db: sqlite3.Connection, name: str, kinds: dict[str, str], rows: Iterable[Sequence[Any]]) -> None:
+def add_table(db: sqlite3.Connection, name: str, kinds: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
     """Add a table. Each row starts with its place among the rows of its file, which becomes its rowid."""
     types = (f"`{column}` {'NUMERIC' if kind in ('number', 'year') else 'TEXT'}" for column, kind in kinds.items())
     db.execute(f"CREATE TABLE `{name}` ({', '.join(f'{typed} COLLATE NOCASE' for typed in types)})")
@@ -49,7 +49,7 @@ def load(db: sqlite3.Connection, name: str, kinds: dict[str, str], rows: Iterabl
     db.executemany(f"INSERT INTO `{name}` (_rowid_, {names}) VALUES (?{', ?' * len(kinds)})", rows)
 
 
-def answer(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str]]) -> dict[str, Any]:
+def read_only(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str]]) -> dict[str, Any]:
     """The result, the columns read, and the rows of a table that each of `filters` selects (None if it cannot run)."""
     read: set[tuple[str, str]] = set()
 
@@ -66,7 +66,7 @@ def answer(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str]])
     db.set_progress_handler(lambda: time.process_time() > end, 10_000)
     try:
         cursor = db.execute(sql)
-        rows = [[_short(value) for value in row] for row in cursor.fetchmany(MOST_ROWS + 1)]
+        rows = [[_clipped(value) for value in row] for row in cursor.fetchmany(MOST_ROWS + 1)]
     except (sqlite3.Error, MemoryError) as error:
         causes = {"interrupted": f"it took over {SECONDS} seconds", "": "it needs too much memory"}
         return {"error": causes.get(str(error), str(error))}
@@ -74,7 +74,7 @@ def answer(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str]])
     return result | {"used": [(table, _rowids(db, query)) for table, query in filters]}
 
 
-def _short(value: object) -> object:
+def _clipped(value: object) -> object:
     return str(value)[:200] if isinstance(value, str | bytes) else value
 
 
@@ -86,8 +86,8 @@ def _rowids(db: sqlite3.Connection, query: str) -> list[int] | None:
 
 
 if __name__ == "__main__":
-    asked, database = json.load(sys.stdin.buffer), connect()
+    asked, database = json.load(sys.stdin.buffer), new_database()
     for table in asked["tables"]:
-        load(database, table["name"], table["kinds"], zip(*table.pop("columns"), strict=True))
+        add_table(database, table["name"], table["kinds"], zip(*table.pop("columns"), strict=True))
     database.execute(f"PRAGMA hard_heap_limit = {_BYTES}")
-    json.dump(answer(database, asked["sql"], asked["filters"]), sys.stdout)
+    json.dump(read_only(database, asked["sql"], asked["filters"]), sys.stdout)

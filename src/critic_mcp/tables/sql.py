@@ -11,7 +11,7 @@ from typing import Any
 from critic_mcp.errors import InputError
 from critic_mcp.tables import sandbox
 from critic_mcp.tables.model import Column, Table, Value, unit_name
-from critic_mcp.tables.statement import Statement
+from critic_mcp.tables.statement import Select
 
 LONGEST = 2000
 TOTALS = "_totals"
@@ -31,7 +31,7 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Result:
+class Selected:
     header: list[str]
     rows: list[list[Value]]
     is_cut: bool
@@ -41,34 +41,36 @@ class Result:
     """The values in `rows` that come from the tables, and not from the query itself."""
 
 
-def select(sql: str, tables: Mapping[str, Table], known: Collection[float] = ()) -> Result:
+def run_select(sql: str, tables: Mapping[str, Table], known: Collection[float] = ()) -> Selected:
     """The result of one SELECT, which may calculate with the `known` figures. A bad one raises `InputError`."""
     if len(sql) > LONGEST:
         raise InputError(f"The query is over {LONGEST:,} characters long. Split it into smaller steps.")
     parts = [
-        Use(name + end, table, rows, table.columns) for name, table in tables.items() for end, rows in _parts(table)
+        Use(name + end, table, rows, table.columns)
+        for name, table in tables.items()
+        for end, rows in _data_and_totals(table)
     ]
     names = {part.name.lower() for part in parts} | {c.name.lower() for part in parts for c in part.columns}
-    statement = Statement.read(sql, names)
+    statement = Select.read(sql, names)
     named = {part.name.lower(): part for part in parts if part.name.lower() in statement.words}
-    reply = _run(
+    reply = _in_sandbox(
         {"tables": list(map(_packed, named.values())), "sql": statement.sql, "filters": [*statement.filters(named)]}
     )
     if "error" in reply:
         raise InputError(f"The query failed: {reply['error'].rstrip('.')}. {_help(list(named.values()) or parts[::2])}")
-    return _result(reply, named, statement.own_figures(known))
+    return _selected(reply, named, statement.own_figures(known))
 
 
-def _parts(table: Table) -> list[tuple[str, list[int]]]:
+def _data_and_totals(table: Table) -> list[tuple[str, list[int]]]:
     return [("", table.body), (TOTALS, sorted(table.totals))]
 
 
-def _result(reply: dict[str, Any], named: Mapping[str, Use], own: set[float] | None) -> Result:
+def _selected(reply: dict[str, Any], named: Mapping[str, Use], own: set[float] | None) -> Selected:
     rows, read = reply["rows"][: sandbox.MOST_ROWS], dict(reply["read"])
     uses = [_narrowed(part, reply) for name, part in named.items() if name in read]
     computed = [value for row in rows for value in row if not _is_among(value, own)] if uses and own is not None else []
     header = [re.sub(r"`|\* 1\.0 (?=/)| (?=[(),.])|(?<=[(.]) ", "", name) for name in reply["header"]]
-    return Result(header, rows, len(rows) < len(reply["rows"]), uses, computed)
+    return Selected(header, rows, len(rows) < len(reply["rows"]), uses, computed)
 
 
 def _packed(part: Use) -> dict[str, Any]:
@@ -76,7 +78,7 @@ def _packed(part: Use) -> dict[str, Any]:
     return {"name": part.name.lower(), "kinds": kinds, "columns": [part.rows, *values]}
 
 
-def _run(request: dict[str, Any]) -> dict[str, Any]:
+def _in_sandbox(request: dict[str, Any]) -> dict[str, Any]:
     command, sent = [sys.executable, "-I", "-S", sandbox.__file__], json.dumps(request).encode()
     try:
         done = subprocess.run(command, input=sent, capture_output=True, timeout=_PATIENCE, check=True)

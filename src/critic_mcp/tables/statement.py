@@ -21,21 +21,21 @@ _COMPARES = ("=", "==", "!=", "<>", "<", "<=", ">", ">=", "like", "glob", "betwe
 
 
 @dataclass
-class Statement:
+class Select:
     tokens: list[str]
     clauses: list[tuple[str, list[str], int]] = field(default_factory=list)
     """Each clause's first word, its other tokens, and how deep in brackets it stands."""
 
     @classmethod
-    def read(cls, sql: str, names: Collection[str]) -> "Statement":
+    def read(cls, sql: str, names: Collection[str]) -> "Select":
         """`names` are those of the tables and columns, in lower case."""
-        statement = cls([_quoted(token, names) for token in _TOKEN.findall(sql) if token])
+        statement = cls([_backticked(token, names) for token in _TOKEN.findall(sql) if token])
         statement._cut()
         return statement
 
     @property
     def sql(self) -> str:
-        return _joined(self.tokens)
+        return _as_sql(self.tokens)
 
     @cached_property
     def words(self) -> set[str]:
@@ -48,8 +48,8 @@ class Statement:
             following = next((clause for clause in self.clauses[place + 1 :] if clause[2] <= depth), ("", [], 0))
             where = following[1] if (following[0], following[2]) == ("where", depth) and len(tokens) <= 3 else ["1"]
             for name in named if "select" not in map(str.lower, tokens) else ():
-                source = _joined(tokens) if len(tokens) <= 3 else f"`{name}`"
-                yield name, f"SELECT _rowid_ FROM {source} WHERE {_joined(where)}"
+                source = _as_sql(tokens) if len(tokens) <= 3 else f"`{name}`"
+                yield name, f"SELECT _rowid_ FROM {source} WHERE {_as_sql(where)}"
 
     def own_figures(self, known: Collection[float]) -> set[float] | None:
         """The values that prove nothing if they are in the result. None if no part of the result proves anything.
@@ -87,7 +87,7 @@ class Statement:
                 self.clauses.append((token.lower(), open_clauses.setdefault(depth, []), depth))
 
 
-def _quoted(token: str, names: Collection[str]) -> str:
+def _backticked(token: str, names: Collection[str]) -> str:
     """A quoted name in backticks. SQLite would take an unknown name in double quotes for a string, and sum it as 0."""
     if token[0] not in '"`[' or len(token) < 2:
         return token
@@ -96,7 +96,7 @@ def _quoted(token: str, names: Collection[str]) -> str:
     return f"`{next((name for name in spellings if name.lower() in names), words)}`"
 
 
-def _joined(tokens: list[str]) -> str:
+def _as_sql(tokens: list[str]) -> str:
     """The tokens as SQL in which 1 / 2 is 0.5, and not 0."""
     return " ".join("* 1.0 /" if token == "/" else token for token in tokens)
 

@@ -36,7 +36,7 @@ class _Sums:
 def mark_totals(table: Table) -> None:
     """Fill in the table's `totals`, `doubtful` and `adds_up`."""
     columns = [_Sums(column) for column in table.measures[:12] if not cue("table_rank", None).fullmatch(column.header)]
-    table.totals, hinted = _labelled(table)
+    table.totals, hinted = _labelled_totals(table)
     rest = sorted(set(range(table.size)) - table.totals - hinted)
     sums = {column: column.of(rest) for column in columns}
 
@@ -45,16 +45,16 @@ def mark_totals(table: Table) -> None:
 
     labels = (table.labels or table.columns)[0]
     whole = [
-        rows for rows in _grouped(labels, table.totals) if not cue("table_mean", None).search(labels.cells[rows[0]])
+        rows for rows in _by_label(labels, table.totals) if not cue("table_mean", None).search(labels.cells[rows[0]])
     ]
-    for rows in _grouped(labels, hinted):
+    for rows in _by_label(labels, hinted):
         (table.totals if fit(rows) else table.doubtful).update(rows)
-    if not any(map(fit, [*_grouped(labels, table.totals), list(chain(*whole))])):
+    if not any(map(fit, [*_by_label(labels, table.totals), list(chain(*whole))])):
         table.adds_up = not (columns and whole)
         _mark_unlabelled(table, rest, columns)
 
 
-def _labelled(table: Table) -> tuple[set[int], set[int]]:
+def _labelled_totals(table: Table) -> tuple[set[int], set[int]]:
     """The rows whose label says that they are totals, and those whose label only hints at it."""
     first = table.columns[0].cells
     named = {row for row, cell in enumerate(first) if cell.endswith(_FORMULA)}
@@ -74,7 +74,7 @@ def _total_labels(column: Column) -> tuple[set[str], set[str]]:
     return found - words, words | (hints if 2 * len(hints) < len(labels - found) else set())
 
 
-def _grouped(column: Column, rows: Iterable[int]) -> list[list[int]]:
+def _by_label(column: Column, rows: Iterable[int]) -> list[list[int]]:
     groups: dict[str, list[int]] = defaultdict(list)
     for row in sorted(rows):
         groups[column.cells[row]].append(row)
@@ -84,7 +84,7 @@ def _grouped(column: Column, rows: Iterable[int]) -> list[list[int]]:
 def _mark_unlabelled(table: Table, rows: list[int], columns: list[_Sums]) -> None:
     """Rows such as "United Kingdom" or "Northern region", which only their numbers give away."""
     for labels in table.labels[:3]:
-        groups = _grouped(labels, rows)
+        groups = _by_label(labels, rows)
         for column in columns[:3] if len(groups) <= _MOST_PARTS else ():
             _mark_half(table, groups, column)
     if columns and table.labels and 3 < len(rows) <= SAMPLE and table.totals.isdisjoint(rows):

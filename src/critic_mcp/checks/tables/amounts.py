@@ -2,19 +2,19 @@
 
 from decimal import Decimal
 
-from critic_mcp.checks.amounts import Amount, Pair, equals, shown
+from critic_mcp.checks.amounts import Amount, Pair, equals, numeral
 from critic_mcp.checks.model import Outcome, given, require, rule_out, sole
 from critic_mcp.checks.tables.index import Name
-from critic_mcp.checks.tables.reading import Reading
+from critic_mcp.checks.tables.reading import TableReading
 from critic_mcp.checks.tables.scopes import (
     Worked,
-    about,
+    caption,
     how_of,
-    outcome_of,
     periods_of,
     query_for,
     require_whole,
     value,
+    verdict_on,
 )
 from critic_mcp.checks.wording import precedes, said
 from critic_mcp.languages.phrases import say
@@ -26,7 +26,7 @@ _SIGNS = {"exact": "=", "above": ">", "at_least": ">=", "below": "<", "at_most":
 _CUES = {"": (), "avg": ("average", "per"), "median": ("median",), "sum": ("sum",)}
 
 
-def amount(reading: Reading) -> Outcome:
+def amount(reading: TableReading) -> Outcome:
     """A cell, or the sum, average or median of several."""
     stated, how, periods = sole(reading.stated), how_of(reading), periods_of(reading)
     is_list = len({name.column for name in reading.names}) < len(reading.names) or len(periods) > 1
@@ -38,10 +38,10 @@ def amount(reading: Reading) -> Outcome:
     size = worked.amount._replace(value=abs(worked.amount.value))
     column = given(query_for(reading, "sum", (), periods).column)
     own_totals = filter(None, map(column.amount, reading.table.totals if worked.rows[1:] and not reading.names else ()))
-    return outcome_of(reading, [Pair(stated, worked.amount, [size, *own_totals])], worked)
+    return verdict_on(reading, [Pair(stated, worked.amount, [size, *own_totals])], worked)
 
 
-def count(reading: Reading) -> Outcome:
+def row_count(reading: TableReading) -> Outcome:
     """As in "There are 12 depots" and "3 orders had revenue above $145"."""
     require(reading.is_explained("sum", "distinct"))
     stated, start = sole(
@@ -55,20 +55,20 @@ def count(reading: Reading) -> Outcome:
     rule_out(size < len(rows) if limits else reading.is_named or (reading.measure and not noun))
     require_whole(reading, rows)
     reading.sure &= size / 2 <= stated.value <= size * 2  # One that is far off more likely counts something else.
-    where = about(", ".join(f"{own.column.header} {own.test}" for own in limits), reading.names, periods_of(reading))
+    where = caption(", ".join(f"{own.column.header} {own.test}" for own in limits), reading.names, periods_of(reading))
     what = f"{say(reading.language, 'exact_rows_counted')} ({where})".removesuffix(" ()")
-    working = say(reading.language, "exact_count", what=what, count=shown(Decimal(size), reading.language))
+    working = say(reading.language, "exact_count", what=what, count=numeral(Decimal(size), reading.language))
     worked = Worked(Amount(Decimal(size)), working, reading.found.cite(rows, [own.column for own in limits]))
-    return outcome_of(reading, [Pair(stated, worked.amount)], worked)
+    return verdict_on(reading, [Pair(stated, worked.amount)], worked)
 
 
-def _counts(reading: Reading, figure: Figure, noun: int) -> bool:
+def _counts(reading: TableReading, figure: Figure, noun: int) -> bool:
     """Whether only labels stand between a figure and the word for the rows that starts at `noun`."""
     between = said("distinct", None).sub("", reading.wording.rest[figure.end : noun])
     return figure.unit == PLAIN and noun > figure.end and not between.strip("\0 ")
 
 
-def _limit(reading: Reading, figure: Figure) -> Condition:
+def _limit(reading: TableReading, figure: Figure) -> Condition:
     """The condition that a figure such as "above $145" puts on the measure."""
     column = given(query_for(reading, "max", (), periods_of(reading)).column)
     is_money = figure.unit.dimension.isupper() and column.unit == PLAIN
@@ -76,7 +76,7 @@ def _limit(reading: Reading, figure: Figure) -> Condition:
     return Condition(column, f"{given(_SIGNS.get(figure.bound))} {figure.value:f}")
 
 
-def share(reading: Reading) -> Outcome:
+def share(reading: TableReading) -> Outcome:
     """As in "Birk accounted for 24% of sales" and "Net income was 5% of revenue"."""
     stated, periods, language = sole(reading.stated), periods_of(reading), reading.language
     has_whole = precedes("out_of", reading.claim.text, stated.end, language)
@@ -89,11 +89,11 @@ def share(reading: Reading) -> Outcome:
     require(unit == other_unit != PERCENT, 0 <= top < bottom)
     found = Amount(top / bottom * 100, PERCENT, (error + other_error * top / bottom) / bottom * 100)
     reading.sure &= PERCENT not in [column.unit for column in reading.table.measures]
-    step = f"{shown(top, language)} / {shown(bottom, language)} {equals(found.value, language)}%"
-    return outcome_of(reading, [Pair(stated, found)], part, whole, step=step)
+    step = f"{numeral(top, language)} / {numeral(bottom, language)} {equals(found.value, language)}%"
+    return verdict_on(reading, [Pair(stated, found)], part, whole, step=step)
 
 
-def _whole_row(reading: Reading) -> list[Name]:
+def _whole_row(reading: TableReading) -> list[Name]:
     """A row such as "World", which is the whole if the other rows do not add up to it."""
     table = reading.table
     if table.adds_up:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from critic_mcp.checks.amounts import Pair, shown
-from critic_mcp.checks.growth import Role, compare, roles
+from critic_mcp.checks.amounts import Pair, numeral
+from critic_mcp.checks.growth import Role, change_between, roles
 from critic_mcp.checks.model import Outcome, require, rule_out, sole
-from critic_mcp.checks.tables.reading import Reading
-from critic_mcp.checks.tables.scopes import Worked, how_of, outcome_of, value
+from critic_mcp.checks.tables.reading import TableReading
+from critic_mcp.checks.tables.scopes import Worked, how_of, value, verdict_on
 from critic_mcp.checks.wording import said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figure import Figure
@@ -18,28 +18,31 @@ _MOVES = ("doubled", "rise", "fall")
 _CUES = ("year_before", *_MOVES, "more", "less", "gap", "than", "from", "to", "base", "times", "points")
 
 
-def change(reading: Reading) -> Outcome:
+def change(reading: TableReading) -> Outcome:
     direction, language = (
         reading.says("rise", "more", "doubled", "times") - reading.says("fall", "less"),
         reading.language,
     )
     require(direction or (reading.says("gap") and reading.stated), reading.is_explained(*_CUES, "sum", "average"))
-    old, new = _sides(reading)
+    old, new = _old_and_new(reading)
     before, after = old.amount.value, new.amount.value
     require(old.amount.unit == new.amount.unit, before != after, min(before, after) >= 0)
     stated = _roles(reading, new.amount.unit == PERCENT)
     if direction * (after - before) < 0:
         require(reading.sure)
-        correction = say(language, "exact_other_way", new=shown(after, language), old=shown(before, language))
+        correction = say(language, "exact_other_way", new=numeral(after, language), old=numeral(before, language))
         working, cited = f"{old.working}; {new.working}", (*old.cited, *new.cited)
         return Outcome("contradicted", say(language, "exact_contradicted"), working, cited, correction)
     sides: dict[Role, Worked] = {"old": old, "new": new}
     ends = [Pair(stated.pop(role), side.amount) for role, side in sides.items() if role in stated]
-    gaps = [compare(reading.claim, role, figure, old.amount, new.amount, direction) for role, figure in stated.items()]
-    return outcome_of(reading, ends + [pair for pair, _ in gaps], old, new, step="; ".join(step for _, step in gaps))
+    gaps = [
+        change_between(reading.claim, role, figure, old.amount, new.amount, direction)
+        for role, figure in stated.items()
+    ]
+    return verdict_on(reading, ends + [pair for pair, _ in gaps], old, new, step="; ".join(step for _, step in gaps))
 
 
-def _sides(reading: Reading) -> list[Worked]:
+def _old_and_new(reading: TableReading) -> list[Worked]:
     """The figure that the claim starts from or compares with, and then its subject's."""
     names, periods, how = reading.names, [dated.period for dated in reading.periods], how_of(reading)
     columns = [name.column for name in names]
@@ -50,7 +53,7 @@ def _sides(reading: Reading) -> list[Worked]:
     return [value(reading, [name for name in names if name != left_out], periods, how) for left_out in rivals]
 
 
-def _is_compared(reading: Reading, start: int, end: int) -> bool:
+def _is_compared(reading: TableReading, start: int, end: int) -> bool:
     """Whether a word such as "than" stands between two things, so that the first is the subject."""
     linked = any(
         said(name, reading.language).search(reading.wording.rest, start, end) for name in ("than", "beats", "times")
@@ -58,7 +61,7 @@ def _is_compared(reading: Reading, start: int, end: int) -> bool:
     return (linked or reading.says("gap")) and not reading.says(*_MOVES)
 
 
-def _two_ends(reading: Reading) -> list[Period]:
+def _two_ends(reading: TableReading) -> list[Period]:
     first, last, *more = reading.periods
     rule_out(more, reading.says("year_before"), bool(first.period.year) != bool(last.period.year))
     if _is_compared(reading, first.end, last.start):
@@ -67,7 +70,7 @@ def _two_ends(reading: Reading) -> list[Period]:
     return sorted([first.period, last.period])
 
 
-def _one_end(reading: Reading) -> list[Period]:
+def _one_end(reading: TableReading) -> list[Period]:
     """The year before the claim's period, and that period. A table of just two years needs none named."""
     if reading.periods:
         dated = sole(reading.periods)
@@ -81,7 +84,7 @@ def _one_end(reading: Reading) -> list[Period]:
     return [last._replace(year=last.year - 1), last]
 
 
-def _roles(reading: Reading, of_percentages: bool) -> dict[Role, Figure]:
+def _roles(reading: TableReading, of_percentages: bool) -> dict[Role, Figure]:
     found, rest = roles(reading.claim, reading.stated, of_percentages), reading.wording.rest
     rule_out(reading.says("times") and ("times" not in found or found["times"].value <= 1))
     if "new" in found and not reading.follows(found["new"].start, "to"):

@@ -30,7 +30,7 @@ def is_guess(claim: Claim, finding: Finding, sources: Sequence[Source], catalogu
     is_near = False
     for quote in (quote for quote in finding.quotes if quote.stance != "context"):
         text, tables = sources[quote.source].text[quote.start : quote.end], catalogue.tables_of([sources[quote.source]])
-        own = [catalogue.in_whole(found, row) for found in tables for row in _rows(found.table, quote)[:10]]
+        own = [catalogue.in_whole(found, row) for found in tables for row in _quoted_rows(found.table, quote)[:10]]
         leans = any(_leans_on(claim, found.table, quote, text) for found in tables)
         if not (own or leans) and coverage(claim.text, text, claim.language) >= _STATES:
             return False
@@ -47,7 +47,7 @@ def _leans_on(claim: Claim, table: Table, quote: Quote, text: str) -> bool:
     return is_title or quote.start == table.span_of(-1, 0)[0]
 
 
-def _rows(table: Table, quote: Quote) -> range:
+def _quoted_rows(table: Table, quote: Quote) -> range:
     """The rows that a quote overlaps, in a table that has a line for each."""
     rows = range(0 if table.is_of_records else table.size)
     first = bisect_left(rows, quote.start + 1, key=lambda row: table.span_of(row, 0)[1])

@@ -33,7 +33,7 @@ class Header(NamedTuple):
     period: Period
 
 
-class Index:
+class Vocabulary:
     def __init__(self, table: Table, language: str) -> None:
         self._language = language
         self.headers = [self._header(column) for column in table.measures]

@@ -5,12 +5,12 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
-from critic_mcp.checks.amounts import Amount, Pair, shown
+from critic_mcp.checks.amounts import Amount, Pair, numeral
 from critic_mcp.checks.model import Outcome, UnsureError, require, rule_out, sole
 from critic_mcp.checks.tables import scopes
 from critic_mcp.checks.tables.index import Name
-from critic_mcp.checks.tables.reading import Reading
-from critic_mcp.checks.tables.scopes import Worked, how_of, outcome_of, periods_of, value
+from critic_mcp.checks.tables.reading import TableReading
+from critic_mcp.checks.tables.scopes import Worked, how_of, periods_of, value, verdict_on
 from critic_mcp.checks.wording import precedes, said
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
@@ -26,7 +26,7 @@ class _Rival(NamedTuple):
     rows: Sequence[int]
 
 
-def extreme(reading: Reading) -> Outcome:
+def extreme(reading: TableReading) -> Outcome:
     place, most = _take_ordinal(reading), reading.says("most")
     require(most != reading.says("least"), reading.is_explained("most", "least", "any", "sum", "average", "median"))
     rule_out(reading.stated[1:], *(cue("table_rank", None).search(own.column.header) for own in reading.measure))
@@ -34,10 +34,10 @@ def extreme(reading: Reading) -> Outcome:
         return _ranked(reading, subject, place, most)
     rule_out(place > 1, how_of(reading))
     worked = value(reading, reading.names, periods_of(reading), "max" if most else "min")
-    return outcome_of(reading, [Pair(sole(reading.stated), worked.amount)], worked)
+    return verdict_on(reading, [Pair(sole(reading.stated), worked.amount)], worked)
 
 
-def _take_ordinal(reading: Reading) -> int:
+def _take_ordinal(reading: TableReading) -> int:
     """The 2 of "second-highest"; otherwise 1."""
     for figure in (figure for figure in figures(reading.claim.text, reading.language) if figure.kind == "ordinal"):
         if any(precedes(name, reading.claim.text, figure.end, reading.language) for name in ("most", "least")):
@@ -46,7 +46,7 @@ def _take_ordinal(reading: Reading) -> int:
     return 1
 
 
-def _subject(reading: Reading) -> Name | Dated | None:
+def _subject(reading: TableReading) -> Name | Dated | None:
     """The row or the period that the claim calls the largest; None if it only gives the largest figure."""
     names = [name for name in reading.names if not reading.follows(name.start, "within")]
     plain = [name for name in names if not reading.claim.text.startswith(("'", "’"), name.end)]
@@ -57,7 +57,7 @@ def _subject(reading: Reading) -> Name | Dated | None:
     return sole(plain or names) if plain or not reading.stated else None
 
 
-def _rows(reading: Reading, subject: Name) -> list[_Rival]:
+def _rival_rows(reading: TableReading, subject: Name) -> list[_Rival]:
     """Each label of the subject's column with its figure or, if the claim names no measure, with its count."""
     how, others = how_of(reading), [name for name in reading.names if name != subject]
     query = scopes.query_for(reading, (how or "sum") if reading.measure else "count", others, periods_of(reading))
@@ -77,7 +77,7 @@ def _rows(reading: Reading, subject: Name) -> list[_Rival]:
     return [_Rival(group.value, group.label, group.rows) for group in groups if group.value is not None]
 
 
-def _periods(reading: Reading, subject: Dated) -> list[_Rival]:
+def _rival_periods(reading: TableReading, subject: Dated) -> list[_Rival]:
     """Each period of the subject's kind, such as each year, with its figure."""
     shape, how, found = subject.period, how_of(reading), []
     known = {header.period for header in reading.measure}.union(*(own.periods.values() for own in reading.table.times))
@@ -90,11 +90,11 @@ def _periods(reading: Reading, subject: Dated) -> list[_Rival]:
     return found
 
 
-def _ranked(reading: Reading, subject: Name | Dated, place: int, most: bool) -> Outcome:
+def _ranked(reading: TableReading, subject: Name | Dated, place: int, most: bool) -> Outcome:
     if isinstance(subject, Name):
-        label, order = subject.cell, sorted(_rows(reading, subject), reverse=most)
+        label, order = subject.cell, sorted(_rival_rows(reading, subject), reverse=most)
     else:
-        label, order = str(subject.period), sorted(_periods(reading, subject), reverse=most)
+        label, order = str(subject.period), sorted(_rival_periods(reading, subject), reverse=most)
     own = sole([number for number, rival in enumerate(order) if rival.label.lower() == label.lower()])
     _require_clear(reading, order, place)
     worked = _standings(reading, subject, [*order[: place + 2], order[own]], len(order))
@@ -102,28 +102,28 @@ def _ranked(reading: Reading, subject: Name | Dated, place: int, most: bool) -> 
         return _other_leads(reading, subject, worked, other=order[place - 1].label, place=own + 1, count=len(order))
     periods, how = periods_of(reading), how_of(reading)
     pairs = [Pair(figure, value(reading, reading.names, periods, how).amount) for figure in reading.stated]
-    return outcome_of(reading, pairs, worked)
+    return verdict_on(reading, pairs, worked)
 
 
-def _standings(reading: Reading, subject: Name | Dated, rivals: list[_Rival], count: int) -> Worked:
+def _standings(reading: TableReading, subject: Name | Dated, rivals: list[_Rival], count: int) -> Worked:
     """The first few in order, and the claim's subject."""
     language, columns = reading.language, [header.column for header in reading.measure]
-    listed = ", ".join(dict.fromkeys(f"{rival.label} {shown(rival.value, language)}" for rival in rivals))
+    listed = ", ".join(dict.fromkeys(f"{rival.label} {numeral(rival.value, language)}" for rival in rivals))
     names, periods = [n for n in reading.names if n != subject], [d.period for d in reading.periods if d != subject]
-    about = scopes.about(" ".join(reading.measure[0].words) if columns else "", names, periods)
+    about = scopes.caption(" ".join(reading.measure[0].words) if columns else "", names, periods)
     rows = list(dict.fromkeys(row for rival in rivals for row in rival.rows[:2]))
     working = f"{about}: {say(language, 'exact_ranked', count=count, order=listed)}".removeprefix(": ")
     return Worked(Amount(rivals[-1].value), working, reading.found.cite(rows, columns))
 
 
-def _require_clear(reading: Reading, order: list[_Rival], place: int) -> None:
+def _require_clear(reading: TableReading, order: list[_Rival], place: int) -> None:
     """Abstain on a tie, on a row such as "Other" in front, and on the "largest" of figures below zero."""
     values = [rival.value for rival in order]
     require(len(order) > place, min(values) >= 0 or reading.says("height"))
     rule_out(values.count(values[place - 1]) > 1, *(said("rest_row", None).match(own.label) for own in order[:place]))
 
 
-def _other_leads(reading: Reading, subject: Name | Dated, worked: Worked, **standing: object) -> Outcome:
+def _other_leads(reading: TableReading, subject: Name | Dated, worked: Worked, **standing: object) -> Outcome:
     require(reading.sure, subject.end)
     text, (start, end) = reading.claim.text, subject[:2]
     correction = say(reading.language, "exact_rank", name=text[start:end], **standing)

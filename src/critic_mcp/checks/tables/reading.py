@@ -5,7 +5,7 @@ from dataclasses import replace
 from critic_mcp.checks.amounts import as_amount
 from critic_mcp.checks.catalogue import Sourced
 from critic_mcp.checks.model import Claim, require, rule_out, sole
-from critic_mcp.checks.tables.index import Header, Index
+from critic_mcp.checks.tables.index import Header, Vocabulary
 from critic_mcp.checks.wording import Wording, follows, said, senses, senses_in, spaced, words_of
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import Token, singular, stem
@@ -15,10 +15,10 @@ from critic_mcp.tables.model import Column
 from critic_mcp.tables.periods import Dated, periods_in
 
 
-class Reading:
+class TableReading:
     """Making one abstains if the claim's words fit the table in more than one way."""
 
-    def __init__(self, claim: Claim, found: Sourced, index: Index) -> None:
+    def __init__(self, claim: Claim, found: Sourced, index: Vocabulary) -> None:
         self.claim, self.language, self.found, self.table, self.index = claim, claim.language, found, found.table, index
         self.wording = Wording(claim.text, claim.language)
         self.sure = True

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from critic_mcp.checks.amounts import Amount, Pair, equals, rule, shown, written_sum
+from critic_mcp.checks.amounts import Amount, Pair, equals, numeral, rule, written_sum
 from critic_mcp.checks.model import Cited, Outcome, given, require, rule_out, sole
 from critic_mcp.checks.tables.index import Header, Name
-from critic_mcp.checks.tables.reading import Reading
+from critic_mcp.checks.tables.reading import TableReading
 from critic_mcp.checks.wording import said, senses_in, spaced
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import names as proper_words
@@ -27,12 +27,12 @@ class Worked(NamedTuple):
     rows: Sequence[int] = ()
 
 
-def how_of(reading: Reading) -> str:
+def how_of(reading: TableReading) -> str:
     """The way that the claim says to combine rows; empty if it does not say."""
     return next((how for how in ("avg", "median", "sum") if reading.says(_CUES[how])), "")
 
 
-def periods_of(reading: Reading) -> list[Period]:
+def periods_of(reading: TableReading) -> list[Period]:
     """The claim's period, or each year of its span."""
     if len(reading.periods) != 2:
         require(len(reading.periods) < 2)
@@ -45,7 +45,7 @@ def periods_of(reading: Reading) -> list[Period]:
     return [Period(year) for year in range(first.period.year, last.period.year + 1)]
 
 
-def query_for(reading: Reading, how: str, names: Sequence[Name], periods: Sequence[Period]) -> Query:
+def query_for(reading: TableReading, how: str, names: Sequence[Name], periods: Sequence[Period]) -> Query:
     """Over the rows with these labels, in any of these periods."""
     header = None if how == "count" else _header(reading, periods)
     columns = dict.fromkeys(name.column for name in names)
@@ -54,13 +54,13 @@ def query_for(reading: Reading, how: str, names: Sequence[Name], periods: Sequen
     return Query(reading.table, how, header.column if header else None, (*which, *when))
 
 
-def _header(reading: Reading, periods: Sequence[Period]) -> Header:
+def _header(reading: TableReading, periods: Sequence[Period]) -> Header:
     fitting = [own for own in reading.measure if all(own.period == period.cut_to(own.period) for period in periods)]
     dated = [header for header in fitting if header.period != ALWAYS]
     return sole(dated if dated and periods else fitting)
 
 
-def _when(reading: Reading, periods: Sequence[Period], known: Period) -> list[Condition]:
+def _when(reading: TableReading, periods: Sequence[Period], known: Period) -> list[Condition]:
     """The conditions that pick these periods, of which the measure's header may make some parts `known`."""
     conditions = []
     for column in reading.table.times:
@@ -75,7 +75,7 @@ def _when(reading: Reading, periods: Sequence[Period], known: Period) -> list[Co
     return conditions
 
 
-def value(reading: Reading, names: Sequence[Name], periods: Sequence[Period], how: str = "") -> Worked:
+def value(reading: TableReading, names: Sequence[Name], periods: Sequence[Period], how: str = "") -> Worked:
     """The cell that these pick, or else their rows combined. With no `how`, only a measure such as sales is summed."""
     query = query_for(reading, how or "sum", names, periods)
     group, column = sole(query.run() or query._replace(of_totals=True).run()), given(query.column)
@@ -84,11 +84,13 @@ def value(reading: Reading, names: Sequence[Name], periods: Sequence[Period], ho
     amounts = list(filter(None, map(column.amount, group.rows[:200])))
     result, error = given(group.value), max((amount.error for amount in amounts), default=Decimal(0))
     amount = Amount(result, amounts[0].unit, error * (len(group.rows) if query.how == "sum" else 1))
-    working = f"{about(column.header, names, periods)}: {_steps(reading.language, query.how, amounts, group)}"
-    return Worked(_as_meant(reading, column, amount), working, reading.found.cite(group.rows, [column]), group.rows)
+    working = f"{caption(column.header, names, periods)}: {_steps(reading.language, query.how, amounts, group)}"
+    return Worked(
+        _in_stated_unit(reading, column, amount), working, reading.found.cite(group.rows, [column]), group.rows
+    )
 
 
-def about(header: str, names: Sequence[Name], periods: Sequence[Period]) -> str:
+def caption(header: str, names: Sequence[Name], periods: Sequence[Period]) -> str:
     """What a figure is of, as in "Sales, North, 2020–2024"."""
     when = "–".join(dict.fromkeys(map(str, (*periods[:1], *periods[-1:]))))
     return ", ".join(filter(None, (header, *(name.cell for name in names), when * (when not in header))))
@@ -96,17 +98,17 @@ def about(header: str, names: Sequence[Name], periods: Sequence[Period]) -> str:
 
 def _steps(language: str, how: str, amounts: list[Amount], group: Group) -> str:
     result, count = given(group.value), len(group.rows)
-    rows = say(language, "exact_rows", count=shown(Decimal(count), language))
+    rows = say(language, "exact_rows", count=numeral(Decimal(count), language))
     written = say(language, f"exact_{_CUES[how]}", values=rows)
     if how == "sum" and count == len(amounts):
         written = written_sum([amount.value for amount in amounts], language)
-    return f"{written} {equals(result, language)}" if count > 1 else shown(result, language)
+    return f"{written} {equals(result, language)}" if count > 1 else numeral(result, language)
 
 
-def _as_meant(reading: Reading, column: Column, amount: Amount) -> Amount:
+def _in_stated_unit(reading: TableReading, column: Column, amount: Amount) -> Amount:
     """A bare number as the claim takes it: a rate as a percentage, but never a count as money."""
     units = {figure.unit for figure in reading.stated} if amount.unit == PLAIN else set()
-    words = f"{_name_of(reading, column)} {about('', reading.names, ())}"
+    words = f"{_measure_words(reading, column)} {caption('', reading.names, ())}"
     is_rate = bool(said("ratio", reading.language).search(words))
     if PERCENT in units and (reading.is_explained() or (is_rate and not reading.says("share"))):
         reading.sure &= is_rate
@@ -118,11 +120,11 @@ def _as_meant(reading: Reading, column: Column, amount: Amount) -> Amount:
     return amount
 
 
-def _name_of(reading: Reading, column: Column) -> str:
+def _measure_words(reading: TableReading, column: Column) -> str:
     return spaced(column.header if reading.is_named else f"{column.header} {reading.index.title}")
 
 
-def require_whole(reading: Reading, rows: Sequence[int]) -> None:
+def require_whole(reading: TableReading, rows: Sequence[int]) -> None:
     """Abstain if rows may be missing, if some may hold others, or if they are a list of different measures."""
     table, language, claim = reading.table, reading.language, reading.claim
     scope = senses_in(" ".join(proper_words(table.title.rpartition(". ")[2], language)), language)
@@ -136,7 +138,7 @@ def require_whole(reading: Reading, rows: Sequence[int]) -> None:
         rule_out(len(items) > 1, len(cells) > 1 and (kinds or said("hypothetical", language).search(" ".join(cells))))
 
 
-def require_alike(reading: Reading, query: Query, rows: list[int], *, is_asked: bool) -> None:
+def require_alike(reading: TableReading, query: Query, rows: list[int], *, is_asked: bool) -> None:
     """Abstain unless the rows can be combined as the query does, which the claim `is_asked` for or leaves unsaid."""
     require_whole(reading, rows)
     column = given(query.column)
@@ -152,15 +154,15 @@ def require_alike(reading: Reading, query: Query, rows: list[int], *, is_asked: 
         _require_one_each(reading, query, rows)
 
 
-def _require_one_each(reading: Reading, query: Query, rows: list[int]) -> None:
+def _require_one_each(reading: TableReading, query: Query, rows: list[int]) -> None:
     """The average "per depot" is not that of the rows, if a depot has several."""
     picked = {None, query.by, *(condition.column for condition in query.where)}
     for column in filter(None, set(reading.nouns.values()) - picked):
         require(len({column.cells[row] for row in rows}) == len(rows))
 
 
-def _require_addable(reading: Reading, column: Column, rows: list[int], is_asked: bool) -> None:
-    name = _name_of(reading, column)
+def _require_addable(reading: TableReading, column: Column, rows: list[int], is_asked: bool) -> None:
+    name = _measure_words(reading, column)
     is_flow, is_stock, is_level = (said(kind, reading.language).search(name) for kind in ("flow", "stock", "not_added"))
     periods = [{own.periods.get(own.cells[row], ALWAYS) for row in rows} for own in reading.table.times]
     over_time = max(map(len, periods), default=0) > 1
@@ -170,7 +172,7 @@ def _require_addable(reading: Reading, column: Column, rows: list[int], is_asked
     reading.sure &= not is_open and bool(is_flow or is_asked > over_time)
 
 
-def outcome_of(reading: Reading, pairs: Sequence[Pair], *worked: Worked, step: str = "") -> Outcome:
+def verdict_on(reading: TableReading, pairs: Sequence[Pair], *worked: Worked, step: str = "") -> Outcome:
     """The verdict on the claim's figures, with the working of each value and a last `step`."""
     working = "; ".join(filter(None, (*(own.working for own in worked), step)))
     return given(

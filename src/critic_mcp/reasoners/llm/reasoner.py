@@ -26,7 +26,7 @@ class ModelReasoner:
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
         self.name = f"{chat.vendor.name}:{chat.vendor.model}"
-        self.judging_cost = chat.price.of(7000, _room(1)) if chat.price else Decimal(0)
+        self.judging_cost = chat.price.of(7000, _reply_tokens(1)) if chat.price else Decimal(0)
 
     async def prepare(self, call: Call, languages: Collection[str]) -> None:
         if self._chat.price is None:
@@ -39,12 +39,14 @@ class ModelReasoner:
     async def extract(self, sentences: Sequence[Sentence], call: Call) -> list[list[Extracted] | None]:
         listed = {sentence.text for sentence in sentences}
         items = [
-            _filled(
+            _non_empty(
                 id=number, section=item.heading, before="" if item.before in listed else item.before, text=item.text
             )
             for number, item in enumerate(sentences, 1)
         ]
-        reply = await self._chat.ask("extract", {"sentences": items}, replies.Extraction, _room(len(items)), call)
+        reply = await self._chat.ask(
+            "extract", {"sentences": items}, replies.Extraction, _reply_tokens(len(items)), call
+        )
         found = {
             entry.id: [Extracted(claim.text, claim.words, claim.query) for claim in entry.claims]
             for entry in reply.sentences
@@ -54,16 +56,16 @@ class ModelReasoner:
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         exhibit = _exhibit(cases)
         claims = [
-            _filled(id=number, text=case.text, subject=case.subject, same_figures=_same_figures(case))
-            | _filled(tried=case.tried, note=case.note)
+            _non_empty(id=number, text=case.text, subject=case.subject, same_figures=_same_figures(case))
+            | _non_empty(tried=case.tried, note=case.note)
             | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
-        data = {"sources": exhibit.sources(), **_tables(cases), "claims": claims}
-        reply = await self._chat.ask("judge", data, replies.Rulings, _room(len(cases)), call)
+        data = {"sources": exhibit.sources(), **_shown_tables(cases), "claims": claims}
+        reply = await self._chat.ask("judge", data, replies.Rulings, _reply_tokens(len(cases)), call)
         rulings = {ruling.id: ruling for ruling in reply.claims}
         return [
-            _judgement(
+            _replied(
                 ruling,
                 exhibit,
                 explanation=ruling.explanation,
@@ -78,28 +80,29 @@ class ModelReasoner:
     async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
         exhibit = _exhibit(cases)
         questions = [
-            _filled(id=number, text=case.text, tried=case.tried, note=case.note) | {"passages": exhibit.ids(case.best)}
+            _non_empty(id=number, text=case.text, tried=case.tried, note=case.note)
+            | {"passages": exhibit.ids(case.best)}
             for number, case in enumerate(cases, 1)
         ]
-        data = {"sources": exhibit.sources(), **_tables(cases), "questions": questions}
-        reply = await self._chat.ask("answer", data, replies.Answers, _room(len(cases)), call)
+        data = {"sources": exhibit.sources(), **_shown_tables(cases), "questions": questions}
+        reply = await self._chat.ask("answer", data, replies.Answers, _reply_tokens(len(cases)), call)
         found = {entry.id: entry for entry in reply.questions}
         return [
-            _judgement(entry, exhibit, answer=entry.answer) if (entry := found.get(number)) else None
+            _replied(entry, exhibit, answer=entry.answer) if (entry := found.get(number)) else None
             for number, case in enumerate(cases, 1)
         ]
 
     async def split(self, question: str, call: Call) -> list[PlannedPart]:
         data = {"request": question, "searches_allowed": call.budget.caps.max_searches}
-        reply = await self._chat.ask("split", data, replies.Plan, _room(2), call)
+        reply = await self._chat.ask("split", data, replies.Plan, _reply_tokens(2), call)
         return [
             PlannedPart(part.question, part.query, part.expression, part.after - 1 if 0 < part.after <= place else None)
             for place, part in enumerate(reply.parts)
         ]
 
     async def compose(self, question: str, open_parts: Sequence[str], evidence: Sequence[Passage], call: Call) -> str:
-        data = _filled(sources=Exhibit(evidence).sources(urls=True), question=question, unanswered=list(open_parts))
-        return (await self._chat.ask("compose", data, replies.Composition, _room(3), call)).text
+        data = _non_empty(sources=Exhibit(evidence).sources(urls=True), question=question, unanswered=list(open_parts))
+        return (await self._chat.ask("compose", data, replies.Composition, _reply_tokens(3), call)).text
 
     async def write(
         self,
@@ -110,9 +113,9 @@ class ModelReasoner:
         previous: str = "",
         feedback: Sequence[str] = (),
     ) -> str:
-        data = _filled(sources=Exhibit(evidence).sources(urls=True), request=request, criteria=list(criteria))
-        data |= _filled(draft=previous, feedback=list(feedback))
-        room = _room(4) + len(previous.encode()) // 3
+        data = _non_empty(sources=Exhibit(evidence).sources(urls=True), request=request, criteria=list(criteria))
+        data |= _non_empty(draft=previous, feedback=list(feedback))
+        room = _reply_tokens(4) + len(previous.encode()) // 3
         return (await self._chat.ask("revise" if previous else "draft", data, replies.Draft, room, call)).text
 
     async def review(
@@ -120,7 +123,7 @@ class ModelReasoner:
     ) -> Review:
         listed = [{"id": number, "text": text} for number, text in enumerate(criteria, 1)]
         data = {"sources": Exhibit(evidence).sources(), "request": request, "draft": draft, "criteria": listed}
-        reply = await self._chat.ask("review", data, replies.Critique, _room(len(criteria)), call)
+        reply = await self._chat.ask("review", data, replies.Critique, _reply_tokens(len(criteria)), call)
         found = {verdict.id: (verdict.met, verdict.feedback) for verdict in reply.criteria}
         return Review([found.get(number) for number in range(1, len(criteria) + 1)], reply.missing_facts)
 
@@ -128,17 +131,17 @@ class ModelReasoner:
         await self._chat.vendor.aclose()
 
 
-def _room(items: int) -> int:
+def _reply_tokens(items: int) -> int:
     return _THINKING_TOKENS + _TOKENS_AN_ITEM * items
 
 
-def _filled(**fields: Any) -> dict[str, Any]:
+def _non_empty(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _tables(cases: Sequence[Case]) -> dict[str, Any]:
+def _shown_tables(cases: Sequence[Case]) -> dict[str, Any]:
     tables = {table.name: table.model_dump(exclude_none=True) for case in cases for table in case.tables}
-    return _filled(tables=list(tables.values()))
+    return _non_empty(tables=list(tables.values()))
 
 
 def _exhibit(cases: Sequence[Case]) -> Exhibit:
@@ -148,7 +151,7 @@ def _exhibit(cases: Sequence[Case]) -> Exhibit:
     )
 
 
-def _judgement(entry: replies.Ruling | replies.PartAnswer, exhibit: Exhibit, **words: Any) -> Judgement | None:
+def _replied(entry: replies.Ruling | replies.PartAnswer, exhibit: Exhibit, **words: Any) -> Judgement | None:
     """None for a verdict that rests only on passages that do not exist: that is a failure, not a finding."""
     supports, refutes = exhibit.pick(entry.supports), exhibit.pick(entry.refutes)
     if (entry.supports or entry.refutes) and not (supports or refutes):
