@@ -36,14 +36,14 @@ def main_entry(data: bytes, most_xml: int) -> "Entry":
 def without_namespaces(root: Element) -> Element:
     """The element with short names throughout, so that Strict Open XML reads like the usual kind. "r:id" stays."""
     for element in root.iter():
-        element.tag = _short(element.tag)
+        element.tag = _local_name(element.tag)
         if element.keys():
-            element.attrib = {_short(name): value for name, value in element.items()}
+            element.attrib = {_local_name(name): value for name, value in element.items()}
     return root
 
 
 @lru_cache(maxsize=1024)
-def _short(name: str) -> str:
+def _local_name(name: str) -> str:
     namespace, _, short = name.rpartition("}")
     return f"r:{short}" if namespace.endswith("relationships") and "officeDocument" in namespace else short
 

@@ -34,7 +34,7 @@ def box_of(words: str, number: int, across: int = 1, down: int = 1) -> Box:
 def write_boxes(out: Markdown, drawn: Sequence[Sequence[Box]], numbers: Sequence[int]) -> None:
     """`drawn` has each box once, in the row where it starts. `numbers` has each row's place in the file."""
     boxes = [box for row in drawn for box in row]
-    rows = [row for row in map(_as_row, _spread(drawn), numbers) if row.filled]
+    rows = [row for row in map(_as_row, _by_position(drawn), numbers) if row.filled]
     is_table = _is_a_table(rows, boxes)
     for grid in find_grids(rows) if is_table else ():
         write_grid(out, grid)
@@ -50,7 +50,7 @@ def _is_a_table(rows: Sequence[Row], boxes: Sequence[Box]) -> bool:
     return bool(wide)
 
 
-def _spread(drawn: Sequence[Sequence[Box]]) -> list[list[Box]]:
+def _by_position(drawn: Sequence[Sequence[Box]]) -> list[list[Box]]:
     """Each box in every position that it covers."""
     grid: list[dict[int, Box]] = [{} for _ in drawn]
     size = width = 0

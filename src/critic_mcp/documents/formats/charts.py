@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from critic_mcp.documents.formats.archives import is_on, value_at
-from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.writing import Markdown, escape
 
 
@@ -38,5 +38,7 @@ def _points(cells: Element, from_1904: bool) -> dict[int, str]:
     for point in cells.iter("pt"):
         text, number_format = point.findtext("v", ""), point.get("formatCode", cells.findtext(".//formatCode", ""))
         is_number = is_numeric and text[-1:].isdigit()
-        found[int(point.get("idx", 0))] = shown(float(text), number_format, from_1904) if is_number else escape(text)
+        found[int(point.get("idx", 0))] = (
+            as_formatted(float(text), number_format, from_1904) if is_number else escape(text)
+        )
     return found

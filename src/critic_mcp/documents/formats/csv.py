@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from critic_mcp.documents.formats.document import Document, listed
+from critic_mcp.documents.formats.document import Document, enumerated
 from critic_mcp.documents.formats.sheets import Sheet, read_sheets
 from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.documents.formats.writing import MAY_NEED_ESCAPING, escape
@@ -23,22 +23,22 @@ _END = "\ue000"
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text, delimiter = _delimited(decode_data(data))
+    text, delimiter = _with_delimiter(decode_data(data))
     sheet = Sheet(None, decimal_mark="." if delimiter == "," else "")
     is_plain = '="' not in text and not MAY_NEED_ESCAPING.search(text)
     # The mark comes back as a row of its own, unless a quotation mark was left open.
-    for line, row in _rows(f"{text.rstrip(_LINE_ENDS)}\n{_END}", delimiter):
-        sheet.rows.append(list(map(str.strip if is_plain else _tidied, row)))
+    for line, row in _numbered_rows(f"{text.rstrip(_LINE_ENDS)}\n{_END}", delimiter):
+        sheet.rows.append(list(map(str.strip if is_plain else _tidied_cell, row)))
         sheet.lines.append(line)
     last_line = sheet.lines.pop()
     if sheet.rows.pop() != [_END]:
         raise UnreadableError(f"line {last_line} opens a quotation mark that is never closed; close or double it")
     overfull = list(_fit_rows(sheet, delimiter, _usual_width(text, delimiter)[1]))
     advice = f"went unread, having more values than columns; put values that contain {delimiter!r} in quotation marks"
-    return read_sheets([sheet], [f"{listed('line', overfull)} {advice}"] if overfull else [])
+    return read_sheets([sheet], [f"{enumerated('line', overfull)} {advice}"] if overfull else [])
 
 
-def _delimited(text: str) -> tuple[str, str]:
+def _with_delimiter(text: str) -> tuple[str, str]:
     """The text without Excel's "sep=;", and its delimiter."""
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I):
         return text[declared.end() :], declared[1]
@@ -47,7 +47,7 @@ def _delimited(text: str) -> tuple[str, str]:
     return text, max(_DELIMITERS, key=lambda mark: _usual_width(text, mark)[0])
 
 
-def _tidied(cell: str) -> str:
+def _tidied_cell(cell: str) -> str:
     return escape(cell[2:-1] if cell[:2] == '="' else cell).strip()  # ="007" keeps its zeros.
 
 
@@ -63,7 +63,7 @@ def _fit_rows(sheet: Sheet, delimiter: str, width: int) -> Iterator[int]:
         in_table = len(row) == width or (in_table and bool(row))
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _numbered_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -78,7 +78,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first rows have the usual number of cells, and that number."""
-    rows = [row for _, row in islice(_rows(text[:100_000], delimiter), _SAMPLE) if row]
+    rows = [row for _, row in islice(_numbered_rows(text[:100_000], delimiter), _SAMPLE) if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0, 1

@@ -93,7 +93,7 @@ def left_hidden(what: str) -> str:
     return f"the hidden {what} went unread; unhide what should count"
 
 
-def listed(noun: str, items: Sequence[object]) -> str:
+def enumerated(noun: str, items: Sequence[object]) -> str:
     """The items named, as in "page 2", "pages 2 and 3" or "pages 1, 2, 3 and 40 more"."""
     shown = [str(item) for item in items[:_MOST_LISTED]]
     if len(items) > len(shown):

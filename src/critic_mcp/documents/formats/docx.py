@@ -28,13 +28,13 @@ def read(data: bytes, with_links: bool) -> Document:
     return _Reader(main_entry(data, MOST_TEXT), with_links).read()
 
 
-def _find(element: Element, *names: str) -> Iterator[Element]:
+def _find_seen(element: Element, *names: str) -> Iterator[Element]:
     """The outermost seen elements with these names, whatever wraps them."""
     for child in element:
         if child.tag in names:
             yield child
         elif child.tag not in _UNSEEN and (child.tag != "sdt" or child.find("sdtPr/showingPlcHdr") is None):
-            yield from _find(child, *names)
+            yield from _find_seen(child, *names)
 
 
 def _has_field(element: Element, pattern: str) -> bool:
@@ -103,14 +103,14 @@ class _Reader:
     def _margin(self, entry: Entry) -> str:
         """The words of a header or footer, without the paragraph that numbers the pages."""
         self._entry = entry
-        for paragraph in list(_find(entry.xml, "p")):
+        for paragraph in list(_find_seen(entry.xml, "p")):
             if _has_field(paragraph, r"\bPAGE\b"):
                 paragraph.clear()
         return self._inside(entry.xml).words
 
     def _inside(self, parent: Element) -> Markdown:
         out, carried = Markdown(), ""
-        for element in _find(parent, "p", "tbl", "altChunk"):
+        for element in _find_seen(parent, "p", "tbl", "altChunk"):
             if element.tag == "p":
                 carried = self._paragraph(element, carried, out)
             elif element.tag == "tbl":
@@ -176,7 +176,7 @@ class _Reader:
     def _words(self, parent: Element, boxes: list[Element]) -> str:
         """The words of a paragraph or link. The text boxes in it are added to `boxes`."""
         runs: list[Run] = []
-        for element in _find(parent, "r", "hyperlink", "oMath"):
+        for element in _find_seen(parent, "r", "hyperlink", "oMath"):
             if element.tag == "hyperlink":
                 address = self._entry.target(element.get("r:id")) if self._with_links else ""
                 runs.append(("written", link(self._words(element, boxes), address)))
@@ -196,7 +196,7 @@ class _Reader:
 
     def _runs(self, run: Element, boxes: list[Element]) -> Iterator[Run]:
         position, font = self._position(run), self._property(run, "rPr/rFonts", "ascii")
-        for child in _find(run, *_IN_A_RUN):
+        for child in _find_seen(run, *_IN_A_RUN):
             if child.tag == "txbxContent":
                 boxes.append(child)
             elif child.tag in _UNREAD:
@@ -209,7 +209,7 @@ class _Reader:
 
     def _table(self, table: Element, out: Markdown) -> None:
         drawn, lines, above = list[list[Box]](), list[int](), dict[int, Box]()
-        for row in _find(table, "tr"):
+        for row in _find_seen(table, "tr"):
             if row.find("trPr/del") is None:
                 lines.append(self._line + 1)
                 drawn.append(self._boxes(row, above))
@@ -220,7 +220,7 @@ class _Reader:
         start, end = self._line, self._line + 1
         column = min(int(value_at(row, "trPr/gridBefore") or 0), 64)
         boxes = [Box(Markdown()) for _ in range(column)]
-        for cell in _find(row, "tc"):
+        for cell in _find_seen(row, "tc"):
             across = int(value_at(cell, "tcPr/gridSpan") or 1)
             if value_at(cell, "tcPr/vMerge") in ("", "continue") and column in above:
                 above[column].down += 1

@@ -65,7 +65,7 @@ def find_grids(rows: Sequence[Row]) -> list[Grid]:
         elif kind == "label":
             labels += group
         else:
-            for run in _runs(list(group), grids):
+            for run in _parted_at_headers(list(group), grids):
                 _add_run(grids, labels, run, after_gap)
                 labels, after_gap = [], False
     if grids and grids[-1].body and not after_gap:
@@ -129,7 +129,7 @@ def _row_kind(row: Row) -> Literal["empty", "label", "values"]:
     return "values" if row.filled > 1 or kind_of(row.words) == "number" else "label"
 
 
-def _runs(rows: list[Row], grids: list[Grid]) -> Iterator[list[Row]]:
+def _parted_at_headers(rows: list[Row], grids: list[Grid]) -> Iterator[list[Row]]:
     """The rows, parted before each that may be a header: one that opens like the header of the table so far."""
     start, header = 0, rows[0] if not grids or not grids[-1].header else grids[-1].header[0]
     for place, row in enumerate(rows[2:], 2):
@@ -214,7 +214,9 @@ def _kinds_under_values(row: Row, above: Row) -> set[str]:
 
 
 def _new_grid(labels: list[Row], run: list[Row]) -> Grid:
-    count = next(place for place in range(len(run)) if not _is_a_title(run[place], run[place + 1 : place + 6]))
+    count = next(
+        place for place in range(len(run)) if not _is_a_label_and_value(run[place], run[place + 1 : place + 6])
+    )
     titles, rows = labels + run[:count], run[count:]
     if titles and len(rows[0].texts) <= 2 and titles[-1].texts[-1] and rows[0].texts[-1] and titles[-1].filled == 1:
         rows.insert(0, titles.pop())  # The name of the only column of values.
@@ -222,7 +224,7 @@ def _new_grid(labels: list[Row], run: list[Row]) -> Grid:
     return Grid(titles, rows[:depth], rows[depth:])
 
 
-def _is_a_title(row: Row, below: Sequence[Row]) -> bool:
+def _is_a_label_and_value(row: Row, below: Sequence[Row]) -> bool:
     """Whether a sheet's row is one such as "Exported: | 2025-01-31", above a wider header."""
     header = next((other for other in below if other.filled > 2), None)
     return bool(row.start and header and row.filled == 2 and all(row.texts[:2]) and not _has_a_number(header))

@@ -13,7 +13,7 @@ from critic_mcp.documents.formats.archives import MOST_TEXT
 from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import Document
 from critic_mcp.documents.formats.text import decode
-from critic_mcp.documents.formats.typography import BOXES, as_drawn, counted, subscript, superscript
+from critic_mcp.documents.formats.typography import BOXES, as_drawn, list_number, subscript, superscript
 from critic_mcp.documents.formats.writing import Markdown
 from critic_mcp.errors import UnreadableError
 
@@ -67,7 +67,7 @@ def _hiding_selectors(page: JustHTML) -> list[str]:
     found = []
     for style in page.query("style"):
         depth, selector = 0, ""
-        css = re.sub(r"/\*.*?(?:\*/|$)", "", _text(style), flags=re.S) + "}"
+        css = re.sub(r"/\*.*?(?:\*/|$)", "", _inner_text(style), flags=re.S) + "}"
         for before, brace in re.findall(r"([^{}]*)([{}])", css):
             if brace == "{" and not depth:
                 selector = before.rpartition(";")[2].strip()
@@ -77,7 +77,7 @@ def _hiding_selectors(page: JustHTML) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _text(element: Any, is_seen: Callable[[Any], bool] = lambda node: True) -> str:
+def _inner_text(element: Any, is_seen: Callable[[Any], bool] = lambda node: True) -> str:
     found, pending = [], [element]
     while pending:
         node = pending.pop()
@@ -100,7 +100,7 @@ def _whole_number(node: Any, name: str, default: int) -> int:
 def _control_state(node: Any) -> str:
     """What a form's control shows: the chosen entries of a list, or a box that is ticked or not."""
     if node.name == "select":
-        return writing.escape(", ".join(map(_text, node.query("option[selected]") or node.query("option")[:1])))
+        return writing.escape(", ".join(map(_inner_text, node.query("option[selected]") or node.query("option")[:1])))
     return f" {BOXES['checked' in node.attrs]} " if _attribute(node, "type").lower() in ("checkbox", "radio") else ""
 
 
@@ -150,7 +150,9 @@ class _Flow:
         if node.name in ("code", "kbd", "samp", "tt", "select", "input"):
             self._line = self._line or node.origin_line or 1
             is_control = node.name in ("select", "input")
-            self._pieces.append(_control_state(node) if is_control else writing.code_span(_text(node, self._is_seen)))
+            self._pieces.append(
+                _control_state(node) if is_control else writing.code_span(_inner_text(node, self._is_seen))
+            )
         elif node.name == "br":
             self._break_line()
         elif node.name in ("table", "pre"):
@@ -174,7 +176,7 @@ class _Flow:
     def _next_label(self, item: Any) -> str:
         reached = self._counts.get(id(item.parent), _whole_number(item.parent, "start", 1) - 1)
         self._counts[id(item.parent)] = number = _whole_number(item, "value", reached + 1)
-        return counted(number, _LIST_STYLES.get(_attribute(item.parent, "type"), "")) + "."
+        return list_number(number, _LIST_STYLES.get(_attribute(item.parent, "type"), "")) + "."
 
     def _inline_change(self, node: Any) -> Callable[[str], str] | None:
         if node.name == "sup" or _RAISING.search(_attribute(node, "style")):
@@ -215,7 +217,7 @@ class _Flow:
         named = (node.parent, getattr(node.parent, "parent", None), node, *node.query("code")[:1])
         classes = " ".join(_attribute(each, "class") for each in named)
         language = re.search(r"\b(?:language|lang|highlight)-(\w+)", classes)
-        self._out.code(_text(node, self._is_seen), node.origin_line or 1, language[1] if language else "")
+        self._out.code(_inner_text(node, self._is_seen), node.origin_line or 1, language[1] if language else "")
 
     def _table(self, table: Any) -> None:
         for caption in self._children(table, "caption"):

@@ -4,7 +4,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from critic_mcp.documents.formats.archives import Entry, value_at
-from critic_mcp.documents.formats.typography import BOXES, as_drawn, counted
+from critic_mcp.documents.formats.typography import BOXES, as_drawn, list_number
 
 
 class Numbering:
@@ -33,7 +33,7 @@ class Numbering:
         def number(mark: re.Match[str]) -> str:
             at = int(mark[1]) - 1
             style = "" if level.find("isLgl") is not None else value_at(levels.get(at, own), ".//numFmt") or ""
-            return "" if style == "none" else counted(counts.get(at, 1), style)
+            return "" if style == "none" else list_number(counts.get(at, 1), style)
 
         return re.sub(r"%(\d)", number, pattern).strip()
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, iterparse
 from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive, without_namespaces
 from critic_mcp.documents.formats.document import PROTECTED, Document, address
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
-from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.typography import Run, joined_runs
 from critic_mcp.documents.formats.values import Exact
 from critic_mcp.errors import UnreadableError
@@ -94,7 +94,7 @@ class _Reader:
             return ""
         if kind in ("float", "percentage", "currency"):
             number_format = "0%" if kind == "percentage" else self._number_format(style, cell.get("currency", ""))
-            return shown(float(cell.get("value", "")), number_format)
+            return as_formatted(float(cell.get("value", "")), number_format)
         if stored := cell.get("date-value") or cell.get("boolean-value"):
             return Exact(stored[:19].replace("T", " ").removesuffix(" 00:00:00"))
         return " ".join(joined_runs(self._runs(paragraph)) for paragraph in cell.iterfind("p")).strip()

@@ -11,7 +11,7 @@ from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.utils import decode_text
 from pypdfium2 import PdfDocument
 
-from critic_mcp.documents.formats.document import PROTECTED, Document, listed
+from critic_mcp.documents.formats.document import PROTECTED, Document, enumerated
 from critic_mcp.documents.formats.pdf_lines import Line, Word, lines_of
 from critic_mcp.documents.formats.pdf_prose import write_pages
 from critic_mcp.documents.formats.pdf_tables import Table, aligned_tables, ruled_table
@@ -44,7 +44,7 @@ def read(data: bytes, with_links: bool) -> Document:
     write_pages(out, pages)
     out.extend(fields)
     faults = {"{} went unread, being scanned or drawn": scanned, "some letters on {} could not be read": garbled}
-    warnings = [f"{fault.format(listed('page', at))}; run OCR on the file" for fault, at in faults.items() if at]
+    warnings = [f"{fault.format(enumerated('page', at))}; run OCR on the file" for fault, at in faults.items() if at]
     return Document([out.part("page")], warnings)
 
 

@@ -28,7 +28,7 @@ def write_pages(out: Markdown, pages: Sequence[Sequence[Item]]) -> None:
             write_boxes(out, group.rows, group.pages)
         else:
             for page, words in _by_page(group, vocabulary):
-                _write(out, words, page, levels.get(round(group[0].box.size), 0))
+                _write_paragraph(out, words, page, levels.get(round(group[0].box.size), 0))
 
 
 def _sizes(lines: Sequence[Line]) -> tuple[int, dict[int, int]]:
@@ -40,7 +40,7 @@ def _sizes(lines: Sequence[Line]) -> tuple[int, dict[int, int]]:
     return body, {size: level for level, size in enumerate(sorted(sizes, reverse=True), 1) if size > body * 1.15}
 
 
-def _write(out: Markdown, words: str, page: int, level: int) -> None:
+def _write_paragraph(out: Markdown, words: str, page: int, level: int) -> None:
     if level and len(words) < 200 and words[-1] != ".":
         out.heading(level, words, page)
     else:
@@ -49,14 +49,14 @@ def _write(out: Markdown, words: str, page: int, level: int) -> None:
 
 class _Grouper:
     def __init__(self, lines: Sequence[Line]) -> None:
-        steps = [_step(line, below) for line, below in pairwise(lines) if _runs_on(line, below)]
+        steps = [_step(line, below) for line, below in pairwise(lines) if _goes_on_below(line, below)]
         self._leading = median([step for step in steps if 0.8 < step < 2.6] or [1.3])
         self._margins: dict[object, float] = {}
         """How far the lines of a column reach. A line in a block of running text has that block's margin as well."""
         for line in lines:
-            self._margins[_column(line)] = max(self._margins.get(_column(line), line.box.right), line.box.right)
+            self._margins[_column_key(line)] = max(self._margins.get(_column_key(line), line.box.right), line.box.right)
         for block in self._blocks(lines):
-            if any(map(_runs_on, block, block[1:])):
+            if any(map(_goes_on_below, block, block[1:])):
                 self._margins |= dict.fromkeys(block, max(line.box.right for line in block))
 
     def groups(self, items: Sequence[Item]) -> list[list[Line] | Table]:
@@ -78,13 +78,13 @@ class _Grouper:
         """The runs of lines that are set closely under each other in one column."""
         blocks = [list(lines[:1])]
         for line, below in pairwise(lines):
-            if _column(line) != _column(below) or not 0 < _step(line, below) <= 1.3 * self._leading:
+            if _column_key(line) != _column_key(below) or not 0 < _step(line, below) <= 1.3 * self._leading:
                 blocks.append([])
             blocks[-1].append(below)
         return blocks
 
     def _continues(self, line: Line, below: Line) -> bool:
-        box, runs_on = line.box, _runs_on(line, below)
+        box, runs_on = line.box, _goes_on_below(line, below)
         if abs(box.size - below.box.size) > (0.15 if runs_on else 0.08) * box.size:
             return False
         if _OPENS_AN_ITEM.match(below.box.text) and box.text.rpartition(" ")[2] not in _JOINING:
@@ -100,11 +100,11 @@ class _Grouper:
         needed = (len(below.text.partition(" ")[0]) + 1) * (below.right - below.left) / len(below.text)
         is_prose = len(line.stretches) < 3 and len(line.box.text) > (12 if line in self._margins else 40)
         return is_prose and line.box.right + needed + line.box.size > self._margins.get(
-            line, self._margins[_column(line)]
+            line, self._margins[_column_key(line)]
         )
 
 
-def _column(line: Line) -> tuple[int, int, int]:
+def _column_key(line: Line) -> tuple[int, int, int]:
     """Equal for the lines of one size that start at about one place on a page."""
     return line.page, int(line.box.left // 150), round(line.box.size)
 
@@ -114,7 +114,7 @@ def _step(line: Line, below: Line) -> float:
     return (below.box.top - line.box.top) / line.box.size
 
 
-def _runs_on(line: Line, below: Line) -> bool:
+def _goes_on_below(line: Line, below: Line) -> bool:
     """Whether the words themselves show that a sentence goes on in the next line."""
     text = line.box.text
     unfinished = text[-1] in ",;-" or text.rpartition(" ")[2] in _JOINING

@@ -95,7 +95,7 @@ def _last_row(lines: Sequence[Line], start: int) -> int:
         if not -3 * box.size < box.top - above.bottom < _FARTHEST_ROW * box.size or place - last > 3:
             break
         if len(lines[place].stretches) > 1:
-            if place - last > 1 and _starts_anew(lines[place], lines[last]):
+            if place - last > 1 and _is_a_new_header(lines[place], lines[last]):
                 break
             last = place
         elif _is_no_row(box, lines[last]):
@@ -105,10 +105,10 @@ def _last_row(lines: Sequence[Line], start: int) -> int:
 
 def _is_no_row(box: Word, row: Line) -> bool:
     is_heading = box.size > 1.1 * row.box.size
-    return is_heading or sum(_overlap(box, (cell.left, cell.right)) > 0 for cell in row.stretches) > 1
+    return is_heading or sum(_shared_width(box, (cell.left, cell.right)) > 0 for cell in row.stretches) > 1
 
 
-def _starts_anew(line: Line, above: Line) -> bool:
+def _is_a_new_header(line: Line, above: Line) -> bool:
     own, other = ([kind_of(stretch.text) for stretch in each.stretches] for each in (line, above))
     return "number" in other and "number" not in own and "empty" not in own
 
@@ -116,12 +116,12 @@ def _starts_anew(line: Line, above: Line) -> bool:
 def _as_table(lines: Sequence[Line]) -> Sequence[Line | Table]:
     """The lines as one table; or as they were, if they form none; or column by column, if these are of prose."""
     rows, page = [line for line in lines if len(line.stretches) > 1], lines[0].page
-    columns, cells = _columns(rows), [stretch for line in rows for stretch in line.stretches]
+    columns, cells = _column_edges(rows), [stretch for line in rows for stretch in line.stretches]
     if len(columns) < 2 or (len(rows) < 3 and {kind_of(cell.text) for cell in cells} <= {"text", "empty"}):
         return lines
     if prose := _as_prose(cells, columns):
         return [Line([cell], page) for cell in prose]
-    drawn = [_boxes(row, len(columns), page) for row in _unwrapped(lines, columns)]
+    drawn = [_boxes(row, len(columns), page) for row in _joined_rows(lines, columns)]
     return [Table(drawn, [page] * len(drawn), columns, Word("", 0, 0, lines[0].box.top, lines[-1].box.bottom, inf))]
 
 
@@ -134,11 +134,11 @@ def _as_prose(cells: Sequence[Word], columns: Sequence[_Column]) -> list[Word]:
     return list(chain(*by_column)) if is_prose else []
 
 
-def _unwrapped(lines: Sequence[Line], columns: Sequence[_Column]) -> list[_Cells]:
+def _joined_rows(lines: Sequence[Line], columns: Sequence[_Column]) -> list[_Cells]:
     """The rows, each with the lines that carry on its cells."""
     rows: list[_Cells] = []
     for place, line in enumerate(lines):
-        row = _cells(line, columns, may_span=place < 2, may_group=place == 0 and len(lines) > 2)
+        row = _line_cells(line, columns, may_span=place < 2, may_group=place == 0 and len(lines) > 2)
         if rows and _wraps(row, rows[-1]):
             rows[-1] |= {at: (f"{rows[-1].get(at, ('',))[0]} {text}", across) for at, (text, across) in row.items()}
         else:
@@ -146,12 +146,12 @@ def _unwrapped(lines: Sequence[Line], columns: Sequence[_Column]) -> list[_Cells
     return rows
 
 
-def _cells(line: Line, columns: Sequence[_Column], may_span: bool, may_group: bool) -> _Cells:
+def _line_cells(line: Line, columns: Sequence[_Column], may_span: bool, may_group: bool) -> _Cells:
     if len(line.stretches) == len(columns):
         return {at: (stretch.text, 1) for at, stretch in enumerate(line.stretches)}
     row: _Cells = {}
     for count, stretch in enumerate(line.stretches):
-        first, across = (_grouped(count, line, columns) if may_group else None) or _covered(stretch, columns)
+        first, across = (_group_heading(count, line, columns) if may_group else None) or _covered(stretch, columns)
         spans = may_span and len(line.stretches) > 1 and kind_of(stretch.text) != "number"
         row[first] = f"{row.get(first, ('',))[0]} {stretch.text}".strip(), across if spans else 1
     return row
@@ -166,7 +166,7 @@ def _wraps(row: _Cells, above: _Cells) -> bool:
     return len(words) == len(row) < len(above) and (runs_on or (0 not in row and len(row) == 1))
 
 
-def _columns(rows: Sequence[Line]) -> list[_Column]:
+def _column_edges(rows: Sequence[Line]) -> list[_Column]:
     """Each column's edges. The fullest rows are taken first, so that a heading over two columns does not join them."""
     columns: list[_Column] = []
     fullest = max(len(line.stretches) for line in rows)
@@ -180,32 +180,32 @@ def _columns(rows: Sequence[Line]) -> list[_Column]:
 def _widen(columns: list[_Column], line: Line, may_add: bool) -> None:
     may_add = may_add or not columns
     for stretch in line.stretches:
-        met = [column for column in columns if _overlap(stretch, column) > 0]
+        met = [column for column in columns if _shared_width(stretch, column) > 0]
         if len(met) == 1:
             columns[columns.index(met[0])] = min(met[0][0], stretch.left), max(met[0][1], stretch.right)
         elif may_add and not met:
             columns.append((stretch.left, stretch.right))
 
 
-def _overlap(stretch: Word, column: _Column) -> float:
+def _shared_width(stretch: Word, column: _Column) -> float:
     return min(stretch.right, column[1]) - max(stretch.left, column[0])
 
 
 def _covered(stretch: Word, columns: Sequence[_Column]) -> tuple[int, int]:
     """The first column that a stretch stands in, or else the nearest, and how many it stands in."""
-    overlaps = [_overlap(stretch, column) for column in columns]
+    overlaps = [_shared_width(stretch, column) for column in columns]
     met = [place for place, overlap in enumerate(overlaps) if overlap > 0] or [overlaps.index(max(overlaps))]
     return met[0], len(met)
 
 
-def _grouped(count: int, line: Line, columns: Sequence[_Column]) -> tuple[int, int] | None:
+def _group_heading(count: int, line: Line, columns: Sequence[_Column]) -> tuple[int, int] | None:
     """The first column and width of a heading, where those such as "2024" and "2025" share the columns evenly."""
-    has_label = _overlap(line.stretches[0], columns[0]) > 0
+    has_label = _shared_width(line.stretches[0], columns[0]) > 0
     each, spare = divmod(len(columns) - 1, len(line.stretches) - has_label)
     if spare or each < 2 or count < has_label:
         return None
     first = 1 + (count - has_label) * each
-    inside = _overlap(line.stretches[count], (columns[first][0], columns[first + each - 1][1])) > 0
+    inside = _shared_width(line.stretches[count], (columns[first][0], columns[first + each - 1][1])) > 0
     return (first, each) if inside else None
 
 

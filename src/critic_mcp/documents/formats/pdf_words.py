@@ -27,7 +27,7 @@ _MOST_SHAPES = 300
 def seen_words(page: Any, viewer: Any) -> list[Word]:
     """The words in the order of drawing, which keeps columns apart. `viewer` is the document as PDFium opened it."""
     words, covers, picture = list[Word](), list[tuple[Word, int]](), _Picture(page, viewer)
-    for is_text, run in groupby(filter(_is_text_or_cover, _painted(page)), lambda each: "text" in each):
+    for is_text, run in groupby(filter(_is_text_or_cover, _drawn_objects(page)), lambda each: "text" in each):
         if is_text:
             words += (_word(raw) for raw in _as_words(_once(run)) if picture.shows(raw))
         else:
@@ -48,7 +48,7 @@ def form_fields(page: Any) -> Iterator[tuple[Word, dict[str, Any]]]:
             yield frame, {name: resolve1(entries.get(name)) for name in ("FT", "Ff", "T", "TU", "V", "AS")}
 
 
-def _painted(page: Any) -> Iterator[Any]:
+def _drawn_objects(page: Any) -> Iterator[Any]:
     """The page's characters, shapes and pictures in the order of drawing, which pdfplumber keeps only by kind."""
     objects = {kind: iter(found) for kind, found in page.objects.items()}
     return (next(objects[type(leaf).__name__.removeprefix("LT").lower()]) for leaf in _leaves(page.layout))

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, value_at
 from critic_mcp.documents.formats.boxes import box_of, write_boxes
 from critic_mcp.documents.formats.charts import write_chart
-from critic_mcp.documents.formats.document import Document, left_hidden, listed
-from critic_mcp.documents.formats.slides import Shape, in_reading_order, text_of
-from critic_mcp.documents.formats.typography import Run, as_drawn, counted, joined_runs
+from critic_mcp.documents.formats.document import Document, enumerated, left_hidden
+from critic_mcp.documents.formats.slides import Shape, reading_order, shape_text
+from critic_mcp.documents.formats.typography import Run, as_drawn, joined_runs, list_number
 from critic_mcp.documents.formats.writing import Markdown, link
 
 _TITLES = ("title", "ctrTitle")
@@ -28,22 +28,24 @@ def read(data: bytes, with_links: bool) -> Document:
         if slide.out:
             document.parts.append(slide.out.part("slide"))
     if hidden:
-        document.warnings.append(left_hidden(listed("slide", hidden)))
+        document.warnings.append(left_hidden(enumerated("slide", hidden)))
     if pictured:
         advice = "give what matters as text or a table"
-        document.warnings.append(f"a picture, diagram or object on {listed('slide', pictured)} went unread; {advice}")
+        document.warnings.append(
+            f"a picture, diagram or object on {enumerated('slide', pictured)} went unread; {advice}"
+        )
     return document
 
 
-def _role(shape: Element) -> str:
+def _placeholder(shape: Element) -> str:
     """The kind of placeholder that a shape is; empty if it is none."""
     placeholder = shape.find("*/nvPr/ph")
     return "" if placeholder is None else placeholder.get("type", "body")
 
 
 def _has_content(shape: Element) -> bool:
-    hidden = is_on(value_at(shape, "*/cNvPr[@hidden]", "hidden")) or _role(shape) in _TITLES + _FURNITURE
-    return not hidden and bool(text_of(shape) or list(shape.iter("graphicFrame")))
+    hidden = is_on(value_at(shape, "*/cNvPr[@hidden]", "hidden")) or _placeholder(shape) in _TITLES + _FURNITURE
+    return not hidden and bool(shape_text(shape) or list(shape.iter("graphicFrame")))
 
 
 class _Slide:
@@ -55,18 +57,18 @@ class _Slide:
         """Returns whether all that matters was read. A picture beside text is taken to illustrate it."""
         slide = self.entry.xml
         for shape in slide.iter("sp"):
-            if _role(shape) in _TITLES:
+            if _placeholder(shape) in _TITLES:
                 self.out.heading(1, self._all_words(shape), self._number)
         before = len(self.out)
         self._write_group(slide.findall("cSld/spTree/*"), set())
         only_pictures = len(self.out) == before and slide.find(".//pic") is not None
         for shape in self.entry.find_in("notesSlide", ".//sp"):
-            if _role(shape) == "body":
+            if _placeholder(shape) == "body":
                 self._write_text(shape, set(), bulleted=False)
         return self._complete and not only_pictures and slide.find(".//spTree/AlternateContent") is None
 
     def _write_group(self, shapes: Sequence[Element], outer_headings: set[Element]) -> None:
-        for stack, headings in in_reading_order([self._placed(shape) for shape in shapes if _has_content(shape)]):
+        for stack, headings in reading_order([self._placed(shape) for shape in shapes if _has_content(shape)]):
             for shape in stack:
                 self._write_shape(shape.xml, headings or outer_headings)
 
@@ -79,16 +81,16 @@ class _Slide:
 
     def _patterns(self, shape: Element) -> Iterator[Element]:
         """The shapes of the layout and the master that a placeholder inherits from."""
-        index, role = value_at(shape, "*/nvPr/ph", "idx"), _role(shape)
+        index, role = value_at(shape, "*/nvPr/ph", "idx"), _placeholder(shape)
         for layout in self.entry.related("slideLayout") if role else ():
             yield from (each for each in layout.xml.iter("sp") if value_at(each, "*/nvPr/ph", "idx") == index)
-            yield from (each for each in layout.find_in("slideMaster", ".//sp") if _role(each) == role)
+            yield from (each for each in layout.find_in("slideMaster", ".//sp") if _placeholder(each) == role)
 
     def _write_shape(self, shape: Element, headings: set[Element]) -> None:
         if shape.tag == "grpSp":
             self._write_group(list(shape), headings)
         elif shape.tag == "sp":
-            self._write_text(shape, headings, bulleted=_role(shape) in ("body", "obj"))
+            self._write_text(shape, headings, bulleted=_placeholder(shape) in ("body", "obj"))
         elif rows := shape.findall("graphic//tbl/tr"):
             self._write_table(rows)
         elif chart := value_at(shape, "graphic//chart", "r:id"):
@@ -99,7 +101,7 @@ class _Slide:
     def _write_text(self, shape: Element, headings: set[Element], bulleted: bool) -> None:
         """In a column with `headings`, each is an item and the rest stand under them, apart from the next column."""
         counts: dict[int, int] = {}
-        for paragraph in filter(text_of, shape.iter("p")):
+        for paragraph in filter(shape_text, shape.iter("p")):
             level = int(value_at(paragraph, "pPr", "lvl") or 0)
             label = _next_label(paragraph, level, counts)
             depth = 0 if paragraph in headings else level + bool(headings)
@@ -145,4 +147,4 @@ def _next_label(paragraph: Element, level: int, counts: dict[int, int]) -> str:
     if not style:
         return ""
     counts[level] = before + 1
-    return "(" * ("Both" in style) + counted(before + 1, style) + (")" if "Paren" in style else ".")
+    return "(" * ("Both" in style) + list_number(before + 1, style) + (")" if "Paren" in style else ".")

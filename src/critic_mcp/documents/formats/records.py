@@ -42,11 +42,11 @@ def comment_on(node: Node, comments: dict[int, str], alone: set[int]) -> list[No
 
 
 def as_part(root: Node) -> Part:
-    lines, numbers = zip(*written(root), strict=True)
+    lines, numbers = zip(*_json_lines(root), strict=True)
     return Part("\n".join(lines), numbers=list(numbers), syntax="json")
 
 
-def written(node: Node, depth: int = 0, comma: str = "") -> Iterator[tuple[str, int]]:
+def _json_lines(node: Node, depth: int = 0, comma: str = "") -> Iterator[tuple[str, int]]:
     """Each line, with the file's line that it came from."""
     opening = "  " * depth + (f"{node.key}: " if node.key else "") + node.value
     if node.is_scalar:
@@ -54,5 +54,5 @@ def written(node: Node, depth: int = 0, comma: str = "") -> Iterator[tuple[str, 
         return
     yield opening, node.line
     for child in node.children:
-        yield from written(child, depth + 1, "," * (child is not node.children[-1]))
+        yield from _json_lines(child, depth + 1, "," * (child is not node.children[-1]))
     yield "  " * depth + {"{": "}", "[": "]"}[node.value] + comma, node.line

@@ -148,7 +148,7 @@ def _format_of(data: bytes, suffix: str) -> Format:
     named = _BY_SUFFIX.get(suffix)
     if data.startswith(_OLE):
         return _old_office_format(data, suffix)
-    entries = _entries(data)
+    entries = _archive_names(data)
     if marked := next((each for each in FORMATS if each.marks(data, entries)), None):
         return marked
     if refusal := why_not_read(".odt" if "application/vnd.oasis" in entries else suffix):
@@ -166,7 +166,7 @@ def _text_format(data: bytes, named: Format | None) -> Format:
     return _HTML if named in (None, _TEXT) and _WEB_PAGE.match(data) else named or _TEXT
 
 
-def _entries(data: bytes) -> str:
+def _archive_names(data: bytes) -> str:
     """The names in a ZIP archive, and the type that an OpenDocument one declares."""
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(data if data.startswith(_ZIP) else b"")) as archive:
         names = archive.namelist()

@@ -9,9 +9,9 @@ from docutils.core import publish_doctree
 
 from critic_mcp.documents.formats import writing
 from critic_mcp.documents.formats.boxes import Box, write_boxes
-from critic_mcp.documents.formats.document import LINE_END, Document, listed
+from critic_mcp.documents.formats.document import LINE_END, Document, enumerated
 from critic_mcp.documents.formats.text import decode
-from critic_mcp.documents.formats.typography import counted, subscript, superscript
+from critic_mcp.documents.formats.typography import list_number, subscript, superscript
 from critic_mcp.documents.formats.writing import Markdown, escape
 
 _SETTINGS = {
@@ -38,7 +38,7 @@ _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.raw
 def read(data: bytes, with_links: bool) -> Document:
     out, unread = Markdown(), list[int]()
     _Reader(LINE_END.sub("\n", decode(data)[0]), 0, with_links, unread).write(out)
-    warning = f"what is included at {listed('line', unread)} went unread; add it to the documents" if unread else ""
+    warning = f"what is included at {enumerated('line', unread)} went unread; add it to the documents" if unread else ""
     return Document([out.part()], [warning] if warning else [])
 
 
@@ -48,7 +48,7 @@ def _label(paragraph: Any) -> str:
     if isinstance(item, nodes.footnote) and item.children[1:2] == [paragraph]:
         return superscript(escape(item[0].astext()))
     if isinstance(among, nodes.enumerated_list) and item[0] is paragraph:
-        number = counted(among.get("start", 1) + among.index(item), among["enumtype"])
+        number = list_number(among.get("start", 1) + among.index(item), among["enumtype"])
         return f"{among['prefix']}{number}{among['suffix']}"
     return ""
 

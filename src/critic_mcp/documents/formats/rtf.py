@@ -22,7 +22,7 @@ _REPLACED = {"cell": rf"{{\uc0\u{ord(_CELL)} }}", "listtext": "", "pntext": "", 
 
 def read(data: bytes, with_links: bool) -> Document:
     looks: list[dict[str, str]] = [{}]
-    marked = _marked(_FORM_FIELD.sub(_field_state, data.decode("latin-1")), looks)
+    marked = _with_look_marks(_FORM_FIELD.sub(_field_state, data.decode("latin-1")), looks)
     text = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
     body, notes = _without_notes(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), looks)
     out = Markdown()
@@ -48,7 +48,7 @@ def _field_state(field: re.Match[str]) -> str:
     return f"{{{shown}}}{field[0]}"
 
 
-def _marked(rtf: str, looks: list[dict[str, str]]) -> str:
+def _with_look_marks(rtf: str, looks: list[dict[str, str]]) -> str:
     """The RTF with a numbered mark at each change of formatting, which striprtf ignores. Each is added to `looks`."""
     fonts = dict(_FONT.findall(rtf))
     groups: list[dict[str, str]] = [{}]
@@ -84,7 +84,7 @@ def _without_notes(text: str, looks: list[dict[str, str]]) -> tuple[str, list[tu
     pieces = [piece.partition(";") for piece in f"0;{text}".split(_LOOK)]
     body, notes, line = "", list[tuple[str, int]](), 1
     for is_note, group in groupby(pieces, lambda piece: "footnote" in looks[int(piece[0])]):
-        words = joined_runs(_run(text, looks[int(look)]) for look, _, text in group)
+        words = joined_runs(_styled_run(text, looks[int(look)]) for look, _, text in group)
         if is_note:
             notes.append((f"{superscript(str(len(notes) + 1))} {words}", line))
             words = superscript(str(len(notes)))
@@ -92,6 +92,6 @@ def _without_notes(text: str, looks: list[dict[str, str]]) -> tuple[str, list[tu
     return body, notes
 
 
-def _run(text: str, look: dict[str, str]) -> Run:
+def _styled_run(text: str, look: dict[str, str]) -> Run:
     position = "superscript" if look.keys() & {"super", "up"} else "subscript" * ("sub" in look)
     return position, as_drawn(text, look.get("f")) if _HIDING.isdisjoint(look) else ""

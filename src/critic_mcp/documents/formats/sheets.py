@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, product
 
-from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, left_hidden, letters, listed
+from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, enumerated, left_hidden, letters
 from critic_mcp.documents.formats.grids import Grid, Row, find_grids, used_columns, write_grid
 from critic_mcp.documents.formats.values import Exact, habits_of, kind_of, rewritings
 from critic_mcp.documents.formats.writing import Markdown, escape
@@ -56,17 +56,17 @@ def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Docume
     document = Document([], list(warnings))
     for sheet in sheets:
         if sheet.valueless:
-            cells = listed("cell", [f"{sheet.name}!{cell}" for cell in sheet.valueless])
+            cells = enumerated("cell", [f"{sheet.name}!{cell}" for cell in sheet.valueless])
             document.warnings.append(f"no value is saved for {cells}; mend any errors, then recalculate and save")
         if not sheet.hidden:
-            document.parts += _written(sheet, document.warnings)
+            document.parts += _sheet_part(sheet, document.warnings)
     if hidden := [f'"{sheet.name}"' for sheet in sheets if sheet.hidden]:
-        document.warnings.append(left_hidden(listed("sheet", hidden)))
+        document.warnings.append(left_hidden(enumerated("sheet", hidden)))
     return document
 
 
-def _written(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
-    rows = _rows(sheet)
+def _sheet_part(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
+    rows = _padded_rows(sheet)
     if sheet.hidden_rows or sheet.hidden_columns:
         rows = _without_hidden(sheet, rows, warnings)
     grids = [grid for columns in _side_by_side(rows) for grid in find_grids(_within(rows, columns))]
@@ -81,7 +81,7 @@ def _written(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
         yield out.part("line" if sheet.lines else "row", sheet.name)
 
 
-def _rows(sheet: Sheet) -> list[Row]:
+def _padded_rows(sheet: Sheet) -> list[Row]:
     """The sheet's rows, all of one width, with merged cells filled in."""
     width = max(map(len, sheet.rows), default=0)
     check_size(len(sheet.rows), width)
@@ -110,7 +110,7 @@ def _without_hidden(sheet: Sheet, rows: list[Row], warnings: list[str]) -> list[
     columns = _emptied(rows, sheet.hidden_columns)
     for noun, names in (("row", numbers), ("column", columns)):
         if names:
-            warnings.append(left_hidden(f'{listed(noun, names)} of sheet "{sheet.name}"'))
+            warnings.append(left_hidden(f'{enumerated(noun, names)} of sheet "{sheet.name}"'))
     return [row for place, row in enumerate(rows) if place not in sheet.hidden_rows]
 
 

@@ -18,21 +18,21 @@ class Shape(NamedTuple):
     width: int
 
 
-def in_reading_order(shapes: Sequence[Shape]) -> Iterator[tuple[list[Shape], set[Element]]]:
+def reading_order(shapes: Sequence[Shape]) -> Iterator[tuple[list[Shape], set[Element]]]:
     """From the top down: each column's shapes with the paragraphs that head them, and the other shapes with none."""
     bands: list[list[Shape]] = []
     for row in _parted(shapes, sideways=False):
-        if bands and len(_columns(bands[-1] + row)) == len(_columns(bands[-1])) > 0:
+        if bands and len(_peer_columns(bands[-1] + row)) == len(_peer_columns(bands[-1])) > 0:
             bands[-1] += row
         else:
             bands.append(row)
     for band in bands:
-        columns = _columns(band)
+        columns = _peer_columns(band)
         for stack in columns or _parted(band, sideways=True):
             yield stack, _headings(stack) if columns else set()
 
 
-def text_of(element: Element) -> str:
+def shape_text(element: Element) -> str:
     return "".join(each.text or "" for each in element.iter("t")).strip()
 
 
@@ -48,11 +48,11 @@ def _parted(shapes: Sequence[Shape], sideways: bool) -> list[list[Shape]]:
     return [sorted(group, key=lambda shape: (shape.top, shape.left)) for group in groups]
 
 
-def _columns(shapes: Sequence[Shape]) -> list[list[Shape]]:
+def _peer_columns(shapes: Sequence[Shape]) -> list[list[Shape]]:
     """The shapes in columns that open alike and are of about one width. Labels and their values make none."""
     columns = _parted(shapes, sideways=True)
     widths = [max(shape.width for shape in column) for column in columns]
-    openings = {(kind_of(text) == "text", text.endswith(":")) for text in (text_of(each[0].xml) for each in columns)}
+    openings = {(kind_of(text) == "text", text.endswith(":")) for text in (shape_text(each[0].xml) for each in columns)}
     return columns if len(columns) > 1 and min(widths) > 0.7 * max(widths) and len(openings) == 1 else []
 
 
@@ -63,12 +63,12 @@ def _headings(column: Sequence[Shape]) -> set[Element]:
     alike = [paragraph for paragraph, look in looks.items() if look == first]
     has_its_own_box = bool(first and first[0])
     chosen = alike if first != second else alike[:has_its_own_box]
-    return {paragraph for paragraph in chosen if second and len(text_of(paragraph)) < _LONGEST_HEADING}
+    return {paragraph for paragraph in chosen if second and len(shape_text(paragraph)) < _LONGEST_HEADING}
 
 
 def _looks(box: Element) -> Iterator[tuple[Element, tuple[object, ...]]]:
     """Each paragraph of a text box, with whether it is the only one, its size, its weight and its lack of a bullet."""
-    paragraphs = list(filter(text_of, box.iter("p")))
+    paragraphs = list(filter(shape_text, box.iter("p")))
     for each in paragraphs:
         size, weight = value_at(each, "r/rPr[@sz]", "sz"), value_at(each, "r/rPr[@b='1']", "b")
         yield each, (len(paragraphs) == 1, size, weight, value_at(each, "pPr/buNone"))

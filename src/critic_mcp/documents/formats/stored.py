@@ -15,7 +15,7 @@ _LAST_DAY = 2_900_000
 _SCALES = ("", " thousand", " million", " billion", " trillion")
 
 
-def shown(value: float, number_format: str = "", from_1904: bool = False) -> Exact:
+def as_formatted(value: float, number_format: str = "", from_1904: bool = False) -> Exact:
     """A number with the scale, percent sign, currency or unit of its format and all its digits, or else a date."""
     date_codes, before, after, factor = _parsed(number_format)
     if date_codes and 0 <= value < _LAST_DAY:

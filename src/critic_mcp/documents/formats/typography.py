@@ -56,7 +56,7 @@ def as_drawn(text: str, font: str | None) -> str:
     return text
 
 
-def counted(number: int, style: str) -> str:
+def list_number(number: int, style: str) -> str:
     """A list item's number in a style such as "decimal", "lowerLetter", "upperalpha" or "romanUc"."""
     style, text = style.lower(), ""
     if not 0 < number < 4000 or not re.search("letter|alpha|roman", style):

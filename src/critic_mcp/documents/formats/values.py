@@ -55,7 +55,7 @@ def kind_of(text: str) -> Kind:
         return "empty"
     if year := re.fullmatch(r"(?:1[5-9]|2[01])\d\d(\s[^\W\d]{3,})?", text):
         return "text" if year[1] else "year"  # "2024 sales" names a column.
-    return "date" if cell_dates(text) else "number" if _amount(text.translate(_SHAPE)) else "text"
+    return "date" if cell_dates(text) else "number" if _cell_amount(text.translate(_SHAPE)) else "text"
 
 
 def is_data(row: Sequence[str], below: Sequence[str]) -> bool:
@@ -89,7 +89,7 @@ def rewritings(texts: Collection[str], habits: Habits) -> dict[str, list[str]]:
 
 
 def _proved_by(texts: Collection[str]) -> Habits:
-    days = [_days(day) for day in dict(_typed_dates(texts))]
+    days = [_day_readings(day) for day in dict(_typed_dates(texts))]
     orders = frozenset(order for found in days for order, _, _ in found if len(found) == 1 and order)
     latest = max((day.year % 100 for found in days for _, day, is_short in found if is_short), default=0)
     return Habits(frozenset(decimal_marks(set(_shapes(texts)))), orders, latest)
@@ -105,7 +105,7 @@ def _typed_dates(texts: Collection[str]) -> list[tuple[str, str]]:
 
 
 def _plain_dates(typed: str, time: str, habits: Habits) -> list[str]:
-    days = _days(typed) if not time or re.match(r"(?:,? |T)\d\d?:", time) else []
+    days = _day_readings(typed) if not time or re.match(r"(?:,? |T)\d\d?:", time) else []
     fitting = [each for each in days if each[0] in habits.orders] or days
     time = re.sub(r"^,? 0?0:00(?::00)?$|^T00:00:00$|^,", "", time)
     dates = (each for _, day, is_short in fitting for each in (_centuries(day, habits.latest) if is_short else [day]))
@@ -113,7 +113,7 @@ def _plain_dates(typed: str, time: str, habits: Habits) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _amount(shape: str, mark: str = ".") -> Figure | None:
+def _cell_amount(shape: str, mark: str = ".") -> Figure | None:
     """The number in a cell, which may be followed by one word that is no known unit."""
     shape = shape.replace("\\*", "*")
     return read_cell(shape, mark) or read_cell(re.sub(r"(?:\s[^\W\d][\w./]{0,8}|\s*<sup>.*|\s?‰)$", "", shape), mark)
@@ -122,7 +122,7 @@ def _amount(shape: str, mark: str = ".") -> Figure | None:
 def _frames(shape: str, usual_marks: frozenset[str]) -> list[tuple[str, slice, str, str]]:
     """For each reading of a number: the plain text before its digits, their place, their mark, and the text after."""
     marks = decimal_marks([shape]) or usual_marks or {".", ","}
-    found = {figure.value: (figure, mark) for mark in sorted(marks) if (figure := _amount(shape, mark))}
+    found = {figure.value: (figure, mark) for mark in sorted(marks) if (figure := _cell_amount(shape, mark))}
     frames = []
     for figure, mark in found.values():
         before, digits, after = shape.partition(figure.digits)
@@ -140,7 +140,7 @@ def _plain_digits(digits: str, mark: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def _days(typed: str) -> list[tuple[str, date, bool]]:
+def _day_readings(typed: str) -> list[tuple[str, date, bool]]:
     """Each reading of a date: the order that it would prove, the day, and whether its year has only two digits."""
     proves = not re.search(r"[^\W\d]|^\d{4}", typed)
     return [(order * proves, day, str(day.year) not in typed) for order, day in cell_dates(typed).items()]

@@ -8,7 +8,7 @@ import xlrd
 
 from critic_mcp.documents.formats.document import PROTECTED, Document, address
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets
-from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.typography import as_drawn, joined_runs
 from critic_mcp.errors import UnreadableError
 
@@ -50,4 +50,4 @@ def _cell_text(own: Any, row: int, column: int) -> str:
     if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE) or book.font_list[style.font_index].struck_out:
         return ""
     number_format = getattr(book.format_map.get(style.format_key), "format_str", None)
-    return shown(cell.value, number_format or "y-m-d" * (cell.ctype == xlrd.XL_CELL_DATE), bool(book.datemode))
+    return as_formatted(cell.value, number_format or "y-m-d" * (cell.ctype == xlrd.XL_CELL_DATE), bool(book.datemode))

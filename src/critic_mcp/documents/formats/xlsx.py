@@ -15,7 +15,7 @@ from critic_mcp.documents.formats.archives import (
 )
 from critic_mcp.documents.formats.document import Document, address
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
-from critic_mcp.documents.formats.stored import shown
+from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.typography import as_drawn, joined_runs
 from critic_mcp.documents.formats.writing import escape
 
@@ -62,7 +62,7 @@ class _Reader:
                 sheet.rows.append(self._row(element, sheet))
                 sheet.hidden_rows.update([number] * hidden)
             elif element.tag.endswith("mergeCell"):
-                sheet.merges.append(_ranges(element.get("ref", "")))
+                sheet.merges.append(_cell_ranges(element.get("ref", "")))
             elif hidden:
                 sheet.hidden_columns.update(range(_WIDEST)[int(element.get("min", 1)) - 1 : int(element.get("max", 0))])
         while sheet.rows and not sheet.rows[-1]:  # Formatting alone may reach the last row.
@@ -72,7 +72,7 @@ class _Reader:
         texts: list[str] = []
         prefix, number, column = element.tag.removesuffix("row"), len(sheet.rows), -1
         for cell in element.findall(f"{prefix}c"):
-            column = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
+            column = _column_number(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
             value, formula, kind = cell.findtext(f"{prefix}v"), cell.findtext(f"{prefix}f"), cell.get("t", "n")
             if formula and sums_up(formula, column):
                 sheet.totals.add((number, column))
@@ -88,7 +88,7 @@ class _Reader:
         if is_struck or not (value or kind == "inlineStr"):
             return ""
         if kind == "n":
-            return shown(float(value), number_format, self._from_1904)
+            return as_formatted(float(value), number_format, self._from_1904)
         if kind == "b":
             return str(is_on(value)).lower()
         if kind == "inlineStr":
@@ -119,13 +119,13 @@ def _rich_text(element: Element) -> str:
     return joined_runs((at, re.sub("_x00[01][0-9A-F]_", " ", text)) for at, text in runs).strip()  # _x000D_ is a CR.
 
 
-def _ranges(cells: str) -> tuple[range, range]:
+def _cell_ranges(cells: str) -> tuple[range, range]:
     """The rows and columns of a range such as "A1:D2"."""
     corners = re.findall(r"([A-Z]+)\$?(\d+)", cells)
     (left, top), (right, bottom) = corners[0], corners[-1]
-    return range(int(top) - 1, int(bottom)), range(_column(left), _column(right) + 1)
+    return range(int(top) - 1, int(bottom)), range(_column_number(left), _column_number(right) + 1)
 
 
 @cache
-def _column(letters: str) -> int:
-    return (_column(letters[-3:-1]) + 1) * 26 + ord(letters[-1].upper()) - ord("A") if letters else -1
+def _column_number(letters: str) -> int:
+    return (_column_number(letters[-3:-1]) + 1) * 26 + ord(letters[-1].upper()) - ord("A") if letters else -1

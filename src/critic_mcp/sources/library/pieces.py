@@ -199,13 +199,13 @@ def _split(node: Node) -> Iterator[Node]:
     if node.value[0] == '"':
         yield from (Node(node.line, f'"{words}"', node.key) for words in _SENTENCES.findall(node.value[1:-1]))
         return
-    naming = _naming(node)
+    naming = _record_names(node)
     for children in _batches(node.children):
         kept = [child for child in naming if not any(child is other for other in children)]
         yield Node(node.line, node.value, node.key, kept + children)
 
 
-def _naming(node: Node) -> list[Node]:
+def _record_names(node: Node) -> list[Node]:
     """The values that tell which record this is: its name or title, or else its first short text."""
     texts = [child for child in node.children if child.key and child.value[0] == '"' and len(child.value) < 120]
     names = [child for child in texts if cue("name_key", None).search(key_words(child.key[1:-1]))]
@@ -215,7 +215,7 @@ def _naming(node: Node) -> list[Node]:
 def _batches(children: Sequence[Node]) -> Iterator[list[Node]]:
     taken, size = list[Node](), 0
     for child in children:
-        own = _size(child, 2 * _SIZE)
+        own = _written_size(child, 2 * _SIZE)
         if taken and size + own > _SIZE:
             yield taken
             taken, size = [], 0
@@ -228,10 +228,10 @@ def _batches(children: Sequence[Node]) -> Iterator[list[Node]]:
         yield taken
 
 
-def _size(node: Node, enough: int) -> int:
+def _written_size(node: Node, enough: int) -> int:
     size = len(node.key) + len(node.value) + 6
     for child in node.children:
         if size > enough:
             break
-        size += _size(child, enough - size)
+        size += _written_size(child, enough - size)
     return size
