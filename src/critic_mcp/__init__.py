@@ -6,7 +6,7 @@ The names in `__all__` are the public Python API. The modules that define them a
 from typing import TYPE_CHECKING
 
 from critic_mcp.errors import BusyError, CriticError, InputError, SetupError
-from critic_mcp.results import AnswerResult, Claim, Evidence, SearchResult, VerifyResult
+from critic_mcp.results import AnswerResult, Claim, Evidence, SearchResult, SourcesResult, VerifyResult
 
 if TYPE_CHECKING:
     from critic_mcp.critic import Critic
@@ -22,6 +22,7 @@ __all__ = [
     "InputError",
     "SearchResult",
     "SetupError",
+    "SourcesResult",
     "VerifyResult",
 ]
 

@@ -145,6 +145,7 @@ def test_the_public_surface_is_pinned():
         "InputError",
         "SearchResult",
         "SetupError",
+        "SourcesResult",
         "VerifyResult",
     ]
     assert [name for name in vars(Critic) if name[0] != "_"] == [

@@ -21,7 +21,7 @@ async def test_ten_claims_on_three_subjects_cost_three_searches_and_asking_again
 async def test_judging_overlaps_searching_at_concurrency_one(rig):
     rig.web.serve(ten_claims_web())
     # The last search is answered only after a judging has begun, so a loop that worked in rounds would never finish.
-    judging = Until(lambda: any(asked.task == "Judge" for asked in rig.models.asked))
+    judging = Until(lambda: any(asked.task == "Rulings" for asked in rig.models.asked))
     rig.web.fault = lambda seen: judging if seen.number == 3 else None
     assert (await rig.call(text=TEN_CLAIMS))["counts"]["verified"] == 10 and len(rig.web.queries) == 3
 

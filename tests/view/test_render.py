@@ -66,10 +66,10 @@ def test_the_assistant_is_shown_its_items_and_passages_once():
             passages=[ShownPassage(id=n, text=f"<b>{n}", title=title) for n, title in enumerate("XXY", 7)],
         )
     )
-    assert text.count(words) == 1 and f"- Item 1 (claim): {words}" in text
-    assert "      # A\n      ```\n      B" in text
+    assert text.count(words) == 1 and f"claim:\n#1 {words}" in text
+    assert "    # A\n    ```\n    B" in text
     assert "Passages: X\n[7] \\<b\\>7\n[8] \\<b\\>8\n\nPassages: Y\n[9]" in text
-    assert "may have judged its own words" in text
+    assert "may have judged its own words" in markdown(verified(words, [], reasoner="assistant"))
 
 
 def test_a_lists_item_is_shown_after_its_lead_in(shown):

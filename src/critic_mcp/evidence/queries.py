@@ -2,11 +2,10 @@
 
 import re
 
+from critic_mcp.documents.subjects import whole_names
 from critic_mcp.languages.tokens import tokens
-from critic_mcp.languages.words import content_words, name_spans, names
+from critic_mcp.languages.words import content_words
 from critic_mcp.quantities.compare import stated_figures
-from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.notation import PLAIN
 
 _LONGEST = 300
 
@@ -20,18 +19,11 @@ def as_query(text: str) -> str:
 
 def reworded(claim: str, language: str) -> str:
     """The claim's names and key words without its figures, which finds the pages that give other figures."""
+    named = list(dict.fromkeys(claim[start:end] for start, end in whole_names(claim, language)))[:4]
     for figure in reversed(stated_figures(claim, language)):
-        if figure.kind not in ("identifier", "version") and not _labels_a_name(claim, figure, language):
+        if figure.kind not in ("identifier", "version"):
             claim = f"{claim[: figure.start]} {claim[figure.end :]}"
-    named = [name + "".join(re.findall(rf"{re.escape(name)}( \d\w*)", claim)[:1]) for name in names(claim)[:4]]
     taken = set(tokens(" ".join(named)))
     others = [word for word in dict.fromkeys(content_words(claim, language)) if word not in taken]
     telling = sorted(sorted(others, key=len, reverse=True)[:5], key=others.index)
     return as_query(" ".join(named + telling))
-
-
-def _labels_a_name(claim: str, figure: Figure, language: str) -> bool:
-    """As in "Apollo 11 landed" and "3M was founded", where the subject is lost without it."""
-    is_bare = figure.kind == "amount" and figure.unit == PLAIN
-    follows_a_name = any(end + 1 == figure.start for _, end in name_spans(claim, language))
-    return is_bare and (follows_a_name or (figure.start == 0 and bool(re.fullmatch(r"\d+[A-Z]", figure.text))))

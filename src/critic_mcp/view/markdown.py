@@ -279,7 +279,9 @@ def _claim(result: VerifyResult | AnswerResult, claim: Claim, language: str) -> 
         yield "- " + _labelled(language, label(language, "correction"), claim.correction)
     yield from ("- " + _labelled(language, label(language, name), text) for name, text in notes(result, claim))
     for citation in claim.citations:
-        name = label(language, "cited_link", status=label_of(language, "link", citation.status))
+        name = label(
+            language, "cited_link" if citation.url else "cited_work", status=label_of(language, "link", citation.status)
+        )
         yield "- " + label(language, "labelled", label=name, text=escaped(citation.text or "") or f"<{citation.url}>")
     yield from (_evidence(evidence, language) for evidence in claim.evidence)
 
