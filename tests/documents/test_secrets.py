@@ -94,6 +94,7 @@ def test_a_link_with_a_token_is_told_from_a_plain_one(url, holds):
 
 def test_key_files_are_known_by_name_or_content_and_pages_about_them_are_not():
     keys = "id_ed25519 tls.key Secrets.YML secrets.prod.yaml client_secret_12.json aws-credentials.csv prod.env"
-    pages = "secrets.md secrets.py password-policy.txt tokens.json id_rsa.pub credentials.pdf secretary.json"
+    keys += " credentials secrets/db.txt"
+    pages = "secrets.py password-policy.txt tokens.json id_rsa.pub credentials.pdf secretary.json secrets/a.md"
     assert [name for name in f"{keys} {pages}".split() if is_secret_file(PurePath(name))] == keys.split()
     assert is_key("-----BEGIN OPENSSH PRIVATE KEY-----\n" + "b3BlbnNzaC1rZXktdjEA\n" * 9)

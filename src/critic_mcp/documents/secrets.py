@@ -48,8 +48,12 @@ _EDGES = "\"'`“”‘’«»*.,;:()[]<>"
 
 
 def is_secret_file(path: PurePath) -> bool:
-    """Whether the name is that of a key or a store of credentials. A page that is only about them is not."""
-    return bool(_KEY_FILE.fullmatch(path.name))
+    """Whether the name is that of a key or a store of credentials. A page that is only about them is not.
+
+    A file in a folder such as `secrets/` counts as if it had the folder's name.
+    """
+    in_a_store = path.parent.name.lower() in ("secrets", "credentials")
+    return bool(_KEY_FILE.fullmatch(path.name) or (in_a_store and _KEY_FILE.fullmatch(f"secrets{path.suffix}")))
 
 
 def is_key(text: str) -> bool:

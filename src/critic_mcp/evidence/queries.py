@@ -19,10 +19,12 @@ def as_query(text: str) -> str:
 
 def reworded(claim: str, language: str) -> str:
     """The claim's names and key words without its figures, which finds the pages that give other figures."""
-    named = list(dict.fromkeys(claim[start:end] for start, end in whole_names(claim, language)))[:4]
-    for figure in reversed(stated_figures(claim, language)):
-        if figure.kind not in ("identifier", "version"):
-            claim = f"{claim[: figure.start]} {claim[figure.end :]}"
+    doubted = [figure for figure in stated_figures(claim, language) if figure.kind not in ("identifier", "version")]
+    dates = [figure for figure in doubted if figure.kind == "date"]
+    spans = (span for span in whole_names(claim, language) if not any(d.start <= span[0] < d.end for d in dates))
+    named = list(dict.fromkeys(claim[start:end] for start, end in spans))[:4]
+    for figure in reversed(doubted):
+        claim = f"{claim[: figure.start]} {claim[figure.end :]}"
     taken = set(tokens(" ".join(named)))
     others = [word for word in dict.fromkeys(content_words(claim, language)) if word not in taken]
     telling = sorted(sorted(others, key=len, reverse=True)[:5], key=others.index)
