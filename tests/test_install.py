@@ -92,3 +92,15 @@ async def test_the_bundle_is_valid_and_starts_as_its_manifest_says(tmp_path):
     async with Client(StdioServerParameters(command=uv_path(), args=args, env=env)) as client:
         assert [tool.name for tool in (await client.list_tools()).tools] == [tool["name"] for tool in manifest["tools"]]
         assert (await call(client, claims=["6 * 7 = 42"]))["reasoner"] == "assistant"
+
+
+async def test_the_plugins_server_starts_as_its_manifest_says_and_reads_the_project(tmp_path):
+    written = (ROOT / ".mcp.json").read_text().replace("${CLAUDE_PLUGIN_ROOT}", str(ROOT))
+    server = json.loads(written.replace("${CLAUDE_PLUGIN_DATA}", str(tmp_path / "data")))["mcpServers"]["critic"]
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/notes.md").write_text(opened("Velmora"))
+    own = {"CRITIC_HOME": str(tmp_path / "home"), "CLAUDE_PROJECT_DIR": str(tmp_path / "project")}
+    started = StdioServerParameters(command=uv_path(), args=server["args"], env=os.environ | server["env"] | own)
+    async with Client(started) as client:
+        result = await call(client, claims=[opened("Velmora", 1990)], docs=["notes.md"])
+    assert [passage["text"] for passage in result["passages"]] == [opened("Velmora")] and result["pending"]

@@ -15,6 +15,7 @@ from critic_mcp.cli.interrupts import interruptible
 from critic_mcp.cli.progress import progress
 from critic_mcp.documents.secrets import masked
 from critic_mcp.errors import CriticError, SetupError
+from critic_mcp.languages.phrases import label, say
 from critic_mcp.requests import MAX_TEXT, VerifyRequest, parse
 from critic_mcp.results import Claim, VerifyResult
 from critic_mcp.runtime.engine import Caller, Engine
@@ -26,13 +27,13 @@ from critic_mcp.view.resuming import CAPS
 def judge(reports: Sequence[FileReport], config: Config, settings: Settings, outcome: Outcome) -> None:
     """Fill in each report. One that was not reached has an error that says so."""
     parse(VerifyRequest, config.arguments | {"text": "x"})  # A bad argument is one error, not one for each file.
-    with progress(len(reports)) as say:
-        asyncio.run(_Run(config, settings, outcome, say).check(reports))
+    with progress(len(reports)) as show:
+        asyncio.run(_Run(config, settings, outcome, show).check(reports))
 
 
 class _Run:
-    def __init__(self, config: Config, settings: Settings, outcome: Outcome, say: Callable[..., None]) -> None:
-        self._config, self._outcome, self._say = config, outcome, say
+    def __init__(self, config: Config, settings: Settings, outcome: Outcome, show: Callable[..., None]) -> None:
+        self._config, self._outcome, self._show = config, outcome, show
         self._engine, self._ceilings, self._failed = Engine(settings), settings.ceilings, False
         self._sources = [source.resolve() for source in config.docs]
 
@@ -41,12 +42,12 @@ class _Run:
         with interruptible() as interrupt:
             async with aclosing(self._engine):
                 for done, report in enumerate(reports, 1):
-                    self._say(shown(report.path))
+                    self._show(shown(report.path))
                     if self._may_go_on(report, interrupt) and (
                         draft := read_draft(report, self._config.seconds_left())
                     ):
                         await self._check_file(draft, interrupt)
-                    self._say("", done)
+                    self._show("", done)
 
     async def _check_file(self, draft: Draft, interrupt: asyncio.Event) -> None:
         report, name = draft.report, shown(draft.report.path)
@@ -58,7 +59,7 @@ class _Run:
                 folders=self._config.docs,
                 checked_file=report.path,
                 interrupt=interrupt,
-                progress=lambda message: self._say(f"{name}: {message}"),
+                progress=lambda message: self._show(f"{name}: {message}"),
                 spent=self._count,
             )
             try:
@@ -117,7 +118,7 @@ class _Run:
     def _cause(self, result: VerifyResult) -> str:
         """Why the result is partial, and the flag or setting that would help."""
         explained = (claim.explanation for claim in result.claims if claim.verdict == "unchecked")
-        cause = next(explained, f"It stopped at {result.stop_reason}.")
+        cause = next(explained, label("en", "stopped", cause=say("en", result.stop_reason)))
         return f"{cause} {self._advice(CAPS[result.stop_reason])}" if result.stop_reason in CAPS else cause
 
 
