@@ -102,8 +102,8 @@ def _add_check(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders; default: the current folder")
     groups = f"of {', '.join(GROUPS)}; default {','.join(DEFAULT_GROUPS)}"
-    add("--select", action="extend", type=_listed, metavar="A,B", help=f"groups of rules to run, {groups}")
-    add("--ignore", action="extend", type=_listed, metavar="A,B", help="groups of rules to leave out")
+    add("--select", action="extend", type=_comma_separated, metavar="A,B", help=f"groups of rules to run, {groups}")
+    add("--ignore", action="extend", type=_comma_separated, metavar="A,B", help="groups of rules to leave out")
     add("--since", metavar="REF", help="report only what the changes since this git commit or branch caused")
     _add_references(command)
     add("--fail-on", choices=CHOICES["fail_on"], help="unverified also reports claims that no source backs")
@@ -138,8 +138,8 @@ def _add_sources_and_caps(command: argparse.ArgumentParser) -> None:
     add("--docs", type=Path, action="append", default=[], metavar="PATH", help="evidence: a file or folder; repeatable")
     add("--context", metavar="TEXT", help="background, never evidence")
     add("--sources", choices=CHOICES["sources"])
-    add("--allowed-domains", action="extend", type=_listed, metavar="A,B")
-    add("--blocked-domains", action="extend", type=_listed, metavar="A,B")
+    add("--allowed-domains", action="extend", type=_comma_separated, metavar="A,B")
+    add("--blocked-domains", action="extend", type=_comma_separated, metavar="A,B")
     add("--language", metavar="CODE")
     add("--country", metavar="CODE")
     add("--recency", choices=CHOICES["recency"])
@@ -161,5 +161,5 @@ class _Once(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
-def _listed(value: str) -> list[str]:
+def _comma_separated(value: str) -> list[str]:
     return [item.strip() for item in value.split(",")]

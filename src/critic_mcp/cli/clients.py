@@ -11,8 +11,6 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from critic_mcp.cli.writing import write_atomically
 from critic_mcp.errors import InputError
 from critic_mcp.settings import CATALOGUES
@@ -45,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
 def configuration(client: str, environment: Mapping[str, str], folders: Sequence[Path] = ()) -> dict[str, Any]:
     """The client's entry for this server, with the settings in force (a client passes on none) and blank keys."""
     env = dict.fromkeys((*_KEYS, "CRITIC_DOCS", "CRITIC_ROOTS"), "") | _carried(environment)
-    env["CRITIC_ROOTS"] = _joined(_WORKSPACES.get(client, ""), env["CRITIC_ROOTS"], *map(_absolute, folders))
+    env["CRITIC_ROOTS"] = _path_list(_WORKSPACES.get(client, ""), env["CRITIC_ROOTS"], *map(_absolute, folders))
     if "CRITIC_REASONER" not in env and not environment.get("ANTHROPIC_API_KEY", "").strip():
         env["CRITIC_REASONER"] = "assistant"
     if env.get("CRITIC_REASONER") == "openai":
@@ -60,7 +58,7 @@ def configuration(client: str, environment: Mapping[str, str], folders: Sequence
 def _carried(environment: Mapping[str, str]) -> dict[str, str]:
     """Our settings, with absolute paths, and without any that holds a key or a password."""
     return {
-        name: _joined(*map(_absolute, filter(None, value.split(os.pathsep)))) if name in _PATHS else value
+        name: _path_list(*map(_absolute, filter(None, value.split(os.pathsep)))) if name in _PATHS else value
         for name, value in sorted(environment.items())
         if value and name.startswith(_CARRIED) and name not in _SECRETS and "@" not in value.partition("://")[2]
     }
@@ -70,7 +68,7 @@ def _absolute(path: str | Path) -> str:
     return str(Path(path).expanduser().resolve())
 
 
-def _joined(*lists: str) -> str:
+def _path_list(*lists: str) -> str:
     """Lists of paths as one, with each path once."""
     return os.pathsep.join(dict.fromkeys(filter(None, os.pathsep.join(lists).split(os.pathsep))))
 
@@ -87,8 +85,9 @@ def _command() -> list[str]:
 
 
 def _file_of(client: str) -> Path:
-    desktop = platformdirs.user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json"
-    return Path(_PROJECT_FILES.get(client, desktop))
+    folders = {"darwin": "~/Library/Application Support", "win32": os.environ.get("APPDATA")}
+    folder = folders.get(sys.platform, os.environ.get("XDG_CONFIG_HOME")) or "~/.config"
+    return Path(_PROJECT_FILES.get(client, f"{folder}/Claude/claude_desktop_config.json")).expanduser()
 
 
 def _install(file: Path, section: str, server: dict[str, Any]) -> str:
@@ -115,7 +114,7 @@ def _merged(earlier: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     if "CRITIC_REASONER" not in os.environ:
         new = new | {"CRITIC_REASONER": ""}
     merged = new | earlier | {name: value for name, value in new.items() if value}
-    return merged | {"CRITIC_ROOTS": _joined(earlier.get("CRITIC_ROOTS", ""), new["CRITIC_ROOTS"])}
+    return merged | {"CRITIC_ROOTS": _path_list(earlier.get("CRITIC_ROOTS", ""), new["CRITIC_ROOTS"])}
 
 
 def _advice(env: Mapping[str, str]) -> str:

@@ -25,7 +25,7 @@ _FEEDBACK = (
 def run(options: argparse.Namespace) -> int:
     """Always 0, since exit code 2 would send the reply back too."""
     try:
-        answer = _answer(json.loads(sys.stdin.buffer.read()))
+        answer = _hook_output(json.loads(sys.stdin.buffer.read()))
     except Exception as error:  # No fault of ours may hold up a reply, or pass for a clean check.
         answer = {"systemMessage": f"critic-mcp did not check this reply: {one_line(str(error))[:_LONGEST_ENTRY]}"}
     if answer:
@@ -33,27 +33,31 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _answer(event: dict[str, Any]) -> dict[str, Any] | None:
+def _hook_output(event: dict[str, Any]) -> dict[str, Any] | None:
     """What to tell Claude Code, or None to let the reply stand. A reply that follows one sent back always stands."""
     reply = event.get("last_assistant_message") or ""
     if event.get("stop_hook_active") or not reply.strip():
         return None
-    from critic_mcp.cli.tools import call_engine
-
-    # Every reply passes through here, so a key that is merely in the environment is neither spent nor searched with.
-    settings = Settings.from_environment({"CRITIC_REASONER": "local"} | dict(os.environ))
-    folders = [] if settings.docs else [Path(os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"])]
-    sources = "both" if settings.search_is_named else "documents"
-    request = parse(VerifyRequest, {"text": reply, "sources": sources, "max_seconds": 2 * TOOL_SECONDS})
-    result = asyncio.run(call_engine(request, folders, None, settings))
-    assert isinstance(result, VerifyResult)
-    if wrong := [_entry(claim) for claim in result.claims if claim.verdict == "contradicted"]:
+    result = _check_reply(reply, Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd", ".")))
+    if wrong := [_feedback_line(claim) for claim in result.claims if claim.verdict == "contradicted"]:
         feedback = "\n".join([_FEEDBACK, *wrong[:_MOST_CLAIMS]])
         return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": feedback}}
     stopped = {"systemMessage": f"critic-mcp checked this reply only in part ({result.stop_reason})."}
     return stopped if result.status == "partial" else None
 
 
-def _entry(claim: Claim) -> str:
+def _check_reply(reply: str, project: Path) -> VerifyResult:
+    from critic_mcp.cli.tools import call_engine
+
+    # Every reply passes through here, so a key that is merely in the environment is neither spent nor searched with.
+    settings = Settings.from_environment(os.environ | {"CRITIC_REASONER": os.environ.get("CRITIC_REASONER") or "local"})
+    sources = "both" if settings.search_is_named else "documents"
+    request = parse(VerifyRequest, {"text": reply, "sources": sources, "max_seconds": 2 * TOOL_SECONDS})
+    result = asyncio.run(call_engine(request, list(settings.docs) or [project], None, settings))
+    assert isinstance(result, VerifyResult)
+    return result
+
+
+def _feedback_line(claim: Claim) -> str:
     quotes = "; ".join(f"“{item.quote}” ({where(item)})" for item in claim.evidence if item.stance == "refutes")
     return one_line(f"- “{claim.text}” Against it: {quotes}")[:_LONGEST_ENTRY]

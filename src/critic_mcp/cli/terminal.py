@@ -38,15 +38,15 @@ def show(result: Result, command: str) -> None:
         page.reference(reference)
     for warning in result.warnings:
         page.field(label(result.asked.language, "warning"), warning, "yellow")
-    page.line("", f"{_summary(result, command)} {skipped(result)}", text_style="bold")
+    page.line("", f"{_closing_line(result, command)} {skipped(result)}", text_style="bold")
     page.line("", spending(result), text_style="dim")
 
 
-def _summary(result: Result, command: str) -> str:
+def _closing_line(result: Result, command: str) -> str:
     """The summary, with `command` in place of the tool call that resumes, and without the claims printed above it."""
     language, summary = result.asked.language, result.summary
     for name in ("list_contradicted", "list_unverifiable"):
-        summary = summary.partition(_opening(language, name, "claims") + "#")[0]
+        summary = summary.partition(_phrase_before(language, name, "claims") + "#")[0]
     hints = (say(language, name) for name in ("web_not_tried", "web_is_off"))
     summary += "".join(hint for hint in hints if hint in result.summary and hint not in summary)
     call = re.escape(say(language, "partial", cause="CAUSE", tool="TOOL", run_id=result.run_id))
@@ -58,7 +58,7 @@ def _summary(result: Result, command: str) -> str:
     )
 
 
-def _opening(language: str, phrase: str, placeholder: str) -> str:
+def _phrase_before(language: str, phrase: str, placeholder: str) -> str:
     return say(language, phrase, **{placeholder: "\0"}).partition("\0")[0]
 
 
@@ -129,7 +129,7 @@ class _Page:
             "    ", claim.explanation + "".join(f" ({label(language, n, place=at)})" for n, at in places.items() if at)
         )
         # The quote that a correction may end with is printed below.
-        if correction := (claim.correction or "").partition(_opening(language, "source_says", "quote"))[0]:
+        if correction := (claim.correction or "").partition(_phrase_before(language, "source_says", "quote"))[0]:
             self.field(f"    {label(language, 'correction')}", correction, "red")
         for name, text in more:
             self.field(f"    {label(language, name)}", text, _NOTE_STYLES.get(name, "yellow"))

@@ -76,14 +76,14 @@ def _arguments(options: argparse.Namespace, file: Path | None, unread: list[str]
     main, prose, piped = ("claims", "text", "text") if "claims" in fields else ("question", "draft", "question")
     nothing_given = not any((file, arguments[main], arguments.get(prose), options.resume))
     if arguments[main] in ("-", ["-"]) or (nothing_given and not sys.stdin.isatty()):
-        arguments |= {main: None} | {piped: _read(_PIPE, options.max_seconds, unread)}
+        arguments |= {main: None} | {piped: _input_text(_PIPE, options.max_seconds, unread)}
     if not file:
         return arguments
     if arguments.get("claims") or arguments[prose]:
         raise InputError(f"Give --file or {main if arguments.get('claims') else '--' + prose}, not both.")
     if "claims" in fields and os.path.isfile(file):  # noqa: PTH113  The engine then gives each claim its line or page.
         return arguments | {"file": str(file)}
-    return arguments | {prose: _read(file, options.max_seconds, unread)}
+    return arguments | {prose: _input_text(file, options.max_seconds, unread)}
 
 
 def _check_output(html: Path, inputs: list[Path], resumed: bool) -> None:
@@ -110,7 +110,7 @@ def _write_page(html: Path, content: str) -> None:
         raise InputError(f"Cannot write {html}: {error.strerror}. Choose another --html file.") from None
 
 
-def _read(file: Path, seconds: float | None, unread: list[str]) -> str:
+def _input_text(file: Path, seconds: float | None, unread: list[str]) -> str:
     name = "standard input" if file == _PIPE else str(file)
     if os.path.isdir(file):  # noqa: PTH112  `Path.is_dir` may raise.
         raise InputError(f"{name} is a folder. To check its files, run: critic-mcp check PATH...")

@@ -30,7 +30,7 @@ def page(result: Result | None = None, name: str | None = None, command: str | N
 
     `name` is that of the file that was checked, and `command` goes on with a partial result.
     """
-    script = "".join(map(_read, _SCRIPTS))
+    script = "".join(map(_asset, _SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     language = written_in(result.asked.language) if result else "en"
     given = {
@@ -48,7 +48,7 @@ def page(result: Result | None = None, name: str | None = None, command: str | N
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{label(language, "title")}</title>
-<style>{_read("report.css")}</style>
+<style>{_asset("report.css")}</style>
 </head>
 <body>
 <main id="report"><p class="quiet" role="status">{label(language, "checking")}</p></main>
@@ -71,5 +71,5 @@ def _wording(code: str) -> dict[str, dict[str, str]]:
     return {section: data(code)[section] for section in ("report", "phrases")}
 
 
-def _read(name: str) -> str:
+def _asset(name: str) -> str:
     return (files(__package__) / name).read_text(encoding="utf-8")

@@ -4,16 +4,16 @@ from functools import lru_cache
 
 from critic_mcp.checks.model import Outcome
 from critic_mcp.checks.registry import settled_in
-from critic_mcp.cli.check.draft import Draft
+from critic_mcp.cli.check.draft import CheckedFile
 from critic_mcp.evidence.edits import safe_edits
 from critic_mcp.languages.detection import detect
 from critic_mcp.results import Claim, Evidence, Span
 
 
-def check_arithmetic(draft: Draft, language: str | None) -> None:
+def check_arithmetic(draft: CheckedFile, language: str | None) -> None:
     language = language or detect(draft.text)
     settled = dict(enumerate(settled_in(draft.text, language, draft.report.warnings.append), 1))
-    claims = [_claim(number, span, claim.text, outcome) for number, (span, claim, outcome) in settled.items()]
+    claims = [_as_reported(number, span, claim.text, outcome) for number, (span, claim, outcome) in settled.items()]
     mended = {number: outcome.mended for number, (_, _, outcome) in settled.items() if outcome.mended}
     draft.add_claims(claims, safe_edits(draft.text, claims, mended, language) if mended else [], sources=())
 
@@ -25,7 +25,7 @@ def wrong_in(text: str) -> set[str]:
     return {claim.text for _, claim, outcome in settled if outcome.verdict == "contradicted"}
 
 
-def _claim(number: int, span: Span, text: str, outcome: Outcome) -> Claim:
+def _as_reported(number: int, span: Span, text: str, outcome: Outcome) -> Claim:
     quotes = [(outcome.working, "calculation")] * bool(outcome.working)
     quotes += [(cited.source.text[slice(*cited.span)], "document") for cited in outcome.cited if not cited.is_context]
     evidence = [

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from critic_mcp.cli.check.findings import FileReport, Finding, Outcome
-from critic_mcp.cli.check.paths import shown
+from critic_mcp.cli.check.findings import CheckRun, Diagnostic, FileReport
+from critic_mcp.cli.check.paths import display_name
 from critic_mcp.cli.writing import write_atomically
 from critic_mcp.errors import InputError
 
@@ -26,17 +26,17 @@ class Baseline:
             if updating and isinstance(error, FileNotFoundError) and self._folder.is_dir():
                 return
             fix = "Name a file in a folder that exists." if updating else "Write it with --update-baseline."
-            raise InputError(f"Cannot read the baseline {shown(path)}: {error.strerror}. {fix}") from None
+            raise InputError(f"Cannot read the baseline {display_name(path)}: {error.strerror}. {fix}") from None
         if data.strip():
             self._files = _parse(data, path)
 
-    def apply(self, outcome: Outcome) -> None:
+    def apply(self, outcome: CheckRun) -> None:
         """Hide the accepted findings, after writing the file if asked to. A further copy of one is new."""
         if self._updating:
             self._update(outcome.reports)
         known = {report: Counter(self._files.get(self._name(report.path), ())) for report in outcome.reports}
 
-        def is_known(report: FileReport, finding: Finding) -> bool:
+        def is_known(report: FileReport, finding: Diagnostic) -> bool:
             known[report][finding.fingerprint] -= 1
             return known[report][finding.fingerprint] >= 0
 
@@ -52,7 +52,9 @@ class Baseline:
         try:
             write_atomically(self._path, f"{json.dumps(_FORMAT | {'files': self._files}, indent=2)}\n".encode())
         except OSError as error:
-            raise InputError(f"Cannot write {shown(self._path)}: {error.strerror}. Choose another file.") from None
+            raise InputError(
+                f"Cannot write {display_name(self._path)}: {error.strerror}. Choose another file."
+            ) from None
 
     def _name(self, path: Path) -> str:
         """From the baseline's folder, so that it works in every clone and from any working folder."""
@@ -68,4 +70,6 @@ def _parse(data: bytes, path: Path) -> dict[str, list[str]]:
             return files
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
-    raise InputError(f"{shown(path)} is not a baseline. Name another file, or delete it and run --update-baseline.")
+    raise InputError(
+        f"{display_name(path)} is not a baseline. Name another file, or delete it and run --update-baseline."
+    )

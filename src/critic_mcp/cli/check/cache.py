@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +33,7 @@ class Cache:
         self._sources = config.docs
         package = (path for path in Path(critic_mcp.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
         # The settings' repr leaves out the keys.
-        self._setup = _digest(
+        self._setup = _hash_of_all(
             [repr(settings), repr(config.arguments), repr(config.groups), *map(_stamp, sorted(package))]
         )
         self._state = self._state_of_sources()
@@ -60,21 +60,17 @@ class Cache:
                     file.unlink()
 
     def _entry(self, path: Path) -> Path:
-        return self._folder / f"{_digest([os.path.realpath(path), path.suffix, self._setup])}.json"
+        return self._folder / f"{_hash_of_all([os.path.realpath(path), path.suffix, self._setup])}.json"
 
     def _state_of_sources(self) -> str:
-        return _digest(stamp for root in self._sources for stamp in _stamps(Path(os.path.realpath(root))))
+        return _hash_of_all(stamp for root in self._sources for stamp in _stamps(Path(os.path.realpath(root))))
 
 
-def _stamps(root: Path) -> Iterator[str]:
+def _stamps(root: Path) -> list[str]:
+    """A line for each file under `root`, and for each that cannot be read."""
     problems = [str(root)]
-    try:
-        yield from sorted(
-            _stamp(path) for path, _ in walk(root, lambda path, cause: problems.append(f"{path} {cause}"))
-        )
-    except OSError as error:
-        problems.append(str(error))
-    yield from sorted(problems)
+    stamps = [_stamp(path) for path, _ in walk(root, lambda path, cause: problems.append(f"{path} {cause}"))]
+    return sorted(stamps + problems)
 
 
 def _stamp(path: Path) -> str:
@@ -87,5 +83,5 @@ def _stamp(path: Path) -> str:
     return f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _digest(parts: Iterable[str]) -> str:
+def _hash_of_all(parts: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()

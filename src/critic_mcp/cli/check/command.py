@@ -11,7 +11,7 @@ from critic_mcp.cli.check import drift, fixing, output
 from critic_mcp.cli.check.baseline import Baseline
 from critic_mcp.cli.check.config import Config, configure
 from critic_mcp.cli.check.draft import read_draft
-from critic_mcp.cli.check.findings import FileReport, Outcome
+from critic_mcp.cli.check.findings import CheckRun, FileReport
 from critic_mcp.cli.check.output import text
 from critic_mcp.cli.check.paths import files_to_check
 from critic_mcp.settings import Settings
@@ -23,7 +23,7 @@ _NO_SOURCE = (
 
 
 def run(options: argparse.Namespace) -> int:
-    settings, outcome = Settings.from_environment(), Outcome()
+    settings, outcome = Settings.from_environment(), CheckRun()
     config = configure(options, settings)
     baseline = Baseline(config.baseline, options.update_baseline) if config.baseline else None
     project = drift.project_of(config)
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _run_groups(
-    config: Config, settings: Settings, outcome: Outcome, project: Project, earlier: Earlier | None
+    config: Config, settings: Settings, outcome: CheckRun, project: Project, earlier: Earlier | None
 ) -> None:
     groups, draft_of = config.groups, cache(read_draft)
     if "claims" in groups and outcome.reports:
@@ -59,7 +59,7 @@ def _run_groups(
     outcome.warnings += project.warnings
 
 
-def _judge_claims(config: Config, settings: Settings, outcome: Outcome) -> None:
+def _judge_claims(config: Config, settings: Settings, outcome: CheckRun) -> None:
     from critic_mcp.cli.check.cache import Cache
 
     if not config.has_source:
@@ -68,14 +68,14 @@ def _judge_claims(config: Config, settings: Settings, outcome: Outcome) -> None:
     kept = Cache(config, settings) if config.use_cache else None
     outcome.reports = [(kept and kept.get(report.path)) or report for report in outcome.reports]
     if waiting := [report for report in outcome.reports if not report.digest]:
-        from critic_mcp.cli.check.judging import judge
+        from critic_mcp.cli.check.judging import judge_files
 
-        judge(waiting, config, settings, outcome)
+        judge_files(waiting, config, settings, outcome)
         if kept:
             kept.keep(waiting)
 
 
-def _hide_accepted(outcome: Outcome, config: Config, earlier: Earlier | None, baseline: Baseline | None) -> None:
+def _hide_accepted(outcome: CheckRun, config: Config, earlier: Earlier | None, baseline: Baseline | None) -> None:
     """Count the findings, and leave only those that fail the check, in reading order."""
     for report in outcome.reports:
         report.findings.sort(key=lambda finding: finding.region)
@@ -88,7 +88,7 @@ def _hide_accepted(outcome: Outcome, config: Config, earlier: Earlier | None, ba
         baseline.apply(outcome)
 
 
-def _print(outcome: Outcome, config: Config, options: argparse.Namespace) -> None:
+def _print(outcome: CheckRun, config: Config, options: argparse.Namespace) -> None:
     """Standard output is for the chosen format alone, so that it can be piped."""
     for_people = sys.stdout if config.format == "text" and not options.diff else sys.stderr
     if options.diff:

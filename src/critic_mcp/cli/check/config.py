@@ -67,7 +67,7 @@ class Config:
 
 
 def configure(options: argparse.Namespace, settings: Settings) -> Config:
-    (root, written), ceilings = _written(options), settings.ceilings
+    (root, written), ceilings = _from_settings_file(options), settings.ceilings
     given = {name: value for name in (*_OWN, *_PASSED_ON) if (value := getattr(options, name)) not in (None, [])}
     # A setting that ignores a group gives way to a flag that selects it.
     given |= {"ignore": options.ignore or []} if options.select else {}
@@ -112,9 +112,9 @@ def _groups(select: Sequence[str], ignore: Sequence[str], references: bool | Non
     return [group for group in GROUPS if chosen[group]]
 
 
-def _written(options: argparse.Namespace) -> tuple[Path, dict[str, Any]]:
+def _from_settings_file(options: argparse.Namespace) -> tuple[Path, dict[str, Any]]:
     """The folder of the settings file, and its settings, with their paths taken from that folder."""
-    file, table = _find(options.config, options.paths)
+    file, table = _settings_file(options.config, options.paths)
     root = file.parent if file else Path.cwd()
     values = {name.replace("-", "_"): _checked(name, value, file) for name, value in table.items()}
     for name in values.keys() & {"paths", "docs"}:
@@ -124,23 +124,23 @@ def _written(options: argparse.Namespace) -> tuple[Path, dict[str, Any]]:
     return root, {name: value for name, value in values.items() if value or name != "docs"}
 
 
-def _find(named: Path | None, paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
+def _settings_file(named: Path | None, paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
     if named:
-        table = _table(named)
+        table = _our_table(named)
         if table is None:
             raise InputError(f"{named} has no [tool.critic-mcp] table. Add one, or leave out --config.")
         return named.absolute(), table
     for start in dict.fromkeys(Path(os.path.abspath(path)) for path in (*paths[:1], Path())):  # noqa: PTH100
         for folder in (start, *start.parents):
             file = folder / "pyproject.toml"
-            if os.path.isfile(file) and (table := _table(file)) is not None:  # noqa: PTH113  It never raises.
+            if os.path.isfile(file) and (table := _our_table(file)) is not None:  # noqa: PTH113  It never raises.
                 return file, table
             if os.path.exists(folder / ".git"):  # noqa: PTH110
                 break
     return None, {}
 
 
-def _table(file: Path) -> dict[str, Any] | None:
+def _our_table(file: Path) -> dict[str, Any] | None:
     try:
         tools = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool")
     except OSError as error:

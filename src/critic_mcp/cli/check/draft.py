@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines, Quote, Region
+from critic_mcp.cli.check.findings import Diagnostic, FileReport, Fix, Lines, Region, SourceQuote
 from critic_mcp.cli.check.ignores import read_ignores, without
-from critic_mcp.cli.check.paths import cause_of, shown
+from critic_mcp.cli.check.paths import cause_of, display_name
 from critic_mcp.documents.formats.document import Document
 from critic_mcp.documents.reading import blocks
 from critic_mcp.errors import UnreadableError
@@ -20,7 +20,7 @@ _RULES = {"contradicted": "contradicted", "unverifiable": "unverified"}
 READING_SECONDS = 300
 
 
-class Draft:
+class CheckedFile:
     def __init__(self, report: FileReport, document: Document, converted_from: str) -> None:
         """`converted_from` is the source of a converted file that has lines, as converting drops its comments."""
         self.report, self.document, self._lines = report, document, Lines(document.text)
@@ -31,12 +31,12 @@ class Draft:
         every = blocks(document.text) if ignores.lines else []
         exempt = [block for block in every if self.exempts(place((block.start, block.end)))]
         spans = [(block.start, block.end) for block in exempt] + ([] if converted_from else ignores.spans)
-        self.text = "" if ignores.whole_file else without(document.text, spans)
+        self.text = "" if ignores.whole_file else without(document.text, spans) if spans else document.text
         """All that may be judged or sent. Its offsets are the document's."""
         report.encoding = document.encoding
         report.exempted = sum(block.kind not in ("heading", "code") for block in exempt)
-        report.errors += () if ignores.whole_file else document.notices(shown(report.path))
-        report.warnings += (f"{shown(report.path)}:{line}: {advice}" for line, advice in ignores.mistakes)
+        report.errors += () if ignores.whole_file else document.notices(display_name(report.path))
+        report.warnings += (f"{display_name(report.path)}:{line}: {advice}" for line, advice in ignores.mistakes)
 
     def exempts(self, region: Region) -> bool:
         return not self._ignores.lines.isdisjoint(range(region.line, region.end_line + 1))
@@ -53,7 +53,7 @@ class Draft:
         span: Span,
         claim: str,
         explanation: str,
-        quotes: Iterable[Quote] = (),
+        quotes: Iterable[SourceQuote] = (),
         edits: Iterable[tuple[Span, str]] = (),
     ) -> None:
         """Put a finding in the report."""
@@ -61,15 +61,15 @@ class Draft:
         parts = {"page": place.page, "slide": place.slide, "sheet": place.sheet, "cell": place.cell}
         # The author's own words, as a model words a claim anew each time. A cell or an item needs its labels.
         words = re.sub(r"[\r\n][ \t>]*", " ", self.text[slice(*span)]).split()
-        line = text[text.rfind("\n", 0, span[0]) + 1 : span[1]]
-        finding = Finding(
+        line = text[max(0, span[0] - 200) : span[1]].rpartition("\n")[2]
+        finding = Diagnostic(
             rule=rule,
             claim=claim,
             explanation=explanation,
             span=span,
             region=self.region(span),
             place=", ".join(f"{name} {value}" for name, value in parts.items() if value),
-            fingerprint=fingerprint(rule, " ".join(words) if len(words) > 3 else claim),
+            fingerprint=fingerprint_of(rule, " ".join(words) if len(words) > 3 else claim),
             quotes=tuple(quotes),
             fixes=tuple(Fix(*at, text[slice(*at)], new, self.region(at)) for at, new in edits),
             written=text[slice(*span)] if len(words) > 3 else line,
@@ -88,18 +88,18 @@ class Draft:
             self.report.unchecked += claim.verdict == "unchecked"
             if claim.span and (rule := _RULES.get(claim.verdict)):
                 span = max(start, claim.span[0] + shift), claim.span[1] + shift
-                quotes = (_quote(item, sources) for item in claim.evidence if item.stance != "context")
+                quotes = (_located_quote(item, sources) for item in claim.evidence if item.stance != "context")
                 self.add(rule, span, with_lead_in(claim), claim.explanation, quotes, by_claim[claim.id])
 
 
-def _quote(evidence: Evidence, sources: Sequence[Path]) -> Quote:
+def _located_quote(evidence: Evidence, sources: Sequence[Path]) -> SourceQuote:
     """The engine names a file from the parent of the folder it was found in."""
     found = (root.parent / evidence.file for root in sources if evidence.file)
     file = next((path for path in found if any(map(path.is_relative_to, sources)) and path.exists()), None)
-    return Quote(evidence.quote, where(evidence), str(file) if file else None, evidence.line, evidence.url)
+    return SourceQuote(evidence.quote, where(evidence), str(file) if file else None, evidence.line, evidence.url)
 
 
-def fingerprint(rule: str, words: str) -> str:
+def fingerprint_of(rule: str, words: str) -> str:
     return f"{rule}:{hashlib.sha256(words.encode(errors='replace')).hexdigest()[:20]}"
 
 
@@ -108,7 +108,7 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_draft(report: FileReport, seconds: float = READING_SECONDS) -> Draft | None:
+def read_draft(report: FileReport, seconds: float = READING_SECONDS) -> CheckedFile | None:
     """The report's file, or None if it holds nothing to check or cannot be read, which is then one of its errors."""
     path = report.path
     try:
@@ -117,8 +117,8 @@ def read_draft(report: FileReport, seconds: float = READING_SECONDS) -> Draft | 
         report.digest = report.digest or digest_of(path)
         document = read_within(path, min(max(seconds, 1), READING_SECONDS), with_links=True)
         has_source = not document.encoding and document.place(0).line
-        draft = Draft(report, document, path.read_bytes().decode(errors="replace") if has_source else "")
+        draft = CheckedFile(report, document, path.read_bytes().decode(errors="replace") if has_source else "")
     except (UnreadableError, OSError) as error:
-        report.errors.append(f"Cannot read {shown(path)}: {cause_of(error)}.")
+        report.errors.append(f"Cannot read {display_name(path)}: {cause_of(error)}.")
         return None
     return draft if draft.text.strip() else None

@@ -7,8 +7,8 @@ from critic_mcp.checks.code.pages import check_page
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project
 from critic_mcp.cli.check.config import Config
-from critic_mcp.cli.check.draft import Draft, fingerprint
-from critic_mcp.cli.check.findings import FileReport, Finding, Lines, Outcome, Quote
+from critic_mcp.cli.check.draft import CheckedFile, fingerprint_of
+from critic_mcp.cli.check.findings import CheckRun, Diagnostic, FileReport, Lines, SourceQuote
 from critic_mcp.documents.escaping import one_line
 
 
@@ -19,13 +19,13 @@ def project_of(config: Config) -> Project:
     return here if first.is_relative_to(here.root) and (here.is_marked or not there.is_marked) else there
 
 
-def check_code(draft: Draft, project: Project, earlier: Earlier | None, outcome: Outcome) -> None:
+def check_code(draft: CheckedFile, project: Project, earlier: Earlier | None, outcome: CheckRun) -> None:
     """Add the page's problems to its report. A fault that the `claims` group found too is reported once."""
     report, lines = draft.report, Lines(draft.source)
     problems = [p for p in check_page(project, report.path, draft.source) if not draft.exempts(lines.region(*p.span))]
     caused = earlier.caused(report.path, problems) if earlier else problems
     outcome.hidden["older"] += len(problems) - len(caused)
-    for finding in (_finding(problem, lines) for problem in caused):
+    for finding in (_as_finding(problem, lines) for problem in caused):
         same = {other.rule: other for other in report.findings if other.region.holds(finding.region)}
         if "unverified" in same:
             report.findings.remove(same["unverified"])
@@ -33,13 +33,13 @@ def check_code(draft: Draft, project: Project, earlier: Earlier | None, outcome:
             report.findings.append(finding)
 
 
-def _finding(problem: Problem, lines: Lines) -> Finding:
-    quotes = tuple(Quote(at.text.strip(), at.file.name, str(at.file), at.number) for at in problem.cited)
-    region, known_by = lines.region(*problem.span), fingerprint(problem.rule, problem.name)
-    return Finding(problem.rule, problem.name, problem.message, problem.span, region, "", known_by, quotes)
+def _as_finding(problem: Problem, lines: Lines) -> Diagnostic:
+    quotes = tuple(SourceQuote(at.text.strip(), at.file.name, str(at.file), at.number) for at in problem.cited)
+    region, known_by = lines.region(*problem.span), fingerprint_of(problem.rule, problem.name)
+    return Diagnostic(problem.rule, problem.name, problem.message, problem.span, region, "", known_by, quotes)
 
 
-def is_older(earlier: Earlier, report: FileReport, finding: Finding) -> bool:
+def is_older(earlier: Earlier, report: FileReport, finding: Diagnostic) -> bool:
     """Whether a claim or a reference, and all that is quoted against it, stood so at the earlier commit."""
 
     if finding.rule == "contradicted" and not any(quote.file or quote.url for quote in finding.quotes):

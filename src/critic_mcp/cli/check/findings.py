@@ -41,7 +41,7 @@ class Fix(NamedTuple):
     region: Region
 
 
-class Quote(NamedTuple):
+class SourceQuote(NamedTuple):
     text: str
     source: str
     """The source's name and the place in it, for a person to read."""
@@ -51,7 +51,7 @@ class Quote(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnostic:
     rule: str
     claim: str
     explanation: str
@@ -61,7 +61,7 @@ class Finding:
     """The page, slide or cell, in a file that has no lines."""
     fingerprint: str
     """Stays the same when the claim moves or is wrapped anew."""
-    quotes: tuple[Quote, ...] = ()
+    quotes: tuple[SourceQuote, ...] = ()
     fixes: tuple[Fix, ...] = ()
     written: str = ""
     """For a claim or a reference, the author's words that it rests on."""
@@ -79,8 +79,8 @@ class FileReport:
     """Of the bytes that were checked."""
     encoding: str | None = None
     """None for a file that was converted, and so cannot be edited."""
-    findings: list[Finding] = field(default_factory=list)
-    fixed: list[Finding] = field(default_factory=list)
+    findings: list[Diagnostic] = field(default_factory=list)
+    fixed: list[Diagnostic] = field(default_factory=list)
     verified: int = 0
     unchecked: int = 0
     exempted: int = 0
@@ -92,7 +92,7 @@ class FileReport:
 
 
 @dataclass
-class Outcome:
+class CheckRun:
     """A whole run, as it is printed."""
 
     reports: list[FileReport] = field(default_factory=list)
@@ -105,10 +105,10 @@ class Outcome:
     spent: Counter[str] = field(default_factory=Counter)
     """`searches`, `reads` and `microdollars`."""
 
-    def findings(self) -> list[tuple[FileReport, Finding]]:
+    def findings(self) -> list[tuple[FileReport, Diagnostic]]:
         return [(report, finding) for report in self.reports for finding in report.findings]
 
-    def hide(self, why: str, is_hidden: Callable[[FileReport, Finding], bool]) -> None:
+    def hide(self, why: str, is_hidden: Callable[[FileReport, Diagnostic], bool]) -> None:
         for report in self.reports:
             kept = [finding for finding in report.findings if not is_hidden(report, finding)]
             self.hidden[why] += len(report.findings) - len(kept)

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from critic_mcp.cli.check.findings import FileReport, Finding, Fix, Lines, Quote
-from critic_mcp.cli.check.paths import cause_of, repository_root, shown
+from critic_mcp.cli.check.findings import Diagnostic, FileReport, Fix, Lines, SourceQuote
+from critic_mcp.cli.check.paths import cause_of, display_name, repository_root
 from critic_mcp.cli.writing import write_atomically
 from critic_mcp.documents.escaping import printable
 
@@ -37,7 +37,7 @@ def withdraw_unsafe_fixes(reports: Sequence[FileReport]) -> None:
         for report in reports
     }
 
-    def is_disputed(quote: Quote) -> bool:
+    def is_disputed(quote: SourceQuote) -> bool:
         regions = disputed.get(quote.file or "", ())
         return any(quote.line is None or at.line <= quote.line <= at.end_line for at in regions)
 
@@ -52,7 +52,7 @@ def fix(report: FileReport) -> None:
     if not (fixes := _fixes(report)):
         return
     try:
-        mark, text, codec = _read(report, fixes)
+        mark, text, codec = _reversible_text(report, fixes)
         status = report.path.stat()
         if not (status.st_mode & 0o222 and os.access(report.path, os.W_OK)):
             raise _Refused("it is read-only; make it writable")
@@ -61,12 +61,14 @@ def fix(report: FileReport) -> None:
         text = _edited(text, fixes)
         write_atomically(report.path, (mark + text).encode(codec, "surrogateescape"))
     except UnicodeEncodeError:
-        _failed(report, _Refused(f"its encoding, {report.encoding}, lacks a letter of the edit; save it as UTF-8"))
+        _note_not_fixed(
+            report, _Refused(f"its encoding, {report.encoding}, lacks a letter of the edit; save it as UTF-8")
+        )
     except (OSError, _Refused) as error:
-        _failed(report, error)
+        _note_not_fixed(report, error)
     else:
         lines = Lines(text)
-        moved = [_moved(finding, fixes, lines) for finding in report.findings]
+        moved = [_after_edits(finding, fixes, lines) for finding in report.findings]
         report.fixed = [finding for finding in moved if finding.fixes]
         report.findings = [finding for finding in moved if not finding.fixes]
 
@@ -76,14 +78,14 @@ def patch(report: FileReport) -> Iterator[str]:
     if not (fixes := _fixes(report)):
         return
     try:
-        mark, text, _ = _read(report, fixes)
+        mark, text, _ = _reversible_text(report, fixes)
     except (OSError, _Refused) as error:
-        _failed(report, error)
+        _note_not_fixed(report, error)
         return
     before, after = (
         re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", mark + side) for side in (text, _edited(text, fixes))
     )
-    name = shown(report.path).lstrip("/")
+    name = display_name(report.path).lstrip("/")
     old_name, new_name = (f"{side}/{name}".replace("\n", " ") + "\t" * (" " in name) for side in "ab")
     for line in difflib.unified_diff(before, after, old_name, new_name):
         words = line.rstrip("\r\n")
@@ -94,14 +96,14 @@ def patch(report: FileReport) -> Iterator[str]:
 def _is_history(report: FileReport) -> bool:
     from critic_mcp.evidence.edits import is_history  # Slow to load, and a check of code has no edits.
 
-    return is_history(shown(report.path.resolve(), repository_root()))
+    return is_history(display_name(report.path.resolve(), repository_root()))
 
 
 def _fixes(report: FileReport) -> list[Fix]:
     return sorted({fix for finding in report.findings for fix in finding.fixes}) if report.encoding else []
 
 
-def _read(report: FileReport, fixes: Sequence[Fix]) -> tuple[str, str, str]:
+def _reversible_text(report: FileReport, fixes: Sequence[Fix]) -> tuple[str, str, str]:
     """The file's byte order mark, its text, and a codec that turns the two back into the same bytes."""
     data = report.path.read_bytes()
     if hashlib.sha256(data).hexdigest() != report.digest:
@@ -127,10 +129,10 @@ def _edited(text: str, fixes: Sequence[Fix]) -> str:
     )
 
 
-def _moved(finding: Finding, fixes: Sequence[Fix], lines: Lines) -> Finding:
+def _after_edits(finding: Diagnostic, fixes: Sequence[Fix], lines: Lines) -> Diagnostic:
     start, end = (at + sum(len(fix.new) - len(fix.old) for fix in fixes if fix.end <= at) for at in finding.span)
     return replace(finding, span=(start, end), region=lines.region(start, end))
 
 
-def _failed(report: FileReport, error: Exception) -> None:
-    report.errors.append(f"Cannot fix {shown(report.path)}: {cause_of(error)}.")
+def _note_not_fixed(report: FileReport, error: Exception) -> None:
+    report.errors.append(f"Cannot fix {display_name(report.path)}: {cause_of(error)}.")

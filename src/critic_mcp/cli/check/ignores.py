@@ -28,7 +28,7 @@ def read_ignores(text: str, is_markdown: bool) -> Ignores:
     found, off_at, next_line = Ignores(), 0, False
     if not re.search(r"critic(?:-mcp)?:", text, re.I):
         return found
-    masked = _filled(text, code_spans(text), "x") if is_markdown else text
+    masked = _overwritten(text, code_spans(text), "x") if is_markdown else text
     for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", masked), 1):
         order = ""
         if comment := _COMMENT.search(line[1]):
@@ -51,7 +51,7 @@ def read_ignores(text: str, is_markdown: bool) -> Ignores:
     return found
 
 
-def _filled(text: str, spans: Iterable[Span], fill: str) -> str:
+def _overwritten(text: str, spans: Iterable[Span], fill: str) -> str:
     """The text with `fill` over the spans. Line ends and offsets stay as they were."""
     letters = list(text)
     for start, end in spans:
@@ -65,4 +65,4 @@ def without(text: str, spans: Iterable[Span]) -> str:
     def fill(gap: re.Match[str]) -> str:
         return (" " if gap[1] is not None else "\u00a0") * len(gap[0])
 
-    return re.sub(r"\0[\0 \t]*+((?![^\r\n]))?", fill, _filled(text, spans, "\0"))
+    return re.sub(r"\0[\0 \t]*+((?![^\r\n]))?", fill, _overwritten(text, spans, "\0"))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from typing import Any
 
+from critic_mcp.cli.check.arithmetic import wrong_in
 from critic_mcp.cli.check.config import Config
-from critic_mcp.cli.check.draft import Draft, read_draft
-from critic_mcp.cli.check.findings import FileReport, Outcome
-from critic_mcp.cli.check.paths import shown
+from critic_mcp.cli.check.draft import CheckedFile, read_draft
+from critic_mcp.cli.check.findings import CheckRun, FileReport
+from critic_mcp.cli.check.paths import display_name
 from critic_mcp.cli.check.pieces import Piece, pieces
 from critic_mcp.cli.interrupts import interruptible
 from critic_mcp.cli.progress import progress
@@ -24,7 +25,7 @@ from critic_mcp.spending.budget import Spend
 from critic_mcp.view.resuming import CAPS
 
 
-def judge(reports: Sequence[FileReport], config: Config, settings: Settings, outcome: Outcome) -> None:
+def judge_files(reports: Sequence[FileReport], config: Config, settings: Settings, outcome: CheckRun) -> None:
     """Fill in each report. One that was not reached has an error that says so."""
     parse(VerifyRequest, config.arguments | {"text": "x"})  # A bad argument is one error, not one for each file.
     with progress(len(reports)) as show:
@@ -32,7 +33,7 @@ def judge(reports: Sequence[FileReport], config: Config, settings: Settings, out
 
 
 class _Run:
-    def __init__(self, config: Config, settings: Settings, outcome: Outcome, show: Callable[..., None]) -> None:
+    def __init__(self, config: Config, settings: Settings, outcome: CheckRun, show: Callable[..., None]) -> None:
         self._config, self._outcome, self._show = config, outcome, show
         self._engine, self._ceilings, self._failed = Engine(settings), settings.ceilings, False
         self._sources = [source.resolve() for source in config.docs]
@@ -42,15 +43,15 @@ class _Run:
         with interruptible() as interrupt:
             async with aclosing(self._engine):
                 for done, report in enumerate(reports, 1):
-                    self._show(shown(report.path))
+                    self._show(display_name(report.path))
                     if self._may_go_on(report, interrupt) and (
                         draft := read_draft(report, self._config.seconds_left())
                     ):
                         await self._check_file(draft, interrupt)
                     self._show("", done)
 
-    async def _check_file(self, draft: Draft, interrupt: asyncio.Event) -> None:
-        report, name = draft.report, shown(draft.report.path)
+    async def _check_file(self, draft: CheckedFile, interrupt: asyncio.Event) -> None:
+        report, name = draft.report, display_name(draft.report.path)
         for piece in pieces(draft.text, MAX_TEXT):
             text = piece.lead_in + draft.text[piece.start : piece.end]
             if not (text.strip() and self._may_go_on(report, interrupt)):
@@ -104,16 +105,16 @@ class _Run:
             searches=spend.searches, reads=spend.reads, microdollars=math.ceil(spend.usd * 10**6)
         )
 
-    def _take(self, result: VerifyResult, draft: Draft, piece: Piece) -> None:
+    def _take(self, result: VerifyResult, draft: CheckedFile, piece: Piece) -> None:
         report = draft.report
         report.warnings += result.warnings
         report.used_web |= any(step.action in ("search", "read") for step in result.steps)
         claims = [claim for claim in result.claims if claim.span and claim.span[1] > len(piece.lead_in)]
         if "arithmetic" not in self._config.groups:
-            claims = [claim for claim in claims if not _is_own_arithmetic(claim)]
+            claims = [claim for claim in claims if _has_a_source(claim) or claim.text not in wrong_in(draft.text)]
         draft.add_claims(claims, result.edits, self._sources, piece.start - len(piece.lead_in), piece.start)
         if result.status == "partial":
-            report.errors.append(f"{shown(report.path)} was checked only in part. {self._cause(result)}")
+            report.errors.append(f"{display_name(report.path)} was checked only in part. {self._cause(result)}")
 
     def _cause(self, result: VerifyResult) -> str:
         """Why the result is partial, and the flag or setting that would help."""
@@ -122,6 +123,5 @@ class _Run:
         return f"{cause} {self._advice(CAPS[result.stop_reason])}" if result.stop_reason in CAPS else cause
 
 
-def _is_own_arithmetic(claim: Claim) -> bool:
-    """Whether the claim is contradicted with no source but the text itself."""
-    return claim.verdict == "contradicted" and not any(item.file or item.site for item in claim.evidence)
+def _has_a_source(claim: Claim) -> bool:
+    return any(item.file or item.site for item in claim.evidence)

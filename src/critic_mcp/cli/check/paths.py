@@ -10,13 +10,13 @@ from pathspec import GitIgnoreSpec
 
 from critic_mcp.checks.code.project import Project
 from critic_mcp.cli.check.config import Config
-from critic_mcp.cli.check.findings import Outcome
+from critic_mcp.cli.check.findings import CheckRun
 from critic_mcp.documents.formats.registry import is_prose
 from critic_mcp.errors import InputError
 from critic_mcp.sources.library.folders import SECRET, walk
 
 
-def files_to_check(config: Config, project: Project, force_exclude: bool, outcome: Outcome) -> list[Path]:
+def files_to_check(config: Config, project: Project, force_exclude: bool, outcome: CheckRun) -> list[Path]:
     """The files in the order of their names, each once. What cannot be reached is noted in `outcome`."""
     paths, excluded = config.paths or [Path()], _exclusion(config)
     if config.groups == ["code"] and not config.paths and (pages := project.pages()):
@@ -29,11 +29,11 @@ def files_to_check(config: Config, project: Project, force_exclude: bool, outcom
             elif not force_exclude or (_in_scope(path, config) and not excluded(path)):
                 found.setdefault(os.path.realpath(path), path)
         except OSError as error:
-            outcome.errors.append(f"Cannot read {shown(path)}: {cause_of(error)}. Correct the path.")
+            outcome.errors.append(f"Cannot read {display_name(path)}: {cause_of(error)}. Correct the path.")
     if not any((found, outcome.errors, force_exclude)):
-        named = ", ".join(map(shown, paths))
+        named = ", ".join(map(display_name, paths))
         raise InputError(f"There is no document to check in {named}. Name a file, or see what is ignored or excluded.")
-    return sorted(found.values(), key=shown)
+    return sorted(found.values(), key=display_name)
 
 
 def cause_of(error: Exception) -> str:
@@ -41,7 +41,7 @@ def cause_of(error: Exception) -> str:
     return (error.strerror or "it cannot be opened").lower() if isinstance(error, OSError) else str(error)
 
 
-def shown(path: Path, start: Path | None = None) -> str:
+def display_name(path: Path, start: Path | None = None) -> str:
     """The file's name from `start`, or from the working folder, if it lies under that."""
     return os.fsencode(relative(path, start or Path.cwd()).as_posix()).decode(errors="replace")
 
@@ -74,7 +74,7 @@ def _expanded(paths: list[Path]) -> Iterator[Path]:
         yield from map(Path, matches) if matches else (path,)
 
 
-def _in_folder(folder: Path, docs: list[Path], excluded: Callable[[Path], bool], outcome: Outcome) -> dict[str, Path]:
+def _in_folder(folder: Path, docs: list[Path], excluded: Callable[[Path], bool], outcome: CheckRun) -> dict[str, Path]:
     """The folder's documents by their real paths, without the sources inside it, as in `check . --docs sources`."""
     root = folder.resolve()
     sources = [source for path in docs if root in (source := path.resolve()).parents]
@@ -87,7 +87,7 @@ def _in_folder(folder: Path, docs: list[Path], excluded: Callable[[Path], bool],
         is_missed = os.path.isdir(path) or is_prose(path)  # noqa: PTH112
         if is_wanted(path) and (is_missed or cause != SECRET):
             notes = outcome.errors if is_missed and cause != SECRET else outcome.warnings
-            notes.append(f"Cannot read {shown(folder / path.relative_to(root))}: {cause}.")
+            notes.append(f"Cannot read {display_name(folder / path.relative_to(root))}: {cause}.")
 
     wanted = (path for path, _ in walk(root, unreadable) if is_prose(path) and is_wanted(path))
     return {str(path): folder / path.relative_to(root) for path in wanted}

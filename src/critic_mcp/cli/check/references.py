@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, aclosing
 
-from critic_mcp.cli.check.draft import Draft
-from critic_mcp.cli.check.findings import Quote
-from critic_mcp.cli.check.paths import shown
+from critic_mcp.cli.check.draft import CheckedFile
+from critic_mcp.cli.check.findings import SourceQuote
+from critic_mcp.cli.check.paths import display_name
 from critic_mcp.documents.reading import blocks
 from critic_mcp.evidence.findings import Finding
 from critic_mcp.gather.references import check_references
@@ -21,7 +21,7 @@ from critic_mcp.spending.budget import Budget
 from critic_mcp.store.sqlite import SqliteStore
 
 
-async def look_up_all(drafts: Sequence[Draft], settings: Settings, seconds: float) -> None:
+async def look_up_all(drafts: Sequence[CheckedFile], settings: Settings, seconds: float) -> None:
     call = Call(Budget(Caps(max_seconds=seconds if seconds < math.inf else None)))
     async with aclosing(SqliteStore(settings.home)) as store, AsyncExitStack() as stack:
         catalogues = [await stack.enter_async_context(aclosing(one)) for one in connect_all(settings, store)]
@@ -31,18 +31,18 @@ async def look_up_all(drafts: Sequence[Draft], settings: Settings, seconds: floa
             _add_unlisted(draft)
 
 
-def _add(reference: Reference, draft: Draft) -> None:
+def _add(reference: Reference, draft: CheckedFile) -> None:
     span, record, why = reference.span or (0, 0), reference.record, " ".join(reference.problems)
     draft.report.references += 1
     if reference.status == "unchecked":
-        place = f"{shown(draft.report.path)}:{draft.region(span).line}"
+        place = f"{display_name(draft.report.path)}:{draft.region(span).line}"
         draft.report.errors.append(f"{place}: The reference was not checked. {why}")
     elif reference.status != "found":
-        quotes = [Quote(record.title, record.venue or "", url=record.url)] if record else []
+        quotes = [SourceQuote(record.title, record.venue or "", url=record.url)] if record else []
         draft.add(f"reference-{reference.status.replace('_', '-')}", span, reference.text, why, quotes)
 
 
-def _add_unlisted(draft: Draft) -> None:
+def _add_unlisted(draft: CheckedFile) -> None:
     """Report each citation that points to no entry of the bibliography. An exempted entry is still an entry."""
     language, unjudged = detect(draft.text), Finding(verdict="unchecked", explanation="")
     for block in (block for block in blocks(draft.text, language) if block.kind != "code"):

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from critic_mcp.cli.check.findings import FileReport, Finding, Outcome
+from critic_mcp.cli.check.findings import CheckRun, Diagnostic, FileReport
 from critic_mcp.cli.check.output.message import message
-from critic_mcp.cli.check.paths import cause_of, repository_root, shown
+from critic_mcp.cli.check.paths import cause_of, display_name, repository_root
 from critic_mcp.documents.escaping import escaped, one_line, printable
 
 _MOST_SHOWN = 10
@@ -15,12 +15,12 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def print_annotations(outcome: Outcome) -> None:
+def print_annotations(outcome: CheckRun) -> None:
     """What kept the check from being whole comes first. The job's summary gets everything, and the log the rest."""
     root, printed = repository_root(), Counter[str]()
     notes = [("error", "title=critic-mcp", one_line(error), "critic-mcp") for error in outcome.all_errors()]
     for report, finding in outcome.findings():
-        name = printable(shown(report.path, root))
+        name = printable(display_name(report.path, root))
         notes.append((finding.level, _place(name, report, finding), message(finding), f"{name}:{finding.region.line}"))
     listed = [f"- {escaped(place)}: {escaped(words)}\n" for _, _, words, place in notes]
     for (level, properties, words, _), line in zip(notes, listed, strict=True):
@@ -39,7 +39,7 @@ def print_annotations(outcome: Outcome) -> None:
             outcome.warnings.append(f"Cannot write GITHUB_STEP_SUMMARY: {cause_of(error)}.")
 
 
-def _place(name: str, report: FileReport, finding: Finding) -> str:
+def _place(name: str, report: FileReport, finding: Diagnostic) -> str:
     at = finding.region
     properties = {"file": name, "line": at.line, "endLine": at.end_line}
     if at.line == at.end_line and report.encoding:  # GitHub takes columns only within one line.

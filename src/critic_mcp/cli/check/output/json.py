@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from critic_mcp.cli.check.findings import FileReport, Finding, Outcome
-from critic_mcp.cli.check.paths import shown
+from critic_mcp.cli.check.findings import CheckRun, Diagnostic, FileReport
+from critic_mcp.cli.check.paths import display_name
 
 
-def print_json(outcome: Outcome) -> None:
+def print_json(outcome: CheckRun) -> None:
     reports, spent, totals = outcome.reports, outcome.spent, outcome.counts()
     counts = {
         "verified": totals["verified"],
@@ -21,9 +21,9 @@ def print_json(outcome: Outcome) -> None:
     }
     whole = {
         "status": "partial" if outcome.all_errors() else "complete",
-        "findings": [_finding(report, finding) for report, finding in outcome.findings()],
-        "fixed": [_finding(report, finding) for report in reports for finding in report.fixed],
-        "files": [shown(report.path) for report in reports],
+        "findings": [_as_json(report, finding) for report, finding in outcome.findings()],
+        "fixed": [_as_json(report, finding) for report in reports for finding in report.fixed],
+        "files": [display_name(report.path) for report in reports],
         "counts": counts,
         "usage": {"searches": spent["searches"], "reads": spent["reads"], "cost_usd": spent["microdollars"] / 1e6},
         "warnings": outcome.all_warnings(),
@@ -32,9 +32,9 @@ def print_json(outcome: Outcome) -> None:
     print(json.dumps(whole, indent=2))
 
 
-def _finding(report: FileReport, finding: Finding) -> dict[str, Any]:
+def _as_json(report: FileReport, finding: Diagnostic) -> dict[str, Any]:
     return {
-        "path": shown(report.path),
+        "path": display_name(report.path),
         **finding.region._asdict(),
         "place": finding.place or None,
         "rule": finding.rule,
