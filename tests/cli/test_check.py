@@ -55,7 +55,9 @@ def test_two_files_that_contradict_each_other_are_not_swapped(check):
 def test_a_file_that_cannot_be_read_is_an_error_and_the_rest_are_checked(check):
     write("bad.md", WRONG)
     write("broken.pdf", b"%PDF-1.4 nothing more")
-    code, output, errors = check("missing.md", "broken.pdf", "bad.md")
+    os.mkfifo("pipe.md")
+    code, output, errors = check("missing.md", "broken.pdf", "pipe.md", "bad.md")
+    assert "pipe.md: it is not a regular file" in errors
     assert (code, places(output)) == (2, ["bad.md:1:1"])
     assert "Cannot read missing.md" in errors and "Cannot read broken.pdf" in errors and "passed" not in output
 

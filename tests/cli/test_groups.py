@@ -86,6 +86,11 @@ def test_the_hook_for_code_finds_the_docs_with_no_set_up(package, check, monkeyp
     assert found(check, "project/docs", "--select", "code") == [("project/docs/guide.rst", 4, "unknown-name")]
 
 
+def test_the_code_group_does_not_convert_a_page_and_so_misses_no_included_file(package, check):
+    write("docs/api.rst", "Guide\n~~~~~\n\n.. literalinclude:: ../piers/__init__.py\n")
+    assert check("--select", "code")[::2] == (0, "")
+
+
 def test_a_fault_that_two_groups_find_is_reported_once(package, check):
     write("a.md", "Then call `piers.conect()` with the name of your pier.\n")
     assert found(check, "a.md", "--docs", "piers", "--fail-on", "unverified") == [("a.md", 1, "unknown-name")]

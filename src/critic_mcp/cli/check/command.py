@@ -53,9 +53,9 @@ def _run_groups(
         from critic_mcp.cli.check.references import look_up_all
 
         asyncio.run(look_up_all(list(filter(None, map(draft_of, outcome.reports))), settings, config.seconds_left()))
-    pages = [report for report in outcome.reports if "code" in groups and report.path.suffix.lower() in PAGES]
-    for draft in filter(None, map(draft_of, pages)):
-        drift.check_code(draft, project, earlier, outcome)
+    for report in outcome.reports if "code" in groups else ():
+        if report.path.suffix.lower() in PAGES:
+            drift.check_code(report, project, earlier, outcome)
     outcome.warnings += project.warnings
 
 

@@ -3,13 +3,15 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from critic_mcp.cli.check.findings import Diagnostic, FileReport, Fix, Lines, Region, SourceQuote
-from critic_mcp.cli.check.ignores import read_ignores, without
+from critic_mcp.cli.check.ignores import Ignores, read_ignores, without
 from critic_mcp.cli.check.paths import cause_of, display_name
 from critic_mcp.documents.formats.document import Document
+from critic_mcp.documents.formats.registry import read_bytes
 from critic_mcp.documents.reading import blocks
 from critic_mcp.errors import UnreadableError
 from critic_mcp.results import Claim, Edit, Evidence, Span
@@ -24,22 +26,16 @@ class CheckedFile:
     def __init__(self, report: FileReport, document: Document, converted_from: str) -> None:
         """`converted_from` is the source of a converted file that has lines, as converting drops its comments."""
         self.report, self.document, self._lines = report, document, Lines(document.text)
-        self.source = converted_from or document.text
-        """The whole file, as its author wrote it."""
-        self._ignores = ignores = read_ignores(self.source, is_markdown=not converted_from)
+        ignores = ignores_of(report, converted_from or document.text, is_markdown=not converted_from)
         place = self.region if converted_from else lambda span: self._lines.region(*span)
         every = blocks(document.text) if ignores.lines else []
-        exempt = [block for block in every if self.exempts(place((block.start, block.end)))]
+        exempt = [block for block in every if ignores.cover(place((block.start, block.end)))]
         spans = [(block.start, block.end) for block in exempt] + ([] if converted_from else ignores.spans)
         self.text = "" if ignores.whole_file else without(document.text, spans) if spans else document.text
         """All that may be judged or sent. Its offsets are the document's."""
         report.encoding = document.encoding
         report.exempted = sum(block.kind not in ("heading", "code") for block in exempt)
         report.errors += () if ignores.whole_file else document.notices(display_name(report.path))
-        report.warnings += (f"{display_name(report.path)}:{line}: {advice}" for line, advice in ignores.mistakes)
-
-    def exempts(self, region: Region) -> bool:
-        return not self._ignores.lines.isdisjoint(range(region.line, region.end_line + 1))
 
     def region(self, span: Span) -> Region:
         if self.document.encoding:
@@ -108,17 +104,35 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def ignores_of(report: FileReport, source: str, is_markdown: bool) -> Ignores:
+    """What the file's comments exempt. Their mistakes become the report's warnings."""
+    ignores = read_ignores(source, is_markdown)
+    report.warnings += (f"{display_name(report.path)}:{line}: {advice}" for line, advice in ignores.mistakes)
+    return ignores
+
+
+def read_source(report: FileReport) -> str:
+    """The file as its author wrote it, not converted. Empty if it cannot be read, which is then an error."""
+    with _noting_errors(report):
+        return read_bytes(report.path.read_bytes(), ".txt").text
+    return ""
+
+
 def read_draft(report: FileReport, seconds: float = READING_SECONDS) -> CheckedFile | None:
     """The report's file, or None if it holds nothing to check or cannot be read, which is then one of its errors."""
     path = report.path
-    try:
-        if not path.is_file():
-            raise UnreadableError("it is not a regular file; save its text to one")
+    with _noting_errors(report):
         report.digest = report.digest or digest_of(path)
         document = read_within(path, min(max(seconds, 1), READING_SECONDS), with_links=True)
         has_source = not document.encoding and document.place(0).line
         draft = CheckedFile(report, document, path.read_bytes().decode(errors="replace") if has_source else "")
+        return draft if draft.text.strip() else None
+    return None
+
+
+@contextmanager
+def _noting_errors(report: FileReport) -> Iterator[None]:
+    try:
+        yield
     except (UnreadableError, OSError) as error:
-        report.errors.append(f"Cannot read {display_name(path)}: {cause_of(error)}.")
-        return None
-    return draft if draft.text.strip() else None
+        report.errors.append(f"Cannot read {display_name(report.path)}: {cause_of(error)}.")

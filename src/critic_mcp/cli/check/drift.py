@@ -7,7 +7,7 @@ from critic_mcp.checks.code.pages import check_page
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project
 from critic_mcp.cli.check.config import Config
-from critic_mcp.cli.check.draft import CheckedFile, fingerprint_of
+from critic_mcp.cli.check.draft import fingerprint_of, ignores_of, read_source
 from critic_mcp.cli.check.findings import CheckRun, Diagnostic, FileReport, Lines, SourceQuote
 from critic_mcp.documents.escaping import one_line
 
@@ -19,10 +19,11 @@ def project_of(config: Config) -> Project:
     return here if first.is_relative_to(here.root) and (here.is_marked or not there.is_marked) else there
 
 
-def check_code(draft: CheckedFile, project: Project, earlier: Earlier | None, outcome: CheckRun) -> None:
+def check_code(report: FileReport, project: Project, earlier: Earlier | None, outcome: CheckRun) -> None:
     """Add the page's problems to its report. A fault that the `claims` group found too is reported once."""
-    report, lines = draft.report, Lines(draft.source)
-    problems = [p for p in check_page(project, report.path, draft.source) if not draft.exempts(lines.region(*p.span))]
+    source = read_source(report)
+    lines, ignores = Lines(source), ignores_of(report, source, is_markdown=report.path.suffix.lower() != ".rst")
+    problems = [p for p in check_page(project, report.path, source) if not ignores.cover(lines.region(*p.span))]
     caused = earlier.caused(report.path, problems) if earlier else problems
     outcome.hidden["older"] += len(problems) - len(caused)
     for finding in (_as_finding(problem, lines) for problem in caused):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from critic_mcp.cli.check.findings import Region
 from critic_mcp.documents.markdown import code_spans
 from critic_mcp.documents.model import Span
 
@@ -21,6 +22,9 @@ class Ignores:
     whole_file: bool = False
     mistakes: list[tuple[int, str]] = field(default_factory=list)
     """The line of each comment that cannot be what its author meant, and what to say about it."""
+
+    def cover(self, region: Region) -> bool:
+        return not self.lines.isdisjoint(range(region.line, region.end_line + 1))
 
 
 def read_ignores(text: str, is_markdown: bool) -> Ignores:

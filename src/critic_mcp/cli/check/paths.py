@@ -26,6 +26,10 @@ def files_to_check(config: Config, project: Project, force_exclude: bool, outcom
         try:
             if stat.S_ISDIR(path.stat().st_mode):
                 found = _in_folder(path, config.docs, excluded, outcome) | found
+            elif not path.is_file():
+                outcome.errors.append(
+                    f"Cannot read {display_name(path)}: it is not a regular file. Save its text to one."
+                )
             elif not force_exclude or (_in_scope(path, config) and not excluded(path)):
                 found.setdefault(os.path.realpath(path), path)
         except OSError as error:
