@@ -84,6 +84,7 @@ def test_wrapped_lines_stay_with_their_entry(indent):
         "Washington, D.C. Its population grew (2020).",
         'Ada Lind: "We opened the baths." (2021)',
         "- Velmora Footbridge (2019): The longest span in the valley.",
+        'Ada Maria "Addy" Okonjo (born May 3, 1971) is a farmer. She grows barley.',
         "Okonjo et al. (2021): Hedges cut the wind by 30%.",
         "Apple, Inc. (2021). Revenue rose 33% to $365 billion.",
         "## Sources\n\n- The council met on 3 May (2021) and approved 4 new lanes.",

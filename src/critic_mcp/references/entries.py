@@ -27,14 +27,14 @@ _NAMES = rf"(?={_WORD})(?:(?>{ET_AL}|{_AND}(?= )|[^\W\d]\w?\.-?|{_WORD})(?:[,;]?
 _VANCOUVER = rf"{_WORD}(?: {_WORD}){{0,3}}? (?:[a-z]?{_CAPITAL}){{1,4}}\b"
 _AUTHORS = (
     rf"{_VANCOUVER}(?:, {_VANCOUVER})++(?:,? {ET_AL})?(?!,)",  # Okonjo A, Lind BJ. Title
-    rf"{_NAMES}(?=[.,]? (?:[(\[]?{YEAR}|[“\"‘'«„]))",  # Any names, up to a year or a title in quotation marks
+    rf"{_NAMES}(?=[.,]? \(?{YEAR}|(?:[.,]|(?<=\.)) [“\"‘'«„])",  # Any names, up to a year or a title in quotation marks
     rf"(?:(?:[,;] |,? {_AND} )?{_SURNAME}, {_INITIALS})++(?:,? {ET_AL})?(?!,)",  # Okonjo, A., Lind, B. Title
     rf"{_VANCOUVER}(?:,? {ET_AL})?(?=\. (?!{_WORD}(?: {_AND} {_SURNAME})?[,.]))",  # Okonjo A. Title
     rf"{_NAMES}(?:(?<=\w{{3}})(?=\. )|(?<=\bal\.)|(?<=\w\w)(?=\. \w+ [a-z]{{4}}))",  # Ada Okonjo and Bo Lind. Title
     rf"(?:(?:, |,? {_AND} )?{_INITIALS} {_SURNAME})++|{_NAMES}(?=, )",  # A. Okonjo, B. Lind, Title
 )
 _OPENING = re.compile(
-    rf"(?P<authors>{'|'.join(_AUTHORS)})(?P<year>[.,]? \(?{YEAR}[a-z]?(?:, [\w ]+(?=\)))?\)?)?"
+    rf"(?P<authors>{'|'.join(_AUTHORS)})(?P<year>[.,]? (?:\({YEAR}[a-z]?(?:, [\w ]+)?\)|{YEAR}[a-z]?))?"
     rf"(?P<gap>[.,:]? | [–—-] )(?=[“\"‘'«„\[\d]|[a-z]*{_CAPITAL})"
 )
 _LISTED_YEAR = re.compile(
