@@ -16,7 +16,6 @@ _LIVE = {
     "PUBMED_BASE_URL": "ncbi.nlm.nih.gov",
     "OPENALEX_BASE_URL": "openalex.org",
 }
-SETTING = "WIKIPEDIA_BASE_URL"
 _closed = socket.socket()
 _closed.bind(("127.0.0.1", 0))  # Ours, and never listening, so a connection is refused at once.
 atexit.register(_closed.close)

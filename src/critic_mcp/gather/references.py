@@ -40,8 +40,8 @@ def results(run: "Run") -> list[Reference]:
 
 def held_back_by(run: "Run") -> str | None:
     """The stop reason, if some reference that was to be looked up is unfinished."""
-    unfinished = run.catalogues and not all(lookup.finished for lookup in run.state.references)
-    return run.budget.closed or "provider_error" if unfinished else None
+    states = {lookup.state for lookup in run.state.references if run.catalogues}
+    return "provider_error" if "failed" in states else run.budget.closed if "waiting" in states else None
 
 
 async def check_references(text: str, language: str, catalogues: Sequence[Catalogue], call: Call) -> list[Reference]:
@@ -80,10 +80,10 @@ class _Search:
         self._secrets: frozenset[str] = frozenset()
 
     async def all(self, lookups: list[Lookup]) -> None:
-        waiting = [lookup for lookup in lookups if not lookup.finished]
+        waiting = [lookup for lookup in lookups if lookup.state != "finished"]
         for lookup in waiting:
             why = "reference_waiting" if self._catalogues else "reference_not_asked"
-            lookup.reference.problems = [say(self._language, why)]
+            lookup.state, lookup.reference.problems = "waiting", [say(self._language, why)]
         if waiting and self._catalogues:
             self._secrets = await asyncio.to_thread(secret_words, self._text)
             await asyncio.gather(*map(self._one, sorted(waiting, key=lambda lookup: not lookup.entry.identifiers)))
@@ -93,11 +93,11 @@ class _Search:
             async with self._turns:
                 outcome = await self._by_identifiers(lookup) or await self._by_words(lookup, [])
             lookup.reference = lookup.reference.model_copy(update=outcome._asdict())
-            lookup.finished, lookup.answers = True, {}
+            lookup.state, lookup.answers = "finished", {}
         except StoppedError:
             return
         except CriticError as error:
-            lookup.reference.problems = [str(error)]
+            lookup.state, lookup.reference.problems = "failed", [str(error)]
             self._call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
         self._changed()
 
@@ -143,11 +143,10 @@ class _Search:
                 failures.append(error)
             if any(record.agrees for record in found):
                 break
-        if found:
-            return outcome_of(min(found, key=lambda record: record.doubt), "", self._language)
-        if failures:
+        best = min(found, key=lambda record: record.doubt, default=None)
+        if failures and (not best or best.unconfirmed):  # The catalogue that failed may have had the answer.
             raise failures[0]
-        return self._not_found(lookup, asks)
+        return outcome_of(best, "", self._language) if best else self._not_found(lookup, asks)
 
     def _askable(self, asks: list[Ask]) -> list[tuple[Catalogue, Ask]]:
         return [(catalogue, ask) for catalogue in self._catalogues for ask in asks if ask.kind in catalogue.kinds]

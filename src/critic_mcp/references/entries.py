@@ -35,7 +35,7 @@ _AUTHORS = (
 )
 _OPENING = re.compile(
     rf"(?P<authors>{'|'.join(_AUTHORS)})(?P<year>[.,]? (?:\({YEAR}[a-z]?(?:, [\w ]+)?\)|{YEAR}[a-z]?))?"
-    rf"(?P<gap>[.,:]? | [–—-] )(?=[“\"‘'«„\[\d]|[a-z]*{_CAPITAL})"
+    rf"(?P<gap>[.,:]? | [–—-] )(?!{YEAR}\W)(?=[“\"‘'«„\[\d]|[a-z]*{_CAPITAL})"
 )
 _LISTED_YEAR = re.compile(
     rf"(?:[.;]|(?<![a-z] \d)(?<![a-z] \d\d)(?<!{YEAR}),) {YEAR}[a-z]?(?:[.;:,]| \w+[ \d]*;|$)|\d \({YEAR}"

@@ -44,6 +44,6 @@ class Lookup(BaseModel):
     entry: Entry
     reference: Reference
     """What the result says of it so far."""
-    finished: bool = False
+    state: Literal["waiting", "failed", "finished"] = "waiting"
     answers: dict[str, list[Work]] = {}
     """What each request has given while it is unfinished, so that none is sent twice."""

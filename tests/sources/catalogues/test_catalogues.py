@@ -102,6 +102,7 @@ async def test_ids_go_in_one_batch_without_the_malformed_and_records_are_cached(
         ("arxiv", "See arXiv:2103.99999."),
         ("pubmed", "See PMID 99999999."),
         ("openalex", INVENTED),
+        ("openalex", "Dorn, C. (2022). Learning to herd geese. In ICML."),
     ],
 )
 @pytest.mark.parametrize("fault", [Status(200, {"message": "blocked by policy"}), Status(403)])

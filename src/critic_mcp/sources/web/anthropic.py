@@ -12,7 +12,7 @@ from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.quantities.dates import read_date
 from critic_mcp.settings import DEFAULT_CLAUDE, Settings
 from critic_mcp.sources.web.cache import ReplyCache
-from critic_mcp.sources.web.providers import Note
+from critic_mcp.sources.web.providers import Note, Provider, web_source
 from critic_mcp.spending.budget import Spend
 from critic_mcp.spending.prices import Price, price_of
 from critic_mcp.vendors.anthropic import Anthropic, Block, Message
@@ -38,19 +38,11 @@ def connect(settings: Settings, store: Store) -> "AnthropicSearch":
     return AnthropicSearch(claude, price, ReplyCache(store, settings.anthropic.base_url, Source))
 
 
-class AnthropicSearch:
-    name = "Claude's search"
-    can_read = False
-    has_news = False
+class AnthropicSearch(Provider):
+    name, can_read, has_news = "Claude's search", False, False
 
     def __init__(self, claude: Anthropic, price: Price | None, cache: ReplyCache[Source]) -> None:
         self._claude, self._price, self._cache = claude, price, cache
-
-    def may_find(self, query: Query) -> bool:
-        return True
-
-    def may_read(self, url: str) -> bool:
-        return False
 
     async def search(self, query: Query, call: Call) -> list[Source]:
         options = query.text.casefold(), query.country, query.recency, query.allowed_domains, query.blocked_domains
@@ -124,7 +116,7 @@ class AnthropicSearch:
         return self._worst(1, earlier_tokens)
 
     def _worst(self, uses: int, earlier_tokens: int) -> Spend:
-        """After each search Claude reads all the results so far again, so the input grows with the square."""
+        """The most that `uses` searches may cost. After each, Claude reads all the results so far again."""
         read = earlier_tokens * (uses + 1) + _TOKENS_A_SEARCH * uses * (uses + 1) // 2
         tokens = self._price.of(read, _MAX_TOKENS) if self._price else Decimal(0)
         return Spend(searches=uses, model_calls=1, usd=uses * SEARCH_PRICE + tokens)
@@ -159,18 +151,16 @@ def _nothing_found(blocks: list[Block], stop_reason: str | None) -> list[Source]
 
 
 def _cited(blocks: list[Block], language: str) -> list[Source]:
-    """Claude's own prose is not evidence. Only `cited_text`, which the API cuts from the page's HTML, is."""
+    """The stretches of pages that the reply cites, which the API cuts from their HTML. Claude's prose is left out."""
     results = (block.content for block in blocks if block.type == "web_search_tool_result")
     ages = {hit.url: hit.page_age for result in results if isinstance(result, list) for hit in result}
     return [
-        Source(
-            kind="snippet",
-            text=html.unescape(citation.cited_text[:2000]),
-            title=html.unescape((citation.title or "")[:200]),
-            url=citation.url,
-            site=urls.host_of(citation.url),
-            published=read_date((ages.get(citation.url) or "")[:100], language, now()),
-            retrieved_at=now().isoformat(),
+        web_source(
+            "snippet",
+            html.unescape(citation.cited_text[:2000]),
+            html.unescape(citation.title or ""),
+            citation.url,
+            read_date((ages.get(citation.url) or "")[:100], language, now()),
         )
         for block in blocks
         for citation in block.citations or ()

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, Protocol
 
+from critic_mcp.documents import urls
 from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedError, UnreadableError
-from critic_mcp.evidence.passages import Source
+from critic_mcp.evidence.passages import Source, SourceKind
 from critic_mcp.languages.phrases import say
-from critic_mcp.ports import Call, Query, Store, Web
+from critic_mcp.ports import Call, Query, Store, Web, now
 from critic_mcp.settings import Settings
 
 Note = tuple[Literal["ok", "note", "problem"], str]
@@ -23,8 +24,10 @@ class Provider(Web, Protocol):
 
     def may_find(self, query: Query) -> bool:
         """False if the query's domain filters rule out all that it has."""
+        return True
 
-    def may_read(self, url: str) -> bool: ...
+    def may_read(self, url: str) -> bool:
+        return self.can_read
 
     async def diagnose(self) -> list[Note]:
         """What `doctor` should say, learnt from free requests only."""
@@ -40,7 +43,7 @@ class Providers:
         self._by_default = settings.wikipedia_by_default
 
     def announce(self, call: Call) -> None:
-        """Nobody chose the default, so a result that rests on it says so."""
+        """Warn that Wikipedia is being used, if it is only the default."""
         if self._by_default:
             call.warn(
                 "No search provider is set up, so Wikipedia was used. Set SCAVIO_API_KEY to search the whole web, "
@@ -87,6 +90,12 @@ class Providers:
     @property
     def _names(self) -> str:
         return ", ".join(provider.name for provider in self.members)
+
+
+def web_source(kind: SourceKind, text: str, title: str, url: str, published: str | None = None) -> Source:
+    """A page or snippet that has just been retrieved."""
+    site, time = urls.host_of(url), now().isoformat()
+    return Source(kind=kind, text=text, title=title[:300], url=url, site=site, published=published, retrieved_at=time)
 
 
 def _fall_back(error: CriticError, failed: Provider, following: Provider | None, call: Call) -> None:

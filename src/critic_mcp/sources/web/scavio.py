@@ -21,7 +21,7 @@ from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.settings import Endpoint, Settings
 from critic_mcp.sources.web import scavio_replies as replies
 from critic_mcp.sources.web.cache import ReplyCache
-from critic_mcp.sources.web.providers import Note
+from critic_mcp.sources.web.providers import Note, Provider
 from critic_mcp.sources.web.slots import Slots
 from critic_mcp.spending.budget import Spend
 from critic_mcp.store.leases import Lease
@@ -72,10 +72,8 @@ def connect(settings: Settings, store: Store) -> "Scavio":
     return Scavio(settings.scavio, store, settings.search_concurrency, settings.search_price)
 
 
-class Scavio:
-    name = "Scavio"
-    can_read = True
-    has_news = True
+class Scavio(Provider):
+    name, can_read, has_news = "Scavio", True, True
 
     def __init__(self, endpoint: Endpoint, store: Store, concurrency: int, price: Decimal) -> None:
         self._endpoint, self._price = endpoint, price
@@ -91,12 +89,6 @@ class Scavio:
         self._overdue: set[asyncio.Task[list[Source]]] = set()
         self._links_are_hidden = False
         self._closing = asyncio.Event()
-
-    def may_find(self, query: Query) -> bool:
-        return True
-
-    def may_read(self, url: str) -> bool:
-        return True
 
     async def search(self, query: Query, call: Call) -> list[Source]:
         language = query.language or call.language
@@ -128,7 +120,7 @@ class Scavio:
         key = None if fresh else self._cache.key("extract", url)
 
         def parse(reply: dict[str, Any]) -> list[Source]:
-            return [replies.page(reply, url, call.language, now())]
+            return [replies.page(reply, url, call.language)]
 
         async def extract(**options: str) -> Source:
             body = {"url": url, "format": "markdown", **options}

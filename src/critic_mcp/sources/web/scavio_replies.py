@@ -14,6 +14,7 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import coverage
 from critic_mcp.quantities.dates import age_in_days, dateline, read_date
+from critic_mcp.sources.web.providers import web_source
 
 MAX_PAGE = 2_500_000
 _MAX_REPLY = 20_000_000
@@ -54,12 +55,12 @@ def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Sou
             snippet = snippet[dated.end() :]
         if site and "." in site and urls.host_of(url):
             published = published or read_date(_text(item, "date"), language, now)
-            found.append(_snippet(snippet, title, url, site, published, now))
+            found.append(web_source("snippet", snippet, title, url, published).model_copy(update={"site": site}))
     return found
 
 
 def news_results(reply: dict[str, Any], language: str, recency: str | None, now: datetime) -> list[Source]:
-    """News has no time filter and, as documented, no snippet: the headline is all there is to quote."""
+    """The stories that are recent enough. Scavio cannot filter news by time, and may give only a headline."""
     found = []
     # Several outlets' stories on one event come as a cluster, which has no link of its own.
     items = [story for item in _results(reply, "news_results") for story in (item, *_items(item, "stories")[:3])]
@@ -68,12 +69,12 @@ def news_results(reply: dict[str, Any], language: str, recency: str | None, now:
         published = read_date(_text(item, "iso_date", 10), language, now)
         published = published or read_date(_text(item, "date"), language, now)
         stale = recency and published and age_in_days(published, now.date()) > _RECENCY_DAYS[recency]
-        if (site := urls.host_of(url)) and not stale and not is_redirect(url):
-            found.append(_snippet(_text(item, "snippet", 2000) or title, title, url, site, published, now))
+        if urls.host_of(url) and not stale and not is_redirect(url):
+            found.append(web_source("snippet", _text(item, "snippet", 2000) or title, title, url, published))
     return found[:20]
 
 
-def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Source:
+def page(reply: dict[str, Any], url: str, language: str) -> Source:
     data = reply.get("data")
     if not isinstance(data, dict) or "content" not in data:
         raise _garbled()
@@ -86,15 +87,8 @@ def page(reply: dict[str, Any], url: str, language: str, now: datetime) -> Sourc
     if is_redirect(url) and urls.host_of(_text(data, "url")):
         url = _text(data, "url")
     heading = re.match(r"\s*# +(.{1,200})", text)
-    return Source(
-        kind="page",
-        text=text,
-        title=heading[1].strip() if heading else "",
-        url=url,
-        site=None if is_redirect(url) else urls.host_of(url),
-        published=dateline(text, language),
-        retrieved_at=now.isoformat(),
-    )
+    found = web_source("page", text, heading[1].strip() if heading else "", url, dateline(text, language))
+    return found.model_copy(update={"site": None}) if is_redirect(url) else found
 
 
 def error_message(reply: dict[str, Any]) -> str:
@@ -104,12 +98,6 @@ def error_message(reply: dict[str, Any]) -> str:
 
 def _garbled() -> ProviderError:
     return ProviderError("Scavio sent a reply that could not be read. Try again in a moment.", retry_in=0.5)
-
-
-def _snippet(text: str, title: str, url: str, site: str, published: str | None, now: datetime) -> Source:
-    return Source(
-        kind="snippet", text=text, title=title, url=url, site=site, published=published, retrieved_at=now.isoformat()
-    )
 
 
 def _real_address(site: str | None, title: str, references: list[dict[str, Any]]) -> str | None:

@@ -10,7 +10,7 @@ _POLL_SECONDS = 0.02
 
 
 class Slots:
-    """Callers take turns, so one long job cannot starve a short one.
+    """Hands out the slots to callers in turn, so that one long job cannot starve a short one.
 
     This process picks its contenders round-robin by owner. They then queue in the store, first come
     first served, with those of other processes.
@@ -21,10 +21,6 @@ class Slots:
         self._store, self._name = store, name
         self._contenders = 0
         self._waiting: OrderedDict[str, deque[asyncio.Future[None]]] = OrderedDict()
-
-    @property
-    def wanted(self) -> bool:
-        return bool(self._waiting)
 
     async def acquire(self, owner: str) -> Lease:
         turn = asyncio.get_running_loop().create_future()

@@ -12,14 +12,14 @@ from pydantic import BaseModel, ValidationError
 
 from critic_mcp.documents import urls
 from critic_mcp.errors import ProviderError, SetupError, UnreadableError
-from critic_mcp.evidence.passages import Source, SourceKind
+from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.detection import UNKNOWN, base
 from critic_mcp.languages.phrases import say
-from critic_mcp.ports import Call, Query, Store, now
+from critic_mcp.ports import Call, Query, Store
 from critic_mcp.settings import Settings
 from critic_mcp.sources.web.cache import ReplyCache
 from critic_mcp.sources.web.keyless import KeylessClient
-from critic_mcp.sources.web.providers import Note
+from critic_mcp.sources.web.providers import Note, Provider, web_source
 from critic_mcp.sources.web.rate import Rate
 from critic_mcp.sources.web.wikipedia_queries import short_queries
 from critic_mcp.spending.budget import Spend
@@ -65,10 +65,8 @@ def connect(settings: Settings, store: Store) -> "Wikipedia":
     return Wikipedia(settings.wikipedia_url, settings.contact, store)
 
 
-class Wikipedia:
-    name = "Wikipedia"
-    can_read = True
-    has_news = False
+class Wikipedia(Provider):
+    name, can_read, has_news = "Wikipedia", True, False
 
     def __init__(self, base_url: str | None, contact: str | None, store: Store) -> None:
         self._base_url, self._contact = base_url, contact
@@ -113,7 +111,7 @@ class Wikipedia:
             text = await asyncio.to_thread(_markdown, response.text)
             if not text.strip():
                 raise UnreadableError(say(call.language, "unread_empty"))
-            return [_source("page", text, title.replace("_", " "), url)]
+            return [web_source("page", text, title.replace("_", " "), url)]
 
         return (await self._once(self._cache.key("read", url), "read", url, fetch, call, fresh))[0]
 
@@ -138,7 +136,7 @@ class Wikipedia:
     async def _once(
         self, key: str, action: str, text: str, fetch: Callable[[], Awaitable[list[Source]]], call: Call, fresh: bool
     ) -> list[Source]:
-        """Claims on one subject come down to the same query, which is then sent once, even if it must be fresh."""
+        """The cached or fetched sources. Within a call, equal requests are sent once, even if they must be fresh."""
         async with call.adapters.setdefault((self, "lock", key), asyncio.Lock()):
             sent = (self, "sent", key) in call.adapters
             if (sent or not fresh) and (cached := await self._cache.get(key)) is not None:
@@ -168,7 +166,7 @@ class Wikipedia:
         if (not articles and reply.batchcomplete is None) or not all(urls.host_of(one.fullurl) for one in articles):
             raise self._client.garbled()
         return [
-            _source("snippet", _markdown(article.extract[:_LONGEST_LEAD]).strip(), article.title, article.fullurl)
+            web_source("snippet", _markdown(article.extract[:_LONGEST_LEAD]).strip(), article.title, article.fullurl)
             for article in articles
             if "disambiguation" not in article.pageprops
         ]
@@ -194,9 +192,3 @@ def _markdown(html: str) -> str:
     from critic_mcp.documents.formats.html import html_to_markdown
 
     return html_to_markdown(html, without=_NOT_THE_ARTICLE)
-
-
-def _source(kind: SourceKind, text: str, title: str, url: str) -> Source:
-    return Source(
-        kind=kind, text=text, title=title[:200], url=url, site=urls.host_of(url), retrieved_at=now().isoformat()
-    )

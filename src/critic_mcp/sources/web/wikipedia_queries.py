@@ -33,7 +33,7 @@ def _distinct(ladder: list[list[str]]) -> list[str]:
 
 
 def _is_telling(word: str, content: set[str]) -> bool:
-    """Outside a name, a number may be the very thing that the claim has wrong."""
+    """Whether a word is worth searching for. A number is not, as it may be what the claim has wrong."""
     return word in content and len(word) > 1 and word[0].isalpha()
 
 
