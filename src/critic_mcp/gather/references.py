@@ -80,7 +80,7 @@ class _Search:
         self._secrets: frozenset[str] = frozenset()
 
     async def all(self, lookups: list[Lookup]) -> None:
-        waiting = [lookup for lookup in lookups if lookup.state != "finished"]
+        waiting = [lookup for lookup in lookups if not lookup.finished]
         for lookup in waiting:
             why = "reference_waiting" if self._catalogues else "reference_not_asked"
             lookup.state, lookup.reference.problems = "waiting", [say(self._language, why)]

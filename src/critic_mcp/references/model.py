@@ -47,3 +47,7 @@ class Lookup(BaseModel):
     state: Literal["waiting", "failed", "finished"] = "waiting"
     answers: dict[str, list[Work]] = {}
     """What each request has given while it is unfinished, so that none is sent twice."""
+
+    @property
+    def finished(self) -> bool:
+        return self.state == "finished"
