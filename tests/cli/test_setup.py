@@ -19,6 +19,7 @@ from critic_mcp import SetupError
 from critic_mcp.cli import clients
 from critic_mcp.cli.arguments import CLIENTS
 from critic_mcp.cli.clients import configuration
+from critic_mcp.runtime.paging import PAGE_SIZE
 from critic_mcp.settings import Settings
 from scripts.name_publisher import name_publisher
 from tests import offline
@@ -137,6 +138,12 @@ def test_a_command_through_uv_names_a_python_that_has_wheels(monkeypatch):
         "--python",
         pinned["value"],
     ]
+
+
+def test_the_manuals_setting_for_vs_code_lets_a_whole_page_through():
+    manual = (ROOT / "docs/clients.md").read_text(encoding="utf-8")
+    setting = json.loads(manual.split("```json")[1].split("```")[0])
+    assert setting["chat.agent.largeToolResultsToDisk.thresholdBytes"] >= PAGE_SIZE
 
 
 def test_the_registry_name_claims_no_account_until_the_publisher_gives_theirs(tmp_path):
