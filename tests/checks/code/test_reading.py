@@ -1,6 +1,8 @@
 """Names and defaults in sentences, lists and tables."""
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from tests.checks.code.conftest import block
 
@@ -83,3 +85,47 @@ def test_a_page_saved_on_windows_gives_the_same_problems(wrong):
     assert (
         wrong("\ufeff" + text.replace("\n", "\r\n")) == wrong(text) == {"sennd": "send", "hop": "hops", "gett": "get"}
     )
+
+
+PIECES = [
+    "`",
+    "``",
+    "```",
+    "\n",
+    "\n\n",
+    " ",
+    "    ",
+    "# ",
+    "- ",
+    "|",
+    "(",
+    ")",
+    "=",
+    ".",
+    "/",
+    "#",
+    "é",
+    "\r",
+    "'",
+]
+PIECES += [
+    "tern",
+    "Client",
+    "get",
+    "hops",
+    "--retries",
+    "default ",
+    "5",
+    ">>> ",
+    "from ",
+    " import ",
+    "[a](",
+    "def ",
+    "::",
+]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from(PIECES), max_size=40), st.sampled_from(["page.md", "page.rst"]))
+def test_no_page_hides_a_problem_before_it_or_is_given_a_wrong_place(wrong, pieces, page):
+    assert "sennd" in wrong("Use ``tern.sennd``.\n\n" + "".join(pieces), page=page)

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 
 import griffe
 from griffe import Alias, Class, Function, Module, Object, ParameterKind
@@ -22,6 +23,7 @@ _STANDARD: dict[str, object] = {
     **vars(builtins),
     **{f"{module}.{name}": kind for module in ("typing", "collections.abc") for name, kind in vars(abc).items()},
     **dict.fromkeys(("typing.Generic", "typing.Protocol", "abc.ABC", "abc.ABCMeta"), object),
+    "enum.Enum": SimpleNamespace(name=..., value=...),
 }
 """Base classes whose names we know."""
 _DYNAMIC_MODULE = re.compile(r"\bglobals\(\)|\blocals\(\)(?:\[|\.up)|modules\[__", re.M)

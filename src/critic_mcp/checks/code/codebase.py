@@ -102,7 +102,7 @@ class Codebase:
 
 def nearest(name: str, names: Collection[str], *, misspelt: bool = False) -> str:
     """The most alike of `names`, if any is alike. With `misspelt`, it must be only a slip of the finger away."""
-    public = {other.lower(): other for other in sorted(names) if other[:1] != "_" or name[0] == "_"}
+    public = {other.lower(): other for other in sorted(names) if other[:1] != "_" or name[:1] == "_"}
     # Two swapped letters make a short word look very different to difflib.
     swaps = (f"{name[:at]}{name[at + 1]}{name[at]}{name[at + 2 :]}".lower() for at in range(len(name) - 1))
     close = [swap for swap in swaps if swap in public]

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -40,7 +41,8 @@ class Commands:
         """Each flag that has a default, with its subcommand, and the default's file, source and line."""
         for file in files:
             if _PARSER.search(code.texts[file]) and (tree := parse(code.texts[file].removeprefix("\ufeff"))):
-                self._read(tree, file, {}, "")
+                with suppress(RecursionError):
+                    self._read(tree, file, {}, "")
         self._certainty = Certainty.CERTAIN if self._has_parser else Certainty.POSSIBLE if files else Certainty.LIKELY
         if not self._has_parser:
             self._flags[""].update(FLAG.findall(code.text))

@@ -31,7 +31,7 @@ def check_page(project: Project, path: Path, text: str) -> list[Problem]:
         found += [problem for code, start in reading.shell for problem in missing_paths(project, page, code, start)]
     prose = list(text)
     for start, end in code_spans(text) if page.suffix != ".rst" else map(re.Match.span, _RST_CODE.finditer(text)):
-        prose[start:end] = re.sub(".", "x", text[start:end])
+        prose[start:end] = re.sub(".", "*", text[start:end])
     links = [
         *broken_links(project, page, "".join(prose)),
         *(broken_references(project, "".join(prose)) if page.suffix == ".rst" else ()),

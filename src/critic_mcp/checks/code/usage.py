@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from griffe import Attribute, Class, Function, Object
+from griffe import Attribute, Class, Function, Module, Object
 
 from critic_mcp.checks.code.api import Api
 from critic_mcp.checks.code.codebase import Certainty, Owner, parse, spaced_out
@@ -72,7 +72,7 @@ class Usage:
                 self.read(plain, start + 1)
                 continue
             self._variables |= dict.fromkeys(re.findall(r"^\s*(\w+) ?=[^=]", line))
-            for match in DOTTED.finditer(_NOT_RUN.sub(lambda text: "0" * len(text[0]), line)):
+            for match in DOTTED.finditer(spaced_out(_NOT_RUN, line)):
                 whole = match[0] if parse(match[0]) else match[0].partition("(")[0]
                 if parse(whole):
                     self.read(whole, start + 1 + match.start())
@@ -168,7 +168,7 @@ class Usage:
 
     def member(self, holder: Value | None, name: str, start: int, *, imported: bool = False) -> Value | None:
         """The member of that name. If there is none, that is noted as a problem at `start`."""
-        if not holder or isinstance(holder.thing, Function):
+        if not holder or not isinstance(holder.thing, Module | Class | None):
             return None
         api, path = self._api, holder.path and f"{holder.path}.{name}"
         if holder.thing and (found := api.member(holder.thing, name)):
