@@ -12,7 +12,7 @@ from critic_mcp.evidence import matching
 from critic_mcp.evidence.edits import denies
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.words import coverage, proper_names
+from critic_mcp.languages.words import coverage, proper_names, terms
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local.gathering import Gathered, with_antecedents
 from critic_mcp.reasoners.local.premises import premise
@@ -83,7 +83,10 @@ class Reading:
         """The passages worth quoting: the best, and those that add a word or a figure of the claim to it."""
         claim, language = self.gathered.hypothesis, self.case.language
         first, *others = self.gathered.core
-        kept, covered = [first.passage], first.covered
+        # A passage that only names the claim's subject does not support it.
+        subject = set(terms(f"{self.case.subject} {subject_of(claim, language)}", language))
+        named = [set(terms(word, language)) <= subject for word in self.gathered.words]
+        kept, covered = [first.passage], np.maximum(first.covered, named)
         for match in others:
             on_topic = match.similarity > _ON_TOPIC or match.passage.depth or match.passage.cell
             if on_topic and (match.covered - covered).clip(0) @ self.gathered.weights > _ADDS:
