@@ -9,6 +9,7 @@ from critic_mcp.evidence.derived import is_implied
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import capitalises_nouns
+from critic_mcp.languages.tokens import singular
 from critic_mcp.languages.words import content_words, mentions, name_spans, names, proper_names, terms
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
@@ -149,7 +150,7 @@ def _rivals_in(text: str, own_language: str, stated: Figure, claim: str, languag
         found
         for found in stated_figures(text, own_language)
         if rivals(found, stated) and missing(others, [(found.text, own_language)]) == others
-        if found.text.lower() not in notation(own_language).scales  # As in "Visitors (thousands)".
+        if singular(found.text) not in notation(own_language).scales  # As in "Visitors (thousands)".
         if not re.search(_GLUED, text[: found.start]) or re.search(_GLUED, claim[: stated.start])
         if stated.kind != "version" or found.kind == "version" or "." in found.digits
     ]

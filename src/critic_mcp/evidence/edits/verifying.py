@@ -13,6 +13,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import base, detect
 from critic_mcp.languages.tokens import Change, stem, tokens
 from critic_mcp.languages.words import mentions, proper_names, terms
+from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures, read_number
@@ -100,8 +101,18 @@ def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bo
         return False
     if old.value and new.value / old.value in (10**3, 10**6) and not missing([old], quotes.refuting[:1]):
         return False
+    if not quotes.computed and _drops_a_scale(old, new, quotes, language):
+        return False
     bare = all(figure.unit == PLAIN and figure.kind in ("amount", "year") for figure in (old, new))
     return rivals(new, old) or (bare and old.value != new.value) or old.kind == new.kind == "identifier"
+
+
+def _drops_a_scale(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
+    """Whether a cell is taken at face value under a header such as "(thousands)", where the claim has a whole amount."""
+    cells = [cell for text, _ in quotes.every if "|" in text for cell in text.split("|")]
+    scales = {read_header(cell, language).scale for cell in cells} - {1}
+    values = {found.value for cell in cells for found in figures(cell, language)}
+    return new.value in values and any(old.value >= scale for scale in scales)
 
 
 def sort_of(words: str, language: str) -> tuple[bool, bool, bool]:

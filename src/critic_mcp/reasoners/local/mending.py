@@ -86,7 +86,9 @@ def has_no_rival(change: Change, reading: Reading) -> bool:
             alike = (found.kind, found.unit.dimension) == (taken.kind, taken.unit.dimension)
             if alike and not any(holds(found, figure) for figure in kept):
                 is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
-                suits[is_taken] = max(suits[is_taken], shared + _fit(claim, stated, passage, found))
+                clause = matching.clauses(passage.text[: found.end], passage.language)[-1]
+                near = _fit(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
+                suits[is_taken] = max(suits[is_taken], shared + near)
     return suits[True] > max(suits[False] + _MARGIN, _LEAST_FIT)
 
 
