@@ -108,7 +108,7 @@ def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bo
 
 
 def _drops_a_scale(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
-    """Whether a cell is taken at face value under a header such as "(thousands)", where the claim has a whole amount."""
+    """Whether a cell is taken at face value, under a header like "(thousands)", for a whole amount of the claim."""
     cells = [cell for text, _ in quotes.every if "|" in text for cell in text.split("|")]
     scales = {read_header(cell, language).scale for cell in cells} - {1}
     values = {found.value for cell in cells for found in figures(cell, language)}
