@@ -7,12 +7,18 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.rigging import rigged
+from critic_mcp.reasoners.local.answers import explorer
 from tests.harness import call
 from tests.standins.scavio import read_jsonl
 
 _OPENING_WORDS = 60
+_LOCAL = {"CRITIC_REASONER": "local", "CRITIC_SEARCH_CONCURRENCY": "4"}
+_THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)
+_RIGHT_OF_ANSWERED = 0.94
+"""Nine in ten, with a margin for questions that the threshold was not fitted on."""
 
 
 def covers(evidence: list[dict[str, Any]], entry: dict[str, Any]) -> bool:
@@ -61,14 +67,14 @@ def summary(rows: list[dict[str, float]]) -> dict[str, float]:
 
 
 async def results(
-    folder: Path, items: list[dict[str, Any]], snippet: int, settings: dict[str, str], transport: str = "stdio"
+    folder: Path, items: list[dict[str, Any]], snippet: int = 160, settings: dict[str, str] = _LOCAL
 ) -> list[tuple[dict[str, Any], dict[str, float]]]:
     corpus = {entry["id"]: entry for entry in read_jsonl(folder / "corpus.jsonl")}
     found = []
     with rigged(**settings) as rig:
         rig.web.serve(list(corpus.values()))
         rig.web.snippet_length = snippet
-        async with rig.client(transport) as client:
+        async with rig.client() as client:
             await call(client, "bounded_search", question="Who?", documents=["Loads the models."], max_seconds=900)
             for item in items:
                 result = await call(client, "bounded_search", question=item["question"], max_seconds=900)
@@ -81,17 +87,38 @@ async def score(folder: Path, every: int, snippet: int, settings: dict[str, str]
     return summary([row for _, row in await results(folder, items, snippet, settings)])
 
 
+def right_of_answered(rows: list[dict[str, float]]) -> float:
+    return sum(row["right, strictly"] for row in rows) / (sum(row["answered"] for row in rows) or 1)
+
+
+def show(name: str, rows: list[dict[str, float]]) -> None:
+    print(f"{name}: " + "; ".join(f"{measure} {value:.3g}" for measure, value in summary(rows).items()), flush=True)
+
+
+async def fit(folder: Path, items: list[dict[str, Any]]) -> None:
+    """Print the results at each threshold, up to the first at which enough of the answered questions are right."""
+    for threshold in _THRESHOLDS:
+        with patch.object(explorer, "SURE", threshold):
+            rows = [row for _, row in await results(folder, items)]
+        show(f"SURE = {threshold}", rows)
+        if right_of_answered(rows) >= _RIGHT_OF_ANSWERED:
+            return
+
+
 async def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.multihop", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds corpus.jsonl and questions.jsonl")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth question of each half")
+    parser.add_argument("--fit", action="store_true", help="choose the threshold for calling a part answered")
     options = parser.parse_args()
     items = read_jsonl(options.folder / "questions.jsonl")
-    settings = {"CRITIC_REASONER": "local", "CRITIC_SEARCH_CONCURRENCY": "4"}
     # The rules and thresholds were chosen on the first, third, fifth... question.
-    for name, half in {"held out": items[1::2], "tuned on": items[::2]}.items():
-        rows = [row for _, row in await results(options.folder, half[:: options.every], 160, settings)]
-        print(f"{name}: " + "; ".join(f"{measure} {value:.3g}" for measure, value in summary(rows).items()), flush=True)
+    halves = {"held out": items[1 :: 2 * options.every], "tuned on": items[:: 2 * options.every]}
+    if options.fit:
+        await fit(options.folder, halves["tuned on"])
+        return
+    for name, half in halves.items():
+        show(name, [row for _, row in await results(options.folder, half)])
 
 
 if __name__ == "__main__":

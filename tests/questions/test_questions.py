@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from critic_mcp.checks.criteria import measure
 from critic_mcp.languages.catalog import LANGUAGES, data
 from critic_mcp.questions.comparisons import outcome
-from critic_mcp.questions.fiction import is_fiction
-from critic_mcp.questions.hops import hops
-from critic_mcp.questions.parts import read
-from critic_mcp.questions.replies import answers
-from critic_mcp.questions.statements import bare_reply
+from critic_mcp.questions.hops import first_hop
+from critic_mcp.questions.kinds import could_answer, is_fiction
+from critic_mcp.questions.parts import split_question
+from critic_mcp.questions.statements import affirmed, answered, is_bare_reply
 
 
 def rows(table):
@@ -40,7 +39,7 @@ def rows(table):
 )
 def test_a_question_is_split_into_readable_questions(row):
     language, question, *parts = row
-    assert [part.question for part in read(question, language).parts] == parts
+    assert [part.question for part in split_question(question, language).parts] == parts
 
 
 @pytest.mark.parametrize(
@@ -63,7 +62,7 @@ def test_a_question_is_split_into_readable_questions(row):
 )
 def test_a_comparison_is_worked_out_or_left_open(row):
     language, question, first, second, expected = row
-    assert outcome(read(question, language).compared, [first.split(";"), second.split(";")], language) == expected
+    assert outcome(split_question(question, language).compared, [first, second], language) == expected
 
 
 @pytest.mark.parametrize(
@@ -79,7 +78,7 @@ def test_a_comparison_is_worked_out_or_left_open(row):
 )
 def test_a_description_is_a_question_of_its_own(row):
     language, question, *expected = row
-    hop = hops(question, language)[0]
+    hop = first_hop(question, language)
     assert [hop.question, hop.outer] == expected
 
 
@@ -89,33 +88,44 @@ def test_a_description_is_a_question_of_its_own(row):
     en | In what year did the Arden tunnel open? | 1958. | The Arden tunnel did open in 1958.
     en | Who built the Arden tunnel? | Tom Reel | Tom Reel built the Arden tunnel.
     en | How many lanes does the Arden tunnel have? | Two lanes. | The Arden tunnel does have two lanes.
-    en | Does Acme support SSO? | No, it doesn't. | Acme does not support SSO.
     es | ¿En qué año abrió el túnel de Arden? | 1958. | Abrió el túnel de Arden en 1958.
     de | Wann wurde der Arden-Tunnel gebaut? | 1958. | Im Jahr 1958 wurde der Arden-Tunnel gebaut.
-    fr | Le tunnel d'Arden est-il ouvert ? | Oui. | Le tunnel d'Arden est ouvert.
     """),
 )
 def test_a_bare_reply_is_a_claim_about_what_was_asked(row):
     language, question, reply, claim = row
-    assert bare_reply(question, reply, language) == (reply, claim)
+    assert is_bare_reply(question, reply, language) and answered(question, reply, language) == claim
+
+
+def test_a_yes_or_a_no_is_a_claim_about_what_was_asked():
+    assert affirmed("Does Acme support SSO?", "en", yes=False) == "Acme does not support SSO."
+    assert affirmed("Le tunnel d'Arden est-il ouvert ?", "fr") == "Le tunnel d'Arden est ouvert."
 
 
 @pytest.mark.parametrize("opening", ["Great question!", "Lovely tunnels.", "Here is the date:"])
 def test_a_short_opening_that_answers_nothing_is_no_reply(opening):
-    assert bare_reply("When did the Arden tunnel open?", opening, "en") is None
+    assert not is_bare_reply("When did the Arden tunnel open?", opening, "en")
 
 
 @pytest.mark.parametrize(
-    ("draft", "expected"),
-    [
-        ("It opened in 1932.", True),
-        ("The Arden tunnel has 640 lamps.", False),
-        ("The Arden tunnel was repainted in 2021.", None),
-        ("The Karsk bridge opened in 1911.", None),
-    ],
+    "row",
+    rows("""
+    en | How long is the Arden bridge? | 412 m | two towers
+    en | How long does the crossing take? | 25 minutes | $4
+    en | What is the height of the Arden dam? | 300 feet | 12 tonnes
+    en | How much does the bell weigh? | 12 tonnes | 3 m
+    en | How many towers does the Arden bridge have? | two | 46 m
+    en | How many days does delivery take? | two weeks | 5 kg
+    en | How much does Acme cost? | $14 | 14 seats
+    en | When did the Arden bridge open? | 14 May 2021 | 412 m
+    es | ¿Cuánto mide el puente de Arden? | 412 metros | dos torres
+    de | Wie lang ist die Arden-Brücke? | 412 Meter | zwei Türme
+    fr | Quelle est la longueur du pont d'Arden ? | 412 mètres | deux tours
+    """),
 )
-def test_only_a_draft_with_the_answer_passes_without_being_read(draft, expected):
-    assert answers("When did the Arden tunnel open?", [draft], "en") is expected
+def test_a_figure_of_another_kind_is_no_answer(row):
+    language, question, fitting, other = row
+    assert could_answer(question, fitting, language) and not could_answer(question, other, language)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +184,7 @@ _WORDS = "who which is the of and or , ? Acme Dune's older both same compare { }
 @given(st.lists(st.sampled_from(_WORDS.split(" ")), min_size=1, max_size=14), st.sampled_from([*LANGUAGES, "ja"]))
 def test_any_question_has_a_part(words, language):
     question = " ".join(words)
-    assert read(question, language).parts
-    assert all("§" in hop.outer for hop in hops(question, language))
-    reply = bare_reply(question, "1932.", language)
-    assert reply is None or "1932" in reply[1]
+    assert split_question(question, language).parts
+    hop = first_hop(question, language)
+    assert hop is None or "§" in hop.outer
+    assert "1932" in answered(question, "1932.", language)

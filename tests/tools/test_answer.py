@@ -115,12 +115,14 @@ async def test_nothing_is_written_from_memory_when_nothing_is_found(rig):
 async def test_a_draft_written_from_documents_is_not_searched_for(rig):
     rig.web.serve([page("a.example", "Nothing of use.")])
     rig.models.script = scripted(
-        Plan={"parts": [part("What is the codename?")]}, Draft={"text": "Nightjar ships from Odrin in 2031."}
+        Plan={"parts": [part("What is the codename?"), part("Who chose the mascot?")]},
+        Draft={"text": "Nightjar ships from Odrin in 2031."},
     )
-    await rig.call(
-        "critic_answer", question="What is the codename?", documents=["The codename is Nightjar."], sources="both"
-    )
-    assert "nightjar" not in str(rig.web.queries).lower()
+    documents = ["The codename is Nightjar."]
+    question = "What is the codename, and who chose the mascot?"
+    result = await rig.call("critic_answer", question=question, documents=documents, sources="both")
+    assert "Nightjar ships" in result["answer"] and result["counts"]["unverifiable"] == 1
+    assert rig.web.queries and "nightjar" not in str(rig.web.queries).lower()
 
 
 async def test_the_local_reasoner_mends_a_figure_and_says_what_it_cannot_do(local_rig):
@@ -142,6 +144,7 @@ async def test_the_local_reasoner_reads_a_draft_with_its_question(local_rig):
     ]
     cases = [
         ("In what year did the Orrin theatre open?", "1958.", "1932."),
+        ("How many seats does the Orrin theatre have?", "640.", None),
         ("Did the Orrin theatre open in 1958?", "Yes.", "No."),
         ("Did the Orrin theatre open in 1958?", "No.", "No."),
         ("Which is older, the Orrin theatre or the Karsk theatre?", "The Orrin theatre.", "The Karsk theatre."),
@@ -153,6 +156,20 @@ async def test_the_local_reasoner_reads_a_draft_with_its_question(local_rig):
         for question, draft, accepted in cases:
             result = await call(client, "critic_answer", question=question, draft=draft, documents=documents)
             assert (result["history"][-1]["text"] if result["accepted"] else None) == accepted, draft
+
+
+@pytest.mark.parametrize(
+    ("draft", "read", "accepted"),
+    [
+        (opened("Velmora"), False, True),
+        ("The Velmora footbridge has 64 lamps.", False, False),
+        ("The Velmora footbridge was repainted in 2021.", True, True),
+    ],
+)
+async def test_a_model_is_asked_whether_a_draft_answers_only_if_its_words_leave_that_open(rig, draft, read, accepted):
+    question = "When did the Velmora footbridge open?"
+    result = await rig.call("critic_answer", question=question, draft=draft, documents=[draft], max_iterations=1)
+    assert (bool(rig.models.tasks("Critique")), result["accepted"]) == (read, accepted)
 
 
 async def test_a_true_draft_that_does_not_answer_is_sent_back_with_the_answer(rig):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests import pricing
+from critic_mcp.gather import plan
 from tests.harness import call
 from tests.standins.scripts import answering, part, scripted, shown_passages
 from tests.world import bridges, opened, page
@@ -39,12 +39,12 @@ def cited(result):
 
 async def test_a_later_part_uses_an_earlier_answer(any_rig):
     any_rig.web.serve(CUP)
-    plan = [
+    parts = [
         part("Who won the Senn Cup in 2025?"),
         part("How many did the striker of {1} score?", "{1} striker goals", after=1),
     ]
     any_rig.models.script = scripted(
-        Plan={"parts": plan},
+        Plan={"parts": parts},
         Answers=by_text({"won": "Odrin Rovers won", "striker": "17 goals"}, answer="Odrin Rovers"),
         Composition={"text": "Odrin Rovers won [1], and their striker scored 17 [2]."},
     )
@@ -55,6 +55,42 @@ async def test_a_later_part_uses_an_earlier_answer(any_rig):
     assert set(cited(result)) == {entry["text"] for entry in CUP}
     assert [step["input"] for step in result["steps"] if step["action"] == "search"] == any_rig.web.queries
     assert any("Odrin Rovers" in query for query in any_rig.web.queries[1:]) and result["status"] == "complete"
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    """An entry for each round of the loop. A loop that spins is made to fail."""
+    counted, planning = [], plan.plan
+
+    def counting(run, tasks):
+        counted.append(len(tasks))
+        assert len(counted) < 100, "The loop spins."
+        return planning(run, tasks)
+
+    monkeypatch.setattr(plan, "plan", counting)
+    return counted
+
+
+TEMPTING = page("club.example", "In the Senn Cup the striker did score many goals.", "Senn Cup")
+"""It does not say who won, and has the words of the question that waits for that."""
+TWO_PARTS = "Who won the Senn Cup, and how many goals did their striker score?"
+
+
+async def test_the_loop_does_not_spin_while_a_question_waits_for_one_that_a_cap_holds(rig, rounds):
+    rig.web.serve([TEMPTING])
+    parts = [part("Who won the Senn Cup?"), part("How many goals did the striker of {1} score?", after=1)]
+    more = answering(lambda question, shown: {"next_action": "search", "next_input": "Senn Cup final winner"})
+    rig.models.script = scripted(Plan={"parts": parts}, Answers=more)
+    result = await rig.call("bounded_search", question=TWO_PARTS, max_searches=1, max_reads=0)
+    assert (result["stop_reason"], [item["answered"] for item in result["parts"]]) == ("max_searches", [False, False])
+    assert len(rig.web.queries) == 1 and 0 < len(rounds) < 15
+
+
+async def test_the_loop_does_not_spin_while_a_question_waits_for_a_ruling_on_another(rig, rounds):
+    rig.web.serve([TEMPTING])
+    rig.env["CRITIC_REASONER"] = "assistant"
+    result = await rig.call("bounded_search", question=TWO_PARTS)
+    assert [item["text"] for item in result["pending"]] == ["Who won the Senn Cup?"] and 0 < len(rounds) < 15
 
 
 async def test_the_local_reasoner_follows_a_name_it_found(local_rig):
@@ -109,8 +145,8 @@ async def test_a_comparison_comes_as_a_table_with_links(any_rig):
         return {"text": "| Price | Link |\n| --- | --- |\n" + "\n".join(rows)}
 
     any_rig.web.serve(VENDORS)
-    plan = [part(f"What is the price of {name}?") for name in ("Acme", "Borealis", "Cirrus")]
-    any_rig.models.script = scripted(Plan={"parts": plan}, Composition=table)
+    parts = [part(f"What is the price of {name}?") for name in ("Acme", "Borealis", "Cirrus")]
+    any_rig.models.script = scripted(Plan={"parts": parts}, Composition=table)
     result = await any_rig.call(
         "bounded_search", question="Compare the prices of Acme, Borealis and Cirrus, with links"
     )
@@ -142,13 +178,63 @@ async def test_an_answer_that_goes_beyond_its_evidence_is_replaced_by_quotes(rig
 
 
 async def test_an_answer_from_documents_is_not_put_into_a_web_query(rig):
-    plan = [part("What is the codename?"), part("Who else uses {1}?", "{1} users", after=1)]
-    rig.models.script = scripted(Plan={"parts": plan}, Answers=by_text({"codename": "Nightjar", "else": "nothing"}))
+    parts = [part("What is the codename?"), part("Who else uses {1}?", "{1} users", after=1)]
+    rig.models.script = scripted(Plan={"parts": parts}, Answers=by_text({"codename": "Nightjar", "else": "nothing"}))
     documents = ["The codename is Nightjar."]
     await rig.call(
         "bounded_search", question="What is the codename, and who else uses it?", documents=documents, sources="both"
     )
-    assert rig.web.queries and "nightjar" not in str(rig.web.queries).lower()
+    asked = [item["text"] for request in rig.models.tasks("Answers") for item in request.data["questions"]]
+    assert "Who else uses Nightjar?" in asked and any("users" in query for query in rig.web.queries)
+    assert "nightjar" not in str(rig.web.queries).lower()
+
+
+SALES = "region,sales_2023,sales_2024\nNorth,120,150\nSouth,90,180\nEast,70,71\nWest,200,220\nIsles,40,60\n"
+FASTEST = "Which three regions grew fastest?"
+
+
+def growth(table):
+    return f"SELECT region, sales_2024 / sales_2023 AS growth FROM {table['name']} ORDER BY growth DESC LIMIT 3"
+
+
+@pytest.fixture
+def sales(rig, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/sales.csv").write_text(SALES)
+    rig.env["CRITIC_DOCS"] = str(tmp_path / "docs")
+
+
+@pytest.mark.parametrize(("answer", "lead"), [("South, Isles, North", "**South, Isles, North**."), ("South, 340%", "")])
+async def test_a_model_answers_from_the_result_of_its_query(rig, sales, answer, lead):
+    def querying(asked):
+        def rule(question, shown):
+            results = [number for number, passage in shown.items() if "SELECT" in passage["text"]]
+            query = {"next_action": "calculate", "next_input": growth(asked.data["tables"][0])}
+            return {"supports": results, "answer": answer} if results else query
+
+        return answering(rule)(asked)
+
+    rig.models.script = scripted(Answers=querying, Composition={"text": ""})
+    result = await rig.call("bounded_search", question=FASTEST)
+    assert result["parts"][0]["answered"] and result["evidence"][0]["kind"] == "calculation"
+    assert re.match(r"(?:\*\*.+?\*\*\.)?", result["answer"])[0] == lead and not rig.web.requests
+
+
+async def test_the_assistant_answers_from_the_result_of_its_query(rig, sales):
+    rig.env["CRITIC_REASONER"] = "assistant"
+    async with rig.client() as client:
+        first = await call(client, "bounded_search", question=FASTEST)
+
+        async def rule(**ruling):
+            rulings = [{"id": first["pending"][0]["id"], **ruling}]
+            return await call(client, "bounded_search", resume=first["run_id"], rulings=rulings)
+
+        shown = (await rule(calculate=growth(first["tables"][0])))["passages"]
+        [worked] = [passage for passage in shown if "SELECT" in passage["text"]]
+        ruled = await rule(supports=[worked["id"]], answer="South")
+        revised = await rule(supports=[worked["id"]], answer="South, Isles and North")
+    assert (ruled["answer"], revised["answer"]) == ("South [1]", "South, Isles and North [1]")
+    assert revised["status"] == "complete" and revised["evidence"][0]["kind"] == "calculation"
 
 
 @pytest.mark.parametrize("tool", ["bounded_search", "critic_answer"])
@@ -179,52 +265,6 @@ async def test_an_arithmetic_claim_is_settled_by_the_calculator(any_rig):
     )
     assert [claim["verdict"] for claim in result["claims"]] == ["verified", "contradicted", "verified", "unverifiable"]
     assert result["claims"][1]["correction"] == "Stated 381; the result is 391."
-
-
-async def test_the_local_reasoner_compares_untidy_price_lists_under_five_searches(local_rig):
-    local_rig.web.serve(pricing.WEB)
-    result = await local_rig.call("bounded_search", question="Compare the prices of Kestrel, Plover, Marlow and Teale")
-    rows = result["answer"].split("\n")[2:]
-    wanted = {"Kestrel": "Team: $14 per seat", "Plover": "Pro: $11/mo", "Marlow": "Solo: $16", "Teale": "Plus: €15"}
-    for row, (name, price) in zip(rows, wanted.items(), strict=True):
-        assert row.startswith(f"| {name} |") and price in row and re.search(r"\[\d+\]", row)
-    assert not re.search(r"\$(?:50|40,000|99|12|2)\b", result["answer"])
-    assert len(local_rig.web.queries) == 4 and result["summary"] == "Parts answered: 4 of 4."
-
-
-async def test_the_local_reasoner_reads_a_vendors_page_and_leads_with_the_answer(local_rig):
-    local_rig.web.serve(pricing.WEB)
-    expected = {
-        "Which is cheaper, Marlow Solo or Kestrel Team?": "**Kestrel Team**.",
-        "How many integrations does Kestrel's free plan allow?": "**8 integrations**.",
-        "How much storage does Plover Pro include?": "**250 GB",
-        "Which Marlow plan includes audit logs?": "**Studio, Agency**.",
-        "Can Kestrel export PDFs?": "**Yes**.",
-        "Does Marlow Solo have audit logs?": "**No**.",
-        "How much does Kestrel Ultimate cost?": "No answer was found",
-        "Does Plover support SSO?": "No answer was found",
-    }
-    async with local_rig.client() as client:
-        for question, lead in expected.items():
-            assert (await call(client, "bounded_search", question=question))["answer"].startswith(lead), question
-    assert all(re.search("Kestrel|Plover|Marlow", query) for query in local_rig.web.queries)
-
-
-async def test_the_local_reasoner_answers_each_part_that_the_documents_answer_and_no_other(local_rig):
-    documents = ["Pride and Prejudice was written by Jane Austen.", "The Velmora footbridge was repainted in 2021."]
-    result = await local_rig.call("bounded_search", question="Who wrote Pride and Prejudice?", documents=documents)
-    assert result["answer"].startswith("**Jane Austen**.") and len(result["parts"]) == 1
-    question = "When was the Velmora footbridge repainted, when did it open, and how long is it?"
-    result = await local_rig.call("bounded_search", question=question, documents=documents)
-    assert [part["answered"] for part in result["parts"]] == [True, False, False]
-    assert result["answer"].startswith("**2021**.") and result["summary"].endswith("Parts answered: 1 of 3.")
-
-
-async def test_the_local_reasoner_cuts_answers_by_rule_in_other_languages(local_rig):
-    documents = ["El puente de Velmora fue diseñado por Ana Ruiz. Mide 412 metros."]
-    question = "¿Quién diseñó el puente de Velmora y cuánto mide?"
-    result = await local_rig.call("bounded_search", question=question, documents=documents)
-    assert re.findall(r"\*\*(.+?)\*\*", result["answer"]) == ["Ana Ruiz", "412 metros"]
 
 
 async def test_code_says_which_is_cheaper_whatever_the_reasoner(rig):

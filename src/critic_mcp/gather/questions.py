@@ -4,6 +4,7 @@ import re
 
 from critic_mcp.errors import StoppedError
 from critic_mcp.evidence.findings import Finding, Judgement
+from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.queries import as_query
 from critic_mcp.evidence.verdicts import settle_question
 from critic_mcp.evidence.wording import own_words
@@ -16,7 +17,7 @@ from critic_mcp.languages.words import coverage, proper_names
 from critic_mcp.ports import Case
 from critic_mcp.quantities.compare import missing, stated_figures
 from critic_mcp.questions.kinds import could_answer, wanted, yes_or_no
-from critic_mcp.questions.parts import about
+from critic_mcp.questions.parts import with_referent
 
 _LONGEST_ANSWER = 200
 _BLANK = re.compile(r"\{(\d)\}")
@@ -35,7 +36,7 @@ def release(run: Run, question: Task) -> None:
 
     def filled(text: str, answers: list[str], own: str) -> str:
         if not _BLANK.search(text):
-            return about(text, own or context, question.language)
+            return with_referent(text, own or context, question.language)
         return _BLANK.sub(lambda blank: answers[min(int(blank[1]), len(answers)) - 1] or context, text)
 
     public = [other.public_answer for other in questions]
@@ -48,30 +49,41 @@ def release(run: Run, question: Task) -> None:
 
 
 def is_blocked(run: Run, task: Task) -> bool:
-    """Whether it waits for a question that is held. Reopened, it would only be held again, round and round."""
+    """Whether the task waits for a question that is held. Reopened, it would only be held again, round and round."""
     then = task.state.then if isinstance(task.state, Held) else None
     return isinstance(then, Waiting) and isinstance(run.state.questions[then.place].state, Held)
 
 
 def finding(run: Run, question: QuestionTask, case: Case, judgement: Judgement) -> Finding:
-    """What the judgement comes to. A short answer is kept if its words are the evidence's."""
+    """The finding that the judgement supports. The question keeps its short answer if the quotes have its words."""
     found = settle_question(question.text, judgement, shown(case, judgement))
-    if not found.decided:
-        return question.finding if question.finding and question.has_verdict and run.writer else found
-    quoted = " ".join(run.pool.passage_at(quote).surroundings for quote in found.quotes if quote.stance != "context")
-    question.answer = _grounded(question, own_words(judgement.answer, question.text, ()), quoted)
-    kind = wanted(question.text, question.language)
-    if found.verdict == "verified" and not (question.answer or could_answer(kind, quoted, question.language)):
-        quotes = [quote.model_copy(update={"stance": "context"}) for quote in found.quotes]
-        return Finding(verdict="unverifiable", quotes=quotes)  # A price was asked for, and the passages have none.
+    if not found.decided and question.finding and question.has_verdict and run.writer:
+        return question.finding
+    passages = [run.pool.passage_at(quote) for quote in found.quotes if quote.stance != "context"]
+    question.answer = _grounded(question, own_words(judgement.answer, question.text, ()).strip("*. "), passages)
     question.public_answer = "" if judgement.saw_documents else question.answer
+    if found.verdict == "verified" and not (question.answer or _could_hold_it(question, passages)):
+        quotes = [quote.model_copy(update={"stance": "context"}) for quote in found.quotes]
+        return Finding(verdict="unverifiable", quotes=quotes)
     return found
 
 
-def _grounded(question: QuestionTask, answer: str, quoted: str) -> str:
-    """The result leads with it, so its figures and most of its words must be in the quotes."""
-    language, answer = question.language, answer.strip("*. ")
-    if wanted(question.text, language) == "yes_no" and (said := yes_or_no(answer, language)) is not None:
+def _could_hold_it(question: QuestionTask, passages: list[Passage]) -> bool:
+    """False if, say, a price was asked for and the passages have none. A calculation's result need have no unit."""
+    return any(p.source.proven or could_answer(question.text, p.surroundings, question.language) for p in passages)
+
+
+def _grounded(question: QuestionTask, answer: str, passages: list[Passage]) -> str:
+    """The short answer if its figures and most of its words are in the passages; otherwise ""."""
+    language = question.language
+    if passages and wanted(question.text, language) == "yes_no" and (said := yes_or_no(answer, language)) is not None:
         return say(language, "answer_yes" if said else "answer_no")
-    invented = missing(stated_figures(answer, language), [(quoted, language)]) and answer not in quoted
+    proven = " ".join(map(established, passages))
+    invented = missing(stated_figures(answer, language), [(proven, language)]) and answer not in proven
+    quoted = " ".join(passage.surroundings for passage in passages)
     return "" if invented or len(answer) > _LONGEST_ANSWER or coverage(answer, quoted, language) <= 0.5 else answer
+
+
+def established(passage: Passage) -> str:
+    """The text whose figures an answer may use: of a calculation, what it proves and not what its query repeats."""
+    return passage.surroundings if passage.source.proven is None else passage.source.proven

@@ -1,21 +1,19 @@
 """A question turned into a statement: what it takes for granted, or what a bare answer to it says."""
 
 import re
-from difflib import SequenceMatcher
 
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.phrases import say
-from critic_mcp.languages.words import coverage, terms
+from critic_mcp.languages.words import content_words, terms
 from critic_mcp.quantities.figures import figures
-from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, is_function_word, pattern, rewritten
-from critic_mcp.questions.kinds import could_answer, wanted, yes_or_no
+from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, pattern, rewritten
+from critic_mcp.questions.kinds import could_answer
 from critic_mcp.questions.subjects import name_places, options
 
 _LONGEST_BARE_ANSWER = 8
 
 
 def assumption(question: str, language: str) -> str:
-    """For "Why did the bridge close?": "The bridge did close."."""
+    """What the question takes for granted: "The bridge did close." for "Why did the bridge close?"."""
     return _sentence(rewritten("assumes", bare(question), language), language)
 
 
@@ -27,67 +25,37 @@ def affirmed(question: str, language: str, *, yes: bool = True) -> str:
 
 def answered(question: str, answer: str, language: str) -> str:
     """What a bare answer says in reply: "The theatre did open in 1958."."""
-    answer, text = bare(answer), bare(question)
-    if offered := options(text, language):
-        text = offered[0]
-    answer = _lowered(answer, language)
-    placed = answer
-    if not pattern("has_preposition", language).match(answer):
-        placed = rewritten("adds_preposition", answer, language) or answer
+    answer, offered = _lowered(bare(answer), language), options(question, language)
+    text = offered[0] if offered else bare(question)
+    has_preposition = pattern("has_preposition", language).match(answer)
+    placed = answer if has_preposition else rewritten("adds_preposition", answer, language)
     stated = rewritten("answers", text, language, answer=answer, placed=placed)
     # "Two towers", in reply to "How many towers", would otherwise say them twice.
     return _sentence(re.sub(r"\b(\w+) \1\b", r"\1", stated or f"{text}: {answer}"), language)
 
 
-def bare_reply(question: str, sentence: str, language: str) -> tuple[str, str] | None:
-    """The words of a reply's first sentence that cannot be read without the question, and the claim they make."""
-    words = bare(sentence).split()
-    if wanted(question, language) == "yes_no" and not options(bare(question), language):
-        said = yes_or_no(sentence, language)
-        claim = "" if said is None else affirmed(question, language, yes=said)
-        whole = len(words) == 1 or pattern("short_reply", language).fullmatch(bare(sentence))
-        return (sentence if whole else bare(words[0]), claim) if claim else None
-    if not terms(sentence, language) or len(words) > _LONGEST_BARE_ANSWER or sentence.endswith(("?", ":")):
-        return None
-    if cue("not_a_reply", language).match(bare(sentence)) or not could_answer(
-        wanted(question, language), sentence, language
-    ):
-        return None
-    is_option = options(bare(question), language) and coverage(sentence, question, language) == 1
-    echoes = len(set(terms(sentence, language)) & set(terms(question, language))) > 1
-    if not is_option and (echoes or pattern("has_a_verb", language).search(sentence)):
-        return None
-    return sentence, answered(question, sentence, language)
-
-
-def mended_reply(reply: str, claim: str, mended: str | None, language: str) -> str | None:
-    """A bare reply, changed as its claim was. A plain yes or no that is wrong becomes the other."""
-    if (said := yes_or_no(reply, language)) is not None:
-        other = say(language, "answer_no" if said else "answer_yes")
-        return (
-            f"{other}." if reply != bare(reply) else None
-        )  # In "Yes, it opened..." the rest may agree with the "Yes".
-    old, new = bare(claim).split(), bare(mended or claim).split()
-    changes = [change for change in SequenceMatcher(None, old, new).get_opcodes() if change[0] != "equal"]
-    if len(changes) != 1 or changes[0][0] != "replace":
-        return None
-    _, first, last, start, end = changes[0]
-    changed, count = re.subn(
-        re.escape(" ".join(old[first:last])), lambda _: " ".join(new[start:end]), reply, flags=re.I
-    )
-    return changed if count == 1 else None
+def is_bare_reply(question: str, sentence: str, language: str) -> bool:
+    """Whether the sentence is a few words, such as "1958.", that say something only in reply to the question."""
+    own, asked = set(terms(sentence, language)), set(terms(question, language))
+    if not own or len(sentence.split()) > _LONGEST_BARE_ANSWER or sentence.endswith(("?", ":")):
+        return False
+    if options(question, language) and own <= asked:
+        return True
+    stands_alone = len(own & asked) > 1 or pattern("has_a_verb", language).search(sentence)
+    fits = could_answer(question, sentence, language) and not cue("not_a_reply", language).match(bare(sentence))
+    return fits and not stands_alone
 
 
 def _lowered(text: str, language: str) -> str:
-    """Without a capital that only marks the start of a sentence."""
+    """The text without a capital that only marks the start of a sentence."""
     first = text.split(" ")[0]
-    plain = is_function_word(first, language) or bool(cue("opening_verb", language).fullmatch(first))
-    plain = plain or any(figure.spelled and not figure.start for figure in figures(text, language))
-    return first.lower() + text[len(first) :] if plain and first.istitle() else text
+    is_plain = not content_words(first, language) or cue("opening_verb", language).fullmatch(first)
+    is_number = any(figure.spelled for figure in figures(first, language))
+    return first.lower() + text[len(first) :] if first.istitle() and (is_plain or is_number) else text
 
 
-def _sentence(text: str | None, language: str) -> str:
-    """In a template, `«is» ...` is a verb to be put after the subject that follows it."""
+def _sentence(text: str, language: str) -> str:
+    """A filled template as a sentence. In it, `«is» ...` is a verb to be put after the subject that follows."""
     if not text:
         return ""
     if moved := re.fullmatch(r"«(?P<verb>[^»]+)» (?P<rest>[^¦]+)(?:¦(?P<tail>.*))?", text):

@@ -1,120 +1,117 @@
-"""Find the list of things that one question asks about: "Kestrel, Plover and Marlow"."""
+"""Find what a question is about: its names, a list such as "Kestrel, Plover and Marlow", or the options it offers."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
+from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.tokens import words_in
+from critic_mcp.languages.words import content_words, name_spans
 from critic_mcp.quantities.notation import notation
-from critic_mcp.questions.grammar import compiled, entry, is_function_word, pattern
+from critic_mcp.questions.grammar import bare, compiled, entry, pattern
 
-Span = tuple[int, int]
-_WORD = re.compile(
-    r"\([^()]{1,40}\)|(?:[A-Z]\.)+(?= [A-Z])|\b[dl]['’]|[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*[+#]*|\S"
-)
-_NOUNS = r"(?:['’]s)?(?P<nouns>(?: [^\W\d_]+){0,2}?)"
-_BETWEEN = rf"{_NOUNS}(?:,? (?P<last><list_and>|<list_versus>) |, )(?:<article>\s?)?"
+_REST_OF_A_NAME = re.compile(r"(?:[+#]+|[./]\w+| \d\w*(?:\.\d+)*| \([^()]{1,40}\))*")
+_START_OF_A_TITLE = re.compile(r"(?<= )[A-Z][a-z]?[a-z]?(?: the)?(?= [A-Z])")
+_NOUNS = r"(?:['’]s)?(?: (?!(?:<question_preposition>|<opening_verb>)\b)[^\W\d_]+){0,2}?"
+_LIST = rf"§{_NOUNS}(?:, (?:<article>\s?)?§{_NOUNS})*(?:,? (?:<list_and>|<list_versus>) |(?<=, §), )(?:<article>\s?)?§"
 
 
-@dataclass(frozen=True)
-class Listing:
-    before: str
+class Listing(NamedTuple):
     subjects: tuple[str, ...]
-    after: str
+    around: str
+    """The question, with `§` in the list's place."""
     written: str
     """The list as the question has it."""
 
 
 def name_places(question: str, language: str) -> list[Span]:
-    """The names in a question, with their numbers and notes in brackets: "Pixel 9", "Heat (1995 film)"."""
-    spans: list[Span] = []
+    """Where the question's names are, with their numbers and notes in brackets: "Pixel 9", "Heat (1995 film)"."""
     opening = pattern("opening_word", language).match(question)
-    joinable = False
-    for match in _WORD.finditer(question, opening.end() if opening else 0):
-        word = match[0]
-        capital = (
-            word[0].isalnum()
-            and word != word.lower()
-            and not cue("role", language).fullmatch(word if entry("nouns_have_capitals", language) else "")
-            and (word != "I" or joinable or question[match.end() + 1 :][:1].isupper())
-        )
-        touches = bool(spans) and question[spans[-1][1] : match.start()] == " "
-        if (capital and joinable) or (touches and (word[0].isdigit() or (word[1:] and word[0] == "("))):
-            spans[-1] = spans[-1][0], match.end()
-        elif capital and not (match.start() < 2 and is_function_word(word, language)):
-            spans.append(match.span())
-            joinable = True
-        else:
-            joinable = joinable and word in entry("inside_a_name", language)
-    months = notation(language).months
-    dated = cue("worded_date", language)
-    return [
-        at
-        for at in spans
-        if not (dated.fullmatch(word := question[slice(*at)].lower().removesuffix("s")) or word in months)
-    ]
+    text = question[opening.end() if opening else 0 :].rjust(len(question))
+    spans = [match.span() for match in _START_OF_A_TITLE.finditer(text)]
+    for start, end in name_spans(text, language):
+        rest, name = _REST_OF_A_NAME.match(text, end), text[start:end]
+        is_role = entry("nouns_have_capitals", language) and cue("role", language).fullmatch(name)
+        if rest and not is_role and name.lower() not in notation(language).months:
+            spans.append((start, rest.end()))
+    return merged(spans)
+
+
+def merged(spans: list[Span]) -> list[Span]:
+    """The spans in order, with those that overlap or are a space apart made one."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        first, last = found.pop() if found and start <= found[-1][1] + 1 else (start, end)
+        found.append((first, max(end, last)))
+    return found
+
+
+def masked(text: str, spans: list[Span]) -> tuple[str, list[str]]:
+    """The text with `§` for each span, so that no pattern takes a name's words for the question's; and those words."""
+    names = [text[start:end] for start, end in spans]
+    text = text.replace("§", " ")
+    for start, end in reversed(spans):
+        text = f"{text[:start]}§{text[end:]}"
+    return text, names
+
+
+def unmasked(text: str, names: list[str], first: int = 0) -> str:
+    """The text with each `§` replaced by a name, from `names[first]` on."""
+    rest = iter(names[first:])
+    return re.sub("§", lambda _: next(rest), text)
 
 
 def listing(question: str, language: str, *, any_case: bool = False) -> Listing | None:
-    """The longest run of names joined by commas and an "and". With `any_case`, plain words will do."""
-    found = _longest_run(question, name_places(question, language), language)
-    if not found and any_case:
-        words = [
-            word.span()
-            for word in re.finditer(r"[\w.+#-]*[\w+#]", question)
-            if not (is_function_word(word[0], language) or cue("compare", language).fullmatch(word[0]))
-            and not cue("list_versus", language).fullmatch(word[0])
-        ]
-        found = _longest_run(question, words, language)
-    if not found:
+    """The longest run of names joined by commas and an "and". With `any_case`, plain words will do if no names do."""
+    found = _listing_of(question, name_places(question, language), language)
+    if found or not any_case:
+        return found
+    words = (word for word in words_in(question) if content_words(word.text, language))
+    spans = [(word.start, word.end) for word in words if not cue("compare", language).fullmatch(word.text)]
+    return _listing_of(question, spans, language)
+
+
+def _listing_of(question: str, spans: list[Span], language: str) -> Listing | None:
+    text, names = masked(question, spans)
+    run = max(compiled(_LIST, language).finditer(text), key=lambda run: run[0].count("§"), default=None)
+    if not run:
         return None
-    # "The Velmora bridge and the Karsk bridge": the last has as many nouns as the first.
-    nouns = [_nouns(question, left, right, language) or "" for left, right in pairwise(found)]
-    last = re.match(
-        rf"(?:['’]s(?= {nouns[0].strip()}\b))?(?: [^\W\d_]+){{{len(nouns[0].split())}}}", question[found[-1][1] :]
-    )
-    nouns.append(last[0] if last and nouns[0] else "")
-    start, end = found[0][0], found[-1][1] + len(nouns[-1])
-    subjects = (question[slice(*span)] + noun for span, noun in zip(found, nouns, strict=True))
-    return Listing(question[:start], tuple(dict.fromkeys(subjects)), question[end:], question[start:end])
-
-
-def _nouns(question: str, left: Span, right: Span, language: str) -> str | None:
-    """The words that end the left item, or None if the two are not neighbours in a list."""
-    match = compiled(_BETWEEN, language).fullmatch(question, left[1], right[0])
-    if not match or any(is_function_word(word, language) for word in match["nouns"].split()):
-        return None
-    return question[left[1] : match.end("nouns")] if match["nouns"] else ""
-
-
-def _longest_run(question: str, spans: list[Span], language: str) -> list[Span]:
-    runs: list[list[Span]] = []
-    run = spans[:1]
-    for left, right in pairwise(spans):
-        run = [right] if _nouns(question, left, right, language) is None else [*run, right]
-        between = compiled(_BETWEEN, language).fullmatch(question, left[1], right[0])
-        # Commas alone make a list only in "compare A, B, C": "Paris, Texas" is one place.
-        if (
-            len(run) > 1
-            and between
-            and (between["last"] or (len(run) > 2 and cue("compare", language).search(question)))
-        ):
-            runs.append(run)
-    return max(runs, key=len, default=[])
+    nouns = compiled(rf"§({_NOUNS})(?=,| (?:<list_and>|<list_versus>) )", language).findall(run[0])
+    # "The Velmora bridge and the Karsk bridge": the last item has as many nouns as the first.
+    last = re.match(rf"(?:(?:['’]s)?(?: [^\W\d_]+){{{nouns[0].count(' ')}}}(?<!['’]s))?", text[run.end() :])
+    nouns = [noun if " " in noun else "" for noun in (*nouns, last[0] if last else "")]
+    first, end = text.count("§", 0, run.start()), run.end() + len(nouns[-1])
+    subjects = dict.fromkeys(map(str.__add__, names[first:], nouns))
+    around = f"{unmasked(text[: run.start()], names)}§{unmasked(text[end:], names, first + len(nouns))}"
+    return Listing(tuple(subjects), around, unmasked(text[run.start() : end], names, first))
 
 
 def options(question: str, language: str) -> tuple[str, list[str]] | None:
     """For "Which is older, A or B?": the question without its options, and the options."""
-    for source in entry("offers_options", language):
-        match = compiled(source, language).fullmatch(question)
-        if not match:
-            continue
-        stem = " ".join(filter(None, (match["stem"], match.groupdict().get("rest"))))
-        if listed := match.groupdict().get("listed"):
-            found = listing(f"_ {listed}", language, any_case=True)
-            return (stem, list(found.subjects)) if found else None
-        pieces = match["first"].rstrip(",").split(", ")
-        # "No, No, Nanette" and "Henry, Duke of Kent" are one name each.
-        whole = any(is_function_word(p, language) or pattern("ends_a_name", language).match(p) for p in pieces[1:])
-        return stem, [*([", ".join(pieces)] if whole else pieces), match["last"]]
-    return None
+    matches = (compiled(source, language).fullmatch(bare(question)) for source in entry("offers_options", language))
+    if not (match := next(filter(None, matches), None)):
+        return None
+    stem = f"{match['stem']} {match.groupdict('').get('rest', '').strip()}".strip()
+    if listed := match.groupdict().get("listed"):
+        found = listing(f"_ {listed}", language, any_case=True)
+        return (stem, list(found.subjects)) if found else None
+    # "No, No, Nanette" and "Henry, Duke of Kent" are one name each.
+    between = compiled(rf", (?!{entry('ends_a_name', language)})", language)
+    pieces = between.split(first := match["first"].rstrip(","))
+    return stem, [*(pieces if all(map(content_words, pieces)) else [first]), match["last"]]
+
+
+def subject_in(question: str, language: str) -> str:
+    """The question's last name, with its noun if it has an article: "the Velmora footbridge"."""
+    # "PDFs" and "SSO" are seldom what a question is about.
+    names = sorted(name_places(question, language), key=lambda at: (question[at[0] : at[0] + 2].isupper(), -at[0]))
+    if not names:
+        return ""
+    start, end = names[0]
+    if not (article := pattern("before_a_subject", language).search(question, 0, start)):
+        return question[start:end]
+    # In "When did the Velmora footbridge open?" the last word is the verb.
+    text = bare(question)
+    stop = question.rfind(" ") if pattern("ends_with_its_verb", language).fullmatch(text) else len(question)
+    noun = re.match(r" [^\W\d_]+", question[end:stop]) if entry("noun_follows_a_name", language) else None
+    return question[article.start() : end] + (noun[0] if noun and content_words(noun[0], language) else "")

@@ -1,12 +1,11 @@
 """The generator's side of critic_answer: the first version, and each revision."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable
 from itertools import accumulate
 
 from critic_mcp.documents.escaping import escaped
 from critic_mcp.documents.inline import URL
+from critic_mcp.documents.markdown import outside_code
 from critic_mcp.errors import SetupError
 from critic_mcp.evidence.edits import corrected, safe_edits
 from critic_mcp.evidence.passages import Passage
@@ -16,18 +15,16 @@ from critic_mcp.gather.run import Run, Version
 from critic_mcp.gather.tasks import ClaimTask
 from critic_mcp.languages import cues
 from critic_mcp.quantities.arithmetic import as_equation
-from critic_mcp.questions.fiction import is_fiction
 from critic_mcp.questions.grammar import capitalised
-from critic_mcp.questions.statements import mended_reply
+from critic_mcp.questions.kinds import is_fiction
 from critic_mcp.requests import AnswerRequest
-from critic_mcp.results import Edit
 from critic_mcp.tools import claims, outcomes, parts, replies, report
-from critic_mcp.tools.outcomes import ordered_evidence, quotes_of
+from critic_mcp.tools.outcomes import all_quotes, ordered_evidence
 from critic_mcp.tools.search_result import MARKER
 
 LONGEST_REVISABLE = 24_000
 _EVIDENCE_BYTES = 9_000
-_CODE = re.compile(r"(?ms)(^```.*?^```|`[^`\n]*`)")
+_ROUND_BRACKETS = str.maketrans("[]", "()")
 
 
 def request_of(run: Run) -> AnswerRequest:
@@ -49,11 +46,8 @@ def begin(run: Run) -> None:
     if draft := request_of(run).draft:
         run.state.planned = True
         # The author's own [1] would pass for one of our markers.
-        _put_up(
-            run,
-            _outside_code(draft, lambda text: MARKER.sub(lambda m: m[0].replace("[", "(").replace("]", ")"), text)),
-            False,
-        )
+        unmarked = outside_code(draft, lambda text: MARKER.sub(lambda m: m[0].translate(_ROUND_BRACKETS), text))
+        _put_up(run, unmarked, generated=False)
         if replies.awaits_comparison(run):
             parts.begin(run)
     elif not is_creative(run):
@@ -68,10 +62,9 @@ def begin(run: Run) -> None:
 
 
 def evidence_for(run: Run) -> list[Passage]:
-    """What corrects the draft comes first, then what answers the question, then what backs the rest."""
-    tasks = run.state.claims
-    quotes = [quote for task in tasks for quote in quotes_of(task, "refutes")] + ordered_evidence(run.state.questions)
-    quotes += [quote for task in tasks for quote in quotes_of(task, "supports")]
+    """The passages for a writer: those that correct the draft, then those that answer the question, then the rest."""
+    refuting, backing = (all_quotes(run.state.claims, stance) for stance in ("refutes", "supports"))
+    quotes = refuting + ordered_evidence(run.state.questions) + backing
     unique = {(quote.source, quote.start): quote for quote in quotes[:200]}
     passages = [run.pool.passage_at(quote) for quote in unique.values()]
     sizes = accumulate(len(passage.text.encode()) for passage in passages)
@@ -79,28 +72,32 @@ def evidence_for(run: Run) -> list[Passage]:
 
 
 async def write(run: Run) -> None:
-    """Leaves no draft if the question needs facts and none was found."""
+    """Put up the first draft, unless the question needs facts and none was found."""
     found = run.state.questions
     if found and not is_creative(run) and not any(part.has_verdict for part in found):
         return
-    if found and all(part.expression for part in found):
-        steps = [run.pool.passage_at(quote).text for part in found for quote in quotes_of(part, "supports")]
-        _put_up(run, "\n\n".join(f"{step}." for step in "; ".join(steps).split("; ")), True)
+    if is_arithmetic(run):
+        steps = "; ".join(run.pool.passage_at(quote).text for quote in all_quotes(found, "supports"))
+        _put_up(run, steps.replace("; ", ".\n\n") + ".")
     elif run.writer:
-        _put_up(run, await _generate(run, "", []), True)
+        _put_up(run, await _generate(run, "", []))
     else:
         _quote(run)
 
 
+def is_arithmetic(run: Run) -> bool:
+    return bool(run.state.questions) and all(part.expression for part in run.state.questions)
+
+
 async def revise(run: Run, feedback: list[str]) -> bool:
-    """Whether the generator changed anything."""
+    """Put up the next version, and return whether it differs from the last."""
     state = run.state
     assert state.draft is not None
     text = await _generate(run, state.draft, feedback) if run.writer else edited(run)
     if text.split() == state.draft.split() and text.count("\n") == state.draft.count("\n"):
         return False
     state.earlier.append(Version(text=state.draft, claims=state.claims, criteria=state.criteria or []))
-    _put_up(run, text, True)
+    _put_up(run, text)
     return True
 
 
@@ -108,14 +105,13 @@ def edited(run: Run) -> str:
     """The draft with the safe edits made, which is how the local reasoner revises."""
     text, language = run.state.draft or "", run.state.language
     found = report.claims_of(run, text, run.state.claims, report.Quotes(run))
+    tasks = (task for task in run.state.claims if not task.skipped)
     mended, edits = {}, []
-    for claim, task in zip(found, (task for task in run.state.claims if not task.skipped), strict=True):
-        if not (task.finding and task.span and task.origin and claim.verdict == "contradicted"):
-            continue
-        if not task.shown:
-            mended[claim.id] = task.finding.mended or ""
-        elif reply := mended_reply(text[slice(*task.span)], task.text, task.finding.mended, language):
-            edits.append(Edit(claim=claim.id, span=task.span, replacement=reply))
+    for claim, task in zip(found, tasks, strict=True):
+        if claim.verdict == "contradicted" and task.shown:
+            edits += replies.edits_to(run, task, claim)
+        elif task.finding and task.finding.mended and task.origin:
+            mended[claim.id] = task.finding.mended
     return corrected(text, edits + safe_edits(text, found, mended, language))
 
 
@@ -125,13 +121,9 @@ async def _generate(run: Run, previous: str, feedback: list[str]) -> str:
     text = await run.writer.write(parts.question_of(run), criteria_of(run), evidence, run.call, previous, feedback)
     users = f"{request.question} {request.draft}"
     known = {source.url or "" for source in run.state.sources} | set(URL.findall(users))
-    text = without_foreign_links(_outside_code(text, lambda prose: MARKER.sub("", prose)), known)
+    text = without_foreign_links(outside_code(text, lambda prose: MARKER.sub("", prose)), known)
     lines = [line for line in text.split("\n") if line in users or not cues.gives_orders(line)]
     return "\n".join(lines)
-
-
-def _outside_code(text: str, change: Callable[[str], str]) -> str:
-    return "".join(piece if place % 2 else change(piece) for place, piece in enumerate(_CODE.split(text)))
 
 
 def _quote(run: Run) -> None:
@@ -149,30 +141,33 @@ def _quote(run: Run) -> None:
     state.draft, state.claims = text, tasks
 
 
-def _put_up(run: Run, text: str, generated: bool) -> None:
+def _put_up(run: Run, text: str, generated: bool = True) -> None:
     """Make `text` the version under critique. A sentence that any earlier version had keeps its claims and verdicts."""
-    state = run.state
-    known: dict[str, list[ClaimTask]] = {}
-    for version in state.earlier:
-        by_origin: dict[tuple[str, int], list[ClaimTask]] = defaultdict(list)
-        for task in version.claims:
-            if task.origin:
-                by_origin[task.origin].append(task)
-        known |= {sentence: found for (sentence, _), found in by_origin.items()}
-    tasks = []
+    state, known, tasks = run.state, _claims_by_sentence(run), []
     listed = claims.from_text(text, state.language, bool(run.writer), f"{run.call.context}\n{parts.question_of(run)}")
-    for fresh in listed if is_creative(run) else replies.with_bare_reply(run, text, listed):
+    for fresh in _without_fiction(run, listed) if is_creative(run) else replies.with_bare_reply(run, text, listed):
         assert fresh.origin
         if generated:
             privacy.guard(run, fresh)
-        if (
-            is_creative(run)
-            and not as_equation(fresh.text, fresh.language)
-            and not (fresh.priority == 3 and run.has_sources)
-        ):
-            transitions.skip(fresh, "fiction")
         tasks += [_moved(old, fresh.origin) for old in known.get(fresh.origin[0], ())] or [fresh]
     state.draft, state.claims, state.criteria = text, tasks, None
+
+
+def _without_fiction(run: Run, tasks: list[ClaimTask]) -> list[ClaimTask]:
+    """The tasks of a piece of fiction, all skipped but for sums and, given sources, tables."""
+    for task in tasks:
+        if not (as_equation(task.text, task.language) or (task.in_table and run.has_sources)):
+            transitions.skip(task, "fiction")
+    return tasks
+
+
+def _claims_by_sentence(run: Run) -> dict[str, list[ClaimTask]]:
+    """The claims that each sentence of an earlier version had where it last stood."""
+    by_place = defaultdict(list)
+    for number, version in enumerate(run.state.earlier):
+        for task in version.claims:
+            by_place[number, task.origin].append(task)
+    return {origin[0]: found for (_, origin), found in by_place.items() if origin}
 
 
 def _moved(task: ClaimTask, origin: tuple[str, int]) -> ClaimTask:

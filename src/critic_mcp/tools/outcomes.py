@@ -1,6 +1,7 @@
 """What the parts of a question come to: which are answered, the result of a comparison, and the summary."""
 
 import re
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from critic_mcp.evidence.findings import Quote
@@ -9,10 +10,10 @@ from critic_mcp.gather.tasks import QuestionTask, Task
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import fingerprint
 from critic_mcp.questions.comparisons import outcome
-from critic_mcp.questions.kinds import fitting_figures, wanted
+from critic_mcp.questions.kinds import fitting_figures
 from critic_mcp.results import Part
 from critic_mcp.tools import report
-from critic_mcp.tools.parts import question_of, reading_of
+from critic_mcp.tools.parts import question_of, split_of
 
 _MOST_EVIDENCE = 12
 
@@ -21,12 +22,16 @@ def quotes_of(part: Task, *stances: str) -> list[Quote]:
     return [quote for quote in (part.finding.quotes if part.finding else ()) if quote.stance in stances]
 
 
+def all_quotes(tasks: Iterable[Task], stance: str) -> list[Quote]:
+    return [quote for task in tasks for quote in quotes_of(task, stance)]
+
+
 def is_answered(part: QuestionTask) -> bool:
     return bool(quotes_of(part, "supports"))
 
 
 def ordered_evidence(parts: list[QuestionTask]) -> list[Quote]:
-    """What answers the parts, which is never trimmed; then the rest, taking from each part in turn."""
+    """All the quotes that answer a part, then some related ones, taken from each part in turn."""
     chosen: dict[tuple[int, int], Quote] = {}
     for stances in (("refutes", "supports"), ("context",)):
         for row in zip_longest(*(quotes_of(part, *stances) for part in parts)):
@@ -38,7 +43,7 @@ def ordered_evidence(parts: list[QuestionTask]) -> list[Quote]:
 
 def shown_parts(run: Run) -> list[QuestionTask]:
     """The parts; as one again if "Pride and Prejudice" proved to be one name, or nothing showed it to be two."""
-    parts, joined = run.state.questions, fingerprint(reading_of(run).maybe_one_name)
+    parts, joined = run.state.questions, fingerprint(split_of(run).maybe_one_name)
     if not joined or not all(part.subject for part in parts):
         return parts
     answered = list(filter(is_answered, parts))
@@ -49,25 +54,25 @@ def shown_parts(run: Run) -> list[QuestionTask]:
 
 
 def compared(run: Run) -> str:
-    """The answer to "which is older?" and the like, worked out from each subject's figure."""
-    comparison, parts = reading_of(run).compared, run.state.questions
-    if not comparison or len(parts) < len(comparison.subjects) * len(comparison.asks):
+    """The answer to "which is older?" and the like, worked out from each subject's figure; "" if there is none."""
+    if not (comparison := split_of(run).compared):
         return ""
-    rows = [[_short_answer(run, part) for part in parts if part.subject == name] for name in comparison.subjects]
-    return outcome(comparison, rows, run.state.language) if all(rows) else ""
+    found: dict[str, list[str]] = {name: [] for name in comparison.subjects}
+    for part in filter(is_answered, run.state.questions):
+        found.get(part.subject, []).append(part.answer or _only_figure(run, part))
+    return outcome(comparison, ["; ".join(found[name]) for name in comparison.subjects], run.state.language)
 
 
-def _short_answer(run: Run, part: QuestionTask) -> str:
-    """A reasoner may cite a passage and give no answer. If that has one figure of the kind wanted, it is the answer."""
+def _only_figure(run: Run, part: QuestionTask) -> str:
+    """The one fitting figure in the part's quotes, for a reasoner that cites a passage and gives no answer."""
     passages = map(run.pool.passage_at, quotes_of(part, "supports"))
-    kind = wanted(part.text, part.language)
-    found = {f.text for passage in passages for f in fitting_figures(kind, passage.text, passage.language, part.text)}
-    return (part.answer or (found.pop() if len(found) == 1 else "")) if is_answered(part) else ""
+    found = {f.text for passage in passages for f in fitting_figures(part.text, passage.text, passage.language)}
+    return found.pop() if len(found) == 1 else ""
 
 
 def is_undecided(run: Run) -> bool:
-    """Every subject has its fact, but the facts cannot be set against each other."""
-    return bool(reading_of(run).compared) and all(map(is_answered, run.state.questions)) and not compared(run)
+    """Whether every subject has its fact, but the facts cannot be set against each other."""
+    return bool(split_of(run).compared) and all(map(is_answered, run.state.questions)) and not compared(run)
 
 
 def listed(run: Run) -> list[Part]:
@@ -78,7 +83,7 @@ def listed(run: Run) -> list[Part]:
 def summary(run: Run) -> str:
     parts, language, counted = shown_parts(run), run.state.language, listed(run)
     problems = [shortfall(part) for part in parts if not part.has_verdict][:4]
-    if any(quotes_of(part, "refutes") for part in parts):
+    if all_quotes(parts, "refutes"):
         problems.insert(0, say(language, "false_premise").rstrip(": \u00a0\u202f") + ".")
     problems += [say(language, "not_compared")] * is_undecided(run)
     answered = sum(part.answered for part in counted)
@@ -86,11 +91,11 @@ def summary(run: Run) -> str:
 
 
 def shortfall(part: QuestionTask) -> str:
+    """The sentence that says the part has no answer."""
     question = report.shortened(_readable(part), 200)
     problem = part.finding.explanation if part.finding and part.expression else ""
-    return (
-        f"{say(part.language, 'unanswered' if part.finding else 'not_looked_up', question=question)} {problem}".strip()
-    )
+    said = say(part.language, "unanswered" if part.finding else "not_looked_up", question=question)
+    return f"{said} {problem}".strip()
 
 
 def _readable(part: QuestionTask) -> str:

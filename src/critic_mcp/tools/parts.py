@@ -12,11 +12,11 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage
 from critic_mcp.ports import PlannedPart
 from critic_mcp.quantities.arithmetic import as_expression
-from critic_mcp.questions.parts import Reading, read, topic
+from critic_mcp.questions.parts import Split, split_question, without_form
 from critic_mcp.requests import SearchRequest
 
 _MOST_PARTS = 8
-"""Of a model's. The rules' parts are the user's own, and all are listed."""
+"""The most parts taken from a model's split. The parts that the user wrote are all listed."""
 
 
 def question_of(run: Run) -> str:
@@ -24,20 +24,20 @@ def question_of(run: Run) -> str:
     return run.request.question or ""
 
 
-def reading_of(run: Run) -> Reading:
-    return read(question_of(run), run.state.language)
+def split_of(run: Run) -> Split:
+    return split_question(question_of(run), run.state.language)
 
 
 def begin(run: Run) -> None:
-    question, reading = question_of(run), reading_of(run)
+    question, split = question_of(run), split_of(run)
     planned = [
         PlannedPart(part.question, part.query, after=place - 1 if part.leans else None, subject=part.subject)
-        for place, part in enumerate(reading.parts[:500])
+        for place, part in enumerate(split.parts[:500])
     ]
     if expression := as_expression(question, run.state.language):
         planned = [PlannedPart(question, expression=expression)]
     # Code works these out, so it must be the one to say which facts it needs.
-    run.state.planned = bool(expression or reading.compared)
+    run.state.planned = bool(expression or split.compared)
     run.state.questions = [part_from(run, part) for part in planned]
 
 
@@ -45,7 +45,7 @@ def part_from(run: Run, part: PlannedPart) -> QuestionTask:
     return QuestionTask(
         text=part.question,
         language=run.state.language,
-        query=as_query(part.query or topic(part.question, run.state.language)),
+        query=as_query(part.query or without_form(part.question, run.state.language)),
         expression=part.expression,
         state=Ready() if part.after is None else Waiting(part.after),
         subject=part.subject,
@@ -54,28 +54,31 @@ def part_from(run: Run, part: PlannedPart) -> QuestionTask:
 
 async def plan(run: Run, may_be_empty: bool) -> None:
     """Let a language model split the question. If it fails, or drops a subject, the rules' parts stand."""
-    state, question = run.state, question_of(run)
-    if run.writer and not state.planned:
+    if run.writer and not run.state.planned:
         try:
-            offered = await run.writer.split(question, run.call)
+            offered = await run.writer.split(question_of(run), run.call)
         except ProviderError as error:
-            run.call.warn(f"{say(state.language, 'split_by_rule')} {error}")
+            run.call.warn(f"{say(run.state.language, 'split_by_rule')} {error}")
         else:
-            reading = reading_of(run)
-            planned = [_with_subject(run, part, reading) for part in (offered or [])[:_MOST_PARTS]]
-            whole = reading.maybe_one_name or set(reading.subjects) <= {part.subject for part in planned}
-            usable = offered is not None and (planned or may_be_empty) and whole
-            if usable and all(_is_sound(run, question, part) for part in planned):
-                state.questions = [part_from(run, part) for part in planned]
-    state.planned = True
+            if offered or (offered is not None and may_be_empty):
+                _adopt(run, [_with_subject(run, part) for part in offered[:_MOST_PARTS]])
+    run.state.planned = True
 
 
-def _with_subject(run: Run, part: PlannedPart, reading: Reading) -> PlannedPart:
-    named = [subject for subject in reading.subjects if coverage(subject, part.question, run.state.language) == 1]
+def _adopt(run: Run, planned: list[PlannedPart]) -> None:
+    split = split_of(run)
+    whole = split.maybe_one_name or set(split.subjects) <= {part.subject for part in planned}
+    if whole and all(_is_sound(run, question_of(run), part) for part in planned):
+        run.state.questions = [part_from(run, part) for part in planned]
+
+
+def _with_subject(run: Run, part: PlannedPart) -> PlannedPart:
+    named = [name for name in split_of(run).subjects if coverage(name, part.question, run.state.language) == 1]
     return replace(part, subject=named[0] if len(named) == 1 else "")
 
 
 def _is_sound(run: Run, question: str, part: PlannedPart) -> bool:
+    """Whether a model's part is about the question, and brings no figure or link of its own."""
     text = part.question
     if part.expression and not operands_are_known(part.expression, [(question, run.state.language)]):
         return False

@@ -9,13 +9,13 @@ from critic_mcp.documents.escaping import escaped
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.gather import privacy
 from critic_mcp.gather.run import Run, Version
+from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
-from critic_mcp.ports import PlannedPart
-from critic_mcp.questions.fiction import wants_facts
+from critic_mcp.ports import PlannedPart, Writer
 from critic_mcp.questions.kinds import is_question
 from critic_mcp.results import COMPLETE_REASONS, AnswerResult, Claim, Criterion, Iteration
 from critic_mcp.spending.budget import Spend
-from critic_mcp.tools import drafts, outcomes, parts, replies, report
+from critic_mcp.tools import drafts, outcomes, parts, quoted, replies, report
 from critic_mcp.tools.outcomes import ordered_evidence
 
 _MOST_GAPS = 2
@@ -40,10 +40,15 @@ def count(version: Version, *verdicts: str) -> int:
 
 
 def is_confirmed(run: Run, version: Version) -> bool:
-    """Fiction needs no backing, and nor does a text that has no claim where none was asked for."""
+    """Whether most of its claims are verified. Fiction needs none, nor does a text where no facts were asked for."""
     verified, unverifiable = count(version, "verified"), count(version, "unverifiable")
-    needs_none = not unverifiable and not wants_facts(parts.question_of(run), run.state.language)
+    needs_none = not unverifiable and not _wants_facts(parts.question_of(run), run.state.language)
     return verified > unverifiable or needs_none or drafts.is_creative(run)
+
+
+def _wants_facts(request: str, language: str) -> bool:
+    cued = any(cue(name, language).search(request) for name in ("asks_for_facts", "stick_to_facts"))
+    return cued or is_question(request, language)
 
 
 def is_accepted(run: Run, version: Version) -> bool:
@@ -77,89 +82,97 @@ def _callers(version: Version) -> list[Criterion]:
 
 async def review(run: Run) -> None:
     """Judge the criteria: by counting where that will do, otherwise by a call that sees no word of the generator's."""
-    state, language, version = run.state, run.state.language, current(run)
-    asked = []
-    for criterion in _callers(version):
-        measured = None if criterion.met is not None else measure(criterion.criterion, version.text, language)
-        if measured and (measured.whole or not measured.met):
-            criterion.met, criterion.feedback = measured.met, measured.feedback
-        elif criterion.met is None and run.writer:
-            asked.append(criterion)
-        elif criterion.met is None:
-            criterion.feedback = say(language, "needs_model")
-    own = next((c for c in version.criteria if c.criterion == _ANSWERS and c.met is None), None)
-    if own:
-        own.met, own.feedback = await _answers(run, version), say(language, "not_an_answer")
-        asked += [own] * (own.met is None)
+    state, version = run.state, current(run)
+    for criterion in _unjudged(version):
+        if criterion.criterion == _ANSWERS:
+            await _judge_as_answer(run, version, criterion)
+        else:
+            _measure(run, version, criterion)
     state.criteria = version.criteria
-    if own and own.met is False and run.writer and run.has_sources and not state.questions:
+    if run.writer and (asked := _unjudged(version)):
+        await _ask_critic(run, run.writer, version, asked)
+
+
+def _unjudged(version: Version) -> list[Criterion]:
+    return [criterion for criterion in version.criteria if criterion.met is None]
+
+
+def _measure(run: Run, version: Version, criterion: Criterion) -> None:
+    measured = measure(criterion.criterion, version.text, run.state.language)
+    if measured and (measured.whole or not measured.met):
+        criterion.met, criterion.feedback = measured.met, measured.feedback
+    elif not run.writer:
+        criterion.feedback = say(run.state.language, "needs_model")
+
+
+async def _judge_as_answer(run: Run, version: Version, criterion: Criterion) -> None:
+    criterion.met, criterion.feedback = await _is_an_answer(run, version), say(run.state.language, "not_an_answer")
+    if criterion.met is False and run.writer and run.has_sources and not run.state.questions:
         parts.begin(run)  # The next version needs the answer, which nobody has looked for yet.
-        state.planned = True
-    if not (asked and run.writer):
-        return
-    evidence = drafts.evidence_for(run)
+        run.state.planned = True
+
+
+async def _is_an_answer(run: Run, version: Version) -> bool | None:
+    """Whether the version answers the question; None if that is for a language model to say."""
+    if not drafts.request_of(run).draft and (not run.writer or drafts.is_arithmetic(run)):  # Code wrote it.
+        return all(part.has_verdict for part in outcomes.shown_parts(run)) and not outcomes.is_undecided(run)
+    if (by_rule := replies.answers_by_rule(run, version.text)) is not None:
+        return by_rule
+    if count(version, "contradicted", "unchecked"):
+        return True  # A version that fails anyway is not worth a model's reading.
+    return None if run.writer else await replies.answers_when_read(run, version.text)
+
+
+async def _ask_critic(run: Run, critic: Writer, version: Version, asked: list[Criterion]) -> None:
+    language, evidence = run.state.language, drafts.evidence_for(run)
     marked = _marked(version.text, report.claims_of(run, version.text, version.claims, report.Quotes(run)), language)
     wording = [criterion.criterion or say(language, "answers_the_question") for criterion in asked]
-    reply = await run.writer.review(parts.question_of(run), marked, wording, evidence, run.call)
+    reply = await critic.review(parts.question_of(run), marked, wording, evidence, run.call)
     for criterion, judged in zip(asked, reply.criteria, strict=True):
-        if criterion is own:
+        if criterion.criterion == _ANSWERS:
             criterion.met = not judged or judged[0]
         elif judged:
             criterion.met, criterion.feedback = judged[0], own_words(judged[1], marked, evidence)
     if run.has_sources and not all(criterion.met for criterion in asked):
-        gaps = (own_words(gap, marked, evidence) for gap in reply.gaps[:_MOST_GAPS])
-        known = {"", *(part.text for part in state.questions)}
-        state.questions += [
-            privacy.guard(run, parts.part_from(run, PlannedPart(gap))) for gap in gaps if gap not in known
-        ]
+        _add_parts(run, [own_words(gap, marked, evidence) for gap in reply.gaps[:_MOST_GAPS]])
 
 
-async def _answers(run: Run, version: Version) -> bool | None:
-    """None if it is for a language model to say."""
-    found = run.state.questions
-    if (
-        found and not drafts.request_of(run).draft and (not run.writer or all(part.expression for part in found))
-    ):  # Code wrote it from these.
-        return all(part.has_verdict for part in outcomes.shown_parts(run)) and not outcomes.is_undecided(run)
-    by_rule = replies.answers_by_rule(run, version.text)
-    if by_rule is not None or (run.writer and not count(version, "contradicted", "unchecked")):
-        return by_rule
-    # A version that fails anyway is not worth a model's reading.
-    return bool(count(version, "contradicted", "unchecked")) or await replies.answers_when_read(run, version.text)
+def _add_parts(run: Run, gaps: list[str]) -> None:
+    known = {"", *(part.text for part in run.state.questions)}
+    run.state.questions += [privacy.guard(run, parts.part_from(run, PlannedPart(q))) for q in gaps if q not in known]
 
 
 def report_answer(run: Run, total: Spend) -> AnswerResult:
-    state, language, numbered = run.state, run.state.language, report.Quotes(run)
-    versions = [*state.earlier, *([current(run)] if state.draft is not None else [])]
-    best = min(reversed(versions or [current(run)]), key=lambda version: _shortcomings(run, version))
+    state, numbered, last = run.state, report.Quotes(run), current(run)
+    versions = state.earlier + [last] * (state.draft is not None)
+    best = min([last, *reversed(state.earlier)], key=lambda version: _shortcomings(run, version))
     claims = report.claims_of(run, best.text, best.claims, numbered)
-    answer = _marked(best.text, claims, language)
-    evidence = {item.id: item for claim in claims for item in claim.evidence}
+    evidence = [item for claim in claims for item in claim.evidence]
     if not versions:
-        answer = escaped(outcomes.summary(run)) if state.questions else ""
-        evidence = {item.id: item for item in map(numbered.evidence, ordered_evidence(state.questions))}
-    accepted = is_accepted(run, best)
-    reason = report.stop_reason(run, state.questions + state.claims, also=None if run.finished else run.budget.closed)
-    if reason in COMPLETE_REASONS:
-        reason = "done" if accepted else run.ending or "no_progress"
-    summary = _summary(run, best, claims) if versions else f"{say(language, 'not_accepted')} {answer}"
-    if versions and not all(part.has_verdict for part in state.questions):
-        summary += f" {outcomes.summary(run)}"
+        evidence = list(map(numbered.evidence, ordered_evidence(state.questions)))
     return AnswerResult(
-        **report.common_fields(run, reason, summary, total),
-        answer=answer,
-        accepted=accepted,
+        **report.common_fields(run, _stop_reason(run, best), _summary(run, best, claims), total),
+        answer=_marked(best.text, claims, state.language) if versions else quoted.answer(run, numbered),
+        accepted=is_accepted(run, best),
         iterations=len(versions),
         history=[_iteration(run, number, version, len(versions)) for number, version in enumerate(versions, 1)],
         counts=report.counts_of(claims),
         claims=claims,
         criteria=_callers(best),
-        evidence=list(evidence.values()),
+        evidence=list({item.id: item for item in evidence}.values()),
+    )
+
+
+def _stop_reason(run: Run, best: Version) -> str:
+    tasks = run.state.questions + run.state.claims
+    reason = report.stop_reason(run, tasks, also=None if run.finished else run.budget.closed)
+    return (
+        reason if reason not in COMPLETE_REASONS else "done" if is_accepted(run, best) else run.ending or "no_progress"
     )
 
 
 def _shortcomings(run: Run, version: Version) -> tuple[bool, int, int]:
-    """A version whose check was cut short has not earned the benefit of its unchecked claims."""
+    """A key that sorts the best version first. An unchecked claim counts as a wrong one."""
     met = sum(bool(criterion.met) for criterion in version.criteria)
     return not is_accepted(run, version), count(version, "contradicted", "unchecked"), -met
 
@@ -177,11 +190,19 @@ def _iteration(run: Run, number: int, version: Version, versions: int) -> Iterat
 
 def _summary(run: Run, version: Version, claims: list[Claim]) -> str:
     language = run.state.language
-    sentences = [say(language, "accepted" if is_accepted(run, version) else "not_accepted"), *_shortfalls(run, version)]
-    for met, phrase in ((False, "list_unmet"), (None, "list_unjudged")):
-        if listed := [f"“{report.shortened(c.criterion)}”" for c in _callers(version) if c.met is met]:
-            sentences.append(say(language, phrase, criteria="; ".join(listed[:5])))
-    return " ".join([*sentences, report.claims_summary(claims, language)])
+    sentences = [say(language, "accepted" if is_accepted(run, version) else "not_accepted")]
+    if run.state.draft is not None:
+        sentences += _shortfalls(run, version)
+        sentences += _listed(version, False, "list_unmet", language) + _listed(version, None, "list_unjudged", language)
+        sentences.append(report.claims_summary(claims, language))
+    if not all(part.has_verdict for part in run.state.questions):
+        sentences.append(outcomes.summary(run))
+    return " ".join(sentences)
+
+
+def _listed(version: Version, met: bool | None, phrase: str, language: str) -> list[str]:
+    listed = [f"“{report.shortened(c.criterion)}”" for c in _callers(version) if c.met is met]
+    return [say(language, phrase, criteria="; ".join(listed[:5]))] if listed else []
 
 
 def _marked(text: str, claims: list[Claim], language: str) -> str:

@@ -1,65 +1,87 @@
 """Answer a question with a few words and the quotes they come from, or say what to try next."""
 
-from dataclasses import replace
+import re
 
-from critic_mcp.evidence.findings import Judgement
+from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages.tokens import words_in
+from critic_mcp.languages.words import content_words, proper_names, terms
 from critic_mcp.ports import Case
-from critic_mcp.reasoners.local.answers import entailment
-from critic_mcp.reasoners.local.answers.found import Found
-from critic_mcp.reasoners.local.answers.leads import next_moves
+from critic_mcp.questions.hops import first_hop
+from critic_mcp.reasoners.local.answers.lookup import against_premise, look_up
 from critic_mcp.reasoners.local.answers.models import Models
-from critic_mcp.reasoners.local.answers.pages import Page, ranked_pages
-from critic_mcp.reasoners.local.answers.prices import from_price_list
-from critic_mcp.reasoners.local.answers.question import Question
-from critic_mcp.reasoners.local.answers.search import Search
+from critic_mcp.reasoners.local.answers.pages import Page, Shelf
+from critic_mcp.reasoners.local.answers.question import Found, Question, terms_of
+
+SURE = 0.75
+"""The least confidence at which a part counts as answered. `python -m benchmarks.multihop --fit` chooses it."""
+_WORTH_FOLLOWING = 0.2
+_MOST_HOPS = 3
 
 
 def explore(case: Case, models: Models) -> Judgement:
-    question = Question(case.text, case.language, case.rarity)
-    pages = ranked_pages(question, case, models)
-    if refutes := entailment.against_premise(question, pages, models):
-        return Judgement(refutes=refutes, related=_related(pages, refutes, []))
-    search = Search(question, pages, case, models)
-    found = from_price_list(question, case) or entailment.decide(question, pages, case, models) or search.answer()
-    if found and _is_second_hand(question, found, pages, case):
-        found, search.moves = replace(found, final=False), []
-    moves = [] if found and found.final else search.moves or next_moves(question, pages, case)
-    quoted = found.quotes if found and found.sure else []
-    leads = (found.quotes if found else []) + search.links + [page.passages[0] for page in search.pages]
-    related = _related(pages, quoted, leads)
+    asked, shelf = Question(case.text, case.language), Shelf(case, models)
+    first_pages = shelf.ranked(asked)
+    if refutes := against_premise(asked, first_pages, shelf):
+        return Judgement(refutes=refutes)
+    question, steps = _hops(asked, first_pages, shelf)
+    pages = shelf.ranked(question)
+    quotes = list(dict.fromkeys(quote for step in reversed(steps) for quote in step.quotes))
+    confidence = min(step.confidence for step in steps)
+    sure = confidence >= SURE
+    moves = _next_moves(question, pages, case, quotes[0] if sure else None)
+    best = [page.passages[0] for page in pages[:2] + first_pages[:3] + _linked(first_pages) + first_pages[:12]]
+    supports, answer = (quotes, steps[-1].answer) if sure else ([], "")
     return Judgement(
-        quoted, related=related, answer=found.answer if found and quoted else "", moves=moves, tentative=bool(moves)
+        supports, related=quotes + best, answer=answer, score=confidence, moves=moves, tentative=bool(moves)
     )
 
 
-def _is_second_hand(question: Question, found: Found, pages: list[Page], case: Case) -> bool:
-    """A price from another site, while a page of the seller's own is still unread."""
+def _linked(pages: list[Page]) -> list[Page]:
+    """The pages whose titles the best two mention. The next hop is often on one of them."""
+    said = terms_of(passage for page in pages[:2] for passage in page.passages[:6])
+    return [page for page in pages if said.issuperset(terms(page.source.title.partition(" (")[0]))][:6]
+
+
+def _hops(question: Question, pages: list[Page], shelf: Shelf) -> tuple[Question, list[Found]]:
+    """The last question put, and what each hop found. Each hop puts a name in the place of a description."""
+    titles, steps = [re.split(r" [(|–]", page.source.title)[0] for page in pages[:12]], list[Found]()
+    while len(steps) < _MOST_HOPS and (hop := first_hop(question.text, question.language, titles)):
+        inner = question.reworded(hop.question)
+        steps.append(found := look_up(inner, shelf.ranked(inner), shelf))
+        if found.confidence < _WORTH_FOLLOWING:
+            return inner, steps
+        question = question.reworded(hop.outer.replace("§", found.answer))
+        titles.append(found.answer)
+    return question, [*steps, look_up(question, shelf.ranked(question), shelf)]
+
+
+def _next_moves(question: Question, pages: list[Page], case: Case, answering: Passage | None) -> list[Move]:
+    """Reads of the subject's own site or else of the best pages, and a search. An answer needs only that site read."""
+    at_home = [page for page in pages if question.is_at_home(page.source)]
+    if answering and not answering.text.endswith(("...", "…")):
+        return _reads(at_home[:1], case)
+    reads = _reads(at_home[:2] or pages[:2], case)
+    # A product's own site has the answer or nobody has, and its other names are those of features, not leads.
+    return reads if at_home else reads + _searches(question, pages, case)[: 1 if pages[0].is_own else 2]
+
+
+def _reads(pages: list[Page], case: Case) -> list[Move]:
     unread = {source.place for source in case.unread}
-    own = any(question.is_at_home(page.source) and page.source.place in unread for page in pages)
-    elsewhere = all(quote.source.from_web and not question.is_at_home(quote.source) for quote in found.quotes)
-    return question.kind == "price" and own and elsewhere
+    return [Move(action="read", input=page.source.url or "") for page in pages if page.source.place in unread]
 
 
-def _related(pages: list[Page], quoted: list[Passage], leads: list[Passage]) -> list[Passage]:
-    """Each page's best passage, and a second for the best pages; none from a paragraph already quoted."""
-    taken = {opening for passage in quoted for opening in _paragraph(passage)}
-    related = []
-    for choices in [*([lead] for lead in leads), *(page.passages for page in [*pages[:5], *pages[:2], *pages[5:20]])]:
-        for passage in choices:
-            if not _paragraph(passage) & taken:
-                taken |= _paragraph(passage)
-                related.append(passage)
-                break
-    return related
-
-
-def _paragraph(passage: Passage) -> set[str]:
-    """The openings of the sentences around a passage, by which a snippet is matched to its place in a page."""
-    while passage.before:
-        passage = passage.before
-    openings = {passage.text[:40]}
-    while passage.after and len(openings) < 50:
-        passage = passage.after
-        openings.add(passage.text[:40])
-    return openings
+def _searches(question: Question, pages: list[Page], case: Case) -> list[Move]:
+    """The searches not yet tried: the question's key words, then each name that the best passages add."""
+    language = question.language
+    words = [word.text for word in words_in(question.text) if content_words(word.text, language)]
+    names = [
+        name
+        for page in pages[:2]
+        for name in proper_names(page.passages[0].text, language)
+        if not question.given.intersection(terms(name, language))
+    ]
+    tried = [set(terms(query, language)) for query in case.tried]
+    lacking = [word for word in words if pages[0].passages[0].terms.isdisjoint(terms(word, language))]
+    queries = [" ".join(words), *(" ".join([name, *lacking[:2]]) for name in names)]
+    return [Move(action="search", input=query) for query in queries if set(terms(query, language)) not in tried]

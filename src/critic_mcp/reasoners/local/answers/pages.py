@@ -1,127 +1,91 @@
-"""Rank the pages found for a question: those it names, those they name in turn, and those that read like an answer."""
+"""Rank the pages at hand for a question, and the passages of each."""
 
-import heapq
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
-from critic_mcp.questions.kinds import FIGURES, could_answer
-from critic_mcp.reasoners.local.answers.cards import card, plan_of
 from critic_mcp.reasoners.local.answers.excerpts import excerpt
 from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
+from critic_mcp.reasoners.local.answers.rows import plan_labels
 
-_RANKED = 24
-LONGEST_PAGE = 3000
+if TYPE_CHECKING:
+    from critic_mcp.reasoners.local.scorer import Inference
+
+_RANKED = 20
+_LONGEST_PAGE = 3000
 """Passages. The pool has already picked the best of a longer one."""
 
 
-@dataclass(eq=False)
-class Page:
+class Page(NamedTuple):
+    rank: float
+    source: Source
     passages: list[Passage]
     """Best first."""
-    relevance: float
-    title: frozenset[str]
-    named: bool = False
-    parent: "Page | None" = None
-    """A page nearer the question that names this one, in its passage `link`."""
-    link: Passage | None = None
-    rank: float = 0.0
-
-    @property
-    def source(self) -> Source:
-        return self.passages[0].source
+    is_own: bool
+    """Its title is one of the question's names."""
 
 
-def overlap_of(question: Question, passage: Passage, case: Case) -> float:
-    """How much of the question the passage covers, with its heading and the lines around it."""
-    own, around = terms_of([passage]), terms_of(card(passage, case.page))
-    if question.kind in FIGURES and could_answer(question.kind, passage.text, passage.language, question.text):
-        return (question.share_of_answer(own) + 3 * question.share_of_answer(around)) / 4 + 0.1
-    return (3 * question.share(own) + question.share(around)) / 4
+class Shelf:
+    """A case's passages, with the rest of each whole text that they come from."""
 
-
-def _candidates(question: Question, case: Case) -> dict[Passage, float]:
-    """The case's passages, and the best few of the rest of each whole text."""
-    ruled_out = of_other_plans(question, case)
-    overlap = {passage: overlap_of(question, passage, case) for passage in case.passages if passage not in ruled_out}
-    for source in {p.source.id: p.source for p in case.passages if p.source.kind != "snippet"}.values():
-        rest = {
-            p: overlap_of(question, p, case)
-            for p in case.page(source)[:LONGEST_PAGE]
-            if p not in overlap and p not in ruled_out
+    def __init__(self, case: Case, models: Models) -> None:
+        self.models, self._page = models, case.page
+        sources = {passage.source.id: passage.source for passage in case.passages if passage.source.kind != "snippet"}
+        self.texts = [case.page(source)[:_LONGEST_PAGE] for source in sources.values()]
+        self.labels = {line: label for text in self.texts for line, label in plan_labels(text).items()}
+        self.rows = {p: p.cell.subject for p in chain(case.passages, *self.texts) if p.cell} | {
+            p: label.text for p, label in self.labels.items()
         }
-        overlap |= {passage: rest[passage] for passage in heapq.nlargest(4, rest, key=rest.__getitem__)}
-    return overlap or dict.fromkeys(case.passages, 0.0)
+        """For each cell of a table and each line of a price list, the name of its row or plan."""
+        read = {source.place for source in sources.values()}
+        kept = (p for p in case.passages if p.source.id in sources or p.source.place not in read)
+        self.passages = list(dict.fromkeys(chain(kept, *self.texts)))
+
+    def card(self, passage: Passage) -> tuple[Passage, ...]:
+        """The passage, after the name of its plan or the question that it replies to, if it has either."""
+        above = self._page(passage.source)[max(0, passage.place - 1) : passage.place]
+        lead = self.labels.get(passage) or next((line for line in above if line.text.endswith("?")), passage)
+        return tuple(dict.fromkeys((lead, passage)))
+
+    def infer(self, quotes: Sequence[Passage], claim: str) -> "Inference":
+        """What the quotes say of the claim, read with the sentences that their pronouns point to."""
+        return self.models.infer(excerpt([*quotes, *(p.antecedent or p for p in quotes)])[0], claim)
+
+    def ranked(self, question: Question) -> list[Page]:
+        """The pages, best first. A model ranks the passages that have most of the question's words."""
+        fit = {
+            passage: question.share(terms_of(self.card(passage)))
+            + question.share(passage.terms) / 2
+            + _likeness(question, passage.source)
+            for passage in self._without_other_rows(question)
+        }
+        best = sorted(fit, key=fit.__getitem__, reverse=True)
+        scores = {passage: fit[passage] - 14 for passage in best}
+        scores |= {p: self.models.relevance(question.text, excerpt(self.card(p))[0]) for p in best[:_RANKED]}
+        grouped: dict[str, list[Passage]] = defaultdict(list)
+        for passage in sorted(scores, key=scores.__getitem__, reverse=True):
+            grouped[passage.source.place].append(passage)
+        pages = []
+        for found in grouped.values():
+            likeness = _likeness(question, found[0].source)
+            pages.append(Page(scores[found[0]] + 8 * likeness, found[0].source, found, likeness > 0))
+        return sorted(pages, key=lambda page: -page.rank)
+
+    def _without_other_rows(self, question: Question) -> list[Passage]:
+        """The passages; where the question names a plan or a table's row, without the others, which models mix up."""
+        named = {row for row in set(self.rows.values()) if question.has(row)}
+        return [p for p in self.passages if not named or p not in self.rows or self.rows[p] in named]
 
 
-def of_other_plans(question: Question, case: Case) -> set[Passage]:
-    """Where the question names one of a page's plans or rows, the lines of the rest. A model would mix them up."""
-    others: set[Passage] = set()
-    for source in {p.source.id: p.source for p in case.passages if p.source.kind != "snippet"}.values():
-        plans = {passage: plan_of(passage, case.page) for passage in case.page(source)[:LONGEST_PAGE]}
-        labels = {plan: set(terms(plan, question.language)) for plan in plans.values()}
-        named = {plan for plan, own in labels.items() if own and own <= question.terms}
-        if named:
-            rest = labels.keys() - named
-            others.update(passage for passage, plan in plans.items() if (plan or passage.text) in rest)
-    return others
-
-
-def ranked_pages(question: Question, case: Case, models: Models) -> list[Page]:
-    overlap = _candidates(question, case)
-    scores = {passage: -12 + share for passage, share in overlap.items()}
-    for passage in sorted(overlap, key=lambda passage: -overlap[passage])[:_RANKED]:
-        scores[passage] = models.relevance(question.text, excerpt(card(passage, case.page)).text)
-    grouped: dict[str, list[Passage]] = defaultdict(list)
-    for passage in sorted(scores, key=lambda passage: -scores[passage]):
-        grouped[passage.source.place].append(passage)
-    pages = [Page(found, scores[found[0]], _title_of(found[0])) for found in grouped.values()]
-    fitting = [page for page in pages if page.title and page.title <= question.terms]
-    for page in fitting:
-        is_name = page.title & question.name_terms or len(page.title) > 2
-        whole = set(terms(page.source.title)) & question.terms
-        page.named = bool(is_name) and not any(
-            whole < set(terms(other.source.title)) & question.terms for other in fitting
-        )
-    top = max(page.relevance for page in pages)
-    for page in pages:
-        page.rank = max(page.relevance - top + 3, -1) if page.named else page.relevance - top
-    for _ in range(2):
-        _follow_links(question, pages)
-    return sorted(pages, key=lambda page: -page.rank)
-
-
-def _follow_links(question: Question, pages: list[Page]) -> None:
-    """Lift a page whose title one of the best pages names, and, by less, a page that shares a name with one."""
-    vocabulary = {page: terms_of(page.passages) for page in pages}
-    for parent in sorted(pages, key=lambda page: -page.rank)[:4]:
-        leads = [
-            (set(terms(name, passage.language)), passage)
-            for passage in parent.passages[:6]
-            for name, _ in question.new_names(passage)
-        ]
-        for page in pages:
-            if page is parent or page is parent.parent or page.named:
-                continue
-            is_titled = page.title and not page.title <= parent.title | question.terms
-            link = next((passage for passage in parent.passages if is_titled and page.title <= passage.terms), None)
-            cost = 3 + 3 * (len(page.title) == 1)
-            if link is None:
-                shared = (
-                    p
-                    for name, p in leads
-                    if len(name - parent.title) > 1 and any(name <= q.terms for q in page.passages)
-                )
-                link, cost = next(shared, None), 8
-            lifted = min(parent.rank, 1) - cost + 6 * question.share(vocabulary[page] - parent.title)
-            if link and min(lifted, parent.rank - 0.5) > page.rank:
-                page.rank, page.parent, page.link = min(lifted, parent.rank - 0.5), parent, link
-
-
-def _title_of(passage: Passage) -> frozenset[str]:
-    """The terms of a title, without its site's name or a note in brackets."""
-    return frozenset(terms(re.split(r" [(|–-]", passage.source.title)[0], passage.language))
+def _likeness(question: Question, source: Source) -> float:
+    """0 unless the source's title is one of the question's names; then the more of it is asked, the nearer to 1."""
+    title = set(terms(re.split(r" [(|–-]", source.title)[0], question.language))
+    whole = set(terms(source.title, question.language))
+    is_own = any(name <= title or (title <= name and 2 * len(title) >= len(name)) for name in question.names if name)
+    return len(whole & question.terms) / len(whole) if is_own else 0
