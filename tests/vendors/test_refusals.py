@@ -6,7 +6,7 @@ import pytest
 
 from critic_mcp.spending.prices import price_of
 from tests.harness import ToolFailed
-from tests.standins.base import Stall
+from tests.standins.base import Until
 from tests.standins.models import KEY, anthropic_error, openai_error
 from tests.world import bridges, claims, verdicts
 
@@ -49,7 +49,7 @@ async def test_a_lasting_refusal_is_named_and_stops_the_searching(rig, vendor, r
 async def test_a_refusal_of_one_text_leaves_the_others_to_be_judged(rig, vendor, refusal):
     rig.env |= vendor
     rig.web.serve(bridges())
-    rig.web.fault = lambda seen: None if seen.number == 1 else Stall(0.5)
+    rig.web.fault = lambda seen: None if seen.number == 1 else Until(lambda: bool(rig.models.requests))
     rig.models.fault = lambda seen: refusal if seen.number == 1 else None
     assert verdicts(await rig.call(claims=claims(2))) == ["unchecked", "verified"]
 

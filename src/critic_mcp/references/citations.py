@@ -18,6 +18,8 @@ from critic_mcp.results import Citation
 
 _NAME = r"[A-ZÀ-Þ][\w'’-]+"
 _AUTHOR_AND_YEAR = re.compile(rf"({_NAME})[^;()\[\]\d]*\(?({YEAR})[a-z]?")
+_KEY = re.compile(r"@([\w:.-]*\w)|(?:\{|, ?)([^{},\s]+)(?=[^{]*\})|\[(\^[\w-]+)\]")
+"""In Pandoc's [@key], LaTeX's cite command, or a footnote's mark."""
 _TITLE_PAGE = 400
 _SAYS_MUCH_THE_SAME = 0.8
 
@@ -53,7 +55,7 @@ def citation_warnings(cited: Sequence[Citation], language: str) -> list[str]:
 
 def _bracketed(written: str, language: str) -> Iterator[_Mark]:
     for mark in (written[slice(*span)] for span in citations(written, language)):
-        if keys := re.findall(r"@([\w:.-]*\w)|(?:\{|, ?)([^{},\s]+)(?=[^{]*\})|\[(\^[\w-]+)\]", mark):
+        if keys := _KEY.findall(mark):
             yield from (_Mark(mark, key) for key in map("".join, keys))
         elif re.fullmatch(r"\[[1-9][\d\s,;–-]*\]", mark):
             yield from (_Mark(f"[{number}]", number) for number in re.findall(r"\d+", mark))

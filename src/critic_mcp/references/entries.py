@@ -195,16 +195,22 @@ def _is_remark(opening: re.Match[str], title: re.Match[str], entry: Entry) -> bo
     )
 
 
+def _is_plainly_a_reference(opening: re.Match[str]) -> bool:
+    """Whether it opens as no sentence does: with "Lind, B.", "et al.", dated names, or names and a quoted title."""
+    authors = opening["authors"]
+    return bool(
+        re.search(rf"\w, {_CAPITAL}\.(?!{_CAPITAL}\.$)|^{_INITIALS}.+ {_CAPITAL}\.|{ET_AL}", authors)
+        or (opening["year"] and re.search(rf"[,&]| {_AND} |{_CAPITAL}$", authors))
+        or re.match(r"[.,]? \W", opening.string[opening.start("gap") :])
+    )
+
+
 def _is_reference(opening: re.Match[str], identified: bool) -> bool:
     """Whether what opens with names is a reference, wherever it stands, and no sentence about those people."""
-    words, authors = opening.string, opening["authors"]
+    words = opening.string
     if not (identified or _ANY_YEAR.search(words)):
         return False
-    if re.search(rf"\w, {_CAPITAL}\.(?!{_CAPITAL}\.$)|^{_INITIALS}.+ {_CAPITAL}\.|{ET_AL}", authors):
-        return True
-    if opening["year"] and re.search(rf"[,&]| {_AND} |{_CAPITAL}$", authors):
-        return True
-    if re.match(r"[.,]? \W", words[opening.start("gap") :]):  # A title in quotation marks.
+    if _is_plainly_a_reference(opening):
         return True
     if opening["gap"] == ", " and not opening["year"]:
         return bool(re.search(rf"\(\w[\w ,]+: [^()]+, {YEAR}\)|, \d+ {_CAPITAL}[\w. ]+ \d+ \({YEAR}\)", words))

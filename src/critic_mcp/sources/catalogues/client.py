@@ -65,13 +65,13 @@ class CatalogueClient(ABC):
         return response
 
     async def look_up(self, ask: Ask, call: Call) -> list[Work]:
-        if (cached := await self._cache.get(self._cache.key(self.name, *ask))) is not None:
+        if (cached := await self._cache.get(self._key(ask))) is not None:
             return cached
         queue: _Queue = call.adapters.setdefault(self, _Queue())
         queue.waiting.append(ask)
         async with queue.turn:
             # An earlier request's batch may have brought it.
-            if (cached := await self._cache.get(self._cache.key(self.name, *ask))) is not None:
+            if (cached := await self._cache.get(self._key(ask))) is not None:
                 return cached
             alike = (other for other in queue.waiting if other.kind == ask.kind != "title")
             return await self._send(list(dict.fromkeys([ask, *alike]))[: self.batch], queue, call)
@@ -79,6 +79,9 @@ class CatalogueClient(ABC):
     async def aclose(self) -> None:
         if "client" in vars(self):
             await self.client.http.aclose()
+
+    def _key(self, ask: Ask) -> str:
+        return self._cache.key(self.name, *ask)
 
     async def _send(self, asks: list[Ask], queue: _Queue, call: Call) -> list[Work]:
         """The works for the first of `asks`. All the answers are cached."""
@@ -91,7 +94,7 @@ class CatalogueClient(ABC):
             raise
         queue.waiting, queue.failures = [other for other in queue.waiting if other not in asks], []
         for ask, works in zip(asks, answers, strict=True):
-            await self._cache.put(self._cache.key(self.name, *ask), works)
+            await self._cache.put(self._key(ask), works)
         return answers[0]
 
     async def _attempt(self, asks: list[Ask], call: Call) -> list[list[Work]]:

@@ -92,16 +92,7 @@ class Scavio(Provider):
 
     async def search(self, query: Query, call: Call) -> list[Source]:
         language = query.language or call.language
-        body: dict[str, Any] = {"query": query.text}
-        if language != UNKNOWN:
-            body["hl"] = _INTERFACE_LANGUAGES.get("-".join(language.lower().split("-")[:2]), base(language))
-        if query.country:
-            body["gl"] = query.country
-        if query.recency and not query.news:
-            body["time_period"] = f"last_{query.recency}"
-        sites = " OR ".join(f"site:{domain}" for domain in query.allowed_domains)
-        if sites and len(sites) < 150:  # Only a hint: results are filtered by the caller.
-            body["query"] = f"{query.text[:340]} {sites}"
+        body = _search_body(query, language)
         path = "/api/v2/google/news" if query.news else "/api/v2/google"
 
         def parse(reply: dict[str, Any]) -> list[Source]:
@@ -311,6 +302,20 @@ class Scavio(Provider):
             return UnreadableError(say(call.language, "unread_status", status=status))
         detail = self._endpoint.redact(replies.error_message(reply))
         return ProviderError(f"Scavio refused the query (HTTP {status}: {detail}). Reword it.")
+
+
+def _search_body(query: Query, language: str) -> dict[str, Any]:
+    body: dict[str, Any] = {"query": query.text}
+    if language != UNKNOWN:
+        body["hl"] = _INTERFACE_LANGUAGES.get("-".join(language.lower().split("-")[:2]), base(language))
+    if query.country:
+        body["gl"] = query.country
+    if query.recency and not query.news:
+        body["time_period"] = f"last_{query.recency}"
+    sites = " OR ".join(f"site:{domain}" for domain in query.allowed_domains)
+    if sites and len(sites) < 150:  # Only a hint: results are filtered by the caller.
+        body["query"] = f"{query.text[:340]} {sites}"
+    return body
 
 
 def _rate_limited(wait: float) -> str:

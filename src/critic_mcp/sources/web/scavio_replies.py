@@ -18,6 +18,7 @@ from critic_mcp.sources.web.providers import web_source
 
 MAX_PAGE = 2_500_000
 _MAX_REPLY = 20_000_000
+_LONGEST_WALL = 150
 _DATED = re.compile(r"(.{4,32}?) [—·–-] ")
 _SHOWN_SITE = re.compile(r"(?:https?://)?((?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+))(?:/|\s*[›>·]|\s*$)")
 _RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
@@ -79,16 +80,20 @@ def page(reply: dict[str, Any], url: str, language: str) -> Source:
     if not isinstance(data, dict) or "content" not in data:
         raise _garbled()
     text = _text(data, "content", MAX_PAGE)
-    words = len(tokens(text[:5000]))
-    if words < 150 and cue("closed_page", None).search(text[:5000]):
-        raise UnreadableError(say(language, "unread_paywall"))
-    if words < 3 or (words < 150 and cue("bot_check", None).search(text[:5000])):
-        raise BlockedError(say(language, "unread_empty"))
+    if len(tokens(text[:5000])) < _LONGEST_WALL:
+        _refuse_a_wall(text[:5000], language)
     if is_redirect(url) and urls.host_of(_text(data, "url")):
         url = _text(data, "url")
     heading = re.match(r"\s*# +(.{1,200})", text)
     found = web_source("page", text, heading[1].strip() if heading else "", url, dateline(text, language))
     return found.model_copy(update={"site": None}) if is_redirect(url) else found
+
+
+def _refuse_a_wall(text: str, language: str) -> None:
+    if cue("closed_page", None).search(text):
+        raise UnreadableError(say(language, "unread_paywall"))
+    if len(tokens(text)) < 3 or cue("bot_check", None).search(text):
+        raise BlockedError(say(language, "unread_empty"))
 
 
 def error_message(reply: dict[str, Any]) -> str:
