@@ -12,7 +12,7 @@ from tests.reports import claim, ferry, verified
 @pytest.fixture(params=["text block", "terminal"])
 def shown(request, capsys):
     def in_terminal(result):
-        terminal.show(result, "verify")
+        terminal.show(result, "critic-mcp verify --resume r1")
         return capsys.readouterr().out
 
     return markdown if request.param == "text block" else in_terminal
@@ -49,7 +49,7 @@ def test_the_terminal_gives_a_command_to_go_on_and_does_not_list_claims_twice(ca
     cause = say(language, "max_seconds")
     stopped = say(language, "partial", cause=cause, tool="verify_claims", run_id="r1")
     summary = f"{stopped} {say(language, 'list_contradicted', claims='#1 “Named again”')}"
-    terminal.show(verified("", [], language, summary=summary), "verify")
+    terminal.show(verified("", [], language, summary=summary), "critic-mcp verify --resume r1")
     text = capsys.readouterr().out
     assert cause in text and "critic-mcp verify --resume r1" in text
     assert "verify_claims" not in text and "Named again" not in text
