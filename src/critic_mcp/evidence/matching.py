@@ -88,19 +88,18 @@ def mismatches(claim: str, language: str, passage: Passage) -> Iterator[Mismatch
     for stated in missing_figures(claim, language, [passage]):
         found = _rivals_in(passage.text, passage.language, stated, claim, language)
         if nearest := _nearest_figure(claim, stated, passage.text, found):
-            # Of "30 km (20 miles)", the one in the claim's unit.
-            twins = (
-                f
-                for f in found
-                if f.unit == stated.unit != nearest.unit
-                and 0 < min(abs(f.end - nearest.start), abs(nearest.end - f.start)) < 3
-            )
-            nearest = next(twins, nearest)
+            nearest = next((other for other in found if _is_conversion_for(stated, other, nearest)), nearest)
             possible = not _different_things(claim, stated, passage, nearest)
             yield Mismatch(stated, nearest, same_thing(claim, stated, passage, nearest, len(found) == 1), possible)
         elif stated.kind in ("version", "date", "year"):  # An entry takes these from its heading.
             above = _rivals_in(passage.heading, passage.language, stated, claim, language)
             yield from (Mismatch(stated, figure, stated.kind == "version") for figure in above[-1:])
+
+
+def _is_conversion_for(stated: Figure, other: Figure, found: Figure) -> bool:
+    """Whether `other` stands right beside `found`, as in "30 km (20 miles)", and alone has the claim's unit."""
+    gap = min(abs(other.end - found.start), abs(found.end - other.start))
+    return other.unit == stated.unit != found.unit and gap < 3
 
 
 def mismatch(claim: str, language: str, passage: Passage) -> Mismatch | None:
@@ -286,10 +285,12 @@ def clauses(text: str, language: str) -> list[str]:
 
 
 def only_repeats(claim: str, passage: Passage) -> bool:
-    """Whether the passage asks, or reports as hearsay, what its page goes on to deny."""
+    """Whether the passage only asks the claim, or sets it out as hearsay or a motion that its page then rejects."""
     hearsay, denial = cue("hearsay", passage.language), cue("denial", passage.language)
     if passage.text.rstrip("\"”'").endswith("?"):
         return not (_QUOTED_QUESTION.search(claim) or cue("asking", None).search(claim))
+    if _was_voted_down(passage) and not cue("motion", None).search(claim):
+        return True
     if hearsay.search(claim) or denial.search(claim):
         return False
     if hearsay.search(passage.text):
@@ -297,6 +298,13 @@ def only_repeats(claim: str, passage: Passage) -> bool:
     following = passage.after.text if passage.after else ""
     points_back = any(opening_pronoun(rest, passage.language) for rest in (following, following.partition(" ")[2]))
     return points_back and bool(denial.search(following[:50]))
+
+
+def _was_voted_down(passage: Passage) -> bool:
+    """Whether it is a motion whose next sentence is as terse as "Rejected.", which the models overlook."""
+    is_motion = cue("motion", passage.language).search(f"{passage.heading} {passage.text}")
+    following = re.split(r"[.\n]", passage.source.text[passage.end : passage.end + 80].strip())[0]
+    return bool(is_motion and cue("voted_down", passage.language).search(" ".join(following.split()[:4])))
 
 
 def is_release_of(claim: str, passage: Passage, version: Figure) -> bool:

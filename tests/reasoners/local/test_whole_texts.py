@@ -151,10 +151,20 @@ FEE = "The yearly fee is raised to 60 pounds."
         (FEE, f"Ms Okon moved:\n\n{FEE}\n\nThe motion was rejected.", False),
         (FEE, f"## Motion 2\n\n{FEE}\n\nThe motion was withdrawn.", False),
         (FEE, f"Ms Okon proposed this motion:\n\n{FEE}\n\nThe motion was carried by nine votes to two.", True),
+        (FEE, f"Motion 3: {FEE} Rejected.", False),
+        (FEE, f"Motion 3: {FEE} Carried.\n\nMotion 4: The bar closes at ten. Rejected.", True),
         ("The club sold the Weir Lane depot.", "Mr Lind suggested selling the club's Weir Lane depot.", False),
         ("The pool closed in May.", "The council intends to close the pool in May.", False),
-        ("The Osk bike comes with a bell.", "# Osk bike\n\nFitted:\n\n- Lights\n\nSold separately:\n\n- Bell", False),
-        ("The Osk bike comes with lights.", "# Osk bike\n\nFitted:\n\n- Lights\n\nSold separately:\n\n- Bell", True),
+        (
+            "The Osk bike comes with a bell.",
+            "# Osk bike\n\nIn the box:\n\n- Lights\n\nSold separately:\n\n- Bell",
+            False,
+        ),
+        (
+            "The Osk bike comes with lights.",
+            "# Osk bike\n\nIn the box:\n\n- Lights\n\nSold separately:\n\n- Bell",
+            True,
+        ),
         (
             "The Senn mill closed in 1960.",
             "The Senn mill ground rye.\n\nThe Tarn forge made nails. Work was hard. It closed in 1960.",

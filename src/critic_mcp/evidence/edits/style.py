@@ -73,13 +73,18 @@ def _amount(old: Figure, new: Figure, language: str) -> str | None:
         return None
     # "1 day" and "2 days" differ in more than their digits.
     same_words = (old.unit, old.per_year) == (new.unit, new.per_year) and _keeps_bound(old, new)
-    if same_words and 1 not in (old.value, new.value) and old.value * new.value > 0:
-        scale = abs(old.value) / stated
-        number = offered if offered and offered * scale == abs(new.value) else (abs(new.value) / scale).normalize()
-        # Neither "0.004 million" nor "1.234567 million", nor a rounded "1.2 million" as the exact "1,200,000".
-        if new.step <= 1 if scale == 1 else 1 <= number < 1000 and number == round(number, 3):
-            return old.text.replace(old.digits, _digits(number, old, new, language), 1)
+    if same_words and 1 not in (old.value, new.value) and (number := _in_scale_of(old, stated, new, offered)):
+        return old.text.replace(old.digits, _digits(number, old, new, language), 1)
     return new.text.replace(new.digits, _digits(offered, old, new, language), 1) if offered is not None else None
+
+
+def _in_scale_of(old: Figure, stated: Decimal, new: Figure, offered: Decimal | None) -> Decimal | None:
+    """The number that gives `new` with the scale word of `old`. `stated` and `offered` are their written numbers."""
+    scale = abs(old.value) / stated
+    number = offered if offered and offered * scale == abs(new.value) else (abs(new.value) / scale).normalize()
+    # Neither "0.004 million" nor "1.234567 million", nor a rounded "1.2 million" as the exact "1,200,000".
+    natural = new.step <= 1 if scale == 1 else 1 <= number < 1000 and number == round(number, 3)
+    return number if natural and old.value * new.value > 0 else None
 
 
 def _keeps_bound(old: Figure, new: Figure) -> bool:
