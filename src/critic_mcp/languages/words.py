@@ -4,9 +4,7 @@ import re
 
 from critic_mcp.languages.cues import wording
 from critic_mcp.languages.detection import FUNCTION_WORDS, base, capitalises_nouns, detect
-from critic_mcp.languages.tokens import COMPOUND
-from critic_mcp.languages.tokens import stem as stem
-from critic_mcp.languages.tokens import tokens as tokens
+from critic_mcp.languages.tokens import COMPOUND, stem, tokens
 
 _NAME_TOKEN = rf"`(?P<code>[^`\n]{{1,80}})`|(?:[A-Z]\.){{1,4}}(?!\w)|{COMPOUND}|\S"
 
