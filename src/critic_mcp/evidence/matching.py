@@ -212,7 +212,8 @@ def pronoun_for_another(claim: str, language: str, passage: Passage) -> bool:
     said = [passage.setting, passage.surroundings]
     while subject and earlier and len(said) < _SENTENCES_BACK:
         said.append(earlier.text)
-        earlier, named = earlier.before, named or bool(subject_of(earlier.text, language))
+        named = named or bool(subject_of(earlier.text, language))
+        earlier = earlier.before
     return named and not mentions(". ".join(said), _name_of(subject))
 
 
