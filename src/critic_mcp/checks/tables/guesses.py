@@ -1,5 +1,6 @@
 """Tell a verdict that one row of a table can bear from a guess. The local model reads rows, but cannot compute."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from critic_mcp.checks.wording import said, senses_in, spaced
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words, coverage, terms
 from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.compare import missing
@@ -78,12 +80,39 @@ class _Row:
         is_loss = said("loss", self.language).search(claim.text) and any(self._below_zero())
         if is_loss or _needs_rows(claim, self.words, _COMBINES + _COMPARES):
             return False
-        if verified and not cue("negation", self.language).search(claim.text):
-            return not self._is_elsewhere(self.table.columns) and all(
-                map(self._holds, amounts_in(claim.text, self.language))
-            )
+        if cue("negation", self.language).search(claim.text) and not self._is_yes_or_no():
+            return False
+        if verified:
+            stated = amounts_in(claim.text, self.language)
+            is_its_row = (self._keys() or self.named) and not self._is_elsewhere(self.table.columns)
+            return bool(is_its_row) and all(map(self._holds, stated)) and all(map(self._is_repeated, self.named))
         keys = [self.table.columns[0], *(column for column in self.table.columns if column.periods)]
-        return self._is_picked_out() and not self._is_elsewhere(keys) and (verified or self._differs())
+        return self._is_picked_out() and not self._is_elsewhere(keys) and self._differs()
+
+    def _is_yes_or_no(self) -> bool:
+        """Whether a column that the claim names has a tick, a cross or the like in this row."""
+        cells = (column.cells[self.row] for column in self.named)
+        return any(
+            re.fullmatch(r"\W{1,2}", cell) or cue(name, None).fullmatch(cell)
+            for cell in cells
+            for name in ("cell_yes", "cell_no")
+        )
+
+    def _is_repeated(self, column: Column) -> bool:
+        """Whether the claim gives the figure that a column it names has in this row. "5-18" is not "6-18"."""
+        text, cell = self.claim.text, column.cells[self.row]
+        number = re.search(r"[1-9]\d*(\s?[-–:]\s?\d+)*", cell)
+        if not number or not self._is_fully_named(column):
+            return True
+        if number[1]:
+            return " ".join(tokens(number[0])) in " ".join(tokens(text))
+        stated = amounts_in(text, self.language)
+        is_given = any(_is_so(figure, column, self.row) for figure in stated) or number[0] in re.findall(r"\d+", text)
+        return is_given or len(missing(stated, [(cell, self.language)])) < len(stated)
+
+    def _keys(self) -> list[Column]:
+        """The columns whose label for this row the claim has."""
+        return [c for c in self.table.columns if c not in self.table.measures and self._names(c.cells[self.row])]
 
     def _below_zero(self) -> Iterator[bool]:
         return (isinstance(value, float) and value < 0 for column in self.table.measures for value in column.values)
@@ -97,8 +126,7 @@ class _Row:
 
     def _is_picked_out(self) -> bool:
         """Whether the claim names this row and no other, and a column to look in."""
-        table, row = self.table, self.row
-        keys = [c for c in table.columns if c not in table.measures and self._names(c.cells[row])]
+        table, row, keys = self.table, self.row, self._keys()
         twins = sum(all(key.cells[other] == key.cells[row] for key in keys) for other in range(table.size))
         return twins == 1 and (len(table.columns) == 2 or bool(set(self.named) - set(keys[:1])))
 
@@ -123,8 +151,11 @@ class _Row:
         if len(stated) * len(found) != 1:
             return not (stated and (found or not self.named))
         [(column, amount)] = found.items()
-        is_named = coverage(read_header(spaced(column.header)).name, self.claim.text, self.language) == 1
-        return is_named and stated[0].unit.dimension == amount.unit.dimension and agrees(stated[0], amount) is False
+        is_alike = self._is_fully_named(column) and stated[0].unit.dimension == amount.unit.dimension
+        return is_alike and agrees(stated[0], amount) is False
+
+    def _is_fully_named(self, column: Column) -> bool:
+        return coverage(read_header(spaced(column.header)).name, self.claim.text, self.language) == 1
 
 
 def _is_so(stated: Figure, column: Column, row: int) -> bool:
