@@ -52,9 +52,9 @@ def _by_value(text: str) -> str:
     return re.sub(r"(\d+(?:,\d{3})*(?:\.\d+)?)(K\b| million| billion|)", value, text)
 
 
-async def main(folder: Path, rounds: int, folds: list[int], kinds: list[str], every: int, verbose: bool) -> None:
+async def main(folder: Path, rounds: list[int], folds: list[int], kinds: list[str], every: int, verbose: bool) -> None:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    chosen = [text for text in read_texts(folder, rounds) if text.fold in folds]
+    chosen = [text for text in read_texts(folder, max(rounds) + 1) if text.fold in folds and text.round in rounds]
     with cached_scores(), rigged(CRITIC_REASONER="local") as rig:
         async with Critic(rig.env) as critic:
             for text, planted in list(cases(chosen, kinds))[::every]:
@@ -78,8 +78,10 @@ async def main(folder: Path, rounds: int, folds: list[int], kinds: list[str], ev
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.corrections", description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder of the sets' .jsonl files")
-    parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
-    parser.add_argument("--folds", type=int, nargs="+", default=[*range(2, FOLDS)], help="0 and 1 served for tuning")
+    parser.add_argument(
+        "--rounds", type=int, nargs="+", default=[2], help="which texts of each source; 0 and 1 were tuned on"
+    )
+    parser.add_argument("--folds", type=int, nargs="+", default=[*range(FOLDS)], help="which fifths of the sources")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["figure", "date"])
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth sentence")
     parser.add_argument("--verbose", action="store_true", help="print each error that was mended wrongly or left")

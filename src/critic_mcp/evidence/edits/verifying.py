@@ -101,10 +101,17 @@ def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bo
         return False
     if old.value and new.value / old.value in (10**3, 10**6) and not missing([old], quotes.refuting[:1]):
         return False
-    if not quotes.computed and _drops_a_scale(old, new, quotes, language):
+    if _drops_a_part(old, new) or (not quotes.computed and _drops_a_scale(old, new, quotes, language)):
         return False
     bare = all(figure.unit == PLAIN and figure.kind in ("amount", "year") for figure in (old, new))
     return rivals(new, old) or (bare and old.value != new.value) or old.kind == new.kind == "identifier"
+
+
+def _drops_a_part(old: Figure, new: Figure) -> bool:
+    """Whether a date would lose its year, month or day."""
+    return any(
+        mine and not theirs for day in old.days[:1] for mine, theirs in zip(day, (*new.days, (0, 0, 0))[0], strict=True)
+    )
 
 
 def _drops_a_scale(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:

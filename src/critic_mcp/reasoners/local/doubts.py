@@ -51,14 +51,10 @@ def disowned(reading: Reading, scorer: Scorer) -> tuple[Inference, list[Passage]
 
     It reads them between their lead-in and their neighbours. The cue only chooses when it does, and what it reads.
     """
-    first, claim = reading.telling[0], reading.gathered.hypothesis
-    unsettled = cue("unsettled", first.language)
-    near = [first, first.before, *reading.case.page(first.source)[first.place + 1 : first.place + 2]]
-    marked = [p for p in near if p and unsettled.search(f"{p.heading} {p.text}") and not unsettled.search(claim)]
-    # The judge does not follow the claim from its very words, so their sentence may itself put them in doubt.
-    hedged = (unsettled.search(first.text) and marked) or (
-        reading.wide.entailment < 0.5 and reading.shared > _ALL_WORDS
-    )
+    first, claim, marked = reading.telling[0], reading.gathered.hypothesis, _unsettling(reading)
+    # If the judge does not follow the claim from its very words, their own sentence may put them in doubt.
+    hedged = reading.wide.entailment < 0.5 and reading.shared > _ALL_WORDS
+    hedged = hedged or bool(marked and cue("unsettled", first.language).search(first.text))
     if reading.shared < _OWN_WORDS or not (first.lead or marked or hedged):
         return None
     there = scorer.second_opinion(reading.premise([*reading.core, *reading.telling, *marked]), claim)
@@ -66,6 +62,15 @@ def disowned(reading: Reading, scorer: Scorer) -> tuple[Inference, list[Passage]
         return None
     by_context = hedged or there.contradiction > 0.5 or scorer.second_opinion(first.text, claim).entailment > 0.5
     return (there, list(dict.fromkeys([first, *marked]))) if by_context else None
+
+
+def _unsettling(reading: Reading) -> list[Passage]:
+    """Of the best passage and its neighbours, those with a word such as "proposed" or "hoax", if the claim has none."""
+    first = reading.telling[0]
+    unsettled = cue("unsettled", first.language)
+    following = reading.case.page(first.source)[first.place + 1 : first.place + 2]
+    near = [] if unsettled.search(reading.case.text) else [first, first.before, *following]
+    return [passage for passage in near if passage and unsettled.search(f"{passage.heading} {passage.text}")]
 
 
 def unsupported_words(reading: Reading, doubts: Tensor) -> list[str]:
