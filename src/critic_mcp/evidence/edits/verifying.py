@@ -159,7 +159,9 @@ def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure,
     """Whether some quote gives a figure of the mended claim for the thing that the claim gives it for."""
 
     def fits(text: str, found: Figure) -> bool:
-        if _are_two_things(*owners(mended, subject, figure, text, found, language), language):
+        mine, theirs = owners(mended, subject, figure, text, found, language)
+        # What misleads the local judge is a sentence that names both.
+        if _are_two_things(mine, theirs, language) and (not quotes.read_again or mentions(text, mine)):
             return False
         return not is_new or (
             found.unit.dimension == figure.unit.dimension
