@@ -6,7 +6,7 @@ import logging
 import re
 import sys
 import warnings
-from collections import abc, defaultdict
+from collections import abc, defaultdict, namedtuple
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -24,6 +24,7 @@ _STANDARD: dict[str, object] = {
     **{f"{module}.{name}": kind for module in ("typing", "collections.abc") for name, kind in vars(abc).items()},
     **dict.fromkeys(("typing.Generic", "typing.Protocol", "abc.ABC", "abc.ABCMeta"), object),
     "enum.Enum": SimpleNamespace(name=..., value=...),
+    "typing.NamedTuple": namedtuple("Empty", ()),
 }
 """Base classes whose names we know."""
 _DYNAMIC_MODULE = re.compile(r"\bglobals\(\)|\blocals\(\)(?:\[|\.up)|modules\[__", re.M)
@@ -48,9 +49,8 @@ class Api:
         for parts, file in _module_names(files):
             self._load(parts, file)
         self.packages: dict[str, Module] = dict(self._loaded.members)
-        for module in reversed(
-            self.modules.values()
-        ):  # `import *` from a module with unknown names brings unknown names.
+        # `import *` from a module with unknown names brings unknown names.
+        for module in reversed(self.modules.values()):
             starred = (
                 self.find(alias.target_path)
                 for alias in module.members.values()
@@ -131,6 +131,7 @@ class Api:
         """The arguments that a function or a class's constructor takes."""
         function = self.member(called, "__init__") or self.member(called, "__new__") if called.is_class else called
         is_dataclass = "dataclass" in called.labels and "__init__" not in called.members
+        is_dataclass |= "typing.NamedTuple" in self._outside_bases(called)
         if is_dataclass or not isinstance(function, Function):
             fields = self.members(called)  # Dataclasses and their like take their fields.
             return fields if is_dataclass else fields.at_most(Certainty.POSSIBLE)

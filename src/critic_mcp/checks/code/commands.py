@@ -15,14 +15,16 @@ from critic_mcp.checks.code.problems import Problem
 OPTION = re.compile(rf"{FLAG.pattern}|(?<![\w-])-[A-Za-z](?![\w-])")
 _PARSER = re.compile(r"add_argument\(|add_parser\(|\.(?:command|group|option)\b|\b[Tt]yper\b")
 _ADDS_FLAG = re.compile(r"add_argument|\w*[oO]ption")
+_SWITCH = re.compile(r"is_flag=True|count=True|action='(?:store_true|store_false|count)'")
 _PASSES_ON = re.compile(r"ignore_unknown_options|allow_extra_args|REMAINDER|allow_interspersed_args")
 _COMMAND = re.compile(
-    r"(?:^|[|;&]|\$\()[ \t]*(?:\(\S+\) )?(?:\S*[$>%] +)?"
-    r"(?:\w+=\S* +|(?:sudo|time|npx|uvx|(?:uv|poetry|pipx|pdm) run|py(?:thon[\d.]*)? -m) +)*"
-    r"(?P<program>[A-Za-z][\w-]*)(?P<rest>(?: (?:\\\r?\n|\"[^\"]*\"|'[^']*'|[^|;&#\"'\n)`])*)?)(?![^\s|;&#)])",
+    r"(?:^|[|;&]|\$\()[ \t]*(?:\(\S+\) )?(?:\S*[$>%] +|[Uu]sage: +)?"
+    r"(?:\w+=\S* +|(?:sudo|time|npx|uvx|(?:uv|poetry|pipx|pdm) run|py(?:thon[\d.]*)?(?: -m)?) +)*"
+    r"(?:\./(?=\w+\.py))?(?P<program>[A-Za-z][\w-]*)(?:\.py|\.cli)?"
+    r"(?P<rest>(?: (?:\\\r?\n|\"[^\"]*\"|'[^']*'|[^|;&#\"'\n)`])*)?)(?![^\s|;&#)])",
     re.M,
 )
-_WORD = re.compile(r"(?:\"[^\"]*\"|'[^']*'|[^\s\\])+")
+_WORD = re.compile(r"(?:\"[^\"]*\"|'[^']*'|[^\s\\\[]|\[(?!-))+")
 
 
 class Commands:
@@ -34,6 +36,9 @@ class Commands:
         self._groups: dict[str, Certainty] = {}
         """The commands that have commands. One of a class of its own may run a default one, and take its flags."""
         self._open: set[str] = set()
+        """The commands that may take flags which the source does not spell out."""
+        self._switches: set[str] = set()
+        """The flags that are known to take no value."""
         self._computes_commands = False
         self._has_parser = False
         self._is_typer = any(re.search(r"(?m)^(?:import|from) typer\b", code.texts[file]) for file in files)
@@ -108,6 +113,7 @@ class Commands:
         elif _ADDS_FLAG.fullmatch(method):
             default = next((keyword.value for keyword in call.keywords if keyword.arg == "default"), None)
             self._add_flags(OPTION.findall(" ".join(names)), command, file, default)
+            self._switches.update(names if _SWITCH.search(ast.unparse(call)) else ())
             computed = any(not isinstance(name, ast.Constant) for name in call.args[method == "Option" :])
             self._open |= {command} if computed or _PASSES_ON.search(ast.unparse(call)) else set()
         else:  # A helper may declare the flags that it is given.
@@ -142,17 +148,16 @@ class Commands:
         names, holder = self._flags.keys() - {""}, program
         certainty = Certainty.LIKELY if self._computes_commands else self._certainty
         for word, start in words if len(names) > 1 else ():
-            if word not in names:
-                is_word = re.fullmatch(r"[a-z][a-z\d_-]+", word) and not re.search(
-                    rf"[\"']{word}[\"']", self._code.text
-                )
-                return (
-                    self._code.doubt("unknown-command", word, start, Owner(holder, names, certainty)) if is_word else []
-                )
-            if word not in self._groups:
-                break
-            holder, certainty = f"{holder} {word}", min(certainty, self._groups[word])
+            if word in self._groups:
+                holder, certainty = f"{holder} {word}", min(certainty, self._groups[word])
+            elif word not in self._switches:
+                owner = Owner(holder, names, certainty)
+                return self._code.doubt("unknown-command", word, start, owner) if self._is_new_word(word) else []
         return []
+
+    def _is_new_word(self, word: str) -> bool:
+        """Whether a word is shaped like a subcommand, and is no string of the source."""
+        return bool(re.fullmatch(r"[a-z][a-z\d_-]+", word)) and not re.search(rf"[\"']{word}[\"']", self._code.text)
 
     def doubt(self, flag: str, start: int, owner: Owner) -> list[Problem]:
         """A problem if the command lacks the flag in any form that a parser makes by itself."""

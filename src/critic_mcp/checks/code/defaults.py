@@ -11,7 +11,7 @@ from typing import NamedTuple
 from griffe import Attribute, ExprCall, ExprKeyword, Function, Object
 
 from critic_mcp.checks.code.api import Api
-from critic_mcp.checks.code.codebase import Owner, parse
+from critic_mcp.checks.code.codebase import Certainty, Owner, parse
 from critic_mcp.checks.code.commands import Commands
 from critic_mcp.checks.code.problems import Line, Problem
 from critic_mcp.checks.code.stated import stated_in
@@ -19,6 +19,9 @@ from critic_mcp.checks.code.stated import stated_in
 _OPERATORS = {ast.Mult: operator.mul, ast.Add: operator.add, ast.Sub: operator.sub}
 _DECLARES = re.compile(r"(?:\w+\.)*(?:[fF]ield|Option)")
 """Calls that take the default as `default`, or else as their first argument."""
+_NUMBER_FROM_ENVIRONMENT = re.compile(
+    r"(?:getenv|environ\.get)\(\s*[\"'](\w+)[\"'], *(?:default=)?[\"']?(\d[\d.]*)[\"']?\)"
+)
 
 
 class _Default(NamedTuple):
@@ -45,6 +48,11 @@ class Defaults:
                     self._add_attribute(thing, thing.parent)
         for flag, command, file, source, line in commands.defaults:
             self._listed[flag] += [_Default(command, source, api.modules[file], line)] if file in api.modules else []
+        for file, module in api.modules.items():
+            for name, number in _NUMBER_FROM_ENVIRONMENT.findall(api.code.texts.get(file, "")):
+                self._listed[name].append(_Default(module.path, number, module, None))
+        self.any_option = Owner("", self._listed.keys(), Certainty.LIKELY)
+        """Everything that has a default, for a table of options that does not say whose they are."""
 
     def _add_parameters(self, function: Function) -> None:
         for parameter in function.parameters:

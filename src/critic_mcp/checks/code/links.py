@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from critic_mcp.checks.code.codebase import nearest
+from critic_mcp.checks.code.context import says
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project, text_of
 from critic_mcp.checks.code.usage import NOT_CODE
@@ -16,8 +17,8 @@ from critic_mcp.documents.inline import blanked, read_inline
 from critic_mcp.documents.markdown import fences
 
 _LINK = re.compile(
-    r"\]\(\s*(?:<([^<>\n]+)>|([^\s()<>]+)(?=\)|\s+[\"']))"
-    r"|^ {0,3}\[[^\]^]+\]: +(\S+)(?= +[\"'(]|\s*$)|<(?:a|img) [^<>]*?(?:href|src)=\"([^\"]+)",
+    r"(?<!\\)\]\(\s*(?:<([^<>\n]+)>|([^\s()<>]+)(?=\)|\s+[\"']))"
+    r"|^ {0,3}\[[^\]^]+\]: +(\S+)(?= +[\"'(]|\s*$)|<(?:a|img) [^<>]*?(?:href|src)=[\"']([^\"']+)",
     re.M,
 )
 _RST_LINK = re.compile(
@@ -25,6 +26,8 @@ _RST_LINK = re.compile(
     r"|:(?:doc|download):`(?:[^`<]*<)?([^`<>]+)>?`",
     re.M,
 )
+_TOCTREE = re.compile(r"^\.\. toctree::.*\n((?:(?: .*|\r)?(?:\n|$))+)", re.M)
+_TOCTREE_ENTRY = re.compile(r"^ +(?:[^:<\n][^<\n]*<)?(?!(?:self|genindex|modindex|search)\b)([\w./-]+)>?\s*$", re.M)
 _RST_REFERENCE = re.compile(
     r":ref:`(?:[^`<]*<)?(?!(?:gen|mod)index|search)([\w .-]+)>?`|(?<![^\s(])`([\w][^`<]*)`_(?!\w)"
 )
@@ -33,22 +36,32 @@ _ELSEWHERE = re.compile(r"^[/~@]|[:{}$*|]|^www\.")
 _HEADING = re.compile(r"^[ >]*#{1,6} +(.+)|^(.+)\n(?:=+|-+) *$|<h\d[^>]*>(.+?)</h", re.M)
 _ANCHOR = re.compile(r"\{:? *#([^\s}]+)|\b(?:id|name)=[\"']?([^\s\"'>]+)|^\((.+)\)=", re.M)
 _GENERATED = re.compile(r"^ *(?::::|--8<--|\{[!%]|`+\{(?:include|eval-rst|auto))", re.M)
-_PATH = re.compile(r"(?<![^\s=])(?:\./)?((?:[\w.-]+/)+[\w.-]*)(?![^\s:])")
+_PATH = re.compile(
+    r"(?<!> )(?<!-o )(?<!-output.)(?<!mkdir )(?<!touch )(?!\S*/(?:my|your)[_-])"  # Not one that the reader makes.
+    r"(?<![^\s=])(?:\./)?((?:[\w.-]+/)+[\w.-]*)(?![^\s:])"
+)
 _ANYONES = re.compile(r"\..*|docs?|tests?|src|app|lib|bin|data|config|static|templates|build|dist")
 
 
 def broken_links(project: Project, page: Path, text: str) -> Iterator[Problem]:
-    """Each link that leads nowhere. `text` must have its code blanked."""
+    """Each link that leads nowhere."""
     is_myst = page.suffix != ".rst" and any(
         _exists(up / "conf.py") for up in page.parents if up.is_relative_to(project.root)
     )
-    for match in (_RST_LINK if page.suffix == ".rst" else _LINK).finditer(blanked(text)):
+    for match in _links(page, blanked(text)):
         written, span = match[match.lastindex or 0], match.span(match.lastindex or 0)
         name, _, anchor = map(unquote, written.partition("#"))
         # In Sphinx, a link that names no file may name a label or an object.
         is_label = is_myst and "/" not in name and not NOT_CODE.fullmatch(name.rpartition(".")[2])
         if not (is_label or _ELSEWHERE.search(written)) and (right := _mended(project, page, name, anchor)) is not None:
             yield Problem(span, "broken-link", written, page.name, right)
+
+
+def _links(page: Path, text: str) -> Iterator[re.Match[str]]:
+    """The page's links and table of contents. The last group of each match is where it leads."""
+    yield from (_RST_LINK if page.suffix == ".rst" else _LINK).finditer(text)
+    for contents in _TOCTREE.finditer(text):
+        yield from _TOCTREE_ENTRY.finditer(text, *contents.span(1))
 
 
 def _mended(project: Project, page: Path, name: str, anchor: str) -> str | None:
@@ -109,7 +122,7 @@ def _key(anchor: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", anchor.lower()))
 
 
-def missing_paths(project: Project, page: Path, code: str, start: int) -> Iterator[Problem]:
+def missing_paths(project: Project, page: Path, code: str, start: int, sentence: str) -> Iterator[Problem]:
     """Each path in a command or code span that starts in one of the repository's folders and leads nowhere."""
     for match in _PATH.finditer(code):
         name, at = match[1].rstrip("."), start + match.start(1)
@@ -117,17 +130,20 @@ def missing_paths(project: Project, page: Path, code: str, start: int) -> Iterat
             base for base in (project.root, project.root / "src", page.parent) if _exists(base / name.split("/")[0])
         ]
         if bases and not any(_exists(base / name) or project.ignores(base / name) for base in bases):
-            is_ours = _is_ours(bases[0], name)
+            is_ours = _is_ours(bases[0], name, sentence)
             close = _near(project, bases[0] / name, bases[0], misspelt=not is_ours)
             if (is_ours or close) and ".." not in name and name not in project.subject.code.text:
                 yield Problem((at, at + len(name)), "missing-path", name, "", close)
 
 
-def _is_ours(base: Path, name: str) -> bool:
+def _is_ours(base: Path, name: str, sentence: str) -> bool:
     """Whether a path must be in this repository. The reader's own has `docs/` and `tests/` too."""
+    is_example, is_pointed_at = (says(name, sentence, None) for name in ("code_example", "code_pointer"))
     first, second, *more = name.split("/")
+    if is_example != is_pointed_at or not _listed(base / first):
+        return is_pointed_at and bool(_listed(base / first))
     is_deeper = bool(more) and first[0] != "." and _exists(base / first / second)
-    return bool(_listed(base / first)) and (is_deeper or not _ANYONES.fullmatch(first))
+    return is_deeper or not _ANYONES.fullmatch(first)
 
 
 def _exists(path: Path) -> bool:

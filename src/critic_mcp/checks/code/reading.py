@@ -1,28 +1,36 @@
 """Read a page from top to bottom, and check its code and its sentences against the code that it describes."""
 
-import builtins
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, permutations
 
 from critic_mcp.checks.code.codebase import FLAG, Certainty, Owner, spaced_out
+from critic_mcp.checks.code.context import SPAN, before_contrast, is_about_others, is_past, is_well_known
+from critic_mcp.checks.code.items import item_of
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.subject import Subject
 from critic_mcp.checks.code.usage import DOTTED, NOT_CODE, Usage, Value
 from critic_mcp.documents.markdown import fences
 from critic_mcp.documents.model import Ancestor, Block
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.detection import FUNCTION_WORDS
 
-_SPAN = re.compile(r"(`+) ?([^`]{1,300}?) ?\1(?!`)")
-_NOT_PROSE = re.compile(rf"{_SPAN.pattern}|\]\([^()]*\)|<[^<>]*>")
+_NOT_PROSE = re.compile(rf"{SPAN.pattern}|\]\([^()]*\)|<[^<>]*>")
 _OWN = re.compile(r"\b(?:def|class|function|func|fn) (\w+)|\.(\w+) ?=(?!=)|(?:attr|decorate\w*)\([^\"'\n]*[\"'](\w+)")
 _SESSION = re.compile(r"^[ \t]*(?:>>>|In \[\d+\]:) ", re.M)
 _NOT_TYPED = re.compile(r"^(?:[ \t]*(?:>>>|\.\.\.|In \[\d+\]:)(?: |\r?$)|.*)", re.M)
-_SHOWS_A_MISTAKE = re.compile(r"^[ #]*(?:Attribute|Import|Type)Error\b|[Nn]o such (?:option|command)", re.M)
+_SHOWS_A_MISTAKE = re.compile(
+    r"^[ #]*(?:Attribute|Import|Type)Error\b|[Nn]o such (?:option|command)"
+    r"|(?:#|//) *(?i:old|before|wrong|bad|deprecated|removed)(?: way| style| API)? *(?:[:(]|\r?$)",
+    re.M,
+)
+_SMALL_WORDS = "|".join(sorted(FUNCTION_WORDS["en"] - {"a", "all"}))
+_PRINTED = re.compile(rf"^\w+(?: \w+){{0,12}}? (?:{_SMALL_WORDS}|version v?\d\S*)(?: [\w ]*)?[.!:]*\r?$", re.M)
+"""A line that reads as a program's output: "tern is ready"."""
+_SETS_A_VARIABLE = re.compile(r"environ\[[\"'](\w+)[\"']\] *=")
 _PYTHON = re.compile(r"|py\w*|ipython\d?|doctest")
 _SHELL = re.compile(r"|(?:ba|z|fi)?sh|shell[\w-]*|console|terminal|powershell|cmd|text|none")
 _SCRIPT = re.compile(r"m?[jt]sx?|javascript|typescript|node|go|ruby|java|kotlin|swift|csharp|rust")
@@ -30,7 +38,6 @@ _BARE = re.compile(r"(?P<def>(?:async )?def )?(?P<dot>\.)?(?P<name>[A-Za-z_]\w*)
 _STATEMENT = re.compile(rf"{DOTTED.pattern}|[A-Z]\w*\(|(?:from|import|await) |\w+ = ")
 _COMPOUND = re.compile(r"[A-Z]?[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
 _KEYWORD = re.compile(r"(_?[a-z]\w*)(=[^=]*)?")
-_ITEM = re.compile(r"\s*(?:[-*+] |\|)?[ *_]*`((?:--)?[A-Za-z_][\w-]*)[^`]*`[*_]*\s*(?:[|:(–—-]|$)")
 
 
 class Reading:
@@ -50,80 +57,114 @@ class Reading:
         self._lists: dict[tuple[Ancestor, ...], list[tuple[str, int, list[Owner]]]] = defaultdict(list)
         self._previous: tuple[list[Owner], int] = [], 0
         """What the sentence before names, and how many code spans other than keywords it has."""
-        self.shell: list[tuple[str, int]] = []
-        """The shell blocks and the code spans that may be commands or paths, each with its start."""
+        self._sentence = ""
+        """The sentence being read. Empty in a block of code."""
+        self.shell: list[tuple[str, int, str]] = []
+        """The shell blocks and the code spans that may be commands or paths, each with its start and its sentence."""
 
     def problems(self) -> list[Problem]:
-        is_past = False
+        """What is wrong with the page, in order."""
+        is_skipped = False
         for (is_code, _), group in groupby(self._blocks, lambda block: (block.kind == "code", block.group)):
             blocks = _rejoined(group)
-            for block in blocks[:1] if is_code or blocks[0].cell else blocks:
-                start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
-                # Code is of the past if the sentence that introduces it is.
-                is_past = is_past if is_code else _is_past("sentence", self._text[start:end], self._language)
-                if is_past or any(_is_past(line.kind, line.text, self._language) for line in block.ancestry):
-                    continue
-                self._piece(blocks) if is_code else self._prose(block, self._text[start:end], start)
+            if not is_code:
+                is_skipped = [self._prose(block) for block in blocks[: 1 if blocks[0].cell else None]][-1]
+            elif not (is_skipped or is_past(blocks[0], "", self._language)):  # Code goes with the sentence before it.
+                self._piece(blocks)
         for items in self._lists.values():
-            self._listed_arguments(items)
+            self._listed_options(items)
         return sorted({problem.span: problem for problem in reversed(self._found)}.values())
 
     def _doubt(self, rule: str, name: str, start: int, owner: Owner) -> None:
         self._found += self._subject.code.doubt(rule, name, start, owner)
 
     def _piece(self, lines: list[Block]) -> None:
+        """Check a block of code as each kind of code that its language may be."""
         start, end, language = self._text.rfind("\n", 0, lines[0].start) + 1, lines[-1].end, ""
         place = bisect_right(self._fences, lines[0].start, key=lambda fence: fence.start)
         if place and lines[0].start < self._fences[place - 1].end:
-            _, _, (start, end), language = self._fences[place - 1]
-        source = self._text[start:end]
-        if _SHOWS_A_MISTAKE.search(source):
-            return
+            opening, _, (start, end), language = self._fences[place - 1]
+            if language in ("code", "code-block"):  # MyST names the language after the directive.
+                language = self._text[opening:start].partition("}")[2].strip()
+        source, self._sentence = self._text[start:end], ""
+        if not _SHOWS_A_MISTAKE.search(source):
+            self._program(source, start, language)
+            self._shell(source, start, language)
+            self._usage.end_piece()
+
+    def _program(self, source: str, start: int, language: str) -> None:
         if _SESSION.search(source):
             self._usage.read(spaced_out(_NOT_TYPED, source), start)
         elif _PYTHON.fullmatch(language) or (_SCRIPT.fullmatch(language) and self._subject.others):
-            self._usage.read_imports(source, start)
-            self._usage.read(spaced_out(re.compile(r"^[ >]*>", re.M), source), start)
-        if _SHELL.fullmatch(language):
-            # Where commands have a prompt, the other lines are output.
-            for line in [*re.finditer(r"^ *[$%] (?:.*\\\r?\n)*.*", source, re.M)] or re.finditer(r"(?s).+", source):
-                self._command(line[0], start + line.start())
-        if not _PYTHON.fullmatch(language or "-"):
-            self._found += self._subject.unknown_variables(source, start)
-        self._usage.end_piece()
+            self._usage.read(self._usage.read_imports(spaced_out(re.compile(r"^[ >]*>", re.M), source), start), start)
+        is_python = _PYTHON.fullmatch(language or "-")
+        for found in (_SETS_A_VARIABLE if is_python else re.compile(r"(?s)(.+)")).finditer(source):
+            self._found += self._subject.unknown_variables(found[1], start + found.start(1))
+
+    def _shell(self, source: str, start: int, language: str) -> None:
+        if not _SHELL.fullmatch(language):
+            return
+        source = spaced_out(_PRINTED, source) if language in ("", "text", "none", "console") else source
+        # Where commands have a prompt, the other lines are output.
+        for line in [*re.finditer(r"^ *[$%] (?:.*\\\r?\n)*.*", source, re.M)] or re.finditer(r"(?s).+", source):
+            self._command(line[0], start + line.start())
 
     def _command(self, text: str, start: int) -> None:
-        self.shell.append((text, start))
+        self.shell.append((text, start, self._sentence))
         for owner, problems in self._subject.commands.read(text, start):
             self._section.append(owner)
             # The reader's code or a plugin may add commands, with flags of their own.
             extended = self._adds_commands or self._about_plugins
             self._found += [found for found in problems if not extended or (owner.key and found.rule == "unknown-flag")]
 
-    def _prose(self, block: Block, raw: str, start: int) -> None:
-        """A sentence, a heading or a table's row."""
+    def _prose(self, block: Block) -> bool:
+        """Check a sentence, a heading or a table's row. Returns whether it was left alone, as telling of the past."""
+        start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
+        if is_past(block, self._text[start:end], self._language):
+            return True
+        raw = self._sentence = before_contrast(self._text[start:end], self._language)
         if block.kind == "heading":
-            self._section[:], self._about_plugins = self._named_above(block, "heading"), False
-            self._usage.end_piece(section=True)
-            if (value := self._usage.unbound(block.text) if block.text[:1].isupper() else None) and value.thing:
-                self._classes[block.start] = value
+            self._heading(block)
         self._about_plugins |= bool(cue("code_plugin", self._language).search(f"{block.nearest('heading')} {raw}"))
-        before = len(self._section)
-        for match in DOTTED.finditer(spaced_out(_NOT_PROSE, raw)):
-            if match[0].partition(".")[0] in (*self._subject.api.packages, *self._subject.others):
-                self._usage.read(match[0], start + match.start())
-        spans = list(_SPAN.finditer(raw))
+        before, spans = len(self._section), list(SPAN.finditer(raw))
+        self._plain_words(spaced_out(_NOT_PROSE, raw), start, block)
         for span in spans:
             self._span(span[2].replace("\n", " "), start + span.start(2), block)
         named = self._named[block.start] = self._section[before:]
+        self._members(spans, start)
         self._flags(spans, start, named or self._named_above(block, "lead", "caption"))
         self._keywords(spans, start, named)
-        # An item's first name is the subject of its later sentences too.
-        line = self._text.rfind("\n", max(0, start - 500), start) + 1
-        item = _ITEM.match(self._text, line, start + len(raw))
-        if item and item.start(1) >= start:
-            self._lists[block.ancestry].append((item[1], item.start(1), self._section[-4:]))
-        self._found += self._subject.wrong_defaults(block, raw, start, self._section, item[1] if item else "")
+        item = item_of(block, self._text, start, end)
+        if item.start >= start:
+            has_defaults = block.cell and any(
+                map(cue("exact_default", self._language).search, block.cell.table.rows[0])
+            )
+            owners = self._section[-4:] or ([self._subject.defaults.any_option] if has_defaults else [])
+            self._lists[block.ancestry].append((item.name, item.start, owners))
+        self._found += self._subject.wrong_defaults(block, raw, start, self._section, item.name)
+        return len(raw) < end - start and not spans
+
+    def _heading(self, block: Block) -> None:
+        """Start a new section."""
+        self._section[:], self._about_plugins = self._named_above(block, "heading"), False
+        self._usage.end_piece(section=True)
+        if (value := self._usage.unbound(block.text) if block.text[:1].isupper() else None) and value.thing:
+            self._classes[block.start] = value
+
+    def _plain_words(self, words: str, start: int, block: Block) -> None:
+        """Check the names that are not written as code: `tern.Client`, a variable, or a call that is a heading."""
+        self._found += self._subject.unknown_variables(words, start) if "environment" in words else ()
+        for match in DOTTED.finditer(words):
+            is_signature = block.kind == "heading" and match[0].endswith(")")
+            if is_signature or match[0].partition(".")[0] in (*self._subject.api.packages, *self._subject.others):
+                self._usage.read(match[0], start + match.start())
+
+    def _is_about_others(self) -> bool:
+        return is_about_others(self._sentence, self._subject.own_words, self._language)
+
+    def _is_followed_by(self, name: str, span: re.Match[str]) -> bool:
+        """Whether the word after a code span is a wording of the cue."""
+        return bool(cue(name, self._language).match(span.string, span.end() + 1))
 
     def _named_above(self, block: Block, *kinds: str) -> list[Owner]:
         return [owner for line in block.ancestry if line.kind in kinds for owner in self._named.get(line.start, ())]
@@ -163,10 +204,20 @@ class Reading:
         name, is_called = bare["name"], bare["arguments"] is not None
         is_compound = _COMPOUND.fullmatch(name) and (is_called or name not in self._subject.code.text)
         if (is_called or is_compound) and not (
-            name in self._shown or hasattr(builtins, name) or re.match("(?i)my|your", name)
+            name in self._shown or (is_well_known(name) and name not in self._subject.code.gone)
         ):
-            certainty = Certainty.LIKELY if is_called and is_compound else Certainty.POSSIBLE
+            is_ours = is_called and is_compound and not self._is_about_others()
+            certainty = Certainty.LIKELY if is_ours else Certainty.POSSIBLE
             self._doubt("unknown-name", name, start, Owner("", self._subject.defined[name[0].isupper()], certainty))
+
+    def _members(self, spans: list[re.Match[str]], start: int) -> None:
+        """Check "the `close` method" against the class that is the sentence's only other code span."""
+        for member, other in permutations(spans) if len(spans) == 2 else ():
+            bare = _BARE.fullmatch(member[2])
+            if bare and other[2][0].isupper() and self._is_followed_by("code_member", member):
+                holder = None if self._is_about_others() else self._usage.unbound(other[2])
+                at = start + member.start(2) + bare.start("name")
+                self._usage.member(holder and holder._replace(certainty=Certainty.LIKELY), bare["name"], at)
 
     def _arguments(self, bare: re.Match[str], start: int, owner: Owner) -> None:
         """The keywords of a call, or all the parameters of a signature, which names none that `**kwargs` takes."""
@@ -178,19 +229,30 @@ class Reading:
     def _flags(self, spans: list[re.Match[str]], start: int, near: list[Owner]) -> None:
         """Flags that stand alone. They are taken for those of the command that the sentence or its lead names."""
         for span in (span for span in spans if span[2].startswith("-")):
-            commands = self._subject.commands
-            owner = next((owner for owner in reversed(near) if owner.is_command), commands.any_flag)
+            owner = next((owner for owner in reversed(near) if owner.is_command), None) or self._any_command(
+                span, spans
+            )
             for flag in FLAG.finditer(span[2].partition(" '")[0]):
-                if not any(flag[0] in other.names for other in self._section if other.key):
-                    self._found += commands.doubt(flag[0], start + span.start(2) + flag.start(), owner)
+                if owner and not any(flag[0] in other.names for other in self._section if other.key):
+                    self._found += self._subject.commands.doubt(flag[0], start + span.start(2) + flag.start(), owner)
+
+    def _any_command(self, flag: re.Match[str], spans: list[re.Match[str]]) -> Owner | None:
+        """All our flags, for one whose sentence names none of our commands. None if it names another program's."""
+        if any(re.match(r"[a-z][\w-]+ [a-z-]", span[2]) for span in spans):
+            return None
+        owner, last = self._subject.commands.any_flag, self._section[-1:]
+        # "The `--quiet` flag", just after one of our commands, is that command's.
+        is_option = self._is_followed_by("code_option", flag) or flag.string[: flag.start()].count(" ") < 2
+        if last and last[0].is_command and is_option and not (self._about_plugins or self._is_about_others()):
+            return replace(owner, certainty=min(last[0].certainty, Certainty.LIKELY))
+        return owner
 
     def _keywords(self, spans: list[re.Match[str]], start: int, named: list[Owner]) -> None:
         """Arguments that stand alone, as in "`timeout=5`" or "the `timeout` argument"."""
-        says_so = cue("code_argument", self._language).match
         keywords = {
             start + span.start(2): found[1]
             for span in spans
-            if (found := _KEYWORD.fullmatch(span[2])) and (found[2] or says_so(span.string, span.end() + 1))
+            if (found := _KEYWORD.fullmatch(span[2])) and (found[2] or self._is_followed_by("code_argument", span))
         }
         others = len(spans) - len(keywords)
         (owners, count), self._previous = (named, others) if others else self._previous, (named, others)
@@ -201,12 +263,18 @@ class Reading:
             for at, name in keywords.items():
                 self._doubt("unknown-keyword", name, at, replace(owner, certainty=certainty))
 
-    def _listed_arguments(self, items: list[tuple[str, int, list[Owner]]]) -> None:
-        """A list or table in which most items start with one function's arguments holds no others."""
+    def _listed_options(self, items: list[tuple[str, int, list[Owner]]]) -> None:
+        """Check a list or table in which most items start with one function's arguments, or with our flags."""
         names = {name for name, _, _ in items}
-        owner = max(items[0][2], key=lambda owner: len(names.intersection(owner.names)), default=None)
-        if owner and 2 * len(names.intersection(owner.names)) >= len(names) and not owner.is_command:
-            for name, start, _ in items:
+        are_flags = all(name.startswith("--") for name in names)
+        owners = [self._subject.commands.any_flag] if are_flags else items[0][2]
+        owner = max(owners, key=lambda owner: len(names.intersection(owner.names)), default=None)
+        if not owner or 2 * len(names.intersection(owner.names)) < len(names):
+            return
+        for name, start, _ in items:
+            if are_flags:
+                self._found += self._subject.commands.doubt(name, start, replace(owner, certainty=Certainty.LIKELY))
+            elif name.isidentifier() and not (owner.is_command or name.isupper()):
                 self._doubt("unknown-keyword", name, start, owner.at_most(Certainty.LIKELY))
 
 
@@ -222,9 +290,3 @@ def _either(owners: list[Owner]) -> Owner:
     """The last of the owners, with the names of all, and known no better than any."""
     names = set[str]().union(*(owner.names for owner in owners))
     return replace(owners[-1], names=names, certainty=min(owner.certainty for owner in owners))
-
-
-@lru_cache(maxsize=64)
-def _is_past(kind: str, text: str, language: str | None) -> bool:
-    """Whether a sentence, or a line above it, tells of the past, the future or another library."""
-    return bool(cue("code_history" if kind == "heading" else "code_past", language).search(_SPAN.sub("", text)))

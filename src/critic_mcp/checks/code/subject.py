@@ -15,7 +15,8 @@ from critic_mcp.languages.cues import cue
 
 PYTHON = (".py", ".pyi", ".pyx", ".so", ".pyd")
 _VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?![\w*<{]|\.\w)")
-_CLAUSE = re.compile(r"(?:`[^`]*`|[^;()|`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$)|(?<=^By default),)+")
+_CLAUSE = re.compile(r"(?:`[^`]*`|(?!(?<=\band) default)[^;()|`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$)|(?<=^By default),)+")
+_PARAMETER = re.compile(r"(?<=[(, ])(\w+)(?:: [^=,]+)? ?= ?([^,()`]+)(?=[,)])")
 _ANY_VARIABLE = re.compile(r"auto_envvar_prefix|for [\w, ]+ in (?:sorted\()?os\.environ")
 
 
@@ -39,6 +40,11 @@ class Subject:
         return [[name for name in names if name[0].isupper() is case] for case in (False, True)]
 
     @cached_property
+    def own_words(self) -> set[str]:
+        """The names of the project's packages, classes and functions, in lower case."""
+        return {name.lower() for name in (*self.api.packages, *self.others, *self.code.defined)}
+
+    @cached_property
     def defaults(self) -> Defaults:
         return Defaults(self.api, self.commands)
 
@@ -48,13 +54,18 @@ class Subject:
         """The wrong defaults in a sentence or a table's row. `item` is the name that its item or row starts with."""
         is_default = cue("exact_default", None).search
         clauses = [
-            found for found in _CLAUSE.finditer(raw) if is_default(found[0]) or re.match(r"`[A-Z_]+` is", found[0])
+            found
+            for found in _CLAUSE.finditer(raw)
+            if is_default(found[0]) or re.match(r"`(?:\w+\.)*[A-Z_]+` is", found[0])
         ]
         if block.cell:
             cells = zip(block.cell.table.rows[0], re.finditer(r"(?:\\\||[^|])+", raw.rstrip()), strict=False)
             clauses += [cell for label, cell in cells if is_default(label)]
-        for clause in clauses:
-            compared = self.defaults.compare(clause[0], start + clause.start(), "en", owners, item)
+        values = [(clause[0], clause.start(), item) for clause in clauses]
+        if block.kind == "heading" and owners:  # A heading's `fetch(url, retries=3)` is a signature.
+            values += [(found[2], found.start(2), found[1]) for found in _PARAMETER.finditer(raw)]
+        for words, at, name in values:
+            compared = self.defaults.compare(words, start + at, "en", owners, name)
             yield from [compared.problem] if compared and not compared.is_right else []
 
     @cached_property
@@ -72,7 +83,10 @@ class Subject:
         return found
 
     def unknown_variables(self, text: str, start: int) -> Iterator[Problem]:
+        """A problem for each environment variable that has the project's prefix and is not in its source."""
         for match in _VARIABLE.finditer(text):
+            if f"{match[0]}=" in text and re.search(rf"\$\{{?{match[0]}", text):  # A script's own variable.
+                continue
             prefix = max(filter(match[0].startswith, self._variables), key=len, default="")
             end, span = match[0].removeprefix(prefix), (start + match.start(), start + match.end())
             for found in self.code.doubt("unknown-variable", end, 0, self._variables[prefix]) if prefix else ():

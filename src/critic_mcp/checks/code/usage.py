@@ -23,6 +23,11 @@ _BUILT_IN = frozenset(name for kind in (str, bytes, list, dict, set, int, float,
 _NOT_RUN = re.compile(r"\"[^\"]*\"|'[^']*'|#.*|//.*")
 _OTHER_SYNTAX = re.compile(r"^\s*(?:const|let|var) |\bnew |;\s*$")
 _NAMED_IMPORTS = re.compile(r"\{([\w\s,:]+)\} (?:from |= require\()[\"']([^\"']+)")
+_WHOLE_IMPORT = re.compile(
+    r"(?:import (?:\* as )?(\w+) from |(?:const|let|var) (\w+) = require\()[\"']([^\"']+)[\"']\)?;?$", re.M
+)
+_LEFT_OUT = re.compile(r"(?<=,)\s*\.\.\.,?(?=\s*\))")
+_PLACEHOLDER = re.compile(r"(?<=[(=, ])<\w[\w -]*>")
 _WRAPPER = re.compile(r"^(?:\w+\.)?Optional\[(.*)\]$|^(.*) \| None$")
 
 
@@ -52,6 +57,8 @@ class Usage:
 
     def read(self, source: str, start: int) -> Value | None:
         """Check code that stands at `start` in the page. Returns what it is, if it is one expression."""
+        source = _PLACEHOLDER.sub(lambda found: "_" * len(found[0]), source)
+        source = _LEFT_OUT.sub(lambda found: re.sub(r"\S", " ", found[0]), source)
         # The parser counts bytes, and must take code that is indented as a whole.
         lines = source.encode("ascii", "replace").decode().replace("\r", " ").split("\n")
         tree = parse("if 1:\n " + "\n ".join(lines)) or parse(f"if 1:\n {source} pass")
@@ -96,6 +103,8 @@ class Usage:
             case ast.Subscript(holder, key):
                 self._visit(key)
                 return self._visit(holder) and _UNKNOWN
+            case ast.Expr(ast.Attribute(ast.Name(), name)) if NOT_CODE.fullmatch(name):  # A file's name.
+                pass
             case ast.Await(inner) | ast.Expr(inner):
                 return self._visit(inner)
             case ast.Import() | ast.ImportFrom():
@@ -157,14 +166,17 @@ class Usage:
                 value = self.member(value, name, place, imported=True)
             self._variables[alias.asname or alias.name.partition(".")[0]] = value if alias.asname or base else top
 
-    def read_imports(self, source: str, start: int) -> None:
-        """Check JavaScript's `import { a, b as c } from "library"`."""
+    def read_imports(self, source: str, start: int) -> str:
+        """Follow JavaScript's imports, and check the names in braces. Returns the code that is left to read."""
+        for imported, required, library in _WHOLE_IMPORT.findall(source):
+            self._variables[imported or required] = self._library(library)
         for match in _NAMED_IMPORTS.finditer(source):
             for name in re.finditer(r"(?:type )?(\w+)(?:(?: as|:) (\w+))?", match[1]):
                 value = self.member(
                     self._library(match[2]), name[1], start + match.start(1) + name.start(1), imported=True
                 )
                 self._variables[name[2] or name[1]] = value and _UNKNOWN
+        return spaced_out(_WHOLE_IMPORT, source)
 
     def member(self, holder: Value | None, name: str, start: int, *, imported: bool = False) -> Value | None:
         """The member of that name. If there is none, that is noted as a problem at `start`."""
@@ -215,11 +227,18 @@ class Usage:
 
     def _typed(self, thing: Attribute | Function, holder: Value) -> Value:
         """What an attribute holds or a function returns, by its annotation. That may be a subclass."""
-        written = _WRAPPER.sub(lambda match: match[1] or match[2], str(thing.annotation))
+        written = _WRAPPER.sub(lambda match: match[1] or match[2], str(thing.annotation or self._made_by(thing)))
         if any("contextmanager" in wrapper.callable_path for wrapper in getattr(thing, "decorators", ())):
             written = written.partition("[")[2].partition(",")[0].removesuffix("]")
         kind = None if "|" in written else self._api.find(written.partition("[")[0], thing.parent)
+        kind = thing.parent if written in ("cls", "Self") else kind
         return _instance(kind, min(holder.certainty, Certainty.LIKELY))
+
+    def _made_by(self, thing: Attribute | Function) -> str:
+        """With no annotation, the name that is called to make an attribute, or in each of a function's returns."""
+        values = re.findall(r"\breturn (.*)", self._api.source(thing)) if isinstance(thing, Function) else [thing.value]
+        made = {None if re.search(r"\)\.\w", str(value)) else str(value).partition("(")[0] for value in values}
+        return str(made.pop()) if len(made) == 1 else ""
 
     def _entered(self, value: Value | None) -> Value | None:
         """What `with` gives, which is mostly the object itself."""

@@ -1,0 +1,38 @@
+"""Which option a sentence, a list item or a table's row is about, when it says only "Default: 3"."""
+
+import re
+from typing import NamedTuple
+
+from critic_mcp.checks.code.context import SPAN
+from critic_mcp.documents.model import Block
+
+_NAME = r"(?:-\w(?: \S+)?`?[,/] ?`?)?((?:--)?[A-Za-z_][\w-]*)"
+"""A name or a long flag, which may follow its short form."""
+_WRITTEN_AS_CODE = re.compile(rf"\s*(?:[-*+] |\|)?[ *_]*`{_NAME}[^`]*`[*_]*\s*(?:[|:(–—-]|$)", re.M)
+_WRITTEN_PLAINLY = re.compile(rf"\s*(?:[-*+] \*\*|\|? *\**(?=[\w -]+\** *\|)){_NAME}\** *[|:(–—-]")
+_PARAGRAPH = re.compile(r"(?s).*(?:\n\s*\n|\n *(?:[-*+]|\d+\.) )")
+
+
+class Item(NamedTuple):
+    name: str
+    start: int = -1
+    """Where an item or row starts with the name as code. Else -1."""
+
+
+def item_of(block: Block, text: str, start: int, end: int) -> Item:
+    """The name that its line starts with, or else its paragraph's only code span so far, or else the line above it."""
+    earliest = max(0, start - 500)
+    line = text.rfind("\n", earliest, start) + 1
+    if found := _WRITTEN_AS_CODE.match(text, line, end):
+        return Item(found[1], found.start(1))
+    if found := _WRITTEN_PLAINLY.match(text, line, end):
+        return Item(found[1])
+    before = _PARAGRAPH.match(text, earliest, start)
+    paragraph = text[line if block.cell else before.end() if before else earliest : end]
+    names = {found[1] for span in SPAN.finditer(paragraph) if (found := re.match(_NAME, span[2]))}
+    names -= {"True", "False", "None", "true", "false", "int", "float", "str", "bool"}
+    if not names and (term := re.fullmatch(r"`(\S+)`", block.nearest("lead"))):
+        return Item(term[1])
+    if not names and re.match(r"\W*Default", paragraph):
+        return Item(block.nearest("heading").strip("`"))
+    return Item(names.pop() if len(names) == 1 else "")
