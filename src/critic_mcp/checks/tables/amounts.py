@@ -18,8 +18,10 @@ from critic_mcp.checks.tables.scopes import (
 )
 from critic_mcp.checks.wording import precedes, said
 from critic_mcp.languages.phrases import say
+from critic_mcp.quantities.cells import read_cell
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN
+from critic_mcp.tables.model import Column
 from critic_mcp.tables.query import Condition
 
 _SIGNS = {"exact": "=", "above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
@@ -34,11 +36,17 @@ def amount(reading: TableReading) -> Outcome:
     worked = value(reading, reading.names, periods, how)
     # "The depots had sales above 500" is about each of them.
     rule_out(worked.rows[1:] and reading.nouns and not how and stated.bound not in ("exact", "about"))
-    # A cost or a loss may be written with a sign that the claim leaves out, and a table may total its rows otherwise.
+    others = _other_readings(reading, given(query_for(reading, "sum", (), periods).column), worked)
+    return verdict_on(reading, [Pair(stated, worked.amount, others)], worked)
+
+
+def _other_readings(reading: TableReading, column: Column, worked: Worked) -> list[Amount]:
+    """A loss without its sign; the table's own total; or a cell such as £380,000 in full, despite a note on scale."""
     size = worked.amount._replace(value=abs(worked.amount.value))
-    column = given(query_for(reading, "sum", (), periods).column)
-    own_totals = filter(None, map(column.amount, reading.table.totals if worked.rows[1:] and not reading.names else ()))
-    return verdict_on(reading, [Pair(stated, worked.amount, [size, *own_totals])], worked)
+    if worked.rows[1:]:
+        return [size, *filter(None, map(column.amount, () if reading.names else reading.table.totals))]
+    written = read_cell(column.cells[worked.rows[0]], column.mark, reading.language)
+    return [size, Amount(written.value, written.unit)] if written and written.unit != PLAIN else [size]
 
 
 def row_count(reading: TableReading) -> Outcome:

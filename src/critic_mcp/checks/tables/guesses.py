@@ -136,10 +136,10 @@ class _Row:
 
     def _holds(self, stated: Figure) -> bool:
         """Whether the row has the figure, in the right column, scale and unit."""
-        columns = [column for column in self.table.measures if column in self.named] or self.table.measures
-        worded = " ".join(
-            (self.heading, *(c.cells[self.row] for c in self.table.columns if c not in self.table.measures))
-        )
+        unnamed = self.table.measures if stated.unit != PLAIN or not self.table.measures[1:] else []
+        columns = [column for column in self.table.measures if column in self.named] or unnamed
+        meant = {*self.named, *self._keys()} if stated.unit == PLAIN and self.table.columns[2:] else self.table.columns
+        worded = " | ".join((self.heading, *(c.cells[self.row] for c in meant if c not in self.table.measures)))
         return any(_is_so(stated, column, self.row) for column in columns) or not missing(
             [stated], [(worded, self.language)]
         )
@@ -147,12 +147,12 @@ class _Row:
     def _differs(self) -> bool:
         """Whether the claim's figure, if it is set against a number, is surely not that of the column it names."""
         stated = amounts_in(self.claim.text, self.language)
-        found = {column: amount for column in self.named if (amount := column.amount(self.row))}
+        found = {column: amount for column in self.named or self.table.measures if (amount := column.amount(self.row))}
         if len(stated) * len(found) != 1:
-            return not (stated and (found or not self.named))
+            return not (stated and found)
         [(column, amount)] = found.items()
-        is_alike = self._is_fully_named(column) and stated[0].unit.dimension == amount.unit.dimension
-        return is_alike and agrees(stated[0], amount) is False
+        is_meant = self._is_fully_named(column) or (amount.unit != PLAIN and len(self.table.columns) == 2)
+        return is_meant and stated[0].unit.dimension == amount.unit.dimension and agrees(stated[0], amount) is False
 
     def _is_fully_named(self, column: Column) -> bool:
         return coverage(read_header(spaced(column.header)).name, self.claim.text, self.language) == 1
