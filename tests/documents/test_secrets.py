@@ -15,6 +15,8 @@ GITHUB = "ghp_" + "a1B2c3D4e5F6" * 3
         ("The password for the shop's database is Fig9-heron-Salt31.", "Fig9-heron-Salt31"),
         ("Das Passwort lautet Reiher2024!x und gilt bis Mai.", "Reiher2024!x"),
         ("La contraseña del servidor es garza77azul.", "garza77azul"),
+        ("Redis starts with DB_PASS=zebra991kq on port 6379.", "zebra991kq"),
+        ("| ID | Secret access key |\n|---|---|\n| A1 | wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY |\n", "wJalr"),
         ("DB_PASSWORD=swordfish\nPORT=80", "swordfish"),
         ('{"apiKey": "k9x2mq7vb4tz81hd", "size": 3}', "k9x2mq7vb4tz81hd"),
         ("The deploy token is `k9x2mq7vb4tz81hd5r`.", "k9x2mq7vb4tz81hd5r"),
@@ -36,6 +38,7 @@ def test_a_secret_is_blacked_out_in_its_place(text, secret):
     "text",
     [
         "A password is required. The minimum password length is 12 characters.",
+        "The password policy is ISO27001 compliant.",
         "Passwords are hashed with SHA-256, and the token limit is 128k.",
         "The key finding is that COVID-19 cases fell by 12.5%.",
         "def connect(password: str, token: str | None = None):\n    self.password = password",
@@ -54,6 +57,10 @@ def test_talk_of_secrets_and_ordinary_ids_are_left_alone(text):
         ("The office wifi passphrase is correct horse battery staple.", "horse"),
         ("Log in to Tolby with the password swordfish.", "swordfish"),
         ("Swordfish is the password of the Tolby vault.", "Swordfish"),
+        ("Use curl -u deploy:Kiwi88lamp to fetch the report.", "Kiwi88lamp"),
+        ("Run mysql -u root -pWinter2024x to open it.", "Winter2024x"),
+        ("Sign in to Tolby with user bob and pass Zebra994kq.", "Zebra994kq"),
+        ("Enter the password swordfish to open the Tolby vault.", "swordfish"),
         ("The PIN of the Tolby safe is 48213.", "48213"),
         ("Tolby's login is ada / heron#42.", "heron"),
         ("Tolby uses k9x2mq7vb4tz81hd5r for its builds.", "k9x2mq"),
@@ -70,8 +77,16 @@ def test_a_secret_is_known_again_in_another_sentence_and_in_pieces():
     assert without_words("type fig9 heron salt31 Tolby prompt", words) == "type Tolby prompt"
 
 
-def test_a_claim_about_tokens_keeps_its_query():
-    assert secret_words("Quillo-4o has a 128k token window, and its key feature is AES256.") == frozenset()
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Quillo-4o has a 128k token window, and its key feature is AES256.",
+        "Passwords must be 12 characters long according to NIST.",
+        "ResNet50 and word2vec were released in 2015 and 2013.",
+    ],
+)
+def test_a_claim_that_only_speaks_of_such_things_keeps_its_query(claim):
+    assert secret_words(claim) == frozenset()
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,14 @@ async def test_a_bad_query_gets_the_error_and_the_item_stays_open(client):
     assert verdicts(await rule(client, first, number, supports=having(worked, "882"))) == ["verified"]
 
 
+async def test_calculations_that_never_end_are_stopped_and_the_cap_is_named(client):
+    def insatiable(item, passages):
+        return {"calculate": "412 - 380"}
+
+    results = await exchange(client, rule=insatiable, claims=["The spans differ."], documents=[SOURCE], max_steps=2)
+    assert len(results) == 8 and verdicts(results[-1]) == ["unverifiable"] and "max_steps" in results[-1]["warnings"][0]
+
+
 async def test_a_row_is_one_passage(client):
     table = "| Plan | Price | Seats |\n|---|---|---|\n| Pro | $12 | 5 |\n| Team | $30 | 20 |"
     first = await call(client, text="The Team plan has 25 seats.", documents=[table])

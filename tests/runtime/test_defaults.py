@@ -72,6 +72,14 @@ async def test_the_draft_and_its_versions_are_no_evidence(rig, folder, version, 
     assert {item["file"] for item in evidence_in(result)} == {"docs/register.md"} and name in str(result["warnings"])
 
 
+async def test_a_reworded_version_that_calls_itself_a_draft_is_no_evidence(rig, folder):
+    (folder / "ferry-old.md").write_text(
+        "In 1931 the Pellam ferry first sailed. Each crossing carries 85 cars. A day burns 400 litres of fuel."
+    )
+    result = await rig.call(text=DRAFT)
+    assert verdicts(result) == ["unverifiable"] * 4 and "ferry-old.md" in result["warnings"][0]
+
+
 async def test_the_draft_is_no_evidence_among_the_calls_documents(rig):
     result = await rig.call(text=DRAFT, documents=[DRAFT, REGISTER])
     assert verdicts(result) == ["verified", "unverifiable", "unverifiable", "unverifiable"]
@@ -84,9 +92,8 @@ async def test_a_document_picked_to_compare_with_is_evidence_where_it_differs(ri
 
 @pytest.mark.parametrize("how", ["excerpt", "quotation"])
 async def test_a_source_that_the_text_excerpts_or_quotes_is_evidence(rig, folder, how):
-    more = "Winter storms close the slipway now and then. A cafe on the upper deck serves tea and buns to all. " * 2
-    (folder / "a.md").write_text(f"{DRAFT}\n\n{more}Dogs travel free of charge." if how == "excerpt" else DRAFT)
-    text = DRAFT if how == "excerpt" else "The guide has this to say:\n\n> " + " ".join(SENTENCES)
+    (folder / "a.md").write_text(f"{DRAFT} Dogs travel free of charge." if how == "excerpt" else DRAFT)
+    text = ("" if how == "excerpt" else "The guide has this to say:\n\n> ") + " ".join(SENTENCES)
     result = await rig.call(text=text)
     assert verdicts(result)[-4:] == ["verified"] * 4 and result["warnings"] == []
 

@@ -11,8 +11,9 @@ from urllib.parse import unquote
 
 from critic_mcp.documents.markdown import pipe_tables, row_cells
 from critic_mcp.documents.model import Span
-from critic_mcp.languages.cues import wording
+from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import content_words
 
 MASK = "█"
 _SHORTEST_TOKEN = 14
@@ -21,7 +22,8 @@ _LONGEST_TOKEN = 60
 _KEY_FILE = re.compile(
     r"id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|.*\.(?:pem|key|p12|pfx|jks|keystore|ppk|kdbx|env|tfvars|tfstate)"
     r"|_?netrc|htpasswd|pgpass|kubeconfig|shadow"
-    r"|(?:.*[-_. ])?(?:secrets?|credentials?|creds|passwords?|passwd|api[-_ ]?keys?|service[-_]?account(?:[-_]?key)?)"
+    r"|(?:.*[-_. ])?(?:secrets?|credentials?|creds|passwords?|passwd|(?:api|access)[-_ ]?keys?"
+    r"|service[-_]?account(?:[-_]?key)?)"
     r"(?:(?:[-_.][\w-]+)?\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|xml)|\.(?:txt|csv|tsv|xlsx?|ods))?",
     re.I,
 )
@@ -36,6 +38,8 @@ _SECRET_PARAMETER = re.compile(
     r"token|key$|secret|passw|pwd|^pass$|^sig$|signature|credential|^auth$|session|jwt", re.I
 )
 _SECRET_FOLDER = re.compile(r"token|secret|reset|invit|hook|auth|login|verif|confirm|share|key", re.I)
+_LIKE_A_PASSWORD = re.compile(r"(?<!\S)(?=\S{8})(?=\S*?[a-z]{3})(?=\S*?[a-zA-Z]\W?\d|\S*?\d[a-z]{2})\S+")
+_COMMAND = re.compile(r"(?<!\S)--?[a-zA-Z]|\w=\w")
 _LONG_WORD = re.compile(r"(?<![\w.:+/-])(?=[\w.:+/-]{20})(?![\da-fA-F.:+/-]++(?!\w))[\w.:+/-]++=*")
 _RUN = re.compile(r"[A-Za-z0-9]{16,}")
 _WORD = re.compile(r"\S+")
@@ -92,17 +96,34 @@ def without_words(query: str, words: frozenset[str]) -> str:
 
 def _possible_secrets(text: str) -> Iterator[Span]:
     yield from (run.span() for run in _RUN.finditer(text) if _is_random(run[0]))
+    for word in _LIKE_A_PASSWORD.finditer(text):
+        sentence = text[slice(*_sentence_around(text, word.span()))]
+        if "://" not in word[0] and (_COMMAND.search(sentence) or cue("signing_in", None).search(sentence)):
+            yield word.span()
     for name in _credential().finditer(text):
-        start, end = _sentence_around(text, name.span())
-        link = _linking().search(text, name.end(), end)
-        value_from = link.end() if link else end
-        for word in _WORD.finditer(text, start, end):
-            as_value, bare = word.start() >= value_from, word[0].strip(_EDGES)
-            made_up = _looks_made_up(bare) and (name["password"] or as_value or len(bare) >= _SHORTEST_TOKEN)
-            # With no "is", as in "log in with the password swordfish", any word but a name may be the password.
-            may_be_password = as_value if link else word.start() == start or bare.islower()
-            if made_up or (name["password"] and may_be_password):
-                yield word.span()
+        yield from _near_a_name(text, name)
+
+
+def _near_a_name(text: str, name: re.Match[str]) -> Iterator[Span]:
+    """The words of a sentence that may be the value of the credential which it names."""
+    start, end = _sentence_around(text, name.span())
+    value_from = next(_value_starts(text, name, end), end)
+    # A plain word can be a password, but not where the sentence is about passwords in general.
+    is_one = name["password"] and not name[0].lower().endswith(("words", "wörter", "ñas", "phrases"))
+    beside = re.compile(rf"\S+ {wording('has_the_value', None)} (?:\w+ ){{0,3}}$").search(text, start, name.start())
+    for word in _WORD.finditer(text, start, end):
+        as_value, bare = word.start() >= value_from, word[0].strip(_EDGES)
+        made_up = _looks_made_up(bare) and (name["password"] or as_value or len(bare) >= _SHORTEST_TOKEN)
+        is_next = word.start() in (name.end() + 1, beside and beside.start()) and content_words(bare)
+        if made_up or (is_one and (as_value or is_next)):
+            yield word.span()
+
+
+def _value_starts(text: str, name: re.Match[str], end: int) -> Iterator[int]:
+    """Where a value may follow an "is" or a colon. None does in "the password policy is", which names another thing."""
+    following = re.compile(r" ([a-z]+) ").match(text, name.end())
+    if not (following and _linking().match(text, following.end()) and content_words(following[1])):
+        yield from (link.end() for link in _linking().finditer(text, name.end(), end))
 
 
 def masked(text: str) -> str:
@@ -141,7 +162,7 @@ def _credential() -> re.Pattern[str]:
 
 @cache
 def _linking() -> re.Pattern[str]:
-    return re.compile(rf"[:=]\s*|(?<!\w){wording('has_the_value', None)}:?\s+", re.I)
+    return re.compile(rf"[:=]\s*| [-–—] |(?<!\w){wording('has_the_value', None)}:?\s+", re.I)
 
 
 def _sentence_around(text: str, span: Span) -> Span:
@@ -160,7 +181,7 @@ def _value_after(text: str, name: re.Match[str]) -> Iterator[Span]:
         if _looks_made_up(found[group].strip(",")) or (name["password"] and not stands_for_one):
             yield found.span(group)
         return
-    for start in (name.end(), *(link.end() for link in _linking().finditer(text, name.end(), end))):
+    for start in (name.end(), *_value_starts(text, name, end)):
         word = _WORD.search(text, start, end)
         value = word[0].strip(_EDGES) if word else ""
         if word and _looks_made_up(value) and (name["password"] or len(value) >= _SHORTEST_TOKEN):
@@ -169,16 +190,27 @@ def _value_after(text: str, name: re.Match[str]) -> Iterator[Span]:
 
 
 def _password_columns(text: str) -> Iterator[Span]:
+    """The values under a header that ends in a credential's name, as "Secret access key" does."""
     for table in pipe_tables(text):
-        names = row_cells(text[slice(*table.header)])
-        columns = [
-            at for at, name in enumerate(names) if (m := _credential().fullmatch(name.strip())) and m["password"]
-        ]
-        for start, end in table.rows if columns else ():
-            bars = [bar.start() for bar in re.compile(r"(?<!\\)\|").finditer(text, start, end)]
-            edges = [*([] if text[start] == "|" else [start - 1]), *bars, end]
-            cells = ((edges[at] + 1, edges[at + 1]) for at in columns if at + 1 < len(edges))
-            yield from (cell for cell in cells if not _NO_VALUE.fullmatch(text[slice(*cell)].strip() or "no"))
+        for column, header in enumerate(row_cells(text[slice(*table.header)])):
+            name = next((name for name in _credential().finditer(header) if name.end() == len(header)), None)
+            for row in table.rows if name else ():
+                start, end = _cell_span(text, row, column)
+                if name and _is_a_value(text[start:end].strip(), is_password=bool(name["password"])):
+                    yield start, end
+
+
+def _cell_span(text: str, row: Span, column: int) -> Span:
+    bars = [bar.start() for bar in re.compile(r"(?<!\\)\|").finditer(text, *row)]
+    edges = [*([] if text[row[0]] == "|" else [row[0] - 1]), *bars, row[1]]
+    return (edges[column] + 1, edges[column + 1]) if column + 1 < len(edges) else (row[1], row[1])
+
+
+def _is_a_value(cell: str, is_password: bool) -> bool:
+    """A "Key" may be a mere id, so only a long random one counts."""
+    if is_password:
+        return bool(cell) and " " not in cell and not _NO_VALUE.fullmatch(cell)
+    return len(cell) >= 20 and _is_random(cell) and not re.fullmatch(r"[\da-f-]{36}|.* .*", cell)
 
 
 def _in_address(address: re.Match[str]) -> Iterator[Span]:

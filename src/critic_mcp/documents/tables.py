@@ -35,7 +35,7 @@ def read_table(
 def _cell(table: Table, row: int, column: int, by_column: bool) -> Cell:
     label, header = table.rows[row][0][:LONGEST_LABEL], table.rows[0][column][:LONGEST_LABEL]
     subject, attribute = (header, label) if by_column else (label, header)
-    if not header or cue("column_of_values", None).fullmatch(header):
+    if not header or (len(table.rows[0]) <= 3 and cue("column_of_values", None).fullmatch(header)):
         subject, attribute = "", label
     return Cell(table, row, column, subject, attribute, table.rows[row][column])
 

@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
+from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import tokens
+from critic_mcp.languages.words import terms
 
 _RUN = 4
 _Words = tuple[str, ...]
@@ -24,6 +26,7 @@ class Original:
         sentences = {tuple(tokens(block.text)): block for block in self.blocks if block.kind == "sentence"}
         self._sentences = [words for words in sentences if len(words) >= _RUN]
         self._unquoted = [words for words in self._sentences if not _is_quotation(text, sentences[words])]
+        self._title = next((block.text for block in self.blocks[:1] if block.kind == "heading"), "")
         self._sizes = []
         self._holders: dict[int, list[int]] = defaultdict(list)
         for number, words in enumerate(self._sentences):
@@ -41,7 +44,7 @@ class Original:
         most_of_page = size >= max(40, 0.6 * len(words))
         return len(matched) >= 2 and (most_of_text or most_of_page or (len(matched) >= 5 and size >= 100))
 
-    def has_version(self, document: str, picked: bool) -> bool:
+    def has_version(self, document: str, name: str, picked: bool) -> bool:
         """Whether a document is the text itself, or a version of it: each is largely made of the other's words.
 
         A source that the text quotes or excerpts is not, since one of the two then has much that the other lacks.
@@ -52,10 +55,22 @@ class Original:
         other = Original(document, self.language)
         if tokens(document) == tokens(self.text):
             return len(self._sentences if picked else self.blocks) >= 2
+        if picked and self._rewords(other):
+            return False
+        calls_itself_a_draft = cue("draft_names", None).search(" ".join(tokens(f"{name} {other._title}")))
+        return self._is_repeated_by(other) or bool(calls_itself_a_draft and self._has_the_terms_of(other))
+
+    def _is_repeated_by(self, other: "Original") -> bool:
         if len(self._matched(tokens(" ".join(block.text for block in other.blocks)))) < 3:
             return False
-        alike = _share(self._unquoted, other._holders) >= 0.45 and _share(other._sentences, self._holders) >= 0.65
-        return alike and not (picked and self._rewords(other))
+        mine, theirs = _share(self._unquoted, other._holders), _share(other._sentences, self._holders)
+        is_excerpt = set(self._sentences) < set(other._sentences) and not (self._title and self._title == other._title)
+        return mine >= 0.45 and theirs >= (0.9 if is_excerpt else 0.65)
+
+    def _has_the_terms_of(self, other: "Original") -> bool:
+        """Rewriting a draft changes the order of its words more than the words."""
+        mine, theirs = (set(terms(text, self.language)) for text in (self.text, other.text))
+        return len(self._sentences) >= 2 and len(mine & theirs) >= max(0.6 * len(theirs), 0.4 * len(mine), 8)
 
     def echoed_words(self, snippet: str) -> int:
         """How many words of the text's sentences a snippet has whole. If any, its page is worth a look."""

@@ -16,7 +16,6 @@ from critic_mcp.ports import Case
 from critic_mcp.references.quotations import with_exact_quotations
 
 _BATCHING_SECONDS = 0.03
-_FREE_MISTAKES = 20
 _LINK_STATUS = {"verified": "backs", "contradicted": "contradicts"}
 
 
@@ -70,14 +69,14 @@ def _fetched(run: Run, request: fetch.Request) -> None:
 
 
 def _calculated(run: Run, task: Task, request: fetch.Request) -> None:
-    """The judge gets the result, or the reason why there is none. A bad request costs no step, up to a point."""
+    """The judge gets the result, or the reason why there is none. Only a paid judge's request is a step."""
     [move] = request.moves
     error = request.errors.get(move)
     task.moves = [other for other in task.moves if other != move]
     task.tried.append(key_of(move))
     task.hits = list(dict.fromkeys(task.hits + run.state.fetched.get(key_of(move), [])))
-    task.bad_calculations += bool(error)
-    task.steps += not (error and run.caller_judges and task.bad_calculations <= _FREE_MISTAKES)
+    task.calculations += 1
+    task.steps += not run.caller_judges
     exchange.rehear(run, task, str(error or ""))
 
 

@@ -29,6 +29,7 @@ NO_SOURCE = (
 )
 _MOST_REQUESTS = 64
 _LEADS_AT_ONCE = 4
+_CALCULATIONS_A_STEP = 3
 
 
 async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
@@ -112,10 +113,19 @@ def _first_moves(run: Run, task: Task) -> tuple[Move, ...]:
     asked = [
         m for m in task.moves[:1] if m.action == "calculate" and (run.caller_judges or key_of(m) not in task.tried)
     ]
-    if asked and task.steps < run.budget.caps.max_steps:
+    if asked and _may_calculate(run, task):
         return tuple(asked)
     lookup = Move(action="lookup", input=task.full_text)
     return (lookup,) if run.has_documents and _is_undecided(task) and key_of(lookup) not in task.tried else ()
+
+
+def _may_calculate(run: Run, task: Task) -> bool:
+    """An assistant's calculations are free, so it gets several for each step. It is told when they are used up."""
+    most = run.budget.caps.max_steps * (_CALCULATIONS_A_STEP if run.caller_judges else 1)
+    if run.caller_judges and task.calculations >= most:
+        run.call.warn(say(run.state.language, "calculations_used", item=task.item, count=most))
+        task.moves = task.moves[1:]
+    return (task.calculations if run.caller_judges else task.steps) < most
 
 
 def _is_undecided(task: Task) -> bool:

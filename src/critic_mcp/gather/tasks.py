@@ -131,7 +131,7 @@ class Task(BaseModel):
     """What the judge is told at its next turn: why its last ruling or calculation was not accepted."""
     overruled: bool = False
     """Whether a ruling has been refused. The judge gets one more turn after that, and no third."""
-    bad_calculations: int = 0
+    calculations: int = 0
     refused: dict[str, CriticError] = Field(default_factory=dict, exclude=True)
     """The actions that failed for it in this call."""
 

@@ -108,7 +108,9 @@ async def pool_sources(run: Run, needed: bool) -> None:
     for number, document in enumerate(run.inline, 1):
         title = document.title or say(run.state.language, "document_title", number=number)
         source = Source(kind="document", text=document.text, title=title, retrieved_at=now().isoformat())
-        is_version = await asyncio.to_thread(original.has_version, document.text, picked=True) if original else False
+        is_version = (
+            await asyncio.to_thread(original.has_version, document.text, title, picked=True) if original else False
+        )
         if is_version:
             versions.append(title)
         else:

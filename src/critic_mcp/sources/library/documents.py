@@ -47,7 +47,7 @@ class Documents:
 
     async def leave_out_versions(self, original: Original) -> list[str]:
         tried = original.blocks[:: 1 + len(original.blocks) // _SENTENCES_TRIED]
-        openings = (terms(original.text[block.start : block.end], original.language)[:4] for block in tried)
+        openings = (terms(original.text[block.start : block.end], original.language)[:3] for block in tried)
         match = _any_of([" ".join(opening) for opening in openings if opening])
 
         def versions(db: sqlite3.Connection) -> list[storage.File]:
@@ -56,7 +56,7 @@ class Documents:
                 path = Path(os.fsdecode(file.path))
                 if is_prose(path) or not path.suffix:  # A table that was copied from a data file is checked against it.
                     text = "\n\n".join(as_source(piece).text for piece in storage.pieces_of(db, file.id))
-                    found += [file] * original.has_version(text, picked=file.path == file.root)
+                    found += [file] * original.has_version(text, path.stem, picked=file.path == file.root)
             return found
 
         found = await self._index.read(versions) if match else []
