@@ -44,6 +44,9 @@ def test_a_sound_reference_agrees_in_any_style_and_a_wrong_year_does_not(style):
         (f"Okonjo, A., … Müller, C. (2021, March 3). {TITLE}: A trial. Field Ecology, 1998–2005.", []),
         (f"Okonjo A, et al. {TITLE}. arXiv preprint, 2020.", []),
         (f"{NAMES} (2021). {TITLE}.", []),
+        (f"Okonjo, A., Lind, B., Jr., Müller, C., & The Hedge Group. (2021). {TITLE}. Field Ecology.", []),
+        (f"Hedge Trial Collaborators. {TITLE}. Field Ecol. 2021;12:45.", []),
+        (f"Okonjo, A. et. al. (2021). {TITLE}. Field Ecology.", []),
         ("A. Okonjo, B. Lind, and C. Müller, Field Ecol. 12, 45 (2021).", []),
     ],
 )

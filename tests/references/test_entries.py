@@ -1,5 +1,7 @@
 """Finding references in a text."""
 
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,6 +27,9 @@ STYLES = {
     "Nature": f"Okonjo, A., Lind, B. J. & Müller, C. {TITLE}. Field Ecol. 12, 45–67 (2021).",
     "Springer": f"Okonjo, A., Lind, B.: {TITLE}. In: Field Ecology, pp. 45–67. Springer (2021)",
     "ACS": f"Okonjo, A.; Lind, B. J.; Müller, C. {TITLE}. Field Ecol. 2021, 12, 45–67.",
+    "Harvard, with no stops": f"Okonjo, A & Lind, B 2021, '{TITLE}', Field Ecology, vol. 12, no. 3, pp. 45-67.",
+    "Lancet": f"Okonjo AB, Lind BJ Jr, Müller C; Farm Trial Group. {TITLE}. Field Ecol 2021; 12: 45–67.",
+    "chapter": f"Okonjo, A. (2021). {TITLE}. In I. Vale & J. Marwick (Eds.), Field ecology (pp. 45–67). Karsk Books.",
     "BibTeX": f'@article{{okonjo21,\n  title = {{{{H}}{TITLE[1:]}}},\n  author = "Okonjo, Ada and M{{\\"u}}ller, Cy",\n'
     "  journal = {Field Ecology}, year = 2021,\n}",
 }
@@ -87,6 +92,11 @@ def test_wrapped_lines_stay_with_their_entry(indent):
         'Ada Maria "Addy" Okonjo (born May 3, 1971) is a farmer. She grows barley.',
         "Okonjo et al. (2021): Hedges cut the wind by 30%.",
         "Apple, Inc. (2021). Revenue rose 33% to $365 billion.",
+        'Okonjo et al. (2021), "Hedges and wind", found that the wind fell by 30%.',
+        "A. Okonjo, B. Lind and C. Vale, three farmers, found that hedges help (2021).",
+        "Storm Berit, 2005. Damage reached $2 billion. Over 30 barns were lost.",
+        "Figure A. Wind by region, 2021.",
+        '- Ida Vale, "Frogs" (1975)',
         "## Sources\n\n- The council met on 3 May (2021) and approved 4 new lanes.",
         "Notes\n\n[^1]: The Maren tunnel is 9 km long (Vale, 2019).",
         "## Sources\n\nAll figures were collected in 2021 and agree with earlier work (Vale, 2019).",
@@ -115,6 +125,43 @@ def test_prose_and_code_are_no_reference(sentence):
 def test_an_identifier_in_a_sentence_is_a_reference_and_leaves_the_sentence_a_claim(form, kind, value):
     [entry] = find(f"Hedges slow the wind by 30%, as shown in {form} Ponds do not.")
     assert (entry.identifiers, entry.in_prose, entry.words) == ([(kind, value)], True, "")
+
+
+@pytest.mark.parametrize("width", [55, 64, 72, 80, 100])
+@pytest.mark.parametrize("indent", ["", "    "])
+def test_a_bibliography_wrapped_at_any_width_keeps_its_entries(width, indent):
+    styles = ["APA", "Harvard", "IEEE", "Vancouver", "chapter", "Lancet", "Nature", "ACS", "MLA"]
+    entries = [textwrap.fill(STYLES[style], width, subsequent_indent=indent) for style in styles]
+    assert written("References\n" + "\n".join(entries)) == entries
+
+
+def test_entries_that_run_together_in_one_paragraph_are_told_apart():
+    assert written(f"{STYLES['Harvard']} {STYLES['APA']}") == [STYLES["Harvard"], STYLES["APA"]]
+    assert written(f"[^1]: The effect is small. See {STYLES['Chicago note']}") == [f"See {STYLES['Chicago note']}"]
+
+
+@pytest.mark.parametrize("marker", ["7 ", "7.\t", "[7]"])
+def test_a_number_is_the_label_however_it_is_set_off(marker):
+    assert [(entry.label, entry.title) for entry in find(marker + STYLES["Vancouver"])] == [("7", TITLE)]
+
+
+@pytest.mark.parametrize(
+    "heading", ["VII. REFERENCES", "### 📚 Sources", "## References\n### Books", "<h2>Sources</h2>"]
+)
+def test_under_a_heading_an_entry_needs_no_person_and_no_year(heading):
+    assert [entry.title for entry in find(f"{heading}\n\nOfwind (in press) {TITLE}. Karsk.")] == [TITLE]
+
+
+def test_a_dash_stands_for_the_authors_above():
+    entries = find(f"Works cited\n{STYLES['Chicago book']}\n———. Ponds and frogs. Karsk: Field Press, 2022.")
+    assert entries[1].words.startswith("Okonjo, Ada. Ponds and frogs.")
+
+
+@pytest.mark.parametrize("cut", ["10.1234/\nj.fe.2021-7", "10.1234/j.fe.\n  2021-7", "10.1234/j.fe.2021- 7"])
+def test_a_doi_that_a_line_end_cut_is_read_whole(cut):
+    [entry] = find(f"{STYLES['APA']} https://doi.org/{cut}")
+    assert entry.identifiers == [("doi", "10.1234/j.fe.2021-7")] and entry.words.endswith("45–67.")
+    assert find("It is in doi:10.1234/fe. 2021 was windy.")[0].identifiers == [("doi", "10.1234/fe")]
 
 
 def test_a_footnote_may_hold_two_works_or_only_an_identifier():

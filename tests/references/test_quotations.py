@@ -17,6 +17,11 @@ def checked(claim, text=SPEECH, language="en", verdict="verified"):
     return with_exact_quotations(finding, claim, language, [Source(kind="document", text=text, retrieved_at="")])
 
 
+@pytest.mark.parametrize("credit", ["Brandt conceded that", "Brandt testifies that", "Brandt believes", "Per Brandt,"])
+def test_any_verb_of_reporting_credits_a_quotation(credit):
+    assert checked(f'{credit} "the council is unwilling to pay".').disputed == ["unwilling"]
+
+
 @pytest.mark.parametrize(
     "claim",
     [

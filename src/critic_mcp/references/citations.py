@@ -8,16 +8,24 @@ from typing import NamedTuple
 from critic_mcp.documents.framing import citations, unframed
 from critic_mcp.evidence.findings import Finding
 from critic_mcp.evidence.passages import Source
-from critic_mcp.languages.cues import wording
+from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage
-from critic_mcp.references.entries import ET_AL, YEAR, find
+from critic_mcp.quantities.notation import notation
+from critic_mcp.references.entries import find
 from critic_mcp.references.model import Entry
-from critic_mcp.references.spelling import folded, plain_words
+from critic_mcp.references.outline import AND, CAPITAL, ET_AL, PARTICLE, YEAR
+from critic_mcp.references.spelling import folded, is_named, plain_words
 from critic_mcp.results import Citation
 
-_NAME = r"[A-ZÀ-Þ][\w'’-]+"
-_AUTHOR_AND_YEAR = re.compile(rf"({_NAME})[^;()\[\]\d]*\(?({YEAR})[a-z]?")
+_NAME = rf"{CAPITAL}(?:[^\W\d]|['’-](?!s\b))+"
+_PARTICLES = rf"(?:(?i:{PARTICLE}) ){{0,2}}"
+_AUTHORS = rf"{_PARTICLES}(?P<first>{_NAME})(?:(?:,|,? {AND}) {_PARTICLES}{_NAME}){{0,6}}(?P<others>,? {ET_AL})?"
+_CITED_IN = wording("cited_in", None)
+_IN_BRACKETS = re.compile(
+    rf"(?:[(\[]|; |{_CITED_IN} )(?:(?i:{wording('before_a_source', None)}|{wording('bibliography', None)}:) )?"
+    rf"(?P<work>{_AUTHORS},? (?P<year>{YEAR})[a-z]?)(?!, {_CITED_IN})(?=(?:[,:;][^()\[\]]{{0,300}})?[)\]](?!\())"
+)
 _KEY = re.compile(r"@([\w:.-]*\w)|(?:\{|, ?)([^{},\s]+)(?=[^{]*\})|\[(\^[\w-]+)\]")
 """In Pandoc's [@key], LaTeX's cite command, or a footnote's mark."""
 _TITLE_PAGE = 400
@@ -25,6 +33,8 @@ _SAYS_MUCH_THE_SAME = 0.8
 
 
 class _Mark(NamedTuple):
+    """A citation as it is shown, with either an entry's label or an author and a year."""
+
     text: str
     label: str = ""
     surname: str = ""
@@ -33,7 +43,7 @@ class _Mark(NamedTuple):
 
 def cited_works(finding: Finding, written: str, text: str, language: str, sources: Sequence[Source]) -> list[Citation]:
     """One for each citation in `written`, a sentence of `text`, of which something can be said."""
-    marks = dict.fromkeys([*_bracketed(written, language), *_in_the_sentence(written, language)])
+    marks = dict.fromkeys([*_labelled(written, language), *_by_name(written, language)])
     statuses = ((mark, _status(mark, finding, written, text, language, sources)) for mark in marks)
     return [Citation(url="", text=mark.text, status=status) for mark, status in statuses if status]
 
@@ -53,23 +63,27 @@ def citation_warnings(cited: Sequence[Citation], language: str) -> list[str]:
     return [say(language, f"citation_{citation.status}", citation=citation.text) for citation in faulty]
 
 
-def _bracketed(written: str, language: str) -> Iterator[_Mark]:
+def _labelled(written: str, language: str) -> Iterator[_Mark]:
+    """Citations by a key or a number."""
     for mark in (written[slice(*span)] for span in citations(written, language)):
-        if keys := _KEY.findall(mark):
-            yield from (_Mark(mark, key) for key in map("".join, keys))
-        elif re.fullmatch(r"\[[1-9][\d\s,;–-]*\]", mark):
-            yield from (_Mark(f"[{number}]", number) for number in re.findall(r"\d+", mark))
-        else:
-            yield from (_Mark(f"({work[0]})", "", *work.groups()) for work in _AUTHOR_AND_YEAR.finditer(mark))
+        yield from (_Mark(mark, key) for key in map("".join, _KEY.findall(mark)))
+        if numbers := re.fullmatch(r"\[([1-9][\d\s,;–-]*)(?:pp?\. [\d–-]+)?\]", mark):
+            yield from (_Mark(f"[{number}]", number) for number in re.findall(r"\d+", numbers[1]))
 
 
-def _in_the_sentence(written: str, language: str) -> Iterator[_Mark]:
-    """Names outside brackets need "et al." or a word such as "showed", since "Titanic (1997)" is no citation."""
+def _by_name(written: str, language: str) -> Iterator[_Mark]:
+    """Citations by author and year.
+
+    Names outside the brackets need "et al.", "&" or a word such as "showed", since "Titanic (1997)" is no citation.
+    """
+    for work in _IN_BRACKETS.finditer(re.sub(r"`[^`]*`", "", written)):
+        if work["first"].lower() not in notation(language).months and not cue("season", None).fullmatch(work["first"]):
+            yield _Mark(f"({work['work']})", "", work["first"], work["year"])
     said = f"(?i:{wording('attribution', language)})"
-    names = rf"{_NAME}(?:(?:,|,? &|,? {wording('and_word', language)}) {_NAME})*"
-    for match in re.finditer(rf"(\b{said} )?({names}( {ET_AL})? \({YEAR}[a-z]?\))( (?:\w+ )?{said}\b)?", written):
-        if (match[1] or match[3] or match[4]) and (work := _AUTHOR_AND_YEAR.match(match[2])):
-            yield _Mark(match[2], "", *work.groups())
+    named = rf"(?P<work>\b{_AUTHORS}(?:['’]s)? \((?P<year>{YEAR})[a-z]?(?:[,:] [p.\d –-]+)?\))"
+    for work in re.finditer(rf"(?P<before>\b{said} )?{named}(?P<after> (?:\w+ )?{said}\b)?", written):
+        if work["before"] or work["others"] or work["after"] or "&" in work["work"]:
+            yield _Mark(work["work"], "", work["first"], work["year"])
 
 
 def _is_entry(mark: _Mark, entry: Entry) -> bool:
@@ -80,7 +94,7 @@ def _is_entry(mark: _Mark, entry: Entry) -> bool:
 
 
 def _names(words: str, mark: _Mark) -> bool:
-    return bool(mark.surname) and mark.year in words and set(plain_words(mark.surname)) <= set(plain_words(words))
+    return bool(mark.surname) and mark.year in words and is_named(mark.surname, plain_words(words))
 
 
 def _is_missing(mark: _Mark, entries: Sequence[Entry], text: str) -> bool:
@@ -133,5 +147,5 @@ def _without_work(mark: _Mark, sources: Sequence[Source]) -> str:
     if mark.text == f"({mark.surname} {mark.year})":
         return ""  # "(Euro 2020)" has the shape of a citation.
     named = re.compile(rf"(?i)(?<![^\W_]){re.escape(mark.surname)}(?![^\W\d_])")
-    is_named = any(named.search(f"{source.title} {source.file} {source.text}") for source in sources)
-    return "unknown" if not is_named and any(source.kind == "document" for source in sources) else "unread"
+    is_known = any(named.search(f"{source.title} {source.file} {source.text}") for source in sources)
+    return "unknown" if not is_known and any(source.kind == "document" for source in sources) else "unread"

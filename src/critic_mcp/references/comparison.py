@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher, get_close_matches
+from difflib import SequenceMatcher
 from itertools import pairwise
 
-from critic_mcp.references.entries import ET_AL, YEAR
+from critic_mcp.languages.cues import cue
 from critic_mcp.references.model import Entry, Work
-from critic_mcp.references.spelling import abbreviates, folded, plain_words
+from critic_mcp.references.outline import ET_AL, YEAR
+from critic_mcp.references.spelling import abbreviates, folded, is_named, plain_words
 from critic_mcp.references.venues import names_venue, venue_words
 from critic_mcp.results import Span
 
@@ -72,7 +73,7 @@ def _is_same_work(entry: Entry, work: Work, agrees: dict[str, bool], identified:
         likeness = SequenceMatcher(None, folded(entry.title), folded(work.title), autojunk=False)
         return agrees["title"] or likeness.ratio() >= _LIKE_TITLE
     # A review has its book's title, but none of its authors and another venue.
-    shared = any(_is_named(surname, plain_words(entry.words)) for surname in work.surnames)
+    shared = any(is_named(surname, plain_words(entry.words)) for surname in work.surnames)
     signs = shared + (len(plain_words(work.title)) >= _TELLING_TITLE) + (agrees["venue"] and agrees["year"])
     return agrees["title"] and signs >= 2
 
@@ -102,7 +103,7 @@ def _gives_no_title(words: str, work: Work) -> bool:
 
 def _without_title(words: str, work: Work, identified: bool) -> Comparison:
     dated = bool(re.search(YEAR, words))
-    named = not (dated and work.surnames and venue_words(words)) or _is_named(work.surnames[0], plain_words(words))
+    named = not (dated and work.surnames and venue_words(words)) or is_named(work.surnames[0], plain_words(words))
     agrees = {"authors": named, "year": _year_agrees(words, work, _YEARS_TO_PRINT * work.preprint)}
     wrong = [field for field in agrees if not agrees[field]]
     return Comparison(
@@ -126,19 +127,14 @@ def _names_given(before: str, after: str) -> str:
 
 def _authors_agree(listed: str, work: Work) -> bool:
     """Whether the names are the work's: all of them, or the first few and "et al."."""
-    if not (listed and work.surnames):
+    names = re.split(r"[,;&]| and ", _MORE_AUTHORS.sub(",", listed))
+    # Catalogues often leave out a group that is an author, or list its members in its place.
+    people = [plain_words(name) for name in names if not cue("not_a_person", None).search(name)]
+    if not (any(people) and work.surnames):
         return True
     needed, words = work.surnames[:1] if _MORE_AUTHORS.search(listed) else work.surnames, plain_words(listed)
-    people = list(map(plain_words, re.split(r"[,;&]| and ", _MORE_AUTHORS.sub(",", listed))))
     strangers = (_is_stranger(name, previous, work) for previous, name in pairwise([[], *people]))
-    return all(_is_named(surname, words) for surname in needed) and not any(strangers)
-
-
-def _is_named(surname: str, words: list[str]) -> bool:
-    """Any long part of a surname will do, and so will another spelling of it, as Mueller is of Müller."""
-    parts = [part for part in plain_words(surname) if len(part) > 3] or plain_words(surname)[-1:]
-    whole = folded(surname) in (words if folded(surname).isascii() else "".join(words))  # Chinese has no spaces.
-    return whole or any(get_close_matches(part, words, 1, 0.85) for part in parts)
+    return all(is_named(surname, words) for surname in needed) and not any(strangers)
 
 
 def _is_stranger(name: list[str], previous: list[str], work: Work) -> bool:
@@ -147,4 +143,4 @@ def _is_stranger(name: list[str], previous: list[str], work: Work) -> bool:
     if not spelt_out or not spelt_out.isdisjoint(plain_words(" ".join(work.authors))):
         return False
     after_surname = "".join(previous) or "?"
-    return not any(_is_named(surname, name) or folded(surname).endswith(after_surname) for surname in work.surnames)
+    return not any(is_named(surname, name) or folded(surname).endswith(after_surname) for surname in work.surnames)

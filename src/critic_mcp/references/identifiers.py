@@ -10,13 +10,15 @@ from critic_mcp.results import Span
 ARXIV_ID = r"(?:\d{4}\.\d{4,5}|[a-z-]{2,16}(?:\.[A-Z]{2})?/\d{7})(?:v\d{1,2})?"
 _RATIO = r"(?<![/=])10\.\d+/(?:\d{1,2}\.\d+|[^\W\d]+)(?![\w/-]|\.\w)"
 """With no "doi" before it, 10.2500/day is a rate and 10.1234/2.5 a division."""
+_WRAP = r"(?<=[/._-])(?: ?\r?\n[ \t]*| )(?!10\.\d+/)(?=[\w.()-]*\d[\w.()-]*[ \t]*(?![^\r\n]))"
+"""Where a line's end has cut a DOI: after punctuation, with only its last part left on the line."""
 _IDENTIFIER = re.compile(
-    rf"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|\bdoi(?::\s*| )|(?<![\w.,$€£-])(?!{_RATIO}))"
+    rf"(?:(?:https?://\s*)?(?:dx\.|www\.)?doi\.\s*org/\s*|\bdoi(?::\s*| )|(?<![\w.,$€£-])(?!{_RATIO}))"
     r"(?P<doi>10\.\d{4,9}(?:/|%2F)"
-    r"(?:[\w.:/+%\\-]|;(?=\S)|\([\w.:-]{1,30}\)|<\d[\w.:-]{1,60}>){1,200}(?<![.:;/\\_]))"
+    rf"(?:[\w.:/+%\\-]|;(?=\S)|\([\w.:-]{{1,30}}\)|<\d[\w.:-]{{1,60}}>|{_WRAP}){{1,200}}(?<![.:;/\\_\s]))"
     rf"|(?:(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf|html)/|\barxiv(?: id| preprint)?:?\s*|\babs/)"
     rf"(?P<arxiv>{ARXIV_ID})(?!\d)(?:\.pdf| \[[\w.-]{{2,20}}\])?"
-    r"|(?:(?:https?://)?(?:www\.|pubmed\.)ncbi\.nlm\.nih\.gov/(?:pubmed/)?|\b(?:pmid|pubmed id):?\s*)"
+    r"|(?:(?:https?://)?(?:www\.|pubmed\.)ncbi\.nlm\.nih\.gov/(?:pubmed/)?|\b(?:pmid|pubmed id|pubmed(?=:)):?\s*)"
     r"(?P<pmid>\d{1,9})\b",
     re.I,
 )
@@ -31,9 +33,14 @@ def identifiers_in(text: str) -> Iterator[tuple[Span, Ask]]:
 def _ask_for(match: re.Match[str]) -> Ask:
     if not match["doi"]:
         return Ask("arxiv", match["arxiv"]) if match["arxiv"] else Ask("pmid", str(int(match["pmid"])))
-    doi = unquote(match["doi"]).replace("\\", "").lower()
+    doi = re.sub(r"[\\\s]", "", unquote(match["doi"])).lower()
     in_link = match.string[match.start() - 1 : match.start()] in ("/", "=")
     return Ask("doi", _PAGE_OF_A_WORK.sub("", doi) if in_link else doi)
+
+
+def with_whole_identifiers(text: str) -> str:
+    """`text` without the line ends that cut its DOIs."""
+    return _IDENTIFIER.sub(lambda match: re.sub(r"(?<=[/._-])\s+", "", match[0]), text)
 
 
 def without_identifiers(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from difflib import get_close_matches
 from functools import lru_cache
 
 from critic_mcp.languages.tokens import tokens
@@ -19,6 +20,13 @@ def folded(text: str) -> str:
 def plain_words(text: str) -> list[str]:
     """The folded words, without numbers."""
     return [folded(word) for word in tokens(re.sub(r"\d+", " ", text))]
+
+
+def is_named(surname: str, words: list[str]) -> bool:
+    """Whether the folded `words` have the surname, a long part of it, or another spelling, as Mueller is of Müller."""
+    parts = [part for part in plain_words(surname) if len(part) > 3] or plain_words(surname)[-1:]
+    whole = folded(surname) in (words if folded(surname).isascii() else "".join(words))  # Chinese has no spaces.
+    return whole or any(get_close_matches(part, words, 1, 0.85) for part in parts)
 
 
 def abbreviates(short: str, word: str) -> bool:

@@ -3,10 +3,9 @@
 import re
 from xml.etree.ElementTree import Element, fromstring
 
-from critic_mcp.languages.tokens import tokens
 from critic_mcp.ports import Call
 from critic_mcp.references.model import Ask, Work
-from critic_mcp.sources.catalogues.client import HITS, CatalogueClient, person, work
+from critic_mcp.sources.catalogues.client import HITS, CatalogueClient, person, search_phrase, work
 
 _WITHDRAWN = re.compile(r"^\W*withdrawn|\b(?:this|the) \w+ (?:has been|is|was) withdrawn(?! from)", re.I)
 
@@ -17,7 +16,7 @@ class Client(CatalogueClient):
     async def fetch(self, asks: list[Ask], call: Call) -> list[list[Work]]:
         if asks[0].kind != "title":
             return await self._by_id(asks, call)
-        words = " ".join(tokens(asks[0].value))
+        words = search_phrase(asks[0].value)
         return [list((await self._feed(call, search_query=f'ti:"{words}"', max_results=HITS)).values())]
 
     async def _by_id(self, asks: list[Ask], call: Call) -> list[list[Work]]:

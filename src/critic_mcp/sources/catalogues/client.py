@@ -113,7 +113,7 @@ def work(title: str, people: list[tuple[str, str]], years: list[Any], venues: li
     """A record from raw fields. `people` are given names and surnames, and the first year and venue are shown."""
     flag = re.match(r"(RETRACTED|WITHDRAWN)(?: ARTICLE)?: |", line(title), re.I)
     assert flag
-    dates, names = [int(year) for year in years if year], list(filter(None, map(line, venues)))
+    dates, names = [int(year) for year in years if str(year).isdecimal()], list(filter(None, map(line, venues)))
     return Work(
         title=line(title)[flag.end() :],
         authors=[line(f"{given} {surname}") for given, surname in people if surname],
@@ -126,6 +126,11 @@ def work(title: str, people: list[tuple[str, str]], years: list[Any], venues: li
         notice=line(more.pop("notice", "") or flag[1]).lower(),
         **more,
     )
+
+
+def search_phrase(title: str) -> str:
+    """The title without the signs and capitals that a search would take for operators."""
+    return " ".join(re.sub(r'["“”*?!|~()\\]', " ", title).lower().split())
 
 
 def person(name: str) -> tuple[str, str]:

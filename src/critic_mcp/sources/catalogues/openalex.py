@@ -3,10 +3,9 @@
 from typing import Any
 
 from critic_mcp.documents import urls
-from critic_mcp.languages.tokens import tokens
 from critic_mcp.ports import Call
 from critic_mcp.references.model import Ask, Work
-from critic_mcp.sources.catalogues.client import CatalogueClient, person, work
+from critic_mcp.sources.catalogues.client import CatalogueClient, person, search_phrase, work
 
 _HITS = 10
 
@@ -15,7 +14,7 @@ class Client(CatalogueClient):
     name, kinds, requests = "OpenAlex", ("title",), 5
 
     async def fetch(self, asks: list[Ask], call: Call) -> list[list[Work]]:
-        reply = await self.get("/works", call, search=" ".join(tokens(asks[0].value)))
+        reply = await self.get("/works", call, search=search_phrase(asks[0].value))
         return [[_work(item) for item in reply.json()["results"][:_HITS]]]
 
 
