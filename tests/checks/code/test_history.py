@@ -68,3 +68,12 @@ def test_a_missing_git_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match="needs git"):
         Earlier(Project(tmp_path), "HEAD")
+
+
+def test_a_class_an_argument_or_a_flag_that_has_gone_is_found_where_it_stands_alone(git, tmp_path):
+    code = "class Nest: ...\ndef build(twig_count=1): ...\nparser.add_argument('--moss')\n"
+    write(tmp_path, {"wren/__init__.py": code, "guide.md": "A `Nest` has `twig_count` twigs. Try `--moss`."})
+    git("commit", "-am", "Second")
+    assert caused(tmp_path) == []
+    write(tmp_path, {"wren/__init__.py": "def build(size=1): ...\nparser.add_argument('--lining')\n"})
+    assert caused(tmp_path) == ["Nest", "twig_count", "--moss"]

@@ -59,6 +59,13 @@ def test_a_stale_page_is_found_however_it_is_worded(wrong, text, expected):
         "Set `hops` and `timeout` together. The default is 60.",
         "Call `tern.send_all(urls, pause_ms=60)`.",
         "We plan to add `tern.sync()`. In version 1, `tern.pull()` did that.",
+        "`hops` is capped by the queue's length (default: 60).",
+        "Run `tern get`. Use `--rm` with Docker.",
+        "Options of pytest:\n\n- `--verbose`: a\n- `--lf`: b",
+        "`Client` calls the `write` method of the stream.",
+        "The entry point group is `tern.plugins`. Unpack `tern.tar.gz`, and run `tern command --help`.",
+        block("try:\n    from tern import Old\nexcept ImportError:\n    Old = None"),
+        block("tern.Client(bad=1)  # raises TypeError"),
         "- [ ] Add `tern.sync()`",
         "Create `examples/mine.py`." + block("tern get > examples/out.txt", "sh"),
         "Text\n\n    [a](gone.md)\n\nand \\[a\\](b).",
@@ -86,3 +93,8 @@ def test_sphinxs_directives_are_read_for_what_they_name(wrong):
 def test_a_javascript_library_is_followed_under_any_name(wrong, line):
     files = {"pyproject.toml": "", "package.json": '{"name": "@sea/tern"}', "index.js": "export function sendOne() {}"}
     assert list(wrong(block(f"{line}\nt.sendOne();\nt.drain();", "js"), files, package={})) == ["drain"]
+
+
+def test_a_setting_that_is_declared_by_its_name_is_not_taken_for_a_parameter_of_that_name(wrong):
+    assert wrong("`hops` defaults to 7.") == {"7": "20"}
+    assert not wrong("`hops` defaults to 7.", {"tern/settings.py": 'class Hops:\n    name = "hops"\n    usual = 7'})

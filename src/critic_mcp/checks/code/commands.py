@@ -24,6 +24,7 @@ _COMMAND = re.compile(
     r"(?P<rest>(?: (?:\\\r?\n|\"[^\"]*\"|'[^']*'|[^|;&#\"'\n)`])*)?)(?![^\s|;&#)])",
     re.M,
 )
+_SUBCOMMAND = re.compile(r"(?!(?:(?:sub)?command|cmd|options|help)$)[a-z][a-z\d_-]+")
 _WORD = re.compile(r"(?:\"[^\"]*\"|'[^']*'|[^\s\\\[]|\[(?!-))+")
 
 
@@ -157,7 +158,7 @@ class Commands:
 
     def _is_new_word(self, word: str) -> bool:
         """Whether a word is shaped like a subcommand, and is no string of the source."""
-        return bool(re.fullmatch(r"[a-z][a-z\d_-]+", word)) and not re.search(rf"[\"']{word}[\"']", self._code.text)
+        return bool(_SUBCOMMAND.fullmatch(word)) and not re.search(rf"[\"']{word}[\"']", self._code.text)
 
     def doubt(self, flag: str, start: int, owner: Owner) -> list[Problem]:
         """A problem if the command lacks the flag in any form that a parser makes by itself."""

@@ -118,7 +118,13 @@ class Defaults:
         """An option's defaults in the last of the owners that has it, or else everywhere."""
         key = next((owner.key for owner in reversed(owners) if name in owner.names), None)
         own = [default for default in self._listed.get(name, ()) if default.owner == key]
-        return [default for default in own if default.source != "None"] or own or self._listed.get(name, [])
+        return [default for default in own if default.source != "None"] or own or self._anywhere(name)
+
+    def _anywhere(self, name: str) -> list[_Default]:
+        """All of a name's defaults. None if it also names a setting in a string, whose default we cannot see."""
+        found = self._listed.get(name, [])
+        is_setting = found and name[0].islower() and re.search(rf"(?:= |\()[\"']{name}[\"']", self._api.code.text)
+        return [] if is_setting else found
 
     def _value(self, name: str, default: _Default, lines: list[Line]) -> object:
         """A default's value, or `...` if it is worked out at run time. The lines that give it are added to `lines`."""

@@ -36,7 +36,8 @@ class Earlier:
         sources = [source if project.ignores(source) else self._then(source) for source in project.sources]
         self._project = Project(self._then(project.root), sources)
         self._project.is_marked = project.is_marked
-        project.gone = self._project.subject.code.defined
+        then = self._project.subject
+        project.gone = {*then.code.defined, *then.defaults.any_option.names, *then.commands.any_flag.names}
 
     def text_of(self, path: Path) -> str | None:
         """A page as it was, under the name that it had. None if it is new."""

@@ -10,6 +10,8 @@ _NAME = r"(?:-\w(?: \S+)?`?[,/] ?`?)?((?:--)?[A-Za-z_][\w-]*)"
 """A name or a long flag, which may follow its short form."""
 _WRITTEN_AS_CODE = re.compile(rf"\s*(?:[-*+] |\|)?[ *_]*`{_NAME}[^`]*`[*_]*\s*(?:[|:(–—-]|$)", re.M)
 _WRITTEN_PLAINLY = re.compile(rf"\s*(?:[-*+] \*\*|\|? *\**(?=[\w -]+\** *\|)){_NAME}\** *[|:(–—-]")
+_ASIDE = re.compile(r"(?:\([^()]*|, which )default", re.I)
+_DESCRIBED = re.compile(r"`(?: \w+)? (?:\(|to |sets |controls |specifies |determines |limits |is (?:the|how) )")
 _PARAGRAPH = re.compile(r"(?s).*(?:\n\s*\n|\n *(?:[-*+]|\d+\.) )")
 
 
@@ -35,4 +37,6 @@ def item_of(block: Block, text: str, start: int, end: int) -> Item:
         return Item(term[1])
     if not names and re.match(r"\W*Default", paragraph):
         return Item(block.nearest("heading").strip("`"))
-    return Item(names.pop() if len(names) == 1 else "")
+    # In "`retries` is capped by the queue (default: 9)", the aside is about the queue.
+    is_anothers = _ASIDE.search(text, start, end) and not _DESCRIBED.search(text, start, end)
+    return Item(names.pop() if len(names) == 1 and not is_anothers else "")

@@ -141,7 +141,7 @@ def _is_ours(base: Path, name: str, sentence: str) -> bool:
     is_example, is_pointed_at = (says(name, sentence, None) for name in ("code_example", "code_pointer"))
     first, second, *more = name.split("/")
     if is_example != is_pointed_at or not _listed(base / first):
-        return is_pointed_at and bool(_listed(base / first))
+        return is_pointed_at and bool(_listed((base / name).parent))
     is_deeper = bool(more) and first[0] != "." and _exists(base / first / second)
     return is_deeper or not _ANYONES.fullmatch(first)
 

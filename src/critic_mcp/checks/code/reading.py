@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby, permutations
+from itertools import groupby
 
 from critic_mcp.checks.code.codebase import FLAG, Certainty, Owner, spaced_out
-from critic_mcp.checks.code.context import SPAN, before_contrast, is_about_others, is_past, is_well_known
+from critic_mcp.checks.code.context import SPAN, before_contrast, is_about_others, is_past, is_well_known, says
 from critic_mcp.checks.code.items import item_of
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.subject import Subject
@@ -23,7 +23,7 @@ _OWN = re.compile(r"\b(?:def|class|function|func|fn) (\w+)|\.(\w+) ?=(?!=)|(?:at
 _SESSION = re.compile(r"^[ \t]*(?:>>>|In \[\d+\]:) ", re.M)
 _NOT_TYPED = re.compile(r"^(?:[ \t]*(?:>>>|\.\.\.|In \[\d+\]:)(?: |\r?$)|.*)", re.M)
 _SHOWS_A_MISTAKE = re.compile(
-    r"^[ #]*(?:Attribute|Import|Type)Error\b|[Nn]o such (?:option|command)"
+    r"(?:^ *|#.*|except \(?|raises\()(?:Attribute|Import|Type)Error\b|[Nn]o such (?:option|command)"
     r"|(?:#|//) *(?i:old|before|wrong|bad|deprecated|removed)(?: way| style| API)? *(?:[:(]|\r?$)",
     re.M,
 )
@@ -37,6 +37,12 @@ _SCRIPT = re.compile(r"m?[jt]sx?|javascript|typescript|node|go|ruby|java|kotlin|
 _BARE = re.compile(r"(?P<def>(?:async )?def )?(?P<dot>\.)?(?P<name>[A-Za-z_]\w*)(?:\((?P<arguments>.*)\))?")
 _STATEMENT = re.compile(rf"{DOTTED.pattern}|[A-Z]\w*\(|(?:from|import|await) |\w+ = ")
 _COMPOUND = re.compile(r"[A-Z]?[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
+_MEMBER = r"`\.?(?P<name>[a-z]\w*)(?:\(\))?` (?:method|attribute|property)"
+_MEMBER_OF_A_CLASS = (
+    re.compile(rf"{_MEMBER} o[fn] (?:the |an? )?`(?P<holder>[A-Z]\w+)`"),
+    re.compile(rf"`(?P<holder>[A-Z]\w+)`(?:['’]s|(?: class| objects?)? (?:has|have|provides?) an?) {_MEMBER}"),
+)
+_NAMES_A_TOOL = re.compile(r"\b(?:of|in|with) (?!the |an? )\w", re.I)
 _KEYWORD = re.compile(r"(_?[a-z]\w*)(=[^=]*)?")
 
 
@@ -110,6 +116,7 @@ class Reading:
             self._command(line[0], start + line.start())
 
     def _command(self, text: str, start: int) -> None:
+        """Check the uses of our programs in shell text."""
         self.shell.append((text, start, self._sentence))
         for owner, problems in self._subject.commands.read(text, start):
             self._section.append(owner)
@@ -131,7 +138,7 @@ class Reading:
         for span in spans:
             self._span(span[2].replace("\n", " "), start + span.start(2), block)
         named = self._named[block.start] = self._section[before:]
-        self._members(spans, start)
+        self._members(raw, start)
         self._flags(spans, start, named or self._named_above(block, "lead", "caption"))
         self._keywords(spans, start, named)
         item = item_of(block, self._text, start, end)
@@ -167,9 +174,11 @@ class Reading:
         return bool(cue(name, self._language).match(span.string, span.end() + 1))
 
     def _named_above(self, block: Block, *kinds: str) -> list[Owner]:
+        """The functions and commands that the lines of these kinds above a block name."""
         return [owner for line in block.ancestry if line.kind in kinds for owner in self._named.get(line.start, ())]
 
     def _span(self, code: str, start: int, block: Block) -> None:
+        """Check a code span as a variable, a command, a lone name or a piece of Python."""
         self._found += self._subject.unknown_variables(code, start)
         if re.search("[ /]", code):
             self._command(code, start)
@@ -177,12 +186,17 @@ class Reading:
         value = self._usage.unbound(bare["name"]) if bare and code[0].isupper() else None
         if bare and not value:
             self._bare(bare, start, block)
-        elif _STATEMENT.match(code) and not NOT_CODE.fullmatch(code.rpartition(".")[2]):
+        elif self._is_statement(code):
             value = self._usage.read(code, start)
         if value and value.thing and not (value.is_instance or value.thing.is_module):
             self._section.append(self._usage.signature(value))
             if value.thing.is_class and block.kind == "heading" and block.text == f"`{code}`":
                 self._classes[block.start] = value
+
+    def _is_statement(self, code: str) -> bool:
+        """Whether a code span is Python, and not the name of a file, a logger or an entry point."""
+        is_label = re.fullmatch(r"[a-z_.]+", code) and says("code_label", self._sentence, self._language)
+        return bool(_STATEMENT.match(code)) and not (is_label or NOT_CODE.fullmatch(code.rpartition(".")[2]))
 
     def _bare(self, bare: re.Match[str], start: int, block: Block) -> None:
         """A name without its owner: `fetch()`, or `.close()` in a list under a class's heading."""
@@ -202,22 +216,17 @@ class Reading:
     def _anyones(self, bare: re.Match[str], start: int) -> None:
         """A name that may be another library's or the reader's. Only a call of several words needs no near miss."""
         name, is_called = bare["name"], bare["arguments"] is not None
-        is_compound = _COMPOUND.fullmatch(name) and (is_called or name not in self._subject.code.text)
-        if (is_called or is_compound) and not (
-            name in self._shown or (is_well_known(name) and name not in self._subject.code.gone)
-        ):
+        code = self._subject.code
+        is_compound = _COMPOUND.fullmatch(name) and (is_called or name not in code.text)
+        if name not in self._shown and (name in code.gone or ((is_called or is_compound) and not is_well_known(name))):
             is_ours = is_called and is_compound and not self._is_about_others()
             certainty = Certainty.LIKELY if is_ours else Certainty.POSSIBLE
             self._doubt("unknown-name", name, start, Owner("", self._subject.defined[name[0].isupper()], certainty))
 
-    def _members(self, spans: list[re.Match[str]], start: int) -> None:
-        """Check "the `close` method" against the class that is the sentence's only other code span."""
-        for member, other in permutations(spans) if len(spans) == 2 else ():
-            bare = _BARE.fullmatch(member[2])
-            if bare and other[2][0].isupper() and self._is_followed_by("code_member", member):
-                holder = None if self._is_about_others() else self._usage.unbound(other[2])
-                at = start + member.start(2) + bare.start("name")
-                self._usage.member(holder and holder._replace(certainty=Certainty.LIKELY), bare["name"], at)
+    def _members(self, sentence: str, start: int) -> None:
+        """Check "the `close` method of `Client`" and "`Client` has a `close` method"."""
+        for found in (found for pattern in _MEMBER_OF_A_CLASS for found in pattern.finditer(sentence)):
+            self._usage.member(self._usage.unbound(found["holder"]), found["name"], start + found.start("name"))
 
     def _arguments(self, bare: re.Match[str], start: int, owner: Owner) -> None:
         """The keywords of a call, or all the parameters of a signature, which names none that `**kwargs` takes."""
@@ -243,7 +252,8 @@ class Reading:
         owner, last = self._subject.commands.any_flag, self._section[-1:]
         # "The `--quiet` flag", just after one of our commands, is that command's.
         is_option = self._is_followed_by("code_option", flag) or flag.string[: flag.start()].count(" ") < 2
-        if last and last[0].is_command and is_option and not (self._about_plugins or self._is_about_others()):
+        may_be_anothers = self._about_plugins or self._is_about_others() or _NAMES_A_TOOL.search(flag.string)
+        if last and last[0].is_command and is_option and not may_be_anothers:
             return replace(owner, certainty=min(last[0].certainty, Certainty.LIKELY))
         return owner
 
@@ -269,7 +279,8 @@ class Reading:
         are_flags = all(name.startswith("--") for name in names)
         owners = [self._subject.commands.any_flag] if are_flags else items[0][2]
         owner = max(owners, key=lambda owner: len(names.intersection(owner.names)), default=None)
-        if not owner or 2 * len(names.intersection(owner.names)) < len(names):
+        # Half is enough if the page names the owner.
+        if not owner or 2 * len(names.intersection(owner.names)) < len(names) + (not owner.name):
             return
         for name, start, _ in items:
             if are_flags:

@@ -16,10 +16,13 @@ from critic_mcp.checks.code.problems import Problem
 DOTTED = re.compile(r"(?<![\w./@:\\-])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+(?![\w/@-])(?:\([^()\n]{0,200}\))?")
 NOT_CODE = re.compile(
     r"py[ic]?|[cm]?js|tsx?|css|md|rst|txt|json|toml|ya?ml|ini|cfg|conf|log|lock|exe|sh|db|csv|html?|zip|whl|png|svg"
+    r"|xml|pdf|jpe?g|gif|jsonl|tar|gz|sqlite3?|env|spec|rb|bat|deb|rpm"
     r"|com|org|net|io|dev|ai|app|example|local|git|service|sock|pid|readthedocs|github"
 )
 """Endings that make a dotted name a file or a host."""
 _BUILT_IN = frozenset(name for kind in (str, bytes, list, dict, set, int, float, OSError) for name in dir(kind))
+_ANYONES = ("config", "settings", "options", "parser", "logger", "path", "file")
+"""Variables whose names do not tell which library's class they hold."""
 _NOT_RUN = re.compile(r"\"[^\"]*\"|'[^']*'|#.*|//.*")
 _OTHER_SYNTAX = re.compile(r"^\s*(?:const|let|var) |\bnew |;\s*$")
 _NAMED_IMPORTS = re.compile(r"\{([\w\s,:]+)\} (?:from |= require\()[\"']([^\"']+)")
@@ -147,7 +150,9 @@ class Usage:
         classes = [thing for thing in things if isinstance(thing, Class) and thing.parent is thing.module]
         if len(classes) != 1:
             return None
-        return Value(classes[0], Certainty.CERTAIN) if name[0].isupper() else Value(classes[0], Certainty.LIKELY, True)
+        if name[0].isupper():
+            return Value(classes[0], Certainty.CERTAIN)
+        return Value(classes[0], Certainty.POSSIBLE if name in _ANYONES else Certainty.LIKELY, is_instance=True)
 
     def _library(self, name: str) -> Value | None:
         package = self._api.packages.get(name)
