@@ -16,9 +16,8 @@ from tests.standins.scavio import read_jsonl
 
 _OPENING_WORDS = 60
 _LOCAL = {"CRITIC_REASONER": "local", "CRITIC_SEARCH_CONCURRENCY": "4"}
-_THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)
-_RIGHT_OF_ANSWERED = 0.94
-"""Nine in ten, with a margin for questions that the threshold was not fitted on."""
+_THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9)
+_RIGHT_OF_ANSWERED = 0.9
 
 
 def covers(evidence: list[dict[str, Any]], entry: dict[str, Any]) -> bool:

@@ -1,5 +1,6 @@
 """Answer a question with a few words and the quotes they come from, or say what to try next."""
 
+import math
 import re
 
 from critic_mcp.evidence.findings import Judgement, Move
@@ -7,13 +8,14 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.tokens import words_in
 from critic_mcp.languages.words import content_words, proper_names, terms
 from critic_mcp.ports import Case
+from critic_mcp.quantities.notation import notation
 from critic_mcp.questions.hops import first_hop
 from critic_mcp.reasoners.local.answers.lookup import against_premise, look_up
 from critic_mcp.reasoners.local.answers.models import Models
 from critic_mcp.reasoners.local.answers.pages import Page, Shelf
 from critic_mcp.reasoners.local.answers.question import Found, Question, terms_of
 
-SURE = 0.75
+SURE = 0.7
 """The least confidence at which a part counts as answered. `python -m benchmarks.multihop --fit` chooses it."""
 _WORTH_FOLLOWING = 0.2
 _MOST_HOPS = 3
@@ -27,7 +29,7 @@ def explore(case: Case, models: Models) -> Judgement:
     question, steps = _hops(asked, first_pages, shelf)
     pages = shelf.ranked(question)
     quotes = list(dict.fromkeys(quote for step in reversed(steps) for quote in step.quotes))
-    confidence = min(step.confidence for step in steps)
+    confidence = math.prod(step.confidence for step in steps)
     sure = confidence >= SURE
     moves = _next_moves(question, pages, case, quotes[0] if sure else None)
     best = [page.passages[0] for page in pages[:2] + first_pages[:3] + _linked(first_pages) + first_pages[:12]]
@@ -63,7 +65,9 @@ def _next_moves(question: Question, pages: list[Page], case: Case, answering: Pa
         return _reads(at_home[:1], case)
     reads = _reads(at_home[:2] or pages[:2], case)
     # A product's own site has the answer or nobody has, and its other names are those of features, not leads.
-    return reads if at_home else reads + _searches(question, pages, case)[: 1 if pages[0].is_own else 2]
+    return (
+        reads if at_home else reads + _searches(question, pages, case)[: 1 if pages[0].is_own or case.tried[1:] else 2]
+    )
 
 
 def _reads(pages: list[Page], case: Case) -> list[Move]:
@@ -79,7 +83,7 @@ def _searches(question: Question, pages: list[Page], case: Case) -> list[Move]:
         name
         for page in pages[:2]
         for name in proper_names(page.passages[0].text, language)
-        if not question.given.intersection(terms(name, language))
+        if name.lower() not in notation(language).months and question.given.isdisjoint(terms(name, language))
     ]
     tried = [set(terms(query, language)) for query in case.tried]
     lacking = [word for word in words if pages[0].passages[0].terms.isdisjoint(terms(word, language))]

@@ -52,11 +52,12 @@ def _answers(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Fo
 def _read(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:
     """The extractive model's answer from each of the best pages, and then from those pages together."""
     views = [_stretch(page, _WORDS_A_PAGE, shelf) for page in pages[:3] if page.rank > pages[0].rank - 6]
-    together = [passage for page in pages[:3] for passage in _stretch(page, 60, shelf)]
-    for shown in (*views, together):
+    views.append([passage for page in pages[:3] for passage in _stretch(page, 60, shelf)])
+    strictness = question.intricacy / (2 if question.kind == "date" else 1)  # A text has few dates to mistake.
+    for shown in views:
         for answer, passage, margin in islice(by_model(question, shown, shelf.models), 1):
             found = _weighed(question, answer, _chain(question, shelf.card(passage), shown), shelf, margin)
-            yield found._replace(confidence=found.confidence**question.intricacy)
+            yield found._replace(confidence=found.confidence**strictness)
 
 
 def _cut_by_rule(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.tokens import singular
 from critic_mcp.languages.words import terms
-from critic_mcp.questions.grammar import bare, rewritten
+from critic_mcp.questions.grammar import bare, pattern, rewritten
 from critic_mcp.questions.kinds import share_said, wanted
 from critic_mcp.questions.parts import without_form
 from critic_mcp.questions.subjects import name_places
@@ -31,8 +31,10 @@ class Question:
         self.given = self.terms | earlier
         """The terms that the asker already knows, here or from an `earlier` hop. They are no answer."""
         self.names = [set(terms(self.text[slice(*span)], language)) for span in name_places(self.text, language)]
-        self.intricacy = 2 * max(len(self.names), 1) - 1 + max(len(self.terms.difference(*self.names)) - 4, 0)
-        """1 for a plain question. Each further name or condition is one more that an answer may fail to meet."""
+        clauses = len(pattern("inside_a_clause", language).findall(self.text))
+        conditions = max(len(self.terms.difference(*self.names)) - 4, 0)
+        self.intricacy = 1 + 2 * len(self.names[1:]) + 12 * clauses + conditions
+        """1 for a plain question. Each further name, clause or word is a condition that an answer may fail to meet."""
         self.share = partial(share_said, self.text, language=language)
 
     def reworded(self, text: str) -> "Question":
