@@ -24,6 +24,7 @@ def rows(table):
     en | Where is the Arden dam, and how high is it? | Where is the Arden dam? | How high is the Arden dam?
     en | Can Acme export PDFs, and does it have SSO? | Can Acme export PDFs? | Does Acme have SSO?
     en | When and where was Ada Quill born? | When was Ada Quill born? | Where was Ada Quill born?
+    en | Who led in Q2, and what share of orders came back? | Who led in Q2? | What share of orders came back?
     en | What does Acme cost? And Dune? | What does Acme cost? | What does Dune cost?
     en | How much do Acme and Dune charge? | How much does Acme charge? | How much does Dune charge?
     en | compare acme and dune pricing | What is the price of acme? | What is the price of dune?

@@ -220,6 +220,22 @@ async def test_a_model_answers_from_the_result_of_its_query(rig, sales, answer, 
     assert re.match(r"(?:\*\*.+?\*\*\.)?", result["answer"])[0] == lead and not rig.web.requests
 
 
+@pytest.mark.parametrize(("answer", "kept"), [("26.4%", True), ("About 26%", True), ("31%", False)])
+async def test_an_answer_may_round_the_result_of_a_query(rig, sales, answer, kept):
+    share = "SELECT 100 * sum(CASE WHEN region = 'South' THEN sales_2024 END) / sum(sales_2024) AS share FROM sales"
+
+    def rule(question, shown):
+        results = [number for number, passage in shown.items() if "SELECT" in passage["text"]]
+        return {"supports": results, "answer": answer} if results else {"next_action": "calculate", "next_input": share}
+
+    rig.models.script = scripted(Answers=answering(rule), Composition={"text": f"{answer} [1]"})
+    result = await rig.call("bounded_search", question="What share of sales in 2024 was in the South region?")
+    assert (result["answer"] == f"{answer} [1]") == kept
+    rig.models.script = scripted(Answers=answering(rule), Composition={"text": ""})
+    result = await rig.call("bounded_search", question="What share of sales in 2024 was in the South region?")
+    assert result["answer"].startswith(f"**{answer}**") == kept
+
+
 async def test_the_assistant_answers_from_the_result_of_its_query(rig, sales):
     rig.env["CRITIC_REASONER"] = "assistant"
     async with rig.client() as client:

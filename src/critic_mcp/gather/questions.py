@@ -1,6 +1,7 @@
 """What is special to a question in the loop: it may wait for another's answer, and it has an answer of its own."""
 
 import re
+from functools import reduce
 
 from critic_mcp.errors import StoppedError
 from critic_mcp.evidence.findings import Finding, Judgement
@@ -76,12 +77,16 @@ def _could_hold_it(question: QuestionTask, passages: list[Passage]) -> bool:
 def _grounded(question: QuestionTask, answer: str, passages: list[Passage]) -> str:
     """The short answer if its figures and most of its words are in the passages; otherwise ""."""
     language = question.language
-    if passages and wanted(question.text, language) == "yes_no" and (said := yes_or_no(answer, language)) is not None:
+    if not passages:
+        return ""
+    if wanted(question.text, language) == "yes_no" and (said := yes_or_no(answer, language)) is not None:
         return say(language, "answer_yes" if said else "answer_no")
     proven = " ".join(map(established, passages))
-    invented = missing(stated_figures(answer, language), [(proven, language)]) and answer not in proven
+    stated = stated_figures(answer, language)
+    invented = missing(stated, [(proven, language)]) and answer not in proven
     quoted = " ".join(passage.surroundings for passage in passages)
-    return "" if invented or len(answer) > _LONGEST_ANSWER or coverage(answer, quoted, language) <= 0.5 else answer
+    words = reduce(lambda text, figure: text.replace(figure.text, " "), stated, answer)  # A figure may be rounded.
+    return "" if invented or len(answer) > _LONGEST_ANSWER or coverage(words, quoted, language) <= 0.5 else answer
 
 
 def established(passage: Passage) -> str:

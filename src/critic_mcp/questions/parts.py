@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
+from critic_mcp.languages.words import content_words
 from critic_mcp.questions.comparisons import Comparison, comparison
 from critic_mcp.questions.grammar import LONGEST, as_question, bare, capitalised, compiled, pattern, rewritten, trimmed
 from critic_mcp.questions.kinds import is_question, wanted
@@ -103,7 +104,8 @@ def _after(earlier: Subquestion, text: str, language: str) -> Subquestion:
     if subject and (other := pattern("and_what_about", language).fullmatch(bare(text))) and other["name"][0].isupper():
         return Subquestion(earlier.question.replace(subject, other["name"]))
     question = as_question(rewritten("spelled_out", bare(text), language) or text, language)
-    if _has_own_name(question, language) and not cue("leans_back", language).search(question):
+    says_enough = _has_own_name(question, language) or len(content_words(question, language)) > 2
+    if says_enough and not cue("leans_back", language).search(question):
         return Subquestion(question)
     is_about_the_answer = kind == "thing" or (kind == "person" and cue("leans_on_a_person", language).search(question))
     if earlier.leans or not subject or is_about_the_answer:
