@@ -89,6 +89,25 @@ def test_a_sentence_is_not_mended_by_half(text, quote):
     assert mend(text, "200", "300", quote) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "old", "wrong", "right", "quote"),
+    [
+        ("Sales were £5 million in 2024.", "£5", "£4", "£6", "Sales were £4 million in 2023 and £6 million in 2024."),
+        ("The study enrolled 500 adults.", "500", "620", "412", "The study screened 620 adults and enrolled 412."),
+        (
+            "The firm was founded by Ann Lee.",
+            "Ann Lee",
+            "Tom Fox",
+            "Bob Ray",
+            "The firm was founded by Bob Ray and is run by Tom Fox.",
+        ),
+        ("Acme bought Birch in 2020.", "Acme", "Birch", "Cedar", "Cedar bought Birch in 2020, as Birch bought Acme."),
+    ],
+)
+def test_of_several_figures_or_names_in_a_quote_only_the_one_in_the_same_role_is_taken(text, old, wrong, right, quote):
+    assert mend(text, old, wrong, quote) == text and mend(text, old, right, quote) == text.replace(old, right)
+
+
 def test_no_claim_is_mended_while_another_of_its_sentence_stays_open():
     text = "The pier opened in 2019 and is red."
     opened = claim(1, "The pier opened in 2019.", (0, len(text)), "The pier opened in 2021.")
@@ -179,4 +198,5 @@ async def test_a_models_correction_is_held_to_the_same_test_and_the_rest_of_its_
     ]
     result = await rig.call(text=text, documents=sources)
     assert result["corrected_text"] == text.replace("300", "410")
+    assert result["claims"][0]["correction"].startswith("The source says")
     assert "The Korrin hall opened in 1932." in [item["quote"] for item in result["claims"][1]["evidence"]]

@@ -8,12 +8,13 @@ from critic_mcp.evidence import matching
 from critic_mcp.evidence.edits.grammar import grammatical
 from critic_mcp.evidence.edits.rewrites import compare
 from critic_mcp.evidence.edits.style import with_figure
+from critic_mcp.evidence.edits.verifying import are_two_things
 from critic_mcp.evidence.findings import Finding
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.quoting import quotes_for
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.tokens import tokenize
-from critic_mcp.languages.words import terms
+from critic_mcp.languages.words import mentions, terms
 from critic_mcp.quantities.compare import missing, stated_figures
 
 _BETWEEN_WORDS = r"(?:\]\([^\s)]*+\)|\[\^?\d++\]|[\s*_`~>\\\[\]])*+"
@@ -30,9 +31,7 @@ def contradiction(
 ) -> Finding:
     """The finding on a refuted claim. `offered` is the judge's rewriting, kept only if it invents no figure."""
     texts = [(passage.source.proven or passage.surroundings, passage.language) for passage in refutes]
-    if offered == claim or missing(stated_figures(offered, language), [*texts, (claim, language)]):
-        offered = ""
-    pair = _wrong_figure(claim, language, refutes, offered)
+    pair, offered = _error_in(claim, language, refutes, offered, texts)
     mended = offered or (with_figure(claim, pair.stated, pair.found, language) if pair and may_mend else "")
     mended = mended and (grammatical(compare(claim, mended, language), texts) or mended)
     message = mended or say(language, "source_says", quote=f"{refutes[0].lead} {refutes[0].text}".strip())
@@ -61,6 +60,16 @@ def _backing(mended: str, language: str, refutes: Sequence[Passage], related: Se
     return found
 
 
+def _error_in(
+    claim: str, language: str, refutes: Sequence[Passage], offered: str, texts: list[tuple[str, str]]
+) -> tuple[matching.Mismatch | None, str]:
+    """The wrong figure, and the judge's rewriting; neither if it invents a figure or takes another thing's."""
+    if offered == claim or missing(stated_figures(offered, language), [*texts, (claim, language)]):
+        offered = ""
+    pair = _wrong_figure(claim, language, refutes, offered)
+    return (None, "") if pair and any(_is_anothers(claim, language, pair, p) for p in refutes) else (pair, offered)
+
+
 def _wrong_figure(claim: str, language: str, refutes: Sequence[Passage], offered: str) -> matching.Mismatch | None:
     """The figure that the judge's rewriting replaces; without one, a figure that a passage has another in place of."""
     absent = matching.missing_figures(claim, language, refutes)
@@ -76,6 +85,13 @@ def _wrong_figure(claim: str, language: str, refutes: Sequence[Passage], offered
         if not missing([p.found], [(offered, language)]) or offered == with_figure(claim, p.stated, p.found, language)
     )
     return next((pair for pair in taken if pair.stated in dropped), None)
+
+
+def _is_anothers(claim: str, language: str, pair: matching.Mismatch, passage: Passage) -> bool:
+    """Whether the passage names the claim's subject, but gives the figure for something else."""
+    mine, theirs = matching.owners(claim, "", pair.stated, passage.text, pair.found, language)
+    is_there = passage.text[pair.found.start : pair.found.end] == pair.found.text
+    return is_there and are_two_things(mine, theirs, language) and mentions(passage.text, mine)
 
 
 def _changed_words(claim: str, mended: str, language: str) -> list[str]:

@@ -12,13 +12,13 @@ from critic_mcp.evidence.matching import clauses, is_part_of_a_name, owners
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import base, detect
 from critic_mcp.languages.tokens import Change, stem, tokens
-from critic_mcp.languages.words import mentions, proper_names, terms
+from critic_mcp.languages.words import mentions, name_spans, proper_names, terms
 from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures, read_number
 from critic_mcp.quantities.notation import PLAIN, notation
-from critic_mcp.results import Claim
+from critic_mcp.results import Claim, Span
 
 _MOST_CHANGES = 4
 _MOST_WORDS = 6
@@ -87,6 +87,8 @@ def _has_like_words(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
     """Whether the new words, figures apart, are in the quotes and of the sort that they replace."""
     language = rewrite.new.language
     removed, added = rewrite.old.words_at(change.old), rewrite.new.words_at(change.new)
+    if not _name_has_its_role(rewrite, change, quotes):
+        return False
     known = set(map(stem, tokens(quotes.words)))
     if denies(added, language) != denies(removed, language):
         return set(terms(cue("negation", language).sub(" ", added), language)) <= known | set(terms(removed, language))
@@ -161,12 +163,17 @@ def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure,
     def fits(text: str, found: Figure) -> bool:
         mine, theirs = owners(mended, subject, figure, text, found, language)
         # What misleads the local judge is a sentence that names both.
-        if _are_two_things(mine, theirs, language) and (not quotes.read_again or mentions(text, mine)):
+        if are_two_things(mine, theirs, language) and (not quotes.read_again or mentions(text, mine)):
             return False
         return not is_new or (
             found.unit.dimension == figure.unit.dimension
             and is_part_of_a_name(text, found, language) <= is_part_of_a_name(mended, figure, language)
-            and (quotes.read_again or _has_the_same_neighbours(mended, figure, text, found, quotes, language))
+            and (
+                quotes.read_again
+                or _has_the_same_neighbours(
+                    mended, (figure.start, figure.end), text, (found.start, found.end), quotes, language
+                )
+            )
         )
 
     for text, own in _sources_of(figure, quotes.refuting if is_new else quotes.every, language):
@@ -177,24 +184,52 @@ def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure,
     return False
 
 
-def _are_two_things(mine: str, theirs: str, language: str) -> bool:
+def are_two_things(mine: str, theirs: str, language: str) -> bool:
     """Whether each has a word that the other lacks, and they are both names, or are alike as two reservoirs are."""
     own, other = set(terms(mine, language)), set(terms(theirs, language))
     both_named = all(proper_names(f"of {owner}", language) for owner in (mine, theirs))
     return bool(own - other and other - own and (own & other or both_named))
 
 
-def _has_the_same_neighbours(mended: str, new: Figure, text: str, found: Figure, quotes: Quotes, language: str) -> bool:
-    """False if the quote has another word beside its figure, as "long" for "deep", or only one of them says "not"."""
+def _has_the_same_neighbours(mended: str, new: Span, text: str, found: Span, quotes: Quotes, language: str) -> bool:
+    """False if the quote has another word beside the new ones, as "long" for "deep", or only one of them says "not".
+
+    That is let pass where the quotes have the claim's word too, unless it stands so beside another figure or name.
+    """
     known, own = set(terms(quotes.words, language)), set(terms(mended, language))
-    mine, theirs = clauses(mended[: new.start], language)[-1], clauses(text[: found.start], language)[-1]
-    before = zip(terms(mine, language)[-1:], terms(theirs, language)[-1:], strict=False)
-    after = zip(
-        *(terms(clauses(rest, language)[0], language)[:1] for rest in (mended[new.end :], text[found.end :])),
-        strict=False,
-    )
-    swapped = any(word not in known and other not in own for word, other in (*before, *after))
-    return not swapped and denies(mine, language) == denies(theirs, language)
+    spans = [*name_spans(text, language), *((other.start, other.end) for other in figures(text, language))]
+    others = [_beside(text, span, language) for span in spans if span[1] <= found[0] or found[1] <= span[0]]
+    for side, (word, other) in enumerate(
+        zip(_beside(mended, new, language), _beside(text, found, language), strict=True)
+    ):
+        is_unknown = word not in known and other not in own
+        if word and other not in ("", word) and (is_unknown or any(near[side] == word for near in others)):
+            return False
+    mine, theirs = clauses(mended[: new[0]], language)[-1], clauses(text[: found[0]], language)[-1]
+    return denies(mine, language) == denies(theirs, language)
+
+
+def _beside(text: str, span: Span, language: str) -> tuple[str, str]:
+    """The nearest term before a span and the nearest after it, within its clause."""
+    before, after = clauses(text[: span[0]], language)[-1], clauses(text[span[1] :], language)[0]
+    return "".join(terms(before, language)[-1:]), "".join(terms(after, language)[:1])
+
+
+def _name_has_its_role(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
+    """Whether a new name is one that the claim lacked, and stands in some quote as it does in the mended claim."""
+    mended, language, name = rewrite.new.text, rewrite.new.language, rewrite.new.words_at(change.new)
+    if name == name.lower() or not terms(name, language):
+        return True
+    if mended.count(name) > max(1, rewrite.old.text.count(name)):
+        return False
+    own = rewrite.new.tokens[change.new[0]].start, rewrite.new.tokens[change.new[-1]].end
+    fits = [
+        _has_the_same_neighbours(mended, own, text, found.span(), quotes, language)
+        for text, spoken in quotes.refuting
+        if base(spoken) == base(language) and not (_is_row(text) or quotes.read_again or quotes.computed)
+        for found in re.finditer(re.escape(name), text)
+    ]
+    return any(fits) or not fits
 
 
 def _is_all_in_quotes(mended: str, language: str, quotes: Quotes) -> bool:
