@@ -61,7 +61,7 @@ def projects(options: argparse.Namespace) -> None:
     """Every finding in each project's own docs, to be read and labelled."""
     for folder in options.folders:
         findings = json.loads(check(folder))["findings"]
-        print(f"{folder.name}: {len(Project(folder).pages())} pages, {len(findings)} findings")
+        print(f"{folder.name}: {len(Project(folder).pages)} pages, {len(findings)} findings")
         for finding in findings:
             print(f"  {finding['path']}:{finding['line']} {finding['rule']} {finding['explanation']}")
 
@@ -84,7 +84,7 @@ def _row(folder: Path, runs: int) -> str:
         outputs.add(check(folder))
         clock.append(time.perf_counter() - began)
         processor.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
-    pages = Project(folder).pages()
+    pages = Project(folder).pages
     size = sum(page.stat().st_size for page in pages) // 1000
     seconds = f"{statistics.median(clock):.1f} | {statistics.median(processor):.1f}"
     return f"| {len(pages)} | {size} | {seconds} | {'yes' if len(outputs) == 1 else 'no'} |"

@@ -17,7 +17,7 @@ def test_the_pages_packages_and_programs_are_found_from_any_folder(tmp_path):
     write(tmp_path, files | dict.fromkeys(["README.md", "docs/a/b.rst", "docs/built/c.md", "src/notes.md"], ""))
     project = Project.find(tmp_path / "docs" / "a")
 
-    assert project.pages() == [tmp_path / "README.md", tmp_path / "docs/a/b.rst"]
+    assert project.pages == [tmp_path / "README.md", tmp_path / "docs/a/b.rst"]
     assert project.warnings == []
     found = check_page(project, tmp_path / "README.md", "`wren.gone`, `app.mine`, `other.thing`, `wrenctl --slow`")
     assert [problem.name for problem in found] == ["gone", "--slow"]

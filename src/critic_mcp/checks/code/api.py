@@ -39,6 +39,8 @@ logging.getLogger("griffe").addHandler(logging.NullHandler())
 
 
 class Api:
+    """What each module, class and function has or takes, and how sure we are that it has no more."""
+
     def __init__(self, code: Codebase, files: Collection[Path]) -> None:
         """`files` are the Python files whose names the docs may use."""
         self.code, self.modules = code, dict[Path, Module]()
@@ -92,6 +94,7 @@ class Api:
         return None
 
     def member(self, holder: Object, name: str) -> Object | None:
+        """The member of that name, its own or inherited."""
         declaring = next((base for base in _lineage(holder) if name in base.members), None)
         return self.find(f"{declaring.path}.{name}") if declaring else None
 
@@ -152,6 +155,7 @@ class Api:
         return frozenset(name for pair in _SET_FROM_OUTSIDE.findall(self.code.text) for name in pair)
 
     def place(self, thing: Object) -> tuple[Path, int] | None:
+        """The file and line where it is defined."""
         file = thing.filepath
         return (file, thing.lineno or 1) if isinstance(file, Path) and file in self.code.texts else None
 
@@ -179,7 +183,7 @@ class Api:
 
 
 def _module_names(files: Collection[Path]) -> list[tuple[tuple[str, ...], Path]]:
-    """Each file's dotted name, packages first. A stub, or a deeper package of the same name, gives way."""
+    """Each file's dotted name, packages first. Of two with one name, the higher is kept, and source before a stub."""
     folders = {file.parent for file in files if file.stem == "__init__" and file.parent.name}
     tops: dict[str, Path] = {}
     found: dict[tuple[str, ...], Path] = {}
@@ -201,6 +205,7 @@ def _is_wrapped(thing: Class | Function) -> bool:
 
 
 def _lineage(holder: Object) -> list[Object]:
+    """A class and its bases in the order in which Python searches them; anything else alone."""
     with suppress(*_UNRESOLVED):
         return [holder, *(holder.mro() if isinstance(holder, Class) else ())]
     return [holder]

@@ -56,7 +56,7 @@ class Commands:
             self._open.add("")
 
     def _read(self, node: ast.AST, file: Path, parsers: dict[str, str], command: str) -> None:
-        """`parsers` gives the subcommand that each of argparse's variables stands for."""
+        """Note the commands and flags under a node. `parsers` has the subcommand of each of argparse's variables."""
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             parsers = {name: held for name, held in parsers.items() if name not in {a.arg for a in node.args.args}}
             command = self._function(node, file)
@@ -105,6 +105,7 @@ class Commands:
         self.defaults += [(flag, command, file, ast.unparse(default), default.lineno) for flag in flags if default]
 
     def _declare(self, call: ast.Call, file: Path, method: str, command: str) -> None:
+        """Note the subcommand, group or flag that one call declares."""
         names = _strings(call)
         if method in ("add_parser", "add_command", "add_typer", "command"):
             self._flags.update(dict.fromkeys(names, self._flags[names[0] if names else ""]))
@@ -136,6 +137,7 @@ class Commands:
                 yield owner, self._subcommand(match["program"], words) or problems
 
     def _command(self, program: str, words: list[str]) -> Owner:
+        """The command that the words run, with every flag that it takes."""
         path = [word for word in words if word in self._flags]
         name = " ".join((program, *path[:2]))
         path = [] if path and self._groups.get(path[-1]) is Certainty.POSSIBLE else path

@@ -55,6 +55,11 @@ def is_past(block: Block, sentence: str, language: str | None) -> bool:
     )
 
 
+def is_past_page(path: Path) -> bool:
+    """Whether a path names a changelog, a migration guide or a plan, which tell of the past or the future."""
+    return says("code_history", re.sub(r"[_-]", " ", path.with_suffix("").as_posix()), None)
+
+
 def before_contrast(sentence: str, language: str | None) -> str:
     """The sentence up to "instead of" or its like, after which a name may be an old one."""
     contrast = cue("code_contrast", language).search(sentence)

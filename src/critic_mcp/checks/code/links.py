@@ -160,7 +160,7 @@ def _listed(folder: Path) -> list[str]:
 
 def _near(project: Project, wanted: Path, base: Path, *, misspelt: bool = False) -> str:
     """The file beside `wanted` with the most alike name, or else a page of that name elsewhere, as seen from `base`."""
-    moved = [page for page in project.pages() if page.name == wanted.name and not misspelt]
+    moved = [page for page in project.pages if page.name == wanted.name and not misspelt]
     stems = {Path(name).stem: name for name in _listed(wanted.parent) if Path(name).suffix == wanted.suffix}
     close = nearest(wanted.stem, stems, misspelt=misspelt)
     found = moved[0] if len(moved) == 1 else close and wanted.with_name(stems[close])

@@ -6,8 +6,9 @@ import textwrap
 from dataclasses import replace
 from pathlib import Path
 
+from critic_mcp.checks.code.context import is_past_page
 from critic_mcp.checks.code.links import broken_links, broken_references, missing_paths
-from critic_mcp.checks.code.problems import Problem, is_history
+from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project
 from critic_mcp.checks.code.reading import Reading
 from critic_mcp.documents.formats.document import Part
@@ -27,7 +28,7 @@ def check_page(project: Project, path: Path, text: str) -> list[Problem]:
     """What is wrong with a page, in order. A changelog, a migration guide or a plan is left alone."""
     page = path.parent.resolve() / path.name
     place = os.path.relpath(page, project.root) if page.is_relative_to(project.root) else page.name
-    if is_history(Path(place)):
+    if is_past_page(Path(place)):
         return []
     return sorted({*_in_code(project, page, text), *_in_links(project, page, text)})
 

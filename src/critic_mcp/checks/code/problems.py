@@ -1,12 +1,10 @@
 """What the code checks report."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from critic_mcp.documents.model import Span
-from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
 
 RULES = {
@@ -32,6 +30,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, order=True)
 class Problem:
+    """One place where a page does not match the code."""
+
     span: Span
     rule: str
     name: str
@@ -48,8 +48,3 @@ class Problem:
         guess = self.suggestion and self.rule != "wrong-default"
         said = say("en", phrase, name=self.name, owner=self.owner, value=self.suggestion)
         return f"{said} {say('en', 'exact_did_you_mean', name=self.suggestion)}" if guess else said
-
-
-def is_history(path: Path) -> bool:
-    """Whether a path names a changelog, a migration guide or a plan, which tell of the past or the future."""
-    return bool(cue("code_history", None).search(re.sub(r"[_-]", " ", path.with_suffix("").as_posix())))

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ _MARKERS = ("pyproject.toml", ".git", "setup.py", "package.json", "Cargo.toml", 
 _NOT_THE_PRODUCT = re.compile(
     r"(?:.*_)?(?:tests?|testing|docs?|examples?|samples?|demos?|benchmarks?|scripts|tools)(?:_.*)?"
 )
-_ALWAYS_IGNORED = ["node_modules/", "__pycache__/", ".*/", "!.github/", "/build/", "/dist/", "*.min.js", "*-lock.yaml"]
+_GENERATED = GitIgnoreSpec.from_lines(
+    ["node_modules/", "__pycache__/", ".*/", "!.github/", "/build/", "/dist/", "*.min.js", "*-lock.yaml"]
+)
 _LARGEST = 2_000_000
 
 
@@ -29,51 +31,52 @@ class Project:
         self.root, self.sources = root.resolve(), [source.resolve() for source in sources]
         self.gone: Collection[str] = ()
         """Names that an earlier version defined."""
-        self.is_marked = any((self.root / marker).exists() for marker in _MARKERS)
+        self.is_marked = _is_marked(self.root)
+        """Whether the root is a project's, so that the code under it is what the pages describe."""
+        self._rules = cache(_gitignore)
 
     @classmethod
     def find(cls, folder: Path, sources: Sequence[Path] = ()) -> "Project":
         """The project that a folder is in, or else the folder alone. The code in `sources` counts as its own."""
         folders = (folder.resolve(), *folder.resolve().parents)
-        return cls(next((at for at in folders if any((at / name).exists() for name in _MARKERS)), folder), sources)
-
-    def pages(self) -> list[Path]:
-        """The pages in the root folder and under `docs` or `doc`."""
-        return self._pages
+        return cls(next(filter(_is_marked, folders), folder), sources)
 
     @cached_property
-    def _pages(self) -> list[Path]:
+    def pages(self) -> list[Path]:
+        """The pages in the root folder and under `docs` or `doc`."""
         found = [*self.root.glob("*"), *self._walk(self.root / "docs"), *self._walk(self.root / "doc")]
         return sorted(path for path in found if path.suffix in PAGES and path.is_file() and not self.ignores(path))
 
     def ignores(self, path: Path) -> bool:
         """Whether git leaves a path out, so that it may be there only after a build."""
         return any(
-            _rules(folder, self._ignore_files).match_file(f"{path.relative_to(folder).as_posix()}{end}")
+            self._rules(folder).match_file(f"{path.relative_to(folder).as_posix()}{end}")
             for folder in path.parents
             if folder.is_relative_to(self.root)
             for end in ("", "/")[: 1 + (not path.is_file())]
         )
 
-    @cached_property
-    def _ignore_files(self) -> dict[Path, GitIgnoreSpec]:
-        return {}
-
     def _walk(self, top: Path) -> Iterator[Path]:
-        generated, named = GitIgnoreSpec.from_lines(_ALWAYS_IGNORED), self.ignores(top)
-        yield from [top] if top.is_file() else []
+        """The source files and pages under `top`. If git ignores `top` itself, the user still wants what is in it."""
+        obeys_git = not self.ignores(top)
+
+        def is_kept(path: Path) -> bool:
+            name = path.relative_to(top).as_posix() + "/" * os.path.isdir(path)  # noqa: PTH112  It never raises.
+            return not (_GENERATED.match_file(name) or (obeys_git and self.ignores(path)))
+
+        if top.is_file():
+            yield top
         for folder, folders, files in os.walk(top):
-            here = Path(folder)
-
-            def is_kept(name: str, here: Path = here) -> bool:
-                skipped = generated.match_file(f"{here.relative_to(top).as_posix()}/{name}".removeprefix("./"))
-                return not (skipped or (not named and self.ignores(here / name)))
-
-            folders[:] = sorted(n for n in folders if is_kept(f"{n}/") and not os.path.exists(here / n / "pyvenv.cfg"))  # noqa: PTH110
-            yield from (here / n for n in sorted(files) if (SOURCE.search(n) or n.endswith(PAGES)) and is_kept(n))
+            if "pyvenv.cfg" in files and Path(folder) != top:
+                folders.clear()
+                continue
+            folders[:] = sorted(name for name in folders if is_kept(Path(folder, name)))
+            wanted = (Path(folder, name) for name in sorted(files) if SOURCE.search(name) or name.endswith(PAGES))
+            yield from filter(is_kept, wanted)
 
     @cached_property
     def subject(self) -> Subject:
+        """The project's code. It is read when a page first needs it."""
         tops = [*self.sources, *[self.root] * self.is_marked]
         texts = {file: text_of(file) for top in tops for file in self._walk(top) if SOURCE.search(file.name)}
         name, scripts = self._manifest()
@@ -106,7 +109,7 @@ class Project:
     @cached_property
     def labels(self) -> frozenset[str]:
         """The targets that Sphinx lets any page refer to."""
-        text = "\n".join((*map(text_of, self.pages()), self.subject.code.text))
+        text = "\n".join((*map(text_of, self.pages), self.subject.code.text))
         return frozenset(
             "".join(pair).lower() for pair in re.findall(r"^\((.+)\)=|(?:\.\. _|:name: )([^:\n]+)", text, re.M)
         )
@@ -127,9 +130,12 @@ def text_of(file: Path) -> str:
     return "?"
 
 
-def _rules(folder: Path, known: dict[Path, GitIgnoreSpec]) -> GitIgnoreSpec:
-    if folder not in known:
-        file, known[folder] = folder / ".gitignore", GitIgnoreSpec.from_lines([])
-        with suppress(ValueError, OSError):
-            known[folder] = GitIgnoreSpec.from_lines(file.read_text(encoding="utf-8-sig").splitlines())
-    return known[folder]
+def _is_marked(folder: Path) -> bool:
+    return any((folder / marker).exists() for marker in _MARKERS)
+
+
+def _gitignore(folder: Path) -> GitIgnoreSpec:
+    """The rules of a folder's own .gitignore. It has none if that is missing or unreadable."""
+    with suppress(ValueError, OSError):
+        return GitIgnoreSpec.from_lines((folder / ".gitignore").read_text(encoding="utf-8-sig").splitlines())
+    return GitIgnoreSpec.from_lines([])

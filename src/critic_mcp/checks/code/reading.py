@@ -47,6 +47,8 @@ _KEYWORD = re.compile(r"(_?[a-z]\w*)(=[^=]*)?")
 
 
 class Reading:
+    """One pass over a page. It remembers what each section names, since a later sentence may leave that out."""
+
     def __init__(self, subject: Subject, text: str, blocks: Sequence[Block], language: str | None = None) -> None:
         self._subject, self._text, self._blocks, self._language = subject, text, blocks, language
         self._fences = fences(text)

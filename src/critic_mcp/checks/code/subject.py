@@ -16,6 +16,7 @@ from critic_mcp.languages.cues import cue
 PYTHON = (".py", ".pyi", ".pyx", ".so", ".pyd")
 _VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?![\w*<{]|\.\w)")
 _CLAUSE = re.compile(r"(?:`[^`]*`|(?!(?<=\band) default)[^;()|`,.]|[.,](?=\w)|,(?= `[^`]*`\W*$)|(?<=^By default),)+")
+_CONSTANT = re.compile(r"`(?:\w+\.)*[A-Z_]+` is")
 _PARAMETER = re.compile(r"(?<=[(, ])(\w+)(?:: [^=,]+)? ?= ?([^,()`]+)(?=[,)])")
 _ANY_VARIABLE = re.compile(r"auto_envvar_prefix|for [\w, ]+ in (?:sorted\()?os\.environ")
 
@@ -52,16 +53,7 @@ class Subject:
         self, block: Block, raw: str, start: int, owners: Sequence[Owner], item: str
     ) -> Iterator[Problem]:
         """The wrong defaults in a sentence or a table's row. `item` is the name that its item or row starts with."""
-        is_default = cue("exact_default", None).search
-        clauses = [
-            found
-            for found in _CLAUSE.finditer(raw)
-            if is_default(found[0]) or re.match(r"`(?:\w+\.)*[A-Z_]+` is", found[0])
-        ]
-        if block.cell:
-            cells = zip(block.cell.table.rows[0], re.finditer(r"(?:\\\||[^|])+", raw.rstrip()), strict=False)
-            clauses += [cell for label, cell in cells if is_default(label)]
-        values = [(clause[0], clause.start(), item) for clause in clauses]
+        values = [(clause[0], clause.start(), item) for clause in _clauses_with_a_default(block, raw)]
         if block.kind == "heading" and owners:  # A heading's `fetch(url, retries=3)` is a signature.
             values += [(found[2], found.start(2), found[1]) for found in _PARAMETER.finditer(raw)]
         for words, at, name in values:
@@ -92,3 +84,13 @@ class Subject:
             for found in self.code.doubt("unknown-variable", end, 0, self._variables[prefix]) if prefix else ():
                 right = found.suggestion and prefix + found.suggestion
                 yield Problem(span, found.rule, match[0], found.owner, right, self.code.where(right))
+
+
+def _clauses_with_a_default(block: Block, raw: str) -> Iterator[re.Match[str]]:
+    """The clauses that speak of a default or a constant, and a row's cells in a column of defaults."""
+    is_default = cue("exact_default", None).search
+    if is_default(raw) or "` is" in raw:
+        yield from (found for found in _CLAUSE.finditer(raw) if is_default(found[0]) or _CONSTANT.match(found[0]))
+    if block.cell:
+        cells = zip(block.cell.table.rows[0], re.finditer(r"(?:\\\||[^|])+", raw.rstrip()), strict=False)
+        yield from (cell for label, cell in cells if is_default(label))

@@ -88,7 +88,7 @@ class Usage:
                     self.read(whole, start + 1 + match.start())
 
     def end_piece(self, *, section: bool = False) -> None:
-        """A later piece may mean the package by its name again, and a later section something else by a variable."""
+        """After a block, forget variables that hide a package's name. After a section, trust the others less."""
         for name, value in self._variables.items():
             if name in self._api.packages:  # As after `from tqdm import tqdm`.
                 self._variables[name] = value if value and value.path == name else None
@@ -96,6 +96,7 @@ class Usage:
                 self._variables[name] = value._replace(certainty=min(value.certainty, Certainty.LIKELY))
 
     def _visit(self, node: ast.AST) -> Value | None:
+        """What an expression is, if it comes from one of the libraries. Its names are checked on the way."""
         match node:
             case ast.Name(name, ast.Load()):
                 return self._variables[name] if name in self._variables else self.unbound(name)
@@ -202,7 +203,7 @@ class Usage:
         return None if problems or holder.thing else holder._replace(path=path)
 
     def _must_exist(self, holder: Value, name: str) -> bool:
-        """Not if the page or other code adds it, or if the whole is a file's, a host's or a logger's name."""
+        """Whether the holder must have the name. The page or other code may add it, or it may end a file's name."""
         if holder.path and (NOT_CODE.fullmatch(name) or f'"{holder.path}.{name}' in self._api.code.text):
             return False
         return not (name in self._own or name in self._api.set_from_outside or (not holder.thing and name in _BUILT_IN))

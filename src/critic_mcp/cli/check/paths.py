@@ -19,8 +19,8 @@ from critic_mcp.sources.library.folders import SECRET, walk
 def files_to_check(config: Config, project: Project, force_exclude: bool, outcome: CheckRun) -> list[Path]:
     """The files in the order of their names, each once. What cannot be reached is noted in `outcome`."""
     paths, excluded = config.paths or [Path()], _exclusion(config)
-    if config.groups == ["code"] and not config.paths and (pages := project.pages()):
-        paths, force_exclude = pages, True
+    if config.groups == ["code"] and not config.paths and project.pages:
+        paths, force_exclude = project.pages, True
     found: dict[str, Path] = {}
     for path in _expanded(paths):
         try:
