@@ -95,6 +95,7 @@ def test_wrapped_lines_stay_with_their_entry(indent):
         'Okonjo et al. (2021), "Hedges and wind", found that the wind fell by 30%.',
         "A. Okonjo, B. Lind and C. Vale, three farmers, found that hedges help (2021).",
         "Storm Berit, 2005. Damage reached $2 billion. Over 30 barns were lost.",
+        "- Karsk, Norway (2019). Population 1.2 million. Area 89 km².",
         "Figure A. Wind by region, 2021.",
         '- Ida Vale, "Frogs" (1975)',
         "## Sources\n\n- The council met on 3 May (2021) and approved 4 new lanes.",
@@ -150,6 +151,11 @@ def test_a_number_is_the_label_however_it_is_set_off(marker):
 )
 def test_under_a_heading_an_entry_needs_no_person_and_no_year(heading):
     assert [entry.title for entry in find(f"{heading}\n\nOfwind (in press) {TITLE}. Karsk.")] == [TITLE]
+
+
+def test_a_note_may_cite_a_book_with_no_place():
+    note = "Ada Okonjo, Hedges of the North (Field Press, 2021), 52."
+    assert written(f"[^1]: {note}") == [note]
 
 
 def test_a_dash_stands_for_the_authors_above():

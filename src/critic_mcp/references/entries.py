@@ -18,8 +18,12 @@ _YEAR_AS_A_FIELD = re.compile(
     rf"(?:[.;]|(?<![a-z] \d)(?<![a-z] \d\d)(?<!{YEAR}),) {YEAR}[a-z]?(?:[.;:,]| \w+[ \d]*;|$)|\d \({YEAR}|{YEAR}; ?\d"
 )
 """A year that is no part of a sentence or a date."""
-_IMPRINT = re.compile(rf"\(\w[\w ,]+: [^()]+, {YEAR}\)|, \d+ {CAPITAL}[\w. ]+ \d+ \({YEAR}\)|\w: [\w. ]+, {YEAR}\.$")
+_IMPRINT = re.compile(
+    rf"\(\w[\w ,]+: [^()]+, {YEAR}\)|\w, {YEAR}\), \d+[\d–-]*\.$|\w: [\w. ]+, {YEAR}\.$"
+    rf"|, \d+ {CAPITAL}[\w. ]+ \d+ \({YEAR}\)"
+)
 """As in "(Karsk: Field Press, 2021)", or a law review's "12 Field L. Rev. 45 (2021)"."""
+_FIGURE = re.compile(r"\d%|\d[.,]\d+ [a-z]|[$€£]\d")
 _BEFORE_COMMENT = re.compile(
     rf"(?:(?<!\d{{4}})(?<!\d{{4}}\))\.\**|/[^\s/]++)"
     rf"(?=\s+(?:[–—-] )?(?={CAPITAL})(?i:{wording('comment_opening', None)})(?: [^\s.]+){{3}})"
@@ -123,7 +127,7 @@ def _goes_on_as_a_sentence(opening: re.Match[str], title: re.Match[str]) -> bool
 
 
 def _lacks_a_venue(opening: re.Match[str], title: re.Match[str]) -> bool:
-    """Whether nothing, or a second sentence, follows the title. Names with initials need no venue."""
+    """Whether the words after the names are statements, with no venue. Names with initials need none."""
     authors, rest = opening["authors"], opening.string[title.end() :]
     if title["quoted"]:
         return " " not in title["quoted"] and not re.search(CAPITAL, rest)
@@ -131,7 +135,7 @@ def _lacks_a_venue(opening: re.Match[str], title: re.Match[str]) -> bool:
         return False  # Commas do not show where the title ends.
     if has_initials(authors):
         return not rest and bool(opening["year"]) and not re.search(rf"\b{CAPITAL}\b", authors)
-    return not rest or _has_a_verb(rest)
+    return not rest or _has_a_verb(rest) or bool(_FIGURE.search(title["plain"]))
 
 
 def _is_no_filler(word: str) -> bool:

@@ -25,6 +25,15 @@ def test_a_pdf_gives_whole_sentences_without_running_heads():
     assert document.warnings == ["page 3 went unread, being scanned or drawn; run OCR on the file"]
 
 
+@pytest.mark.parametrize(
+    ("first", "rest", "word"),
+    [("thirty", "six", "thirty-six"), ("six", "teen", "sixteen"), ("salt", "marsh", "salt-marsh")],
+)
+def test_a_hyphen_at_the_end_of_a_line_stays_in_a_number_and_between_known_words(first, rest, word):
+    data = pdf(rows(120, f"By the marsh, salt feeds {first}-", f"{rest} sheep."))
+    assert lines(data) == [f"By the marsh, salt feeds {word} sheep."]
+
+
 def test_a_pdf_table_keeps_its_header_and_columns_over_pages():
     first = rows(100, "Area|2024|2025", "North Karsk|400|460", "South||300")
     assert lines(pdf(first, rows(100, "West|520|510", "Total|920|1,270"))) == [

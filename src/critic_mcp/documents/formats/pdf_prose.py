@@ -13,6 +13,7 @@ from critic_mcp.documents.formats.pdf_tables import Table
 from critic_mcp.documents.formats.writing import BULLET, Markdown
 from critic_mcp.languages.detection import FUNCTION_WORDS
 from critic_mcp.languages.tokens import RAISED, words_in
+from critic_mcp.quantities.spelled import cardinals
 
 _SENTENCE_END = re.compile(rf"""(?<=\w\w)[.!?]["”’')]*[{RAISED}˒]* (?=[A-ZÀ-Þ])""")
 _OPENS_AN_ITEM = re.compile(rf"{BULLET}|[\ufffd☐☑☒{RAISED}]|(?:[-–]|\\\*|\(?(?:\d{{1,2}}|[a-z])[.)]) ")
@@ -22,7 +23,7 @@ _JOINING = frozenset().union(*FUNCTION_WORDS.values())
 def write_pages(out: Markdown, pages: Sequence[Sequence[Item]]) -> None:
     lines = [item for page in pages for item in page if isinstance(item, Line)]
     body, levels = _sizes(lines)
-    vocabulary = {word.text.lower() for line in lines for word in words_in(line.box.text)}
+    vocabulary = Counter(word.text.lower() for line in lines for word in words_in(line.box.text))
     for group in _Grouper(lines).groups(across_pages(pages, body)):
         if isinstance(group, Table):
             write_boxes(out, group.rows, group.pages)
@@ -123,7 +124,7 @@ def _goes_on_below(line: Line, below: Line) -> bool:
     )
 
 
-def _by_page(lines: Sequence[Line], vocabulary: set[str]) -> Iterator[tuple[int, str]]:
+def _by_page(lines: Sequence[Line], vocabulary: Counter[str]) -> Iterator[tuple[int, str]]:
     """A paragraph's words on each page. A sentence counts as being on the page where it starts."""
     pieces, page, turned = [lines[0].box.text], lines[0].page, 0
     for line in lines[1:]:
@@ -137,12 +138,21 @@ def _by_page(lines: Sequence[Line], vocabulary: set[str]) -> Iterator[tuple[int,
     yield page, "".join(pieces)
 
 
-def _append(pieces: list[str], text: str, vocabulary: set[str]) -> None:
-    """Adds a line. A hyphen at the end of the one before stays if the document's other words show that it belongs."""
-    if (broken := re.search(r"[^\W\d]+-$", pieces[-1][-60:])) and text[0].islower():
-        rest = words_in(text)[0].text
-        if "-" not in rest and (broken[0] + rest).lower() not in vocabulary:
+def _append(pieces: list[str], text: str, vocabulary: Counter[str]) -> None:
+    """Adds a line, and joins a word that the line's end has broken."""
+    if (broken := re.search(r"([^\W\d]+)-$", pieces[-1][-60:])) and text[0].islower():
+        if not _has_own_hyphen(broken[1].lower(), words_in(text)[0].text.lower(), vocabulary):
             pieces[-1] = pieces[-1][:-1]
     elif not re.search(r"\w[-–]$", pieces[-1][-2:]):
         text = f" {text}"
     pieces.append(text)
+
+
+def _has_own_hyphen(first: str, rest: str, vocabulary: Counter[str]) -> bool:
+    """Whether the halves are a number, as in "thirty-six", or the document's other words show them to be two words."""
+    whole = f"{first}-{rest}"
+    if "-" in rest or whole in vocabulary:
+        return True
+    is_number = any((0, len(whole)) == found[:2] for language in FUNCTION_WORDS for found in cardinals(whole, language))
+    are_words = all(len(half) > 3 and vocabulary[half] > 1 for half in (first, rest))
+    return first + rest not in vocabulary and (is_number or are_words)
