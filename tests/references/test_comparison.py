@@ -55,9 +55,23 @@ def test_each_field_that_differs_is_named(text, wrong):
 
 
 @pytest.mark.parametrize(
+    ("label", "wrong"),
+    [
+        ("The first trial of windbreaks:", []),
+        ("Windbreak Trial Report. Available at", []),
+        ("The windbreak paper (Okonjo et al., 2021):", []),
+        ("The windbreak paper (Vale et al., 2021):", ["authors"]),
+    ],
+)
+def test_words_that_describe_an_identifier_are_not_taken_for_its_title(label, wrong):
+    assert compared(f"{label} https://doi.org/10.1234/fe.1", identified=True).wrong == wrong
+
+
+@pytest.mark.parametrize(
     "text",
     [
         f"{NAMES} (2021). Ponds double the number of frogs. Field Ecology.",
+        f"{NAMES} (2024). Hedges slow the wind on inland farms. Pond Letters.",
         "Vale, I. (2021). Hedges slow the wind on inland farms. Field Ecology.",
         f"Vale, I. (2020). {TITLE}. Karsk: Coast Press.",
     ],

@@ -186,6 +186,7 @@ def test_bibtex_is_found_in_a_code_block_with_its_identifiers():
 def test_the_comment_in_an_annotated_list_is_left_to_be_checked():
     entry = f"{STYLES['APA']} https://doi.org/10.1234/fe.1"
     assert written(f"- {entry}\n  It finds that hedges slow the wind by 30%.") == [entry]
+    assert written(f"- {entry} — introduces a new windbreak.") == [entry]
     assert written(f"{STYLES['APA']}\nPonds double the frogs.") == [STYLES["APA"]]
     assert written(f"{STYLES['APA']} The study ran for 3 years.") == [STYLES["APA"]]
 

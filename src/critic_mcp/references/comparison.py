@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from critic_mcp.languages.cues import cue
 from critic_mcp.references.model import Entry, Work
-from critic_mcp.references.outline import ET_AL, YEAR
+from critic_mcp.references.outline import DATE, ET_AL, OPENING, YEAR, has_initials
 from critic_mcp.references.spelling import abbreviates, folded, is_named, plain_words
 from critic_mcp.references.venues import names_venue, venue_words
 from critic_mcp.results import Span
@@ -43,7 +43,7 @@ class Comparison:
 def compare(entry: Entry, work: Work, identified: bool) -> Comparison:
     """`identified` is true if the reference's own identifier led to the record."""
     exact = _title_in(entry.words, work.title)
-    if not exact and _gives_no_title(entry.words, work):
+    if not exact and (_gives_no_title(entry.words, work) or (identified and _is_a_label(entry.words))):
         return _without_title(entry.words, work, identified)
     guessed = entry.words.find(entry.title)
     start, end = exact or (guessed, guessed + len(entry.title))
@@ -71,7 +71,9 @@ def _may_be_other_form(venue: str, work: Work, identified: bool) -> bool:
 def _is_same_work(entry: Entry, work: Work, agrees: dict[str, bool], identified: bool) -> bool:
     if identified or agrees["authors"]:
         likeness = SequenceMatcher(None, folded(entry.title), folded(work.title), autojunk=False)
-        return agrees["title"] or likeness.ratio() >= _LIKE_TITLE
+        # Authors come back to a subject, in another year and venue.
+        may_be_miswritten = identified or agrees["year"] or agrees["venue"]
+        return agrees["title"] or (may_be_miswritten and likeness.ratio() >= _LIKE_TITLE)
     # A review has its book's title, but none of its authors and another venue.
     shared = any(is_named(surname, plain_words(entry.words)) for surname in work.surnames)
     signs = shared + (len(plain_words(work.title)) >= _TELLING_TITLE) + (agrees["venue"] and agrees["year"])
@@ -101,8 +103,14 @@ def _gives_no_title(words: str, work: Work) -> bool:
     return sum(not any(abbreviates(word, whole) for whole in venues) for word in rest) < 2
 
 
+def _is_a_label(words: str) -> bool:
+    """Whether the words only describe the work, as in "The first review of hedges: doi:...", and cite no title."""
+    opening = OPENING.match(words)
+    return not (re.search(r"[“\"]", words) or (opening and (DATE.search(words) or has_initials(opening["authors"]))))
+
+
 def _without_title(words: str, work: Work, identified: bool) -> Comparison:
-    dated = bool(re.search(YEAR, words))
+    dated = bool(DATE.search(words) or re.search(ET_AL, words))
     named = not (dated and work.surnames and venue_words(words)) or is_named(work.surnames[0], plain_words(words))
     agrees = {"authors": named, "year": _year_agrees(words, work, _YEARS_TO_PRINT * work.preprint)}
     wrong = [field for field in agrees if not agrees[field]]

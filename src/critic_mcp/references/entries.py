@@ -24,9 +24,10 @@ _IMPRINT = re.compile(
 )
 """As in "(Karsk: Field Press, 2021)", or a law review's "12 Field L. Rev. 45 (2021)"."""
 _FIGURE = re.compile(r"\d%|\d[.,]\d+ [a-z]|[$€£]\d")
+_COMMENT = rf"(?i:{wording('comment_opening', None)})(?: [^\s.]+){{3}}"
 _BEFORE_COMMENT = re.compile(
-    rf"(?:(?<!\d{{4}})(?<!\d{{4}}\))\.\**|/[^\s/]++)"
-    rf"(?=\s+(?:[–—-] )?(?={CAPITAL})(?i:{wording('comment_opening', None)})(?: [^\s.]+){{3}})"
+    rf"(?:(?<!\d{{4}})(?<!\d{{4}}\))\.\**|/[^\s/]++)(?=\s+(?={CAPITAL}){_COMMENT})|[.\d]\**(?= [–—-] {_COMMENT})"
+    rf"|/[^\s/]++(?=\s+[–—-] {_COMMENT})"
 )
 
 
