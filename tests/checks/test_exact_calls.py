@@ -100,7 +100,7 @@ async def test_a_repeated_figure_cannot_be_passed_on_through_arithmetic(rig):
         return {"calculate": step} if step else {"supports": [passage["id"] for passage in passages]}
 
     results = await ruled(rig, "Sales came to 7,531.", rule, documents=[{"title": "sales.csv", "text": SALES}])
-    assert "no passage gives" in str(results[2]) and results[-1]["claims"][0]["verdict"] != "verified"
+    assert "No passage gives 7531" in str(results[2]) and results[-1]["claims"][0]["verdict"] != "verified"
 
 
 async def test_a_checks_working_is_evidence_for_the_assistant_and_it_decides(rig):

@@ -11,8 +11,9 @@ from critic_mcp.checks.catalogue import Sourced, as_data, remarks
 from critic_mcp.checks.model import Cited, Claim, Outcome
 from critic_mcp.errors import InputError
 from critic_mcp.quantities.calculator import calculate, show
+from critic_mcp.quantities.cells import Measure, read_header
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.notation import Unit
+from critic_mcp.quantities.notation import PERCENT, Unit
 from critic_mcp.tables.model import Column, Value, unit_name
 from critic_mcp.tables.sql import TOTALS, Selected, Use, run_select
 from critic_mcp.tables.statement import CONSTANTS
@@ -39,16 +40,23 @@ def is_query(request: str) -> bool:
 def operands_are_known(expression: str, known: Texts) -> bool:
     """Whether arithmetic uses only figures from these texts. One from a judge's memory must not become evidence."""
     try:
-        operands, found = {float(operand) for operand in calculate(expression).operands}, _figures_in(known)
+        return not _unknown_operands(expression, known)
     except InputError:
         return False
-    return bool(operands & found) and operands <= found | CONSTANTS - {0, 3, 4, 5, 6, 8, 9, 10, 11}
+
+
+def _unknown_operands(expression: str, known: Texts) -> set[float]:
+    """Those that no text gives. A usual constant may multiply or divide; if there is nothing else, all are unknown."""
+    operands, found = {float(operand) for operand in calculate(expression).operands}, _figures_in(known)
+    factors = re.findall(r"(?<=[*/^])\s*([\d.]+)|([\d.]+)\s*(?=\*)", expression)
+    usual = {1, 100} | CONSTANTS & {float("".join(digits)) for digits in factors} - {0}
+    return operands - found - usual if operands & found else operands
 
 
 def work_out(request: str, tables: Mapping[str, Sourced], known: Texts | None, claim: tuple[str, str]) -> Working:
     """Raises `InputError`, with a message that says how to ask instead."""
     if not is_query(request):
-        return _arithmetic(request, known)
+        return _arithmetic(re.sub(r"([\d.]+) ?%", r"(\1 / 100)", request), known)
     result = run_select(request, {name: found.table for name, found in tables.items()}, _figures_in(known or ()))
     sources = {found.table: found for found in tables.values()}
     cited = [
@@ -66,32 +74,42 @@ def work_out(request: str, tables: Mapping[str, Sourced], known: Texts | None, c
 
 def _arithmetic(expression: str, known: Texts | None) -> Working:
     calculation = calculate(expression)
-    if known is not None and not operands_are_known(expression, known):
-        raise InputError(f"{expression} has a figure that no passage gives. Use the passages' figures, or a SELECT.")
-    answer, found = show(calculation.value), (figure for text in known or () for figure in figures(*text))
+    if unknown := _unknown_operands(expression, known) if known is not None else ():
+        listed = ", ".join(map(_cell_text, sorted(unknown)))
+        raise InputError(f"No passage gives {listed}, so {expression} proves nothing. Use the passages' figures.")
+    answer = show(calculation.value)
     text = "; ".join(calculation.steps) or answer
     text += f" ({Decimal(answer):.2%})" if "/" in expression and abs(calculation.value) < 1 else ""
-    units = [figure.unit for figure in found if figure.value in calculation.operands]
-    return Working(text, answer, proven="; ".join((text, *_forms(Decimal(answer), units))))
+    used = [(figure, own) for own in known or () for figure in figures(*own) if figure.value in calculation.operands]
+    forms = (form for figure, own in used for form in _scaled_forms(Decimal(answer), figure.unit, read_header(*own)))
+    return Working(text, answer, proven="; ".join(dict.fromkeys((text, *_forms(Decimal(answer), ()), *forms))))
+
+
+def _scaled_forms(number: Decimal, unit: Unit, header: Measure) -> list[str]:
+    """In an operand's unit, and in the unit and scale that its passage gives, as "Sales (£k) is 1380" does."""
+    return [*_forms(number, [unit]), *_forms(number * header.scale, [unit, header.unit])]
 
 
 def _forms(number: Decimal, units: Iterable[Unit | None]) -> Iterator[str]:
     """Each way in which a claim may state a result: in one of these units, without its sign, or as a percentage."""
     names = sorted({"", "%", *map(unit_name, units)})
-    yield from (f"{size:,f} {name}" for size, name in product((number, abs(number)), names))
+    yield from (f"{size:,.12f} {name}" for size, name in product((number, abs(number)), names))
     yield f"{abs(number):.6%}" if abs(number) < 10 and not float(number).is_integer() else ""
 
 
 def proven_by(outcome: Outcome, claim: Claim) -> str | None:
     """The figures that a check's working establishes: its own, and those of the claim if they were found right."""
     stated = figures(claim.text, claim.language) if outcome.verdict == "verified" else ()
-    in_english = (f"{figure.value:,f} {unit_name(figure.unit)}" for figure in stated)
+    in_english = (f"{figure.value:,.12f} {unit_name(figure.unit)}" for figure in stated)
     return "; ".join((outcome.working, *(figure.text for figure in stated), *in_english)) if stated else None
 
 
 def _figures_in(texts: Texts) -> set[float]:
-    found = (as_amount(figure, language) or figure for text, language in texts for figure in figures(text, language))
-    return {abs(float(value)) for f in found for value in (f.value, f.upper, *(Decimal(day.year) for day in f.days))}
+    """The texts' numbers and years. A percentage such as 20% also gives 0.2, 1.2 and 0.8."""
+    found = [as_amount(figure, language) or figure for text, language in texts for figure in figures(text, language)]
+    values = [value for f in found for value in (f.value, f.upper, *(Decimal(day.year) for day in f.days))]
+    rates = [figure.value / 100 for figure in found if figure.unit == PERCENT]
+    return {abs(float(value)) for value in chain(values, *((rate, 1 + rate, 1 - rate) for rate in rates))}
 
 
 def _described(use: Use) -> str:

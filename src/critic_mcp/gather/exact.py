@@ -76,7 +76,8 @@ class Exact:
         known = known and [(proven.get(text, text), own) for text, own in known]
         async with self._turn:
             await self._prepare([])
-            queries = [*(key for name, key in catalogue.names.items() if name.lower() in request.lower()), request]
+            named = [key for name, key in catalogue.names.items() if name.lower() in request.lower()]
+            queries = [*(named or list(catalogue.names.values())[:8]), request]  # An error lists the tables.
             fetched = [found for query in queries if is_query(request) for found in await self._fetch(query, language)]
             tables = {catalogue.name_of(found): found for found in self.shelf.tables(fetched)}
             working = await asyncio.to_thread(work_out, request, tables, known, (claim, language))

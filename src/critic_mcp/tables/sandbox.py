@@ -68,7 +68,7 @@ def read_only(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str
         cursor = db.execute(sql)
         rows = [[_clipped(value) for value in row] for row in cursor.fetchmany(MOST_ROWS + 1)]
     except (sqlite3.Error, MemoryError) as error:
-        causes = {"interrupted": f"it took over {SECONDS} seconds", "": "it needs too much memory"}
+        causes = {"interrupted": f"it took over {SECONDS} seconds of processor time", "": "it needs too much memory"}
         return {"error": causes.get(str(error), str(error))}
     result = {"header": [column[0] for column in cursor.description or ()], "rows": rows, "read": sorted(read)}
     return result | {"used": [(table, _rowids(db, query)) for table, query in filters]}

@@ -17,6 +17,7 @@ from critic_mcp.languages.words import content_words, coverage, terms
 from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.compare import missing
 from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PLAIN
 from critic_mcp.tables.model import Column, Table
 
@@ -71,7 +72,7 @@ class _Row:
     def __init__(self, claim: Claim, table: Table, row: int) -> None:
         self.claim, self.table, self.row, self.language = claim, table, row, claim.language
         self.heading = " ".join((table.title, *table.headers))
-        self.words = spaced(" ".join((self.heading, *(column.cells[row] for column in table.columns))))
+        self.words = spaced(" | ".join((self.heading, *(column.cells[row] for column in table.columns))))
         self.said = senses_in(" ".join(content_words(f"{claim.text} {claim.subject}", self.language)), self.language)
         self.named = [column for column in table.columns if self.said & senses_in(spaced(column.header), self.language)]
 
@@ -83,15 +84,19 @@ class _Row:
         if cue("negation", self.language).search(claim.text) and not self._is_yes_or_no():
             return False
         if verified:
-            stated = amounts_in(claim.text, self.language)
-            is_its_row = (self._keys() or self.named) and not self._is_elsewhere(self.table.columns)
-            return bool(is_its_row) and all(map(self._holds, stated)) and all(map(self._is_repeated, self.named))
+            return self._is_its_row() and all(map(self._holds, amounts_in(claim.text, self.language)))
         keys = [self.table.columns[0], *(column for column in self.table.columns if column.periods)]
         return self._is_picked_out() and not self._is_elsewhere(keys) and self._differs()
 
+    def _is_its_row(self) -> bool:
+        """Whether the claim is about this row, and has no date, word or named figure that is not this row's."""
+        dates = [figure for figure in figures(self.claim.text, self.language) if figure.kind in ("date", "year")]
+        is_other = missing(dates, [(self.words, self.language)]) or self._is_elsewhere(self.table.columns)
+        return bool(self._keys() or self.named) and not is_other and all(map(self._is_repeated, self.named))
+
     def _is_yes_or_no(self) -> bool:
         """Whether a column that the claim names has a tick, a cross or the like in this row."""
-        cells = (column.cells[self.row] for column in self.named)
+        cells = (column.cells[self.row] for column in self.named or self.table.columns)
         return any(
             re.fullmatch(r"\W{1,2}", cell) or cue(name, None).fullmatch(cell)
             for cell in cells
@@ -119,8 +124,8 @@ class _Row:
 
     def _is_elsewhere(self, columns: Sequence[Column]) -> bool:
         """Whether the claim has a word that this row lacks and another row has."""
-        figures = " ".join(figure.text for figure in amounts_in(self.claim.text, self.language))
-        lacking = set(terms(self.claim.text, self.language)) - set(terms(f"{self.words} {figures}", self.language))
+        stated = " ".join(figure.text for figure in amounts_in(self.claim.text, self.language))
+        lacking = set(terms(self.claim.text, self.language)) - set(terms(f"{self.words} {stated}", self.language))
         cells = (" ".join(dict.fromkeys(column.cells[:5000])) for column in columns) if lacking else ()
         return any(lacking.intersection(terms(text, self.language)) for text in cells)
 
