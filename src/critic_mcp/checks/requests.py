@@ -50,7 +50,7 @@ def _unknown_operands(expression: str, known: Texts) -> set[float]:
     operands, found = {float(operand) for operand in calculate(expression).operands}, _figures_in(known)
     factors = re.findall(r"(?<=[*/^])\s*([\d.]+)|([\d.]+)\s*(?=\*)", expression)
     usual = {1, 100} | CONSTANTS & {float("".join(digits)) for digits in factors} - {0}
-    return operands - found - usual if operands & found else operands
+    return operands - found - usual or (set() if operands & found else operands)
 
 
 def work_out(request: str, tables: Mapping[str, Sourced], known: Texts | None, claim: tuple[str, str]) -> Working:
