@@ -163,6 +163,7 @@ GAMES = table("Rival;Ground;Crowd (thousands)", "Wasps;Lea Park;12", "Hawks;Mill
         (table("Item;Detail", "Fee;$35 per month", "Seats;4"), "Fee", "Tern: Fee is $30 per month.", FALSE, False),
         (table("Item;Detail", "Fee;$35", "Seats;4"), "Fee", "The fee is $30 a month.", FALSE, False),
         (table("Week;Month;Crowd", "4;May;90", "5;May;70"), "70", "The club played 5 games in May.", TRUE, True),
+        (table("Ion;Size;Kind", "Tin;69 (+4);soft", "Lead;77 (+2);soft"), "Tin", "It lists 69 metals.", TRUE, True),
         (RESULTS[""], "Ferries", "Ferries made a loss of 900.", TRUE, True),
         ("\n".join(f'{{"age": {n}}}' for n in range(5)), "3", "The average age is 3.", TRUE, True),
     ],

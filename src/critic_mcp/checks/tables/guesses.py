@@ -117,7 +117,10 @@ class _Row:
 
     def _keys(self) -> list[Column]:
         """The columns whose label for this row the claim has."""
-        return [c for c in self.table.columns if c not in self.table.measures and self._names(c.cells[self.row])]
+        labels = [c for c in self.table.columns if c not in self.table.measures and self._names(c.cells[self.row])]
+        # Digits alone name a row only as its date, its code or its first cell.
+        numbered = {self.table.columns[0], *self.table.times}
+        return [c for c in labels if c in numbered or c.is_code or any(map(str.isalpha, c.cells[self.row]))]
 
     def _below_zero(self) -> Iterator[bool]:
         return (isinstance(value, float) and value < 0 for column in self.table.measures for value in column.values)
