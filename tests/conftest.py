@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 import tests.offline  # noqa: F401
 from critic_mcp.ports import Call
 from critic_mcp.spending.budget import Budget
-from tests.harness import Rig
+from tests.harness import MARKS, Rig
 from tests.standins.base import until
 from tests.standins.models import Models
 from tests.standins.scavio import Scavio
@@ -33,6 +33,11 @@ for name in list(os.environ):
 # Many container images forbid bytecode files, and each process that a test starts would then compile every library.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    MARKS["extra"] = bool(item.get_closest_marker("extra"))
 
 
 @pytest.fixture(scope="session")

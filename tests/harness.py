@@ -25,6 +25,10 @@ QUICK_MODEL |= {"CRITIC_PRICE_INPUT": "2", "CRITIC_PRICE_OUTPUT": "10"}
 """The same scripted model at the same price, for a process that need not spend seconds importing Anthropic's SDK."""
 
 
+MARKS = {"extra": False}
+"""Whether the running test has that mark."""
+
+
 class ToolFailed(Exception):
     pass
 
@@ -120,6 +124,9 @@ class Rig:
 
 def outside_tool(name):
     """A program that `.ci/run` installs. Without it a test is skipped, except in CI."""
+    assert not os.environ.get("PYTEST_CURRENT_TEST") or MARKS["extra"], (
+        f"A test that needs {name} must be marked extra."
+    )
     found = str(ROOT / name) if "/" in name and (ROOT / name).exists() else shutil.which(name)
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed; .ci/run installs it")

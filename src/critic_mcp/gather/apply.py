@@ -72,11 +72,11 @@ def _calculated(run: Run, task: Task, request: fetch.Request) -> None:
     """The judge gets the result, or the reason why there is none. Only a paid judge's request is a step."""
     [move] = request.moves
     error = request.errors.get(move)
-    task.moves = [other for other in task.moves if other != move]
-    task.tried.append(key_of(move))
-    task.hits = list(dict.fromkeys(task.hits + run.state.fetched.get(key_of(move), [])))
-    task.calculations += 1
-    task.steps += not run.caller_judges
+    task.progress.moves = [other for other in task.progress.moves if other != move]
+    task.progress.tried.append(key_of(move))
+    task.progress.hits = list(dict.fromkeys(task.progress.hits + run.state.fetched.get(key_of(move), [])))
+    task.judging.calculations += 1
+    task.progress.steps += not run.caller_judges
     exchange.rehear(run, task, str(error or ""))
 
 
@@ -84,9 +84,11 @@ def _record(run: Run, task: Task, request: fetch.Request, done: list[Move]) -> N
     """Note what the task has now tried and found, and send it to the judge if there is anything to read."""
     borrowed = _borrowed(run, task, request.moves)
     # A search that failed for another claim may still work in this claim's words.
-    task.refused |= {move.action: error for move, error in request.errors.items() if move not in borrowed}
-    task.tried = list(dict.fromkeys([*task.tried, *map(key_of, (*done, *borrowed))]))
-    task.hits = list(dict.fromkeys(task.hits + [hit for move in done for hit in run.state.fetched[key_of(move)]]))
+    task.progress.refused |= {move.action: error for move, error in request.errors.items() if move not in borrowed}
+    task.progress.tried = list(dict.fromkeys([*task.progress.tried, *map(key_of, (*done, *borrowed))]))
+    task.progress.hits = list(
+        dict.fromkeys(task.progress.hits + [hit for move in done for hit in run.state.fetched[key_of(move)]])
+    )
     own = [move for move in done if move not in borrowed and move.input not in task.unread_links]
     _count_step(run, task, {move.action for move in own})
     if isinstance(task, ClaimTask):
@@ -110,15 +112,15 @@ def _borrowed(run: Run, task: Task, moves: tuple[Move, ...]) -> set[Move]:
 
 
 def _count_step(run: Run, task: Task, actions: set[str]) -> None:
-    first_look = actions == {"lookup"} and (run.web or (run.caller_judges and not task.judged))
-    task.steps += bool(actions) and not first_look
-    if not task.searched and actions & {"search", "news"}:
-        task.searched, task.seen = True, set()
+    first_look = actions == {"lookup"} and (run.web or (run.caller_judges and not task.judging.turns))
+    task.progress.steps += bool(actions) and not first_look
+    if not task.progress.searched and actions & {"search", "news"}:
+        task.progress.searched, task.progress.seen = True, set()
 
 
 def _failed(run: Run, task: Task, error: CriticError) -> None:
     run.note(error)
-    task.refused["any"] = error
+    task.progress.refused["any"] = error
     transitions.hold(task, error)
     if isinstance(error, SetupError):
         run.budget.close("provider_error")  # Nobody could judge what further searches found.
@@ -138,13 +140,13 @@ def _judged(run: Run, hearing: Hearing) -> None:
     elif isinstance(outcome, Judgement):
         _ruled(run, task, hearing.case, outcome)
     else:
-        task.moves = follow_ups.after_nothing_new(run, task, hearing.case, moves)
+        task.progress.moves = follow_ups.after_nothing_new(run, task, hearing.case, moves)
     return None
 
 
 def _ruled(run: Run, task: Task, case: Case, judgement: Judgement) -> None:
-    task.note = ""
-    task.seen |= {(passage.source.id, passage.start) for passage in case.best}
+    task.judging.note = ""
+    task.progress.seen |= {(passage.source.id, passage.start) for passage in case.best}
     if isinstance(task, QuestionTask):
         finding, to_read = questions.finding(run, task, case, judgement), list[Move]()
     else:
@@ -152,11 +154,11 @@ def _ruled(run: Run, task: Task, case: Case, judgement: Judgement) -> None:
         finding, to_read = copies.independent_finding(run, task, case, judgement)
         finding = _vetted(run, task, finding)
     _keep(run, task, finding)
-    task.moves = to_read or follow_ups.after_judgement(run, task, case, judgement)
-    refused = finding.overruled and not (finding.decided or judgement.moves or task.overruled)
+    task.progress.moves = to_read or follow_ups.after_judgement(run, task, case, judgement)
+    refused = finding.overruled and not (finding.decided or judgement.moves or task.judging.overruled)
     # On the web, a language model is better paid to read what the next search brings.
     if refused and (run.caller_judges or not run.web):
-        task.overruled = True
+        task.judging.overruled = True
         exchange.rehear(run, task, f"{finding.overruled} {say(task.language, 'rule_again')}")
 
 
@@ -170,7 +172,7 @@ def _vetted(run: Run, claim: ClaimTask, finding: Finding) -> Finding:
 
 def _keep(run: Run, task: Task, finding: Finding) -> None:
     """Promise 4: a task is unverifiable only after a search or a look-up that was made for it."""
-    conclusive = task.searched or run.has_documents or not privacy.first_query(run, task)
+    conclusive = task.progress.searched or run.has_documents or not privacy.first_query(run, task)
     if finding.decided or conclusive or task.finding:
         rows = (row for quote in finding.quotes for row in run.state.rows_used.get(quote.source, ()))
         task.finding = finding.model_copy(update={"quotes": list(dict.fromkeys([*finding.quotes, *rows]))})
@@ -193,8 +195,12 @@ def _link_judged(run: Run, claim: ClaimTask, hearing: Hearing, outcome: Judgemen
         return
     if not claim.has_verdict:
         claim.finding = finding
-        claim.moves = follow_ups.check_for_newer(run, claim)
+        claim.progress.moves = follow_ups.check_for_newer(run, claim)
     elif claim.finding and claim.finding.verdict != finding.verdict:
-        claim.finding, claim.seen, claim.looked = None, set(), None  # The pages disagree, so they are judged together.
+        claim.finding, claim.progress.seen, claim.progress.looked = (
+            None,
+            set(),
+            None,
+        )  # The pages disagree, so they are judged together.
         if not claim.unread_links:
             transitions.judge(claim)

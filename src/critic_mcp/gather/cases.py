@@ -19,14 +19,14 @@ def case_for(run: Run, task: Task, pages: Sequence[int] = ()) -> Case:
     """The pool's best passages for the task, or the best of some `pages`."""
 
     def allowed(source: Source) -> bool:
-        return source.id in task.hits if source.kind == "calculation" else not pages or source.id in pages
+        return source.id in task.progress.hits if source.kind == "calculation" else not pages or source.id in pages
 
-    hits = [*pages, *(hit for hit in task.hits if not pages or run.state.sources[hit].kind == "calculation")]
+    hits = [*pages, *(hit for hit in task.progress.hits if not pages or run.state.sources[hit].kind == "calculation")]
     selection = select(run.pool, task.text, task.subject, run.reasoner.appetite, allowed, hits)
     passages, best = selection.passages, selection.best
     if isinstance(task, QuestionTask) and not run.writer:
         passages = best = list(dict.fromkeys(best + _leads(run, task)))
-    tried = [key.partition(" ")[2] for key in task.tried if key.startswith("search" if run.web else "lookup")]
+    tried = [key.partition(" ")[2] for key in task.progress.tried if key.startswith("search" if run.web else "lookup")]
     unread = unread_hits(run, [passage.source.id for passage in best + passages] + hits)
     unread = unread[: _MOST_UNREAD if run.writer else None]
     return Case(
@@ -39,22 +39,22 @@ def case_for(run: Run, task: Task, pages: Sequence[int] = ()) -> Case:
         task.subject,
         best,
         lambda source: run.pool.passages_of(source.id),
-        note=task.note,
-        item=task.item,
+        note=task.judging.note,
+        item=task.judging.item,
     )
 
 
 def has_news_for(run: Run, task: Task) -> bool:
     """Whether the pool has gained a passage that may well settle the task."""
-    if task.looked == len(run.state.fetched):
+    if task.progress.looked == len(run.state.fetched):
         return False
     text, language = task.full_text, task.language
     for passage in run.pool.find(text, 2, lambda source: source.kind != "calculation"):
-        new = (passage.source.id, passage.start) not in task.seen
+        new = (passage.source.id, passage.start) not in task.progress.seen
         promising = new and coverage(text, passage.surroundings, language) >= _PROMISING
         if promising and not about_another_subject(text, language, passage):
             return True
-    task.looked = len(run.state.fetched)
+    task.progress.looked = len(run.state.fetched)
     return False
 
 
@@ -84,7 +84,7 @@ def _leads(run: Run, question: QuestionTask) -> list[Passage]:
     """The opening and the best passages of every hit, since the next hop may be named in any of them."""
     wanted = set(terms(question.text, question.language))
     leads = run.pool.find(question.text, 3 * run.reasoner.appetite)
-    for hit in question.hits:
+    for hit in question.progress.hits:
         passages = run.pool.passages_of(hit)
         leads += passages[:3] + sorted(passages[3:2000], key=lambda passage: -len(wanted & passage.terms))[:3]
     return [passage for passage in leads if not run.pool.is_copy(passage.source)]

@@ -36,7 +36,7 @@ async def run_exact_checks(run: Run, tasks: Sequence[Task]) -> None:
     for claim, finding in zip(claims, await run.exact.findings_for(claims, registry.READING), strict=True):
         quotes = finding.quotes if finding else []
         for working in (quote.source for quote in quotes if run.state.sources[quote.source].kind == "calculation"):
-            claim.hits += [working] * (working not in claim.hits)
+            claim.progress.hits += [working] * (working not in claim.progress.hits)
             rows = (quote.model_copy(update={"stance": "context"}) for quote in quotes if quote.source != working)
             run.state.rows_used[working] = list(rows)
 
@@ -89,7 +89,9 @@ async def _read_code(run: Run, code: ClaimTask) -> None:
     if any(finding for _, finding in stretches):
         pieces = []
         for span, finding in stretches:
-            pieces.append(code.model_copy(update={"text": run.text[slice(*span)], "span": span, "checked": True}))
+            pieces.append(
+                code.model_copy(update={"text": run.text[slice(*span)], "span": span, "checked": True}, deep=True)
+            )
             if finding:
                 transitions.settle(pieces[-1], finding)
         run.state.claims[:] = [new for old in run.state.claims for new in (pieces if old is code else [old])]

@@ -20,7 +20,7 @@ def independent_finding(run: Run, claim: ClaimTask, case: Case, judgement: Judge
     def without(passages: list[Passage]) -> Finding:
         kept = [p for p in shown(case, judgement) if p not in passages and not run.pool.is_copy(p.source)]
         finding = settle(claim.text, claim.language, judgement, kept, claim.subject)
-        copied = any(run.pool.is_copy(run.state.sources[hit]) for hit in claim.hits)
+        copied = any(run.pool.is_copy(run.state.sources[hit]) for hit in claim.progress.hits)
         return _only_copies(claim) if copied and not finding.decided else finding
 
     original = run.pool.original
@@ -47,9 +47,9 @@ def confirm(run: Run, task: Task) -> bool:
         return False
     finding, task.unless_copied = task.unless_copied, None
     if _rests_on_a_copy(run, finding):
-        task.seen = set()
+        task.progress.seen = set()
         return False
-    task.finding, task.moves = finding, []
+    task.finding, task.progress.moves = finding, []
     return finding.decided
 
 
@@ -57,7 +57,7 @@ def forget(run: Run) -> None:
     """Withdraw whatever rests on a page that has turned out to be a copy."""
     for claim in run.state.claims if run.pool.copies else ():
         if claim.finding and _rests_on_a_copy(run, claim.finding):
-            claim.finding, claim.seen, claim.exact = _only_copies(claim), set(), False
+            claim.finding, claim.progress.seen, claim.exact = _only_copies(claim), set(), False
             if isinstance(claim.state, Ready | Done | Held | AwaitingRuling):
                 transitions.judge(claim)
 

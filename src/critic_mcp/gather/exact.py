@@ -57,7 +57,10 @@ class Exact:
 
     async def tables_for(self, task: Task) -> list[ShownTable]:
         """The tables that bear on a claim or a question, for a judge that can write a SELECT."""
-        claim, hits = Claim(task.text, task.language, task.subject), (self._pool.sources[hit] for hit in task.hits)
+        claim, hits = (
+            Claim(task.text, task.language, task.subject),
+            (self._pool.sources[hit] for hit in task.progress.hits),
+        )
         async with self._turn:
             await self._prepare([])
             found = await self._fetch(table_query(claim), task.language)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from critic_mcp.evidence.rulings import Rulings
 from critic_mcp.gather import transitions
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, QuestionTask, Task
+from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, JudgeRecord, QuestionTask, Task
 from critic_mcp.languages.phrases import say
 from critic_mcp.requests import Ruling
 
@@ -15,12 +15,12 @@ def number_tasks(run: Run) -> None:
     if rulings := run.call.rulings:
         taken = {0}
         for task in sorted((*run.state.questions, *run.state.claims), key=lambda task: bool(task.skipped)):
-            task.item = rulings.new_item() if task.item in taken else task.item
-            taken.add(task.item)
+            task.judging.item = rulings.new_item() if task.judging.item in taken else task.judging.item
+            taken.add(task.judging.item)
 
 
 def accept_rulings(run: Run, rulings: Rulings, given: Sequence[Ruling]) -> None:
-    tasks = {task.item: task for task in (*run.state.questions, *run.state.claims)}
+    tasks = {task.judging.item: task for task in (*run.state.questions, *run.state.claims)}
     decided = [number for number, item in rulings.exchange.items.items() if item.ruling and item.used]
     for number, ruling in rulings.accept(given).items():
         if number in tasks:
@@ -31,24 +31,24 @@ def accept_rulings(run: Run, rulings: Rulings, given: Sequence[Ruling]) -> None:
 
 def rehear(run: Run, task: Task, note: str = "") -> None:
     """Put the task before its judge again, even if no passage is new."""
-    task.note, task.seen = note, set()
+    task.judging.note, task.progress.seen = note, set()
     if run.call.rulings:
-        run.call.rulings.withdraw(task.item)
+        run.call.rulings.withdraw(task.judging.item)
     transitions.judge(task)
 
 
 def _take_up(run: Run, rulings: Rulings, task: Task, ruling: Ruling) -> None:
     if ruling.not_a_claim and isinstance(task, ClaimTask):
-        rulings.withdraw(task.item)
+        rulings.withdraw(task.judging.item)
         task.finding, task.exact = None, False
         transitions.skip(task, "no claim")
     elif task.skipped and not (ruling.supports or ruling.refutes or ruling.calculate):
-        rulings.withdraw(task.item)  # It asks to have the sentence checked, and has not seen its passages yet.
-        task.checked, task.judged = False, 0
+        rulings.withdraw(task.judging.item)  # It asks to have the sentence checked, and has not seen its passages yet.
+        task.checked, task.judging.turns = False, 0
         transitions.ready(task)
     elif task.exact and task.finding:
         task.finding.overruled = say(task.language, "overruled_exact")
-        run.call.warn(f"#{task.item}: {task.finding.overruled}")
+        run.call.warn(f"#{task.judging.item}: {task.finding.overruled}")
     elif not isinstance(task.state, AwaitingRuling):
         _start_afresh(task)
         run.state.composed = None
@@ -56,8 +56,8 @@ def _take_up(run: Run, rulings: Rulings, task: Task, ruling: Ruling) -> None:
 
 def _start_afresh(task: Task) -> None:
     """For a ruling that replaces one which the loop has acted on."""
-    task.finding, task.moves, task.seen, task.steps = None, [], set(), 0
-    task.overruled, task.note, task.judged = False, "", max(task.judged, 1)
+    task.finding, task.progress.moves, task.progress.seen, task.progress.steps = None, [], set(), 0
+    task.judging = JudgeRecord(item=task.judging.item, turns=max(task.judging.turns, 1))
     if isinstance(task, ClaimTask):
         task.links = {url: "unread" if status == "unread" else None for url, status in task.links.items()}
     elif isinstance(task, QuestionTask):

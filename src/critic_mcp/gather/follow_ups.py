@@ -27,9 +27,9 @@ def after_judgement(run: Run, task: Task, case: Case, judgement: Judgement) -> l
     if task.has_verdict and not judgement.tentative:
         return check_for_newer(run, task)
     moves = [vetted for move in judgement.moves for vetted in _vet(run, task, case, judgement, move)]
-    if task.has_verdict and not task.searched and (own := privacy.first_query(run, task)):
+    if task.has_verdict and not task.progress.searched and (own := privacy.first_query(run, task)):
         moves.append(Move(action="search", input=own))  # A doubtful verdict from others' results gets its own search.
-    if run.caller_judges and task.judged >= _UNASKED_ROUNDS:
+    if run.caller_judges and task.judging.turns >= _UNASKED_ROUNDS:
         return moves
     if isinstance(task, ClaimTask) and task.in_table:
         return [move for move in moves if move.action == "calculate"] + topic_page(run, task)
@@ -49,10 +49,10 @@ def after_nothing_new(run: Run, task: Task, case: Case, made: Sequence[Move]) ->
     """Another search would only find the same, but another page might not."""
     if any(move.action == "read" and not run.state.fetched[key_of(move)] for move in made):
         another = topic_page(run, task) if isinstance(task, ClaimTask) and task.in_table else _reads(case.unread[:1])
-        return another + task.moves
+        return another + task.progress.moves
     if any(move.action == "search" for move in made):
-        return [move for move in task.moves if move.action != "search"]
-    return task.moves or check_for_newer(run, task)
+        return [move for move in task.progress.moves if move.action != "search"]
+    return task.progress.moves or check_for_newer(run, task)
 
 
 def check_for_newer(run: Run, task: Task) -> list[Move]:
@@ -76,7 +76,7 @@ def topic_page(run: Run, task: Task) -> list[Move]:
         return []
     about = [
         hit
-        for hit in (run.state.sources[number] for number in task.hits)
+        for hit in (run.state.sources[number] for number in task.progress.hits)
         if hit.kind == "snippet" and mentions(f"{hit.site} {hit.title} {hit.text}", task.topic)
         if run.state.fetched.get(f"read {hit.place}") != [] and not run.pool.is_copy(hit)
     ]
@@ -93,22 +93,26 @@ def read_ahead(run: Run, tasks: Sequence[Task], made: Sequence[Move]) -> tuple[l
     if 2 * len(lacking) <= len(tasks):
         return None
     first = lacking[0]
-    pages = [page for page in topic_page(run, first) if key_of(page) not in first.tried]
+    pages = [page for page in topic_page(run, first) if key_of(page) not in first.progress.tried]
     if run.caller_judges and not pages:
-        pages = _best_page(first, unread_hits(run, first.hits))
-    return (lacking, tuple(pages)) if pages and key_of(pages[0]) not in first.tried else None
+        pages = _best_page(first, unread_hits(run, first.progress.hits))
+    return (lacking, tuple(pages)) if pages and key_of(pages[0]) not in first.progress.tried else None
 
 
 def _needs_a_page(run: Run, task: Task) -> bool:
     if not isinstance(task, ClaimTask) or not isinstance(task.state, Judging) or task.has_verdict:
         return False
-    return task.steps < run.budget.caps.max_steps and "read" not in task.refused and not _is_covered(run, task)
+    return (
+        task.progress.steps < run.budget.caps.max_steps
+        and "read" not in task.progress.refused
+        and not _is_covered(run, task)
+    )
 
 
 def _is_covered(run: Run, claim: ClaimTask) -> bool:
     """Whether a passage has some of what the claim says about its topic."""
     wanted = set(terms(claim.text, claim.language)) - set(terms(claim.topic, claim.language))
-    passages = run.pool.find(claim.full_text, 3, lambda source: source.id in claim.hits, claim.hits)
+    passages = run.pool.find(claim.full_text, 3, lambda source: source.id in claim.progress.hits, claim.progress.hits)
     cut_short = ("...", "…") if run.caller_judges else ()
     return any(
         (p.language != claim.language or len(wanted & p.terms) >= _IN_A_SNIPPET * len(wanted))

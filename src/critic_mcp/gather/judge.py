@@ -58,7 +58,7 @@ async def _next_batch(run: Run, waiting: list[Task]) -> list[Hearing]:
                 break
             else:
                 batch.append(hearing)
-            task.looked = len(run.state.fetched)
+            task.progress.looked = len(run.state.fetched)
             transitions.send(task)
         waiting.pop(0)
         await run.give_way()
@@ -83,7 +83,7 @@ def _needs_judge(run: Run, hearing: Hearing) -> bool:
     if hearing.outcome or (not hearing.link and (copies.confirm(run, task) or _has_seen_it_all(task, case))):
         return False
     # The assistant can do without passages: it can read the sources itself, or say that this is no claim.
-    if case.passages or case.tables or (run.caller_judges and (case.note or task.judged or not run.web)):
+    if case.passages or case.tables or (run.caller_judges and (case.note or task.judging.turns or not run.web)):
         return True
     hearing.outcome = Judgement()
     return False
@@ -92,7 +92,9 @@ def _needs_judge(run: Run, hearing: Hearing) -> bool:
 def _has_seen_it_all(task: Task, case: Case) -> bool:
     # The page for a question's second hop may share no word with it.
     bearing = case.best if isinstance(task, QuestionTask) else bearing_on(task.text, task.language, case.best)
-    return bool(task.finding and task.seen) and task.seen >= {(passage.source.id, passage.start) for passage in bearing}
+    return bool(task.finding and task.progress.seen) and task.progress.seen >= {
+        (passage.source.id, passage.start) for passage in bearing
+    }
 
 
 async def _ask(run: Run, batch: list[Hearing]) -> list[Hearing]:
@@ -103,7 +105,7 @@ async def _ask(run: Run, batch: list[Hearing]) -> list[Hearing]:
         hearing.outcome, hearing.awaited = judgement or error, not (judgement or error)
         if judgement:
             judgement.saw_documents, judgement.by_reader = saw_documents, bool(run.writer)
-            hearing.task.judged += 1
+            hearing.task.judging.turns += 1
     left = [hearing for hearing in batch if error and hearing.outcome is error]
     if not _is_worth_splitting(run, error, len(left), len(batch)):
         return batch

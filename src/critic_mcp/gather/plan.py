@@ -40,7 +40,9 @@ async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
             awaited = _waits_for_a_ruling(run, task.state)
             transitions.await_ruling(task) if awaited else questions.release(run, task)
     turns = _Turns(run, tasks)
-    for task in sorted((t for t in tasks if isinstance(t.state, Ready)), key=lambda t: (t.searched, -t.priority)):
+    for task in sorted(
+        (t for t in tasks if isinstance(t.state, Ready)), key=lambda t: (t.progress.searched, -t.priority)
+    ):
         if run.jobs["fetch"] + len(turns.requests) >= _MOST_REQUESTS:
             break
         if moves := _next_moves(run, task):
@@ -69,8 +71,8 @@ async def reopen(run: Run, tasks: Sequence[Task]) -> None:
 def _may_look_again(run: Run, task: Task) -> bool:
     if isinstance(task.state, AwaitingRuling) and isinstance(task.state.then, Waiting):
         return False
-    stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.refused)
-    return stopped and task.looked != len(run.state.fetched) and not questions.is_blocked(run, task)
+    stopped = not (task.is_open or task.has_verdict or task.exact or task.skipped or "any" in task.progress.refused)
+    return stopped and task.progress.looked != len(run.state.fetched) and not questions.is_blocked(run, task)
 
 
 def _waits_for_a_ruling(run: Run, state: Waiting) -> bool:
@@ -88,8 +90,8 @@ def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:
         run.fatal = run.fatal or SetupError(NO_SOURCE)
         transitions.hold(task, StoppedError(run.note(StoppedError("no_source", NO_SOURCE))))
         return ()
-    wanted = [move for move in _wanted(run, task) if key_of(move) not in task.tried]
-    possible = [move for move in wanted if move.action not in task.refused]
+    wanted = [move for move in _wanted(run, task) if key_of(move) not in task.progress.tried]
+    possible = [move for move in wanted if move.action not in task.progress.refused]
     if _should_look(run, task, has_moves=bool(possible)):
         transitions.judge(task)
     elif possible and _has_steps_left(run, task):
@@ -101,7 +103,7 @@ def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:
 
 def _is_shown_first(run: Run, task: Task) -> bool:
     """Whether the assistant should say if this is a claim at all, before a search is spent on it."""
-    is_doubtful = isinstance(task, ClaimTask) and task.doubtful and not (task.judged or task.exact)
+    is_doubtful = isinstance(task, ClaimTask) and task.doubtful and not (task.judging.turns or task.exact)
     return is_doubtful and run.caller_judges and bool(run.web) and not run.has_documents
 
 
@@ -111,21 +113,23 @@ def _first_moves(run: Run, task: Task) -> tuple[Move, ...]:
         return links
     # An assistant may ask again for what it has had: it is told the result, or the error, once more.
     asked = [
-        m for m in task.moves[:1] if m.action == "calculate" and (run.caller_judges or key_of(m) not in task.tried)
+        m
+        for m in task.progress.moves[:1]
+        if m.action == "calculate" and (run.caller_judges or key_of(m) not in task.progress.tried)
     ]
     if asked and _may_calculate(run, task):
         return tuple(asked)
     lookup = Move(action="lookup", input=task.full_text)
-    return (lookup,) if run.has_documents and _is_undecided(task) and key_of(lookup) not in task.tried else ()
+    return (lookup,) if run.has_documents and _is_undecided(task) and key_of(lookup) not in task.progress.tried else ()
 
 
 def _may_calculate(run: Run, task: Task) -> bool:
     """An assistant's calculations are free, so it gets several for each step. It is told when they are used up."""
     most = run.budget.caps.max_steps * (_CALCULATIONS_A_STEP if run.caller_judges else 1)
-    if run.caller_judges and task.calculations >= most:
-        run.call.warn(say(run.state.language, "calculations_used", item=task.item, count=most))
-        task.moves = task.moves[1:]
-    return (task.calculations if run.caller_judges else task.steps) < most
+    if run.caller_judges and task.judging.calculations >= most:
+        run.call.warn(say(run.state.language, "calculations_used", item=task.judging.item, count=most))
+        task.progress.moves = task.progress.moves[1:]
+    return (task.judging.calculations if run.caller_judges else task.progress.steps) < most
 
 
 def _is_undecided(task: Task) -> bool:
@@ -134,7 +138,9 @@ def _is_undecided(task: Task) -> bool:
 
 def _has_steps_left(run: Run, task: Task) -> bool:
     """A task's first search is owed to it, however many steps went on other things."""
-    return task.steps < run.budget.caps.max_steps or bool(not task.searched and privacy.first_query(run, task))
+    return task.progress.steps < run.budget.caps.max_steps or bool(
+        not task.progress.searched and privacy.first_query(run, task)
+    )
 
 
 def _taken_together(run: Run, task: Task, possible: list[Move]) -> tuple[Move, ...]:
@@ -145,9 +151,9 @@ def _taken_together(run: Run, task: Task, possible: list[Move]) -> tuple[Move, .
 
 def _stop(run: Run, task: Task, wanted: list[Move], possible: list[Move]) -> None:
     """Hold the task if something that it needed was refused; otherwise it has ended."""
-    if task.refused and (task.unread_links or not task.finding or (wanted and not possible)):
-        causes = (task.refused[move.action] for move in wanted if move.action in task.refused)
-        error = next(causes, next(iter(task.refused.values())))
+    if task.progress.refused and (task.unread_links or not task.finding or (wanted and not possible)):
+        causes = (task.progress.refused[move.action] for move in wanted if move.action in task.progress.refused)
+        error = next(causes, next(iter(task.progress.refused.values())))
         run.note(error)
         transitions.hold(task, error)
     else:
@@ -159,27 +165,29 @@ def _links(run: Run, claim: ClaimTask) -> tuple[Move, ...]:
         if not privacy.may_follow(run, url):
             claim.links[url] = "unread"
     moves = (Move(action="read", input=url) for url in claim.unread_links)
-    return tuple(move for move in moves if "read" not in claim.refused or key_of(move) in run.state.fetched)
+    return tuple(move for move in moves if "read" not in claim.progress.refused or key_of(move) in run.state.fetched)
 
 
 def _should_look(run: Run, task: Task, has_moves: bool) -> bool:
     """Whether to judge from the pool now. The assistant, whose every turn is a round trip, gets all the moves first."""
-    if not _is_undecided(task) or (run.caller_judges and has_moves and task.judged):
+    if not _is_undecided(task) or (run.caller_judges and has_moves and task.judging.turns):
         return False
-    only_the_pool = task.looked is None and not (task.refused or privacy.first_query(run, task))
+    only_the_pool = task.progress.looked is None and not (task.progress.refused or privacy.first_query(run, task))
     return only_the_pool or has_news_for(run, task)
 
 
 def _wanted(run: Run, task: Task) -> list[Move]:
     """In order: its topic's search, the topic's page, its own search, and what its judge proposed."""
     own = privacy.first_query(run, task)
-    if task.searched or not (own and _is_undecided(task)):
-        return task.moves
+    if task.progress.searched or not (own and _is_undecided(task)):
+        return task.progress.moves
     shared = _searches(run, task, run.state.shared.get(task.group, own))
-    if key_of(shared[-1]) not in task.tried and not (run.caller_judges and task.judged):
+    if key_of(shared[-1]) not in task.progress.tried and not (run.caller_judges and task.judging.turns):
         return shared
-    page = follow_ups.topic_page(run, task) or [move for move in task.moves[:1] if move.action == "read" and task.hits]
-    return page + _searches(run, task, own) + (task.moves if run.caller_judges else [])
+    page = follow_ups.topic_page(run, task) or [
+        move for move in task.progress.moves[:1] if move.action == "read" and task.progress.hits
+    ]
+    return page + _searches(run, task, own) + (task.progress.moves if run.caller_judges else [])
 
 
 def _searches(run: Run, task: Task, query: str) -> list[Move]:
@@ -200,10 +208,12 @@ class _Turns:
         for task in tasks:
             if isinstance(task.state, Fetching):
                 self._under_way[task.group].update(move for move in task.state.moves if move.action != "news")
-                self._owed += task.searched
-            first_to_come = task.is_open and not (task.searched or task.has_verdict or task.private or task.skipped)
+                self._owed += task.progress.searched
+            first_to_come = task.is_open and not (
+                task.progress.searched or task.has_verdict or task.private or task.skipped
+            )
             self._owed += first_to_come and not isinstance(task.state, Waiting)
-        self._firsts_to_come = self._owed > sum(t.searched and isinstance(t.state, Fetching) for t in tasks)
+        self._firsts_to_come = self._owed > sum(t.progress.searched and isinstance(t.state, Fetching) for t in tasks)
 
     def take(self, task: Task, moves: tuple[Move, ...]) -> None:
         run, key = self._run, tuple(map(key_of, moves))
@@ -211,8 +221,8 @@ class _Turns:
         is_new = search and key not in self.requests and not run.has_asked(search)
         if is_new and self._must_wait(task):
             return
-        self._owed += bool(is_new) and task.searched
-        if search and task.topic and not (task.searched or task.has_verdict or task.private):
+        self._owed += bool(is_new) and task.progress.searched
+        if search and task.topic and not (task.progress.searched or task.has_verdict or task.private):
             run.state.shared.setdefault(task.group, search.input)
         self._under_way[task.group].update(move for move in moves if move.action != "news")
         self.requests.setdefault(key, Request(moves, task)).tasks.append(task)
@@ -223,7 +233,7 @@ class _Turns:
         others = self._under_way[task.group] if task.topic else set()
         if len(others) >= self._run.slots or any(move.action == "read" for move in others):
             return True
-        return task.searched and self._firsts_to_come and self._run.budget.searches_left() <= self._owed
+        return task.progress.searched and self._firsts_to_come and self._run.budget.searches_left() <= self._owed
 
     def search_ahead(self, task: Task) -> None:
         """Start a topic's search while a model is still splitting its sentences, which can take half of a call."""

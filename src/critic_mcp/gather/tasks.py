@@ -89,7 +89,44 @@ class Skipped:
 State = Unsplit | Waiting | Ready | Fetching | Judging | AwaitingRuling | Held | Done | Skipped
 
 
+class Progress(BaseModel):
+    """How far the search for a task's evidence has come. `Ready` reads it, and `Fetching` adds to it."""
+
+    moves: list[Move] = Field(default_factory=list)
+    """What to try next, best first."""
+    tried: list[str] = Field(default_factory=list)
+    hits: list[int] = Field(default_factory=list)
+    """The sources that were fetched for it."""
+    seen: set[tuple[int, int]] = Field(default_factory=set)
+    """The passages already judged, by source and offset, so that none is paid for twice."""
+    looked: int | None = None
+    """How many requests the run had finished when it last looked in the pool."""
+    searched: bool = False
+    """Whether it has had a search of its own."""
+    steps: int = 0
+    refused: dict[str, CriticError] = Field(default_factory=dict, exclude=True)
+    """The actions that failed for it in this call."""
+
+    model_config = {"arbitrary_types_allowed": True}
+
+
+class JudgeRecord(BaseModel):
+    """What has passed between a task and its judge. `Judging` and `AwaitingRuling` need it."""
+
+    item: int = 0
+    """The task's id in the exchange, if the calling assistant is the judge."""
+    turns: int = 0
+    """How many times a judge has ruled on it."""
+    note: str = ""
+    """What the judge is told at its next turn: why its last ruling or calculation was not accepted."""
+    overruled: bool = False
+    """Whether a ruling has been refused. The judge gets one more turn after that, and no third."""
+    calculations: int = 0
+
+
 class Task(BaseModel):
+    """What is claimed or asked, what has been found, and the records that the loop keeps on the way."""
+
     text: str
     language: str
     state: State = Field(default=Ready(), discriminator="name")
@@ -107,35 +144,12 @@ class Task(BaseModel):
 
     finding: Finding | None = None
     """None until it has a verdict, or a search or look-up made for it has been judged."""
-    moves: list[Move] = Field(default_factory=list)
-    """What to try next, best first."""
-    tried: list[str] = Field(default_factory=list)
-    hits: list[int] = Field(default_factory=list)
-    """The sources that were fetched for it."""
-    seen: set[tuple[int, int]] = Field(default_factory=set)
-    """The passages already judged, by source and offset, so that none is paid for twice."""
-    looked: int | None = None
-    """How many requests the run had finished when it last looked in the pool."""
     checked: bool = False
     """Whether the exact checks have had their first look."""
     exact: bool = False
     """Whether `finding` is theirs, which no judge can overrule."""
-    searched: bool = False
-    """Whether it has had a search of its own."""
-    steps: int = 0
-    judged: int = 0
-    """How many times a judge has ruled on it."""
-    item: int = 0
-    """Its id in the exchange, if the calling assistant is the judge."""
-    note: str = ""
-    """What the judge is told at its next turn: why its last ruling or calculation was not accepted."""
-    overruled: bool = False
-    """Whether a ruling has been refused. The judge gets one more turn after that, and no third."""
-    calculations: int = 0
-    refused: dict[str, CriticError] = Field(default_factory=dict, exclude=True)
-    """The actions that failed for it in this call."""
-
-    model_config = {"arbitrary_types_allowed": True}
+    progress: Progress = Field(default_factory=Progress)
+    judging: JudgeRecord = Field(default_factory=JudgeRecord)
 
     @property
     def full_text(self) -> str:

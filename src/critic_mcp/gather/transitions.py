@@ -53,7 +53,7 @@ def finish(task: Task, ending: Literal["settled", "no_progress", "max_steps"]) -
 
 def settle(task: Task, finding: Finding) -> None:
     """An exact check has had the last word. Only the links that the claim cites are still to be looked at."""
-    task.finding, task.moves, task.exact = finding, [], True
+    task.finding, task.progress.moves, task.exact = finding, [], True
     task.state = _READY if task.unread_links else _SETTLED
 
 

@@ -285,7 +285,7 @@ def _renew_caps(state: RunState, spent: Spend) -> None:
     """Each call has caps of its own, unless it goes on with an exchange of rulings."""
     state.spent_before_caps, state.critiques = spent, 0
     for task in (*state.claims, *state.questions):
-        task.steps = 0
+        task.progress.steps = 0
 
 
 def _result(run: Run, total: Spend) -> Result:

@@ -4,6 +4,7 @@ from typing import Any
 
 from critic_mcp.evidence.rulings import digest
 
+_PROGRESS = ("moves", "tried", "hits", "seen", "looked", "searched", "steps")
 _KEPT = ("text", "language", "query", "priority", "finding", "moves", "tried", "hits", "seen", "searched")
 
 
@@ -19,15 +20,23 @@ def _from_format_2(run: dict[str, Any]) -> dict[str, Any]:
     items = {item["id"]: item | {"shown": True, "offered": list(map(_key, item["offered"]))} for item in old["items"]}
     passages = dict(enumerate(map(_key, old["passages"]), 1))
     ids = {item["about"]: number for number, item in items.items()}
-    for kind, tasks in (("claim", run["claims"]), ("question", run["questions"])):
+    claims = [*run["claims"], *(claim for version in run["earlier"] for claim in version["claims"])]
+    for kind, tasks in (("claim", claims), ("question", run["questions"])):
         for task in tasks:
-            subject, text = task.get("subject", ""), task["text"]
-            task["item"] = ids.get(digest(kind, text if subject in text else f"[{subject.rstrip(':')}] {text}"), 0)
-            items.get(task["item"], {})["kind"] = kind
-            if task["state"].get("reason") == "needs_rulings":
-                task["state"] = {"name": "awaiting_ruling", "then": task["state"]["then"]}
+            _regroup(task, kind, ids)
+            items.get(task["judging"]["item"], {})["kind"] = kind
     ids_given = {"last_id": max([0, *items, *passages]), "sent": list(passages)}
     return run | {"exchange": old | ids_given | {"items": items, "passages": passages}}
+
+
+def _regroup(task: dict[str, Any], kind: str, ids: dict[str, int]) -> None:
+    """Format 2 kept all of a task's fields side by side, and held a task that awaited a ruling as if it had failed."""
+    subject, text = task.get("subject", ""), task["text"]
+    item = ids.get(digest(kind, text if subject in text else f"[{subject.rstrip(':')}] {text}"), 0)
+    task["judging"] = {"item": item, "turns": task.get("judged", 0)}
+    task["progress"] = {name: task[name] for name in _PROGRESS if name in task}
+    if task["state"].get("reason") == "needs_rulings":
+        task["state"] = {"name": "awaiting_ruling", "then": task["state"]["then"]}
 
 
 def _key(passage: list[int]) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.wording import without_foreign_links
 from critic_mcp.gather import privacy, transitions
 from critic_mcp.gather.run import Run, Version
-from critic_mcp.gather.tasks import ClaimTask
+from critic_mcp.gather.tasks import ClaimTask, Progress
 from critic_mcp.languages import cues
 from critic_mcp.quantities.arithmetic import as_equation
 from critic_mcp.questions.grammar import capitalised
@@ -136,7 +136,13 @@ def _quote(run: Run) -> None:
         text += "\n\n" * bool(text)
         span = len(text), len(text := f"{text}“{escaped(passage.text)}”")
         tasks.append(
-            ClaimTask(text=passage.text, language=state.language, span=span, private=True, hits=[passage.source.id])
+            ClaimTask(
+                text=passage.text,
+                language=state.language,
+                span=span,
+                private=True,
+                progress=Progress(hits=[passage.source.id]),
+            )
         )
     state.draft, state.claims = text, tasks
 

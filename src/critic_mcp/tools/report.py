@@ -95,7 +95,7 @@ def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) 
     for warning in citation_warnings(works, task.language):
         run.call.warn(warning)
     return Claim(
-        id=task.item or number,
+        id=task.judging.item or number,
         text=task.shown or task.text,
         span=task.span,
         verdict=finding.verdict,

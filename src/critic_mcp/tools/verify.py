@@ -17,7 +17,9 @@ async def look_up_references(state: Loop, runtime: Runtime[Run]) -> None:
 # A run saves itself, so a host's checkpointer, such as that of `langgraph dev`, is not inherited.
 graph = (
     StateGraph(Loop, context_schema=Run)
-    .add_sequence([look_up_references, ("gather", loop)])
+    .add_node(look_up_references)
+    .add_node("gather", loop)
     .add_edge(START, "look_up_references")
+    .add_edge("look_up_references", "gather")
     .compile(name="verify_claims", checkpointer=False)
 )

@@ -41,7 +41,7 @@ def report_verify(run: Run, total: Spend) -> VerifyResult:
         counts=report.counts_of(found),
         claims=found,
         skipped=[
-            Skipped(span=task.span, reason=task.skipped, id=task.item or None)
+            Skipped(span=task.span, reason=task.skipped, id=task.judging.item or None)
             for task in tasks
             if task.span and task.skipped and task.skipped != "reference"
         ],
