@@ -124,7 +124,7 @@ class Rig:
 
 def outside_tool(name):
     """A program that `.ci/run` installs. Without it a test is skipped, except in CI."""
-    assert not os.environ.get("PYTEST_CURRENT_TEST") or MARKS["extra"], (
+    assert name in ("git", "env") or not os.environ.get("PYTEST_CURRENT_TEST") or MARKS["extra"], (
         f"A test that needs {name} must be marked extra."
     )
     found = str(ROOT / name) if "/" in name and (ROOT / name).exists() else shutil.which(name)

@@ -17,7 +17,7 @@ from tests.team import redis_server
 from tests.world import bridges, verdicts
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(params=["sqlite", pytest.param("redis", marks=pytest.mark.extra)])
 async def stores(request, tmp_path):
     """Two connections to one store, as two processes would have."""
     async with AsyncExitStack() as stack:
