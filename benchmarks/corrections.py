@@ -79,7 +79,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.corrections", description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder of the sets' .jsonl files")
     parser.add_argument(
-        "--rounds", type=int, nargs="+", default=[2], help="which texts of each source; 0 and 1 were tuned on"
+        "--rounds", type=int, nargs="+", default=[3], help="which texts of each source; 0 to 2 were tuned on"
     )
     parser.add_argument("--folds", type=int, nargs="+", default=[*range(FOLDS)], help="which fifths of the sources")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["figure", "date"])

@@ -70,6 +70,8 @@ def test_a_sentence_is_edited_exactly_when_that_makes_it_what_its_quote_says(fac
         ("The hall does not seat 300 people.", "300", "410", "The hall does seat 410 people."),
         ("The lake had 9,000 visitors.", "9,000", "420", "| Lake | Visitors (thousands) | 420 |"),
         ("It closed on May 14, 2018.", "May 14, 2018", "May 7", None),
+        ("It is just 3 miles away.", "3 miles", "about 5 miles", None),
+        ("It seats over 500 people.", "over 500", "410", None),
         ("The grant was £95,000.", "95,000", "95,000,000", "| Grant | £95,000 | £95,000,000 |"),
     ],
 )

@@ -99,7 +99,7 @@ def _has_like_words(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
 
 def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
     """Whether `new` can stand for `old`: a date for a date, a length for a length, and not the same in thousands."""
-    if not _sources_of(new, quotes.refuting, language):
+    if old.bound != new.bound or not _sources_of(new, quotes.refuting, language):
         return False
     if old.value and new.value / old.value in (10**3, 10**6) and not missing([old], quotes.refuting[:1]):
         return False
