@@ -50,9 +50,11 @@ def _hops(question: Question, pages: list[Page], shelf: Shelf) -> tuple[Question
     titles, steps = [re.split(r" [(|–]", page.source.title)[0] for page in pages[:12]], list[Found]()
     while len(steps) < _MOST_HOPS and (hop := first_hop(question.text, question.language, titles)):
         inner = question.reworded(hop.question)
-        steps.append(found := look_up(inner, shelf.ranked(inner), shelf))
-        if found.confidence < _WORTH_FOLLOWING:
-            return inner, steps
+        if (found := look_up(inner, shelf.ranked(inner), shelf)).confidence < _WORTH_FOLLOWING:
+            if not steps and question.share(terms_of(pages[0].passages[:1])) == 1:
+                break  # A passage uses the description itself, so the name is not needed.
+            return inner, [*steps, found]
+        steps.append(found)
         question = question.reworded(hop.outer.replace("§", found.answer))
         titles.append(found.answer)
     return question, [*steps, look_up(question, shelf.ranked(question), shelf)]
@@ -62,7 +64,8 @@ def _next_moves(question: Question, pages: list[Page], case: Case, answering: Pa
     """Reads of the subject's own site or else of the best pages, and a search. An answer needs only that site read."""
     at_home = [page for page in pages if question.is_at_home(page.source)]
     if answering and not answering.text.endswith(("...", "…")):
-        return _reads(at_home[:1], case)
+        # A snippet of a price list shows one plan at most.
+        return [] if question.is_at_home(answering.source) and question.kind != "price" else _reads(at_home[:1], case)
     reads = _reads(at_home[:2] or pages[:2], case)
     # A product's own site has the answer or nobody has, and its other names are those of features, not leads.
     return (

@@ -18,8 +18,8 @@ from critic_mcp.reasoners.local.answers.rows import from_rows, is_fragment, list
 
 _WORDS_A_PAGE = 100
 _ENOUGH = 0.9
-_HOPELESS, _PLAIN, _CLEAR = -5, 5, 7
-"""Margins of the extractive model. A cut by rule counts as plain."""
+_HOPELESS, _PLAIN = -5, 5
+"""Margins of the extractive model. A cut by rule is given `_PLAIN`, above which a cut can stand on its own."""
 
 
 def look_up(question: Question, pages: list[Page], shelf: Shelf) -> Found:
@@ -61,9 +61,12 @@ def _read(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found
 
 
 def _cut_by_rule(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:
-    for quotes in map(shelf.card, pages[0].passages[:2]):
+    for passage in pages[0].passages[:2]:
+        # In Spanish a sentence may leave its subject to the one before, with no pronoun to show it.
+        leans = not question.is_named_in(passage.terms | passage.setting_terms)
+        quotes = (*shelf.card(passage), passage.before) if leans and passage.before else shelf.card(passage)
         if question.share(terms_of(quotes)) >= 0.5:
-            yield from (_weighed(question, answer, quotes, shelf) for answer in by_rule(question, quotes[-1])[:3])
+            yield from (_weighed(question, answer, quotes, shelf) for answer in by_rule(question, passage)[:3])
 
 
 def _weighed(question: Question, answer: str, quotes: Quotes, shelf: Shelf, margin: float = _PLAIN) -> Found:
@@ -71,7 +74,7 @@ def _weighed(question: Question, answer: str, quotes: Quotes, shelf: Shelf, marg
     if margin < _HOPELESS or not question.is_named_in(terms_of(quotes)) or not shelf.rows.keys().isdisjoint(quotes):
         return Found(0, answer, quotes)
     has_every_word = question.share(terms_of(quotes[:1])) == 1
-    if not answer or (has_every_word and margin > _CLEAR):
+    if not answer or (has_every_word and margin > _PLAIN):
         entailed = float(has_every_word)
     else:
         entailed = shelf.infer(quotes, statements.answered(question.text, answer, question.language)).entailment
