@@ -16,11 +16,7 @@ def read(name: str) -> dict[str, dict[str, Any]]:
 @cache
 def data(code: str) -> dict[str, dict[str, Any]]:
     """A language's file, section by section. Any other language has no entries."""
-    found = read(code) if code in LANGUAGES else {}
-    for path in (files(__package__) / "additions").iterdir():
-        for section, entries in tomllib.loads(path.read_text(encoding="utf-8")).get(code, {}).items():
-            found.setdefault(section, {}).update(entries)
-    return found
+    return read(code) if code in LANGUAGES else {}
 
 
 def sections(name: str, language: str | None) -> list[dict[str, Any]]:
