@@ -17,7 +17,6 @@ from tests.standins.scavio import read_jsonl
 _OPENING_WORDS = 60
 _LOCAL = {"CRITIC_REASONER": "local", "CRITIC_SEARCH_CONCURRENCY": "4"}
 _THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9)
-_RIGHT_OF_ANSWERED = 0.9
 
 
 def covers(evidence: list[dict[str, Any]], entry: dict[str, Any]) -> bool:
@@ -86,29 +85,23 @@ async def score(folder: Path, every: int, snippet: int, settings: dict[str, str]
     return summary([row for _, row in await results(folder, items, snippet, settings)])
 
 
-def right_of_answered(rows: list[dict[str, float]]) -> float:
-    return sum(row["right, strictly"] for row in rows) / (sum(row["answered"] for row in rows) or 1)
-
-
 def show(name: str, rows: list[dict[str, float]]) -> None:
     print(f"{name}: " + "; ".join(f"{measure} {value:.3g}" for measure, value in summary(rows).items()), flush=True)
 
 
 async def fit(folder: Path, items: list[dict[str, Any]]) -> None:
-    """Print the results at each threshold, up to the first at which enough of the answered questions are right."""
+    """Print the results at each threshold for calling a part answered."""
     for threshold in _THRESHOLDS:
         with patch.object(explorer, "SURE", threshold):
             rows = [row for _, row in await results(folder, items)]
         show(f"SURE = {threshold}", rows)
-        if right_of_answered(rows) >= _RIGHT_OF_ANSWERED:
-            return
 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.multihop", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds corpus.jsonl and questions.jsonl")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth question of each half")
-    parser.add_argument("--fit", action="store_true", help="choose the threshold for calling a part answered")
+    parser.add_argument("--fit", action="store_true", help="try each threshold on the half that is tuned on")
     options = parser.parse_args()
     items = read_jsonl(options.folder / "questions.jsonl")
     # The rules and thresholds were chosen on the first, third, fifth... question.
