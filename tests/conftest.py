@@ -108,3 +108,9 @@ def local_rig(rig, local_models):
 def any_rig(request):
     """The same test with a scripted language model and with the real local judge."""
     return request.getfixturevalue("local_rig" if request.param == "local" else "rig")
+
+
+@pytest.fixture(params=["claude", pytest.param("local", marks=pytest.mark.extra)])
+def answering_rig(request):
+    """Like `any_rig`, for a question, which the local reasoner needs further models for."""
+    return request.getfixturevalue("local_rig" if request.param == "local" else "rig")

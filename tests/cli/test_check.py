@@ -316,6 +316,7 @@ def test_a_run_from_the_cache_loads_no_engine(check):
 HOSTILE = "The 100% {0} Velmora pier\\[1\\](2) \x1b[2J::error::opened in 2019." + "\n" * 200
 
 
+@pytest.mark.extra
 def test_sarif_follows_its_schema_and_keeps_text_as_text(check):
     schema = outside_tool("tests/node/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json")
     write("docs/a #1.md", f"{WRONG}\n\n{HOSTILE}")

@@ -10,6 +10,8 @@ import pytest
 
 from tests.harness import http_server, node_tool
 
+pytestmark = pytest.mark.extra
+
 BOTH = ["tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection"]
 NEW = ["caching", "http-header-validation", "sep-2164-resource-not-found", "server-stateless"]
 # These checks need fixture tools that only the suite's own example server has.

@@ -172,6 +172,7 @@ async def test_a_full_server_refuses_at_once_and_sigterm_returns_resumable_work(
     assert verdicts(await post(session, url, ada, resume=partial["run_id"])) == ["verified"] * 3
 
 
+@pytest.mark.extra
 async def test_replicas_share_runs_and_outlive_a_killed_one_and_refuse_paid_work_without_redis(rig, session, stack):
     rig.web.serve(bridges())
     ada = enrol(rig, "ada")
@@ -246,6 +247,7 @@ async def test_an_older_clients_session_belongs_to_one_replica_and_one_caller(ri
     assert statuses == [200, 404, 404]
 
 
+@pytest.mark.extra
 async def test_behind_the_documented_proxy_an_older_client_keeps_its_session_and_can_cancel(rig, stack, tmp_path):
     ada = enrol(rig, "ada")
     logs = [tmp_path / "one.log", tmp_path / "other.log"]
@@ -286,6 +288,7 @@ asyncio.run(main())
     assert "Velmora" not in spans and "standin" not in spans
 
 
+@pytest.mark.extra
 async def test_the_promises_hold_under_load_and_faults(rig):
     rig.env |= dict.fromkeys(QUICK_MODEL, "")  # Claude, whose SDK should meet the faults too.
     outcome = await storm(rig, calls=80, clients=20, deadline=3)

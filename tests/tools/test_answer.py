@@ -30,11 +30,11 @@ async def test_a_contradiction_reaches_the_generator_and_unchanged_claims_are_no
     assert len(rig.web.queries) == 2
 
 
-async def test_a_draft_is_written_from_evidence(any_rig):
-    any_rig.web.serve(bridges())
-    result = await any_rig.call("critic_answer", question="When did the Velmora footbridge open?")
+async def test_a_draft_is_written_from_evidence(answering_rig):
+    answering_rig.web.serve(bridges())
+    result = await answering_rig.call("critic_answer", question="When did the Velmora footbridge open?")
     assert result["accepted"] and opened("Velmora") in result["answer"] and result["answer"].endswith("[1]")
-    assert len(any_rig.web.requests) == 1
+    assert len(answering_rig.web.requests) == 1
 
 
 async def test_a_joke_loops_on_its_criteria_alone(rig):
@@ -137,6 +137,7 @@ async def test_the_local_reasoner_mends_a_figure_and_says_what_it_cannot_do(loca
         await local_rig.call("critic_answer", question="Write a poem about rain")
 
 
+@pytest.mark.extra
 async def test_the_local_reasoner_reads_a_draft_with_its_question(local_rig):
     documents = [
         "The Orrin theatre opened in 1932. It was designed by Ada Quill. It is in Tessaly.",

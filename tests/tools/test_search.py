@@ -37,24 +37,24 @@ def cited(result):
     return [quotes[int(number)] for number in re.findall(r"\[(\d+)\]", result["answer"])]
 
 
-async def test_a_later_part_uses_an_earlier_answer(any_rig):
-    any_rig.web.serve(CUP)
+async def test_a_later_part_uses_an_earlier_answer(answering_rig):
+    answering_rig.web.serve(CUP)
     parts = [
         part("Who won the Senn Cup in 2025?"),
         part("How many did the striker of {1} score?", "{1} striker goals", after=1),
     ]
-    any_rig.models.script = scripted(
+    answering_rig.models.script = scripted(
         Plan={"parts": parts},
         Answers=by_text({"won": "Odrin Rovers won", "striker": "17 goals"}, answer="Odrin Rovers"),
         Composition={"text": "Odrin Rovers won [1], and their striker scored 17 [2]."},
     )
-    result = await any_rig.call(
+    result = await answering_rig.call(
         "bounded_search", question="Who won the Senn Cup in 2025, and how many did their striker score?"
     )
     assert [item["answered"] for item in result["parts"]] == [True, True]
     assert set(cited(result)) == {entry["text"] for entry in CUP}
-    assert [step["input"] for step in result["steps"] if step["action"] == "search"] == any_rig.web.queries
-    assert any("Odrin Rovers" in query for query in any_rig.web.queries[1:]) and result["status"] == "complete"
+    assert [step["input"] for step in result["steps"] if step["action"] == "search"] == answering_rig.web.queries
+    assert any("Odrin Rovers" in query for query in answering_rig.web.queries[1:]) and result["status"] == "complete"
 
 
 @pytest.fixture
@@ -93,6 +93,7 @@ async def test_the_loop_does_not_spin_while_a_question_waits_for_a_ruling_on_ano
     assert [item["text"] for item in result["pending"]] == ["Who won the Senn Cup?"] and 0 < len(rounds) < 15
 
 
+@pytest.mark.extra
 async def test_the_local_reasoner_follows_a_name_it_found(local_rig):
     local_rig.web.serve(
         [
@@ -104,6 +105,7 @@ async def test_the_local_reasoner_follows_a_name_it_found(local_rig):
     assert "Mira Tolland" in local_rig.web.queries[1] and "born in Quenby" in result["answer"]
 
 
+@pytest.mark.extra
 async def test_the_local_reasoner_follows_a_name_through_the_users_files(local_rig, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/a.md").write_text("Harbour Lights is a 1951 film directed by Mira Tolland.")
@@ -126,32 +128,32 @@ async def test_what_is_missing_is_searched_for_in_other_words_up_to_the_cap(rig)
     assert result["answer"].startswith("No answer was found")
 
 
-async def test_a_false_premise_is_challenged(any_rig):
-    any_rig.web.serve([page("a.example", "The Velmora footbridge has never collapsed.", "Velmora footbridge")])
-    any_rig.models.script = scripted(
+async def test_a_false_premise_is_challenged(answering_rig):
+    answering_rig.web.serve([page("a.example", "The Velmora footbridge has never collapsed.", "Velmora footbridge")])
+    answering_rig.models.script = scripted(
         Answers=answering(lambda question, shown: {"refutes": list(shown)}),
         Composition={"text": "It has never collapsed [1]."},
     )
-    result = await any_rig.call("bounded_search", question="Why did the Velmora footbridge collapse?")
+    result = await answering_rig.call("bounded_search", question="Why did the Velmora footbridge collapse?")
     assert result["evidence"][0]["stance"] == "refutes" and "never collapsed" in result["answer"]
     assert result["summary"].startswith("The evidence contradicts what the question assumes")
 
 
-async def test_a_comparison_comes_as_a_table_with_links(any_rig):
+async def test_a_comparison_comes_as_a_table_with_links(answering_rig):
     def table(asked):
         rows = (
             f"| {s['passages'][0]['text']} [{s['passages'][0]['id']}] | {s['url']} |" for s in asked.data["sources"]
         )
         return {"text": "| Price | Link |\n| --- | --- |\n" + "\n".join(rows)}
 
-    any_rig.web.serve(VENDORS)
+    answering_rig.web.serve(VENDORS)
     parts = [part(f"What is the price of {name}?") for name in ("Acme", "Borealis", "Cirrus")]
-    any_rig.models.script = scripted(Plan={"parts": parts}, Composition=table)
-    result = await any_rig.call(
+    answering_rig.models.script = scripted(Plan={"parts": parts}, Composition=table)
+    result = await answering_rig.call(
         "bounded_search", question="Compare the prices of Acme, Borealis and Cirrus, with links"
     )
     rows = result["answer"].split("\n")[2:]
-    assert len(rows) == len(any_rig.web.queries) == 3
+    assert len(rows) == len(answering_rig.web.queries) == 3
     assert all(entry["text"] in row and entry["url"] in row for entry, row in zip(VENDORS, rows, strict=True))
 
 

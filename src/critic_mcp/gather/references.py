@@ -40,7 +40,7 @@ def results(run: "Run") -> list[Reference]:
 
 def held_back_by(run: "Run") -> str | None:
     """The stop reason, if some reference that was to be looked up is unfinished."""
-    states = {lookup.state for lookup in run.state.references if run.catalogues}
+    states = {lookup.stage for lookup in run.state.references if run.catalogues}
     return "provider_error" if "failed" in states else run.budget.closed if "waiting" in states else None
 
 
@@ -83,7 +83,7 @@ class _Search:
         waiting = [lookup for lookup in lookups if not lookup.finished]
         for lookup in waiting:
             why = "reference_waiting" if self._catalogues else "reference_not_asked"
-            lookup.state, lookup.reference.problems = "waiting", [say(self._language, why)]
+            lookup.stage, lookup.reference.problems = "waiting", [say(self._language, why)]
         if waiting and self._catalogues:
             self._secrets = await asyncio.to_thread(secret_words, self._text)
             await asyncio.gather(*map(self._one, sorted(waiting, key=lambda lookup: not lookup.entry.identifiers)))
@@ -93,11 +93,11 @@ class _Search:
             async with self._turns:
                 outcome = await self._by_identifiers(lookup) or await self._by_words(lookup, [])
             lookup.reference = lookup.reference.model_copy(update=outcome._asdict())
-            lookup.state, lookup.answers = "finished", {}
+            lookup.stage, lookup.answers = "finished", {}
         except StoppedError:
             return
         except CriticError as error:
-            lookup.state, lookup.reference.problems = "failed", [str(error)]
+            lookup.stage, lookup.reference.problems = "failed", [str(error)]
             self._call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
         self._changed()
 

@@ -44,10 +44,10 @@ class Lookup(BaseModel):
     entry: Entry
     reference: Reference
     """What the result says of it so far."""
-    state: Literal["waiting", "failed", "finished"] = "waiting"
+    stage: Literal["waiting", "failed", "finished"] = "waiting"
     answers: dict[str, list[Work]] = {}
     """What each request has given while it is unfinished, so that none is sent twice."""
 
     @property
     def finished(self) -> bool:
-        return self.state == "finished"
+        return self.stage == "finished"

@@ -16,7 +16,7 @@ from critic_mcp.reasoners.local.answers.pages import Page, Shelf
 from critic_mcp.reasoners.local.answers.question import Found, Question, terms_of
 
 SURE = 0.7
-"""The least confidence at which a part counts as answered. `python -m benchmarks.multihop --fit` tries others."""
+"""The least confidence at which a part counts as answered. It is fitted by `benchmarks/multihop.py`."""
 _WORTH_FOLLOWING = 0.2
 _MOST_HOPS = 3
 
