@@ -31,6 +31,7 @@ _PRIVATE_KEY = re.compile(
     r"-----BEGIN[ A-Z0-9]{0,30} PRIVATE KEY[ A-Z]{0,9}-----(?:[\w+/=\s\\:,]|-(?!-)){20,}"
     r"|PuTTY-User-Key-File[\w+/=\s:-]+"
 )
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 _ADDRESS = re.compile(r"://[^\s<>\"'`|)\]]+")
 _USER_AND_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _PARAMETER = re.compile(r"[?&#;]([\w.-]+)=([^&#;]+)")
@@ -67,6 +68,10 @@ def is_key(text: str) -> bool:
 
 def secret_spans(text: str) -> list[Span]:
     """What is surely a secret. A document loses these, so a remark such as "the password is required" is left alone."""
+    # The rows of a long table differ mostly in their digits, so without those it is quickly seen to have no secret.
+    outline = "\n".join(set(text.translate(_DIGITS_ALIKE).split("\n")))
+    if not any(pattern.search(outline) for pattern in (_ADDRESS, _LONG_WORD, _credential())):
+        return []
     spans = [key.span() for key in _PRIVATE_KEY.finditer(text)]
     spans += (span for address in _ADDRESS.finditer(text) for span in _in_address(address))
     spans += (word.span() for word in _LONG_WORD.finditer(text) if _is_vendors_token(word[0]))

@@ -22,6 +22,7 @@ COMPOUND = rf"{_LETTERS}(?:(?:[-&]|['’](?!s\b)){_LETTERS})*"
 """A pattern for a word with its hyphens: "Jean-Luc", "AT&T", "O'Neill"."""
 _COMPOUND = re.compile(COMPOUND)
 _ALIKE = str.maketrans("’‘“”–—−", "''\"\"---")
+_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 _STEM_LENGTH = 7
 _stemmer, _stemmer_lock = Stemmer.Stemmer("english"), threading.Lock()
 
@@ -80,10 +81,11 @@ def tokens(text: str) -> list[str]:
 def stem(token: str) -> str:
     """A lower-case token's stem. One stemmer serves every language, so that one index does. The cut joins cognates."""
     if token[0].isdigit():
-        return re.sub("[.,]", "", token) if re.fullmatch(r"\d{1,3}(?:[.,]\d{3})+", token) else token
-    plain = _unaccented(token)
+        return re.sub("[.,]", "", token) if _GROUPED.fullmatch(token) else token
+    if not (plain := _unaccented(token)).isalpha():
+        return plain
     with _stemmer_lock:
-        return str(_stemmer.stemWord(plain))[:_STEM_LENGTH] if plain.isalpha() else plain
+        return str(_stemmer.stemWord(plain))[:_STEM_LENGTH]
 
 
 @lru_cache(maxsize=50_000)
@@ -96,4 +98,4 @@ def singular(word: str) -> str:
 
 
 def _unaccented(word: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
+    return word if word.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
