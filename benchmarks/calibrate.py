@@ -35,7 +35,7 @@ def leaving_out(part: str) -> Iterator[None]:
 
     def held_out(panel: str) -> Calibration:
         file = _HELD_OUT / panel / f"{part}.json"
-        return calibration.parse(file.read_text(encoding="utf-8")) if file.exists() else shipped(panel)
+        return calibration.calibration_from(file.read_text(encoding="utf-8")) if file.exists() else shipped(panel)
 
     if not _HELD_OUT.exists():
         raise SystemExit("There are no held-out weights yet. Run `python -m benchmarks.calibrate FOLDER` first.")

@@ -3,7 +3,7 @@
 import pytest
 
 from critic_mcp.references import find
-from critic_mcp.references.comparison import compare
+from critic_mcp.references.comparison import compare_with_record
 from critic_mcp.references.venues import names_venue
 from critic_mcp.sources.catalogues.client import work
 from tests.references.test_entries import STYLES, TITLE
@@ -15,7 +15,7 @@ NAMES = "Okonjo, A., van der Lind, B., & Müller, C."
 
 def compared(text, record=RECORD, identified=False):
     [entry] = find(f"References\n\n- {text}")
-    return compare(entry, record, identified)
+    return compare_with_record(entry, record, identified)
 
 
 @pytest.mark.parametrize("style", STYLES)

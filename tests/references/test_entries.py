@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from critic_mcp.references import find
-from critic_mcp.references.comparison import compare
+from critic_mcp.references.comparison import compare_with_record
 from critic_mcp.sources.catalogues.client import work
 
 TITLE = "Hedges slow the wind on coastal farms"
@@ -212,5 +212,5 @@ def test_in_any_text_the_entries_are_in_order_apart_and_can_be_compared(pieces):
     edges = [edge for entry in find(text) for edge in entry.span]
     assert edges[:2] == [0, len(STYLES["APA"])] and edges == sorted(edges) and edges[-1] <= len(text)
     record = work(TITLE, [("Ada", "Okonjo")], [2021], ["Field Ecology"])
-    comparisons = [compare(entry, record, True) for entry in find(text)]
+    comparisons = [compare_with_record(entry, record, True) for entry in find(text)]
     assert comparisons[0].same

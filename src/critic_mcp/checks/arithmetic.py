@@ -5,7 +5,7 @@ from critic_mcp.checks.model import Claim, Outcome
 from critic_mcp.errors import InputError
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.arithmetic import as_equation
-from critic_mcp.quantities.calculator import calculate, show
+from critic_mcp.quantities.calculator import calculate, format_number
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
@@ -16,7 +16,7 @@ def check(claim: Claim, material: Material) -> Outcome | None:
         calculation = calculate(equation.expression)
     except InputError as error:
         return Outcome("unverifiable", str(error), reason="insufficient")
-    value, working = show(calculation.value), "; ".join(calculation.steps)
+    value, working = format_number(calculation.value), "; ".join(calculation.steps)
     explanation = say(claim.language, "calculated", value=value)
     if equation.true_of(calculation.value):
         return Outcome("verified", explanation, working)

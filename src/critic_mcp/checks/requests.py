@@ -10,7 +10,7 @@ from critic_mcp.checks.amounts import as_amount
 from critic_mcp.checks.catalogue import Sourced, as_data, remarks
 from critic_mcp.checks.model import Cited, Claim, Outcome
 from critic_mcp.errors import InputError
-from critic_mcp.quantities.calculator import calculate, show
+from critic_mcp.quantities.calculator import calculate, format_number
 from critic_mcp.quantities.cells import Measure, read_header
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PERCENT, Unit
@@ -77,7 +77,7 @@ def _arithmetic(expression: str, known: Texts | None) -> Working:
     if unknown := _unknown_operands(expression, known) if known is not None else ():
         listed = ", ".join(map(_cell_text, sorted(unknown)))
         raise InputError(f"No passage gives {listed}, so {expression} proves nothing. Use the passages' figures.")
-    answer = show(calculation.value)
+    answer = format_number(calculation.value)
     text = "; ".join(calculation.steps) or answer
     text += f" ({Decimal(answer):.2%})" if "/" in expression and abs(calculation.value) < 1 else ""
     used = [(figure, own) for own in known or () for figure in figures(*own) if figure.value in calculation.operands]

@@ -41,7 +41,7 @@ def select(
     def take(passages: Iterable[Passage]) -> None:
         nonlocal room
         new = [passage for passage in passages if passage not in chosen]
-        if (size := size_of(new)) <= room or not chosen:
+        if (size := evidence_bytes(new)) <= room or not chosen:
             chosen.update(dict.fromkeys(new))
             room -= size
 
@@ -76,7 +76,7 @@ def in_reading_order(passages: Iterable[Passage]) -> list[Passage]:
     return sorted(passages, key=order)
 
 
-def size_of(passages: Iterable[Passage]) -> int:
+def evidence_bytes(passages: Iterable[Passage]) -> int:
     return sum(len(passage.text.encode()) + 20 for passage in passages)
 
 

@@ -36,7 +36,9 @@ class _Sides:
     objection: str | None = None
 
 
-def settle(claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], subject: str = "") -> Finding:
+def finding_from(
+    claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], subject: str = ""
+) -> Finding:
     """The finding that the cited passages bear out. Only passages in `shown` can be cited, so every quote is real."""
     full = claim if subject.endswith(":") else f"{subject} {claim}".strip()
     sides = _sides(claim, full, language, judgement, shown)
@@ -247,7 +249,7 @@ def _quotes(passages: Sequence[Passage], stance: Stance) -> list[Quote]:
     return list(dict.fromkeys(Quote.of(passage, stance) for passage in passages[:limit]))
 
 
-def settle_question(question: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
+def finding_for_question(question: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
     """`verified` if the passages answer the question; `contradicted` if they only refute what it assumes."""
     refutes = _cited(judgement.refutes, shown)[:_MOST_QUOTES]
     supports = [

@@ -4,7 +4,7 @@ import asyncio
 
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.evidence.findings import Finding, Judgement, Move
-from critic_mcp.evidence.verdicts import settle
+from critic_mcp.evidence.verdicts import finding_from
 from critic_mcp.gather import check, copies, exchange, extract, fetch, follow_ups, privacy, questions, transitions
 from critic_mcp.gather.cases import pages_cited, shown
 from critic_mcp.gather.judge import Hearing
@@ -65,7 +65,7 @@ def _fetched(run: Run, request: fetch.Request) -> None:
         tasks, moves = pages
         fetch.start(run, [fetch.Request(moves, tasks[0], tasks)])
         for task in tasks:
-            transitions.fetch(task, *moves)
+            transitions.to_fetching(task, *moves)
 
 
 def _calculated(run: Run, task: Task, request: fetch.Request) -> None:
@@ -94,7 +94,7 @@ def _record(run: Run, task: Task, request: fetch.Request, done: list[Move]) -> N
     if isinstance(task, ClaimTask):
         _note_dead_links(run, task, done)
     if own or borrowed.intersection(done) or pages_cited(run, task):
-        transitions.judge(task, *done)
+        transitions.to_judging(task, *done)
     else:
         transitions.ready(task)
 
@@ -187,7 +187,7 @@ def _link_judged(run: Run, claim: ClaimTask, hearing: Hearing, outcome: Judgemen
             for passage in shown(hearing.case, outcome)
             if passage.source.id == page or passage.source.kind == "calculation"
         ]
-        finding = _vetted(run, claim, settle(claim.text, claim.language, outcome, passages, claim.subject))
+        finding = _vetted(run, claim, finding_from(claim.text, claim.language, outcome, passages, claim.subject))
     else:
         finding = outcome
     claim.links[hearing.link] = _LINK_STATUS.get(finding.verdict, "silent")
@@ -203,4 +203,4 @@ def _link_judged(run: Run, claim: ClaimTask, hearing: Hearing, outcome: Judgemen
             None,
         )  # The pages disagree, so they are judged together.
         if not claim.unread_links:
-            transitions.judge(claim)
+            transitions.to_judging(claim)

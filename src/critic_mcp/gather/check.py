@@ -65,7 +65,7 @@ async def last_look(run: Run, tasks: Sequence[Task]) -> None:
 async def _settle_exactly(run: Run, claims: Sequence[ClaimTask], checks: Sequence[registry.Check]) -> None:
     for claim, finding in zip(claims, await run.exact.findings_for(claims, checks), strict=True):
         if finding:
-            transitions.settle(claim, finding)
+            transitions.record_exact(claim, finding)
 
 
 async def _answer_by_arithmetic(run: Run, question: QuestionTask) -> None:
@@ -79,7 +79,7 @@ async def _answer_by_arithmetic(run: Run, question: QuestionTask) -> None:
         working = Quote(source=result.source.id, start=0, end=len(result.source.text), stance="supports")
         explanation = say(question.language, "calculated", value=question.answer)
         finding = Finding(verdict="verified", explanation=explanation, quotes=[working, *result.quotes])
-    transitions.settle(question, finding)
+    transitions.record_exact(question, finding)
 
 
 async def _read_code(run: Run, code: ClaimTask) -> None:
@@ -93,5 +93,5 @@ async def _read_code(run: Run, code: ClaimTask) -> None:
                 code.model_copy(update={"text": run.text[slice(*span)], "span": span, "checked": True}, deep=True)
             )
             if finding:
-                transitions.settle(pieces[-1], finding)
+                transitions.record_exact(pieces[-1], finding)
         run.state.claims[:] = [new for old in run.state.claims for new in (pieces if old is code else [old])]

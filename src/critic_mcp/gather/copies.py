@@ -2,7 +2,7 @@
 
 from critic_mcp.evidence.findings import Finding, Judgement, Move
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.evidence.verdicts import settle
+from critic_mcp.evidence.verdicts import finding_from
 from critic_mcp.gather import transitions
 from critic_mcp.gather.cases import shown, unread_hits
 from critic_mcp.gather.run import Run
@@ -19,7 +19,7 @@ def independent_finding(run: Run, claim: ClaimTask, case: Case, judgement: Judge
 
     def without(passages: list[Passage]) -> Finding:
         kept = [p for p in shown(case, judgement) if p not in passages and not run.pool.is_copy(p.source)]
-        finding = settle(claim.text, claim.language, judgement, kept, claim.subject)
+        finding = finding_from(claim.text, claim.language, judgement, kept, claim.subject)
         copied = any(run.pool.is_copy(run.state.sources[hit]) for hit in claim.progress.hits)
         return _only_copies(claim) if copied and not finding.decided else finding
 
@@ -59,7 +59,7 @@ def forget(run: Run) -> None:
         if claim.finding and _rests_on_a_copy(run, claim.finding):
             claim.finding, claim.progress.seen, claim.exact = _only_copies(claim), set(), False
             if isinstance(claim.state, Ready | Done | Held | AwaitingRuling):
-                transitions.judge(claim)
+                transitions.to_judging(claim)
 
 
 def _only_copies(claim: ClaimTask) -> Finding:

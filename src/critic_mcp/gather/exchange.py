@@ -34,7 +34,7 @@ def rehear(run: Run, task: Task, note: str = "") -> None:
     task.judging.note, task.progress.seen = note, set()
     if run.call.rulings:
         run.call.rulings.withdraw(task.judging.item)
-    transitions.judge(task)
+    transitions.to_judging(task)
 
 
 def _take_up(run: Run, rulings: Rulings, task: Task, ruling: Ruling) -> None:
@@ -62,7 +62,7 @@ def _start_afresh(task: Task) -> None:
         task.links = {url: "unread" if status == "unread" else None for url, status in task.links.items()}
     elif isinstance(task, QuestionTask):
         task.answer = task.public_answer = ""
-    transitions.judge(task)
+    transitions.to_judging(task)
 
 
 def _undo_stage(run: Run, rulings: Rulings, number: int) -> None:

@@ -70,7 +70,7 @@ async def _apply(state: Loop, runtime: Runtime[Run]) -> None:
     # A task that has just ended may free another, so the loop goes round before it waits.
     await apply.apply_next(runtime.context, wait=all(task.is_open for task in state["in_hand"]))
     if not any(isinstance(task.state, Judging) and not task.state.sent for task in state["in_hand"]):
-        await plan.reopen(runtime.context, _all(state, runtime.context))
+        await plan.revisit(runtime.context, _all(state, runtime.context))
 
 
 async def _conclude(state: Loop, runtime: Runtime[Run]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from critic_mcp.errors import BadReplyError, CriticError, ProviderError, StoppedError
 from critic_mcp.evidence.findings import Finding, Judgement
-from critic_mcp.evidence.selection import bearing_on, size_of
+from critic_mcp.evidence.selection import bearing_on, evidence_bytes
 from critic_mcp.gather import check, copies, exchange, privacy, transitions
 from critic_mcp.gather.cases import case_for, pages_cited
 from critic_mcp.gather.run import Run
@@ -142,4 +142,4 @@ def _size(cases: Sequence[Case]) -> int:
     passages = {passage for case in cases for passage in case.passages}
     sources = {passage.source.id for passage in passages} | {source.id for case in cases for source in case.unread}
     own = sum(len((case.text + case.note + "".join(case.tried)).encode()) + 25 for case in cases)
-    return size_of(passages) + own + 170 * len(sources)
+    return evidence_bytes(passages) + own + 170 * len(sources)

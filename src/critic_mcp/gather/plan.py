@@ -56,7 +56,7 @@ async def plan(run: Run, tasks: Sequence[Task]) -> list[Request]:
     return list(turns.requests.values())
 
 
-async def reopen(run: Run, tasks: Sequence[Task]) -> None:
+async def revisit(run: Run, tasks: Sequence[Task]) -> None:
     """Once nothing is on its way, each undecided task looks in what came after it stopped, even if a cap has fallen."""
     copies.forget(run)
     if run.jobs["fetch"] or run.budget.closed:
@@ -93,7 +93,7 @@ def _next_moves(run: Run, task: Task) -> tuple[Move, ...]:
     wanted = [move for move in _wanted(run, task) if key_of(move) not in task.progress.tried]
     possible = [move for move in wanted if move.action not in task.progress.refused]
     if _should_look(run, task, has_moves=bool(possible)):
-        transitions.judge(task)
+        transitions.to_judging(task)
     elif possible and _has_steps_left(run, task):
         return _taken_together(run, task, possible)
     else:
@@ -226,7 +226,7 @@ class _Turns:
             run.state.shared.setdefault(task.group, search.input)
         self._under_way[task.group].update(move for move in moves if move.action != "news")
         self.requests.setdefault(key, Request(moves, task)).tasks.append(task)
-        transitions.fetch(task, *moves)
+        transitions.to_fetching(task, *moves)
 
     def _must_wait(self, task: Task) -> bool:
         """What is on its way for the topic may settle this claim too; and each gets a search before any gets two."""

@@ -7,7 +7,7 @@ from critic_mcp.errors import StoppedError
 from critic_mcp.evidence.findings import Finding, Judgement
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.queries import as_query
-from critic_mcp.evidence.verdicts import settle_question
+from critic_mcp.evidence.verdicts import finding_for_question
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.gather import transitions
 from critic_mcp.gather.cases import shown
@@ -57,7 +57,7 @@ def is_blocked(run: Run, task: Task) -> bool:
 
 def finding(run: Run, question: QuestionTask, case: Case, judgement: Judgement) -> Finding:
     """The finding that the judgement supports. The question keeps its short answer if the quotes have its words."""
-    found = settle_question(question.text, judgement, shown(case, judgement))
+    found = finding_for_question(question.text, judgement, shown(case, judgement))
     if not found.decided and question.finding and question.has_verdict and run.writer:
         return question.finding
     passages = [run.pool.passage_at(quote) for quote in found.quotes if quote.stance != "context"]

@@ -10,7 +10,7 @@ from critic_mcp.errors import CriticError, ProviderError, StoppedError
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Catalogue
 from critic_mcp.references import find
-from critic_mcp.references.comparison import Comparison, compare
+from critic_mcp.references.comparison import Comparison, compare_with_record
 from critic_mcp.references.identifiers import ways_to_ask, written
 from critic_mcp.references.model import Ask, Entry, Lookup, Work
 from critic_mcp.references.reporting import Outcome, outcome_of
@@ -27,7 +27,7 @@ def begin(run: "Run") -> None:
     run.state.references = _listed(_text_of(run), run.state.language)
 
 
-async def look_up(run: "Run") -> None:
+async def look_up_works(run: "Run") -> None:
     """Work on the unfinished references. It raises nothing, and may be cancelled at any point."""
     search = _Search(_text_of(run), run.state.language, run.catalogues, run.call, run.changed.set)
     await search.all(run.state.references)
@@ -38,7 +38,7 @@ def results(run: "Run") -> list[Reference]:
     return [one.reference.model_copy(update={} if run.text else {"span": None}) for one in run.state.references]
 
 
-def held_back_by(run: "Run") -> str | None:
+def why_unfinished(run: "Run") -> str | None:
     """The stop reason, if some reference that was to be looked up is unfinished."""
     states = {lookup.stage for lookup in run.state.references if run.catalogues}
     return "provider_error" if "failed" in states else run.budget.closed if "waiting" in states else None
@@ -68,7 +68,7 @@ def _listed(text: str, language: str) -> list[Lookup]:
 
 def _same_works(entry: Entry, hits: list[Work]) -> list[Comparison]:
     """A search also returns near misses, which are left out."""
-    return [record for work in hits if (record := compare(entry, work, identified=False)).same]
+    return [record for work in hits if (record := compare_with_record(entry, work, identified=False)).same]
 
 
 class _Search:
@@ -124,7 +124,7 @@ class _Search:
         for ask in ways_to_ask(identifier):
             for catalogue, _ in self._askable([ask]):
                 works = await self._answer(lookup, catalogue, ask)
-                found += (compare(lookup.entry, work, identified=True) for work in works)
+                found += (compare_with_record(lookup.entry, work, identified=True) for work in works)
                 if any(work.title for work in works):
                     if "title" not in found[-1].wrong:
                         return found

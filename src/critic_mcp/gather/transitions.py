@@ -33,11 +33,11 @@ def skip(task: Task, reason: str) -> None:
     task.state = Skipped(reason)
 
 
-def fetch(task: Task, *moves: Move) -> None:
+def to_fetching(task: Task, *moves: Move) -> None:
     task.state = Fetching(moves)
 
 
-def judge(task: Task, *moves: Move) -> None:
+def to_judging(task: Task, *moves: Move) -> None:
     task.state = Judging(moves)
 
 
@@ -51,7 +51,7 @@ def finish(task: Task, ending: Literal["settled", "no_progress", "max_steps"]) -
     task.state = Done(ending)
 
 
-def settle(task: Task, finding: Finding) -> None:
+def record_exact(task: Task, finding: Finding) -> None:
     """An exact check has had the last word. Only the links that the claim cites are still to be looked at."""
     task.finding, task.progress.moves, task.exact = finding, [], True
     task.state = _READY if task.unread_links else _SETTLED

@@ -52,7 +52,7 @@ def calculate(expression: str) -> Calculation:
         raise InputError("The expression divides by zero, so it has no value. Check the divisor.") from None
 
 
-def show(value: Fraction) -> str:
+def format_number(value: Fraction) -> str:
     """The exact decimal if there is a short one; otherwise a rounded one."""
     exact = _WIDE.divide(Decimal(value.numerator), Decimal(value.denominator))
     if int(exact.as_tuple().exponent) < -3 * _SHOWN_DECIMALS:
@@ -84,9 +84,9 @@ class _Walk:
         result = apply(left, right)
         if _bits(result) > MAX_BITS:
             raise InputError("The result has too many digits. Use smaller numbers.")
-        equals = "=" if Fraction(show(result)) == result else "≈"
-        first = f"({show(left)})" if left < 0 and sign == "^" else show(left)
-        self.steps.append(f"{first} {sign} {show(right)} {equals} {show(result)}")
+        equals = "=" if Fraction(format_number(result)) == result else "≈"
+        first = f"({format_number(left)})" if left < 0 and sign == "^" else format_number(left)
+        self.steps.append(f"{first} {sign} {format_number(right)} {equals} {format_number(result)}")
         return result
 
 

@@ -40,7 +40,7 @@ class Comparison:
         return not self.same, self.unconfirmed, len(self.wrong)
 
 
-def compare(entry: Entry, work: Work, identified: bool) -> Comparison:
+def compare_with_record(entry: Entry, work: Work, identified: bool) -> Comparison:
     """`identified` is true if the reference's own identifier led to the record."""
     exact = _title_in(entry.words, work.title)
     if not exact and (_gives_no_title(entry.words, work) or (identified and _is_a_label(entry.words))):

@@ -244,7 +244,7 @@ class Engine:
         try:
             if not await lease.acquire(_READERS_WAIT if isinstance(request, ReadRequest) else 0):
                 raise BusyError("That run is in progress. Wait for its reply; if its server died, retry in 6 seconds.")
-            state = await saving.load(self.wiring.store, key)
+            state = await saving.load_run(self.wiring.store, key)
             if state is None:
                 raise InputError("No run has that id; runs are kept for 24 hours. Start a new run without `resume`.")
             if (folders := await _folders(request, caller)) and folders != state.folders:
@@ -271,7 +271,7 @@ class Engine:
 async def _folders(request: Arguments, caller: Caller) -> list[str]:
     """The files and folders that the call names as its documents."""
     named = [(str(path), None) for path in caller.folders] + [(name, caller.roots) for name in request.docs or ()]
-    return await asyncio.to_thread(lambda: [str(files.find(*each)) for each in named]) if named else []
+    return await asyncio.to_thread(lambda: [str(files.allowed_path(*each)) for each in named]) if named else []
 
 
 def _accept(run: Run, rulings: Sequence[Ruling]) -> None:

@@ -19,7 +19,7 @@ _LONGEST_BARE_NAME = 4
 """In words. A longer line that ends in a file's name is a sentence about it."""
 
 
-def find(name: str, roots: Sequence[Path] | None) -> Path:
+def allowed_path(name: str, roots: Sequence[Path] | None) -> Path:
     """The file or folder that a call means by `name`. With no `roots`, it may be anywhere.
 
     Every refusal reads the same, so that a caller learns nothing of what exists.
@@ -57,7 +57,7 @@ def with_text_of_file(request: VerifyRequest, state: RunState, roots: Sequence[P
     name = request.file or ""
     if request.text:
         raise InputError("Give `file` or `text`, not both.")
-    path = find(name, roots)
+    path = allowed_path(name, roots)
     document = _read(path, name)
     text = masked(document.text)
     state.checked_file, state.places, state.notices = str(path), _places(document), document.notices(name)

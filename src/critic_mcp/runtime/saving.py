@@ -22,7 +22,7 @@ _REST = 20
 """Saving pauses this many times as long as it took, so that a large run spends its time on the work."""
 
 
-async def load(store: Store, key: str) -> RunState | None:
+async def load_run(store: Store, key: str) -> RunState | None:
     record = await store.get(key)
     if not record:
         return None
@@ -60,7 +60,7 @@ def unfinished_key(caller: str, state: RunState, setup: object) -> str:
 async def unfinished(store: Store, key: str, roots: Sequence[Path]) -> RunState | None:
     """That run, unless a file under `roots` has changed since it began."""
     try:
-        state = await load(store, key)
+        state = await load_run(store, key)
     except SetupError:
         await store.get("")  # A store that cannot be used is reported before anything is spent; a bad record is not.
         return None

@@ -20,7 +20,7 @@ async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research
     if run.state.draft is not None:
         return Command(update={"about": "claims"}, goto="verify")
     question = parts.question_of(run)
-    await parts.plan(run, may_be_empty=drafts.is_creative(run) or not is_question(question, run.state.language))
+    await parts.plan_parts(run, may_be_empty=drafts.is_creative(run) or not is_question(question, run.state.language))
     return Command(update={"about": "questions"}, goto="research")
 
 

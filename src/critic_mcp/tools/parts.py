@@ -52,7 +52,7 @@ def part_from(run: Run, part: PlannedPart) -> QuestionTask:
     )
 
 
-async def plan(run: Run, may_be_empty: bool) -> None:
+async def plan_parts(run: Run, may_be_empty: bool) -> None:
     """Let a language model split the question. If it fails, or drops a subject, the rules' parts stand."""
     if run.writer and not run.state.planned:
         try:

@@ -82,7 +82,7 @@ def settle_comparison(run: Run) -> None:
             _conclude(run, task, _says_the_same(run, task.shown, result), quotes)
         elif all(part.finding for part in run.state.questions):
             why = say(language, "not_compared")
-            transitions.settle(task, Finding(verdict="unverifiable", reason="insufficient", explanation=why))
+            transitions.record_exact(task, Finding(verdict="unverifiable", reason="insufficient", explanation=why))
 
 
 def _says_the_same(run: Run, reply: str, result: str) -> bool:
@@ -101,7 +101,7 @@ def _conclude(run: Run, task: ClaimTask, right: bool, quotes: list[Quote]) -> No
     if not right:
         source_says = say(task.language, "source_says", quote=run.pool.passage_at(quotes[0]).text)
         finding.correction = capitalised(outcomes.compared(run)) or source_says
-    transitions.settle(task, finding)
+    transitions.record_exact(task, finding)
 
 
 def edits_to(run: Run, task: ClaimTask, claim: Claim) -> list[Edit]:

@@ -9,7 +9,7 @@ from critic_mcp.tools import parts, search_result
 
 
 async def split(state: Loop, runtime: Runtime[Run]) -> Loop:
-    await parts.plan(runtime.context, may_be_empty=False)
+    await parts.plan_parts(runtime.context, may_be_empty=False)
     return {"about": "questions"}
 
 

@@ -11,7 +11,7 @@ from critic_mcp.gather.run import Run
 async def look_up_references(state: Loop, runtime: Runtime[Run]) -> None:
     """Starts a job, which the loop waits for as it does for its own."""
     if runtime.context.state.references:
-        runtime.context.start("references", references.look_up(runtime.context))
+        runtime.context.start("references", references.look_up_works(runtime.context))
 
 
 # A run saves itself, so a host's checkpointer, such as that of `langgraph dev`, is not inherited.

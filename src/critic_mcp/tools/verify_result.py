@@ -32,7 +32,7 @@ def report_verify(run: Run, total: Spend) -> VerifyResult:
     found = report.claims_of(run, text, tasks, report.Quotes(run, as_passages=True))
     edits = _edits(run, found)
     cited = references.results(run)
-    reason = report.stop_reason(run, tasks, also=references.held_back_by(run))
+    reason = report.stop_reason(run, tasks, also=references.why_unfinished(run))
     # A copy of a file with its passwords blacked out must not be taken for the file, and saved over it.
     is_whole = text and not (run.state.places and MASK in text)
     return VerifyResult(

@@ -16,7 +16,7 @@ from types import SimpleNamespace
 import griffe
 from griffe import Alias, Class, Function, Module, Object, ParameterKind
 
-from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner, parse
+from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner, parse_python
 
 _UNRESOLVED = (KeyError, ValueError, griffe.GriffeError, RecursionError)
 _STANDARD: dict[str, object] = {
@@ -174,7 +174,7 @@ class Api:
         """Its own names, with those that griffe passes over: bound in a method or a tuple, or listed as strings."""
         yield from (*holder.members, *getattr(holder, "overloads", ()))
         source = self.source(holder).removeprefix("\ufeff")
-        tree = parse(f"if 1:\n{source}" if source[:1].isspace() and holder.is_class else source)
+        tree = parse_python(f"if 1:\n{source}" if source[:1].isspace() and holder.is_class else source)
         for node in ast.walk(tree) if tree else ():
             if isinstance(node, ast.Attribute | ast.Name) and isinstance(node.ctx, ast.Store):
                 yield node.attr if isinstance(node, ast.Attribute) else node.id * holder.is_module

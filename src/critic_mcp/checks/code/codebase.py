@@ -115,7 +115,7 @@ def spaced_out(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
-def parse(source: str) -> ast.Module | None:
+def parse_python(source: str) -> ast.Module | None:
     """The tree of Python source, or None if it has none. Nothing is run."""
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
-from critic_mcp.checks.code.codebase import FLAG, Certainty, Codebase, Owner, parse
+from critic_mcp.checks.code.codebase import FLAG, Certainty, Codebase, Owner, parse_python
 from critic_mcp.checks.code.problems import Problem
 
 OPTION = re.compile(rf"{FLAG.pattern}|(?<![\w-])-[A-Za-z](?![\w-])")
@@ -46,7 +46,7 @@ class Commands:
         self.defaults: list[tuple[str, str, Path, str, int]] = []
         """Each flag that has a default, with its subcommand, and the default's file, source and line."""
         for file in files:
-            if _PARSER.search(code.texts[file]) and (tree := parse(code.texts[file].removeprefix("\ufeff"))):
+            if _PARSER.search(code.texts[file]) and (tree := parse_python(code.texts[file].removeprefix("\ufeff"))):
                 with suppress(RecursionError):
                     self._read(tree, file, {}, "")
         self._certainty = Certainty.CERTAIN if self._has_parser else Certainty.POSSIBLE if files else Certainty.LIKELY

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from griffe import Attribute, ExprCall, ExprKeyword, Function, Object
 
 from critic_mcp.checks.code.api import Api
-from critic_mcp.checks.code.codebase import Certainty, Owner, parse
+from critic_mcp.checks.code.codebase import Certainty, Owner, parse_python
 from critic_mcp.checks.code.commands import Commands
 from critic_mcp.checks.code.problems import Line, Problem
 from critic_mcp.checks.code.stated import stated_in
@@ -128,7 +128,7 @@ class Defaults:
 
     def _value(self, name: str, default: _Default, lines: list[Line]) -> object:
         """A default's value, or `...` if it is worked out at run time. The lines that give it are added to `lines`."""
-        place, tree = self._api.place(default.scope), parse(default.source)
+        place, tree = self._api.place(default.scope), parse_python(default.source)
         assignments = re.findall(rf"^[ \t]*{name} *(?::[^=\n]+)?[-+*]?= ", self._api.source(default.scope), re.M)
         if not (place and tree) or len(lines) > 8 or (name.isupper() and len(assignments) > 1):
             return ...

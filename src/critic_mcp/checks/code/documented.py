@@ -49,7 +49,7 @@ def _without_removed_names(sentence: re.Match[str]) -> str:
     return " ".join(re.findall(r"\b(?:to|by|with|use|por|durch|par)\b.*", sentence[0][gone.end() :]))
 
 
-def subject_of(texts: Mapping[Path, str]) -> Subject:
+def documented_subject(texts: Mapping[Path, str]) -> Subject:
     """The Python packages among the texts, and the other libraries that they cover."""
     python = [file for file in texts if file.suffix in (".py", ".pyi")]
     others: dict[str, Certainty] = {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from zlib import crc32
 
 from critic_mcp.checks.code.codebase import FLAG, NAME, nearest
-from critic_mcp.checks.code.documented import LIBRARY, subject_of
+from critic_mcp.checks.code.documented import LIBRARY, documented_subject
 from critic_mcp.checks.code.problems import Line, Problem
 from critic_mcp.checks.code.reading import Reading
 from critic_mcp.checks.code.subject import Subject
@@ -68,7 +68,7 @@ class CodeEvidence:
 
     @cached_property
     def _subject(self) -> Subject:
-        return subject_of({file: source.text for file, source in self._sources.items()})
+        return documented_subject({file: source.text for file, source in self._sources.items()})
 
     @cached_property
     def _blocks(self) -> list[Block]:

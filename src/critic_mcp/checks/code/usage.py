@@ -10,7 +10,7 @@ from typing import NamedTuple
 from griffe import Attribute, Class, Function, Module, Object
 
 from critic_mcp.checks.code.api import Api
-from critic_mcp.checks.code.codebase import Certainty, Owner, parse, spaced_out
+from critic_mcp.checks.code.codebase import Certainty, Owner, parse_python, spaced_out
 from critic_mcp.checks.code.problems import Problem
 
 DOTTED = re.compile(r"(?<![\w./@:\\-])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+(?![\w/@-])(?:\([^()\n]{0,200}\))?")
@@ -64,7 +64,7 @@ class Usage:
         source = _LEFT_OUT.sub(lambda found: re.sub(r"\S", " ", found[0]), source)
         # The parser counts bytes, and must take code that is indented as a whole.
         lines = source.encode("ascii", "replace").decode().replace("\r", " ").split("\n")
-        tree = parse("if 1:\n " + "\n ".join(lines)) or parse(f"if 1:\n {source} pass")
+        tree = parse_python("if 1:\n " + "\n ".join(lines)) or parse_python(f"if 1:\n {source} pass")
         self._starts = [0, 0, start - 1]
         for line in lines:
             self._starts.append(self._starts[-1] + len(line) + 1)
@@ -83,8 +83,8 @@ class Usage:
                 continue
             self._variables |= dict.fromkeys(re.findall(r"^\s*(\w+) ?=[^=]", line))
             for match in DOTTED.finditer(spaced_out(_NOT_RUN, line)):
-                whole = match[0] if parse(match[0]) else match[0].partition("(")[0]
-                if parse(whole):
+                whole = match[0] if parse_python(match[0]) else match[0].partition("(")[0]
+                if parse_python(whole):
                     self.read(whole, start + 1 + match.start())
 
     def end_piece(self, *, section: bool = False) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.edits.grammar import grammatical
-from critic_mcp.evidence.edits.rewrites import compare
+from critic_mcp.evidence.edits.rewrites import rewrite_of
 from critic_mcp.evidence.edits.style import with_figure
 from critic_mcp.evidence.edits.verifying import are_two_things
 from critic_mcp.evidence.findings import Finding
@@ -33,7 +33,7 @@ def contradiction(
     texts = [(passage.source.proven or passage.surroundings, passage.language) for passage in refutes]
     pair, offered = _error_in(claim, language, refutes, offered, texts)
     mended = offered or (with_figure(claim, pair.stated, pair.found, language) if pair and may_mend else "")
-    mended = mended and (grammatical(compare(claim, mended, language), texts) or mended)
+    mended = mended and (grammatical(rewrite_of(claim, mended, language), texts) or mended)
     message = mended or say(language, "source_says", quote=f"{refutes[0].lead} {refutes[0].text}".strip())
     if pair:
         message = f"{say(language, 'stated_found', stated=pair.stated.text, found=pair.found.text)} {message}"
@@ -96,7 +96,7 @@ def _is_anothers(claim: str, language: str, pair: matching.Mismatch, passage: Pa
 
 def _changed_words(claim: str, mended: str, language: str) -> list[str]:
     """The stretches of `claim` that `mended` replaces or drops; for an insertion, the word that it comes before."""
-    rewrite = compare(claim, mended, language)
+    rewrite = rewrite_of(claim, mended, language)
     places = (change.old or range(change.old.start, change.old.start + 1) for change in rewrite.changes)
     return [rewrite.old.stretch(own) for own in places if own.start < len(rewrite.old.tokens)]
 

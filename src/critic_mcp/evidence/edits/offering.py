@@ -12,7 +12,7 @@ from critic_mcp.evidence.edits.grammar import grammatical
 from critic_mcp.evidence.edits.markup import Markup
 from critic_mcp.evidence.edits.placing import Replacement, locate, opposite_cell, place, visible
 from critic_mcp.evidence.edits.protected import in_history, quotations
-from critic_mcp.evidence.edits.rewrites import compare, denies, least_rewrites
+from critic_mcp.evidence.edits.rewrites import denies, least_rewrites, rewrite_of
 from critic_mcp.evidence.edits.verifying import Quotes, is_verified
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import tokenize
@@ -79,9 +79,9 @@ def _options(text: str, claim: Claim, mended: str, language: str) -> Iterator[li
     for least in least_rewrites(
         claim.text, " ".join(filter(None, re.split(r"[ \t\r\n]", mended))), quotes.refuting, language
     ):
-        rewrite = compare(claim.text, least, language)
+        rewrite = rewrite_of(claim.text, least, language)
         if is_verified(rewrite, claim, quotes) and (fitted := grammatical(rewrite, quotes.every)):
-            if replacements := place(text, span, compare(claim.text, fitted, language)):
+            if replacements := place(text, span, rewrite_of(claim.text, fitted, language)):
                 yield replacements
             elif _only_denies(claim.text, fitted, language) and (opposite := opposite_cell(text, span, language)):
                 yield [opposite]

@@ -40,7 +40,7 @@ class Rewrite:
     changes: Sequence[Change]
 
 
-def compare(claim: str, mended: str, language: str) -> Rewrite:
+def rewrite_of(claim: str, mended: str, language: str) -> Rewrite:
     """What differs between the two. A change of punctuation alone is a matter of taste, and is left out."""
     old, new = (Wording(text, language, tokenize(text.rstrip(" .!。"))) for text in (claim, mended))
     changes = [
@@ -53,11 +53,11 @@ def compare(claim: str, mended: str, language: str) -> Rewrite:
 
 def least_rewrites(claim: str, mended: str, quotes: Sequence[tuple[str, str]], language: str) -> Iterator[str]:
     """Mended claims, the smallest first: with the one figure that the correction changes, then with all it changes."""
-    whole = _without_padding(compare(claim, in_authors_style(claim, mended, language), language))
+    whole = _without_padding(rewrite_of(claim, in_authors_style(claim, mended, language), language))
     stated = stated_figures(claim, language)
     offered = [new for new in figures(mended, language) if not any(holds(new, old) for old in stated)]
     pairs = [(old, new) for old in missing(stated, quotes) for new in offered if rivals(new, old)]
-    if len(pairs) == 1 and not _swaps_words(compare(claim, whole, language)):
+    if len(pairs) == 1 and not _swaps_words(rewrite_of(claim, whole, language)):
         yield with_figure(claim, *pairs[0], language)
     yield whole
 

@@ -62,9 +62,9 @@ def chances(weights: Weights, values: Mapping[str, float]) -> list[float]:
 
 @cache
 def shipped(panel: str) -> Calibration:
-    return parse((files(__package__) / "fitted" / f"{panel}.json").read_text(encoding="utf-8"))
+    return calibration_from((files(__package__) / "fitted" / f"{panel}.json").read_text(encoding="utf-8"))
 
 
-def parse(text: str) -> Calibration:
+def calibration_from(text: str) -> Calibration:
     fitted = json.loads(text)
     return Calibration(**fitted | {name: Bars(**fitted[name]) for name in ("document_bars", "web_bars")})

@@ -16,7 +16,7 @@ from critic_mcp.languages.detection import detect
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.dates import dateline
 from critic_mcp.sources.library.folders import SECRET
-from critic_mcp.sources.library.pieces import SMALL, cut
+from critic_mcp.sources.library.pieces import SMALL, pieces_and_tables
 
 EMPTY = "it is empty"
 
@@ -76,7 +76,7 @@ def _entry(parts: list[Part], warnings: list[str], name: str) -> Entry:
             continue
         language = detect(part.text)
         published = published or (dateline(part.text, language) if part.syntax == "markdown" else None)
-        pieces, tables = cut(part, language)
+        pieces, tables = pieces_and_tables(part, language)
         about = f"{title} {part.sheet or ''} "
         entry.pieces += ((stored(piece), " ".join(terms(about + piece.text, language))) for piece in pieces)
         entry.tables += ((stored(table), _table_terms(about, table.text, language)) for table in tables)

@@ -120,11 +120,11 @@ class Index:
                 found[key] = storage.Known(stamp, entry.problem, entry.warnings)
                 # A slow file is saved at once, so that a call which runs out of time still makes progress.
                 if self._worker.is_running or sum(1 + len(each.pieces) for *_, each in changed) >= _PIECES_A_COMMIT:
-                    storage.write(db, os.fsencode(survey.root), changed, self._stop_if_closing)
+                    storage.store_entries(db, os.fsencode(survey.root), changed, self._stop_if_closing)
                     changed = []
             survey.count(path, found[key])
         if changed:
-            storage.write(db, os.fsencode(survey.root), changed, self._stop_if_closing)
+            storage.store_entries(db, os.fsencode(survey.root), changed, self._stop_if_closing)
         return found
 
     def _read_file(self, path: Path, name: str) -> Entry:

@@ -39,7 +39,7 @@ class _Cut(NamedTuple):
     """How long the piece before must be for a cut here."""
 
 
-def cut(part: Part, language: str) -> tuple[list[Part], list[Part]]:
+def pieces_and_tables(part: Part, language: str) -> tuple[list[Part], list[Part]]:
     """The pieces to search, and the whole tables to compute over."""
     if part.syntax == "json":
         return [part] if len(part.text) <= SMALL else [as_part(piece) for piece in _split(tree(part))], [part]

@@ -71,7 +71,7 @@ def known_files(db: sqlite3.Connection, root: bytes) -> dict[bytes, Known]:
     return {row[0]: Known(row[1], row[2], json.loads(row[3] or "[]")) for row in db.execute(statement, (root,))}
 
 
-def write(
+def store_entries(
     db: sqlite3.Connection, root: bytes, changed: Sequence[tuple[bytes, str, Entry]], check: Callable[[], None]
 ) -> None:
     """Store each path with its stamp and its entry. `check` may raise, to undo a long write."""

@@ -111,7 +111,7 @@ class Scavio(Provider):
         key = None if fresh else self._cache.key("extract", url)
 
         def parse(reply: dict[str, Any]) -> list[Source]:
-            return [replies.page(reply, url, call.language)]
+            return [replies.page_source(reply, url, call.language)]
 
         async def extract(**options: str) -> Source:
             body = {"url": url, "format": "markdown", **options}

@@ -75,7 +75,7 @@ def news_results(reply: dict[str, Any], language: str, recency: str | None, now:
     return found[:20]
 
 
-def page(reply: dict[str, Any], url: str, language: str) -> Source:
+def page_source(reply: dict[str, Any], url: str, language: str) -> Source:
     data = reply.get("data")
     if not isinstance(data, dict) or "content" not in data:
         raise _garbled()
