@@ -150,7 +150,7 @@ async def test_a_search_shows_its_table_evidence_and_searches(local_rig, app, ta
         await frame.get_by_label("Source 2").first.click()
         await expect(frame.locator("figure:focus")).to_contain_text("$35")
         await frame.locator("summary").click()
-        await expect(frame.locator("details li")).to_have_count(3)
+        await expect(frame.locator("details li")).to_have_count(6)  # A search and the seller's page, for each.
         await photograph(tab, "search")
 
 
