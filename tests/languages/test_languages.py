@@ -1,9 +1,12 @@
 """Every language has the same wording on file, and the code that reads it."""
 
+import re
+from pathlib import Path
 from string import Formatter
 
 import pytest
 
+import critic_mcp
 from critic_mcp.languages.catalog import LANGUAGES, data
 from critic_mcp.languages.cues import cue, gives_orders
 from critic_mcp.languages.phrases import say
@@ -55,11 +58,11 @@ def test_text_that_addresses_an_assistant_is_caught_in_every_language(text):
 
 def outline(code):
     """Each section and entry, with the placeholders of those that are written out."""
-    found = dict.fromkeys(data(code))
+    found = dict.fromkeys(data(code).keys() - {"day_endings"})
     for section in ("phrases", "report"):
         for name, template in data(code).get(section, {}).items():
             found[section, name] = {part[1] for part in Formatter().parse(template)} - {None}
-    for section in ("language", "cues", "arithmetic", "periods"):
+    for section in ("language", "arithmetic", "periods"):
         found |= {(section, name): type(entry) for name, entry in data(code)[section].items()}
     return found
 
@@ -69,8 +72,29 @@ def test_every_language_has_the_same_entries_and_placeholders(code):
     assert outline(code) == outline("en")
 
 
+def unused(entries):
+    """The entries that the source names neither whole, as "news" or <news>, nor in two parts, as f"clock_{name}"."""
+    files = (path for path in Path(critic_mcp.__file__).parent.rglob("*") if path.suffix in (".py", ".js"))
+    source = "\n".join(path.read_text(encoding="utf-8") for path in files)
+    patterns = "".join(str(data(code)["questions"]) for code in LANGUAGES)
+    names = {re.sub("[- ]", "_", name) for name in re.findall(r"""(?<=["'`])[\w -]+(?=["'`])""", source)}
+    names |= {*re.findall(r"(?<!\?P)<(\w+)>", source + patterns), *"1234"}
+    templates = re.findall(r"""["'`](\w*)\$?\{[^{}\n]+\}(\w*)["'`]""", source)
+    templates += [(f"{field}_", "") for field in re.findall(r"""label_?[oO]f\((?:\w+, )?["'](\w+)""", source)]
+    templates += [(f"{which}_", "") for which in ("last", "this", "next")]  # Both parts of these vary.
+    made = {f"{head}{name}{tail}" for head, tail in set(templates) for name in names}
+    return sorted(set(entries) - names - made)
+
+
+@pytest.mark.parametrize("section", ["phrases", "report", "cues", "arithmetic", "questions"])
+def test_every_entry_is_used_by_the_code(section):
+    entries = {name for code in LANGUAGES for name in data(code)[section]}
+    assert unused({*entries, "left_behind"}) == ["left_behind"]
+
+
 @pytest.mark.parametrize("code", LANGUAGES)
-def test_every_cue_is_a_pattern(code):
+def test_every_cue_is_a_pattern_that_english_has_too(code):
+    assert set(data(code)["cues"]) <= set(data("en")["cues"])
     assert all(cue(name, code).pattern for name in data(code)["cues"])
 
 

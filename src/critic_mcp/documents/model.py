@@ -1,5 +1,7 @@
 """Blocks in reading order, each with its offsets and the lines that give it its meaning."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -56,3 +58,13 @@ class Block:
     def nearest(self, kind: str) -> str:
         """The words of the innermost ancestor of a kind, if it has one."""
         return next((line.text for line in reversed(self.ancestry) if line.kind == kind), "")
+
+
+def overwritten(text: str, spans: Iterable[Span], fill: str = " ") -> str:
+    """The text with `fill` for each character in the spans, which may overlap. Its length and lines stay the same."""
+    pieces, done = list[str](), 0
+    for start, end in sorted(spans):
+        start = max(start, done)
+        pieces += text[done:start], re.sub(r"[^\r\n]", fill, text[start:end])
+        done = max(done, end)
+    return "".join(pieces) + text[done:]

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 from critic_mcp.documents.markdown import pipe_tables, row_cells
-from critic_mcp.documents.model import Span
+from critic_mcp.documents.model import Span, overwritten
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words
@@ -88,7 +88,7 @@ def secret_words(text: str) -> frozenset[str]:
     spans = sorted([*secret_spans(text), *_possible_secrets(text)])
     if not spans:
         return frozenset()
-    public = _blacked_out(text, spans)
+    public = overwritten(text, spans, MASK)
     hidden = {word for span in spans for word in text[slice(*span)].split()}
     made_up = [word for word in hidden if _looks_made_up(word.strip(_EDGES)) or _is_random(word)]
     plain = set(tokens(" ".join(hidden))) - set(tokens(public))
@@ -133,17 +133,7 @@ def _value_starts(text: str, name: re.Match[str], end: int) -> Iterator[int]:
 
 def masked(text: str) -> str:
     """`text` with each sure secret blacked out. Its length and its lines stay the same."""
-    return _blacked_out(text, secret_spans(text))
-
-
-def _blacked_out(text: str, spans: list[Span]) -> str:
-    pieces: list[str] = []
-    done = 0
-    for start, end in spans:
-        start = max(start, done)
-        pieces += text[done:start], re.sub(r"[^\r\n]", MASK, text[start:end])
-        done = max(done, end)
-    return "".join(pieces) + text[done:]
+    return overwritten(text, secret_spans(text), MASK)
 
 
 def link_holds_secret(url: str) -> bool:

@@ -10,7 +10,8 @@ from critic_mcp.languages.catalog import data, sections
 def wording(name: str, language: str | None) -> str:
     """A cue as a group to build a pattern from."""
     tables = sections("cues", language)
-    listed = [entry for table in tables for entry in table.get(name, ()) if entry not in tables[0]["false_friends"]]
+    false_friends = tables[0].get("false_friends", ())
+    listed = [entry for table in tables for entry in table.get(name, ()) if entry not in false_friends]
     if not listed and name not in data("en")["cues"]:
         raise KeyError(name)
     return f"(?:{'|'.join(listed) or '(?!)'})"

@@ -218,7 +218,8 @@ def _same_measure(found: Figure, stated: Figure) -> bool:
         return False
     dimensions = {found.unit.dimension, stated.unit.dimension}
     # A bare number, as in a table whose header has the unit, can match only by being the same number.
-    return len(dimensions) == 1 or ("" in dimensions and "%" not in dimensions and found.value == stated.value)
+    is_bare = "" in dimensions and PERCENT not in (found.unit, stated.unit)
+    return len(dimensions) == 1 or (is_bare and found.value == stated.value)
 
 
 def _as_stated(value: Decimal, found: Figure, stated: Figure) -> Decimal:

@@ -52,6 +52,14 @@ _CLDR_UNITS = {
     "temperature-fahrenheit": Unit("temperature", Decimal(5) / 9, Decimal(-160) / 9),
     "concentr-percent": PERCENT,
 }
+_NAMED_UNITS = _CLDR_UNITS | {
+    "duration-fortnight": Unit("duration", Decimal(1_209_600)),
+    "mass-stone": Unit("mass", Decimal("6350.29318")),
+    "volume-pint": Unit("volume", Decimal("0.47317647")),
+    "volume-pint-imperial": Unit("volume", Decimal("0.56826125")),
+    "concentr-permyriad": Unit("%", Decimal("0.01")),
+}
+"""Also those that only the language files spell, since the CLDR's "st" and "pt" more often mean something else."""
 HOUR = _CLDR_UNITS["duration-hour"]
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR", "CNY", "CAD", "AUD", "CHF", "MXN", "BRL", "KRW", "NGN", "ARS")
 _SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR"}
@@ -70,7 +78,7 @@ _METRIC = {
     "current": "A µμmk 1",
     "pressure": "Pa _hkMG 1",
     "substance": "mol nµμm_ 1",
-    "bandwidth": "bps _kMGT 1",
+    "bandwidth": "bps kMGT 1",
 }
 """A dimension's symbols, the prefixes that they take, and their size."""
 _SYMBOLS = {f"{prefix}iB": Unit("digital", Decimal(1024) ** power) for power, prefix in enumerate("KMGT", 1)} | {
@@ -121,7 +129,7 @@ def _spellings(signs: dict[str, Unit], tag: str) -> dict[str, Unit]:
     known = dict(signs)
     for more in sections("numbers", tag):
         known |= {word: Unit(code) for word, code in more["money"].items()}
-        known |= {word: _CLDR_UNITS[name] for name, words in more.get("units", {}).items() for word in words}
+        known |= {word: _NAMED_UNITS[name] for name, words in more.get("units", {}).items() for word in words}
     known |= _units(Locale("en")) | _units(_locale(tag))
     for usual, other in (("meter", "metre"), ("liter", "litre"), ("²", "2")):
         known |= {word.replace(usual, other): unit for word, unit in known.items()}
