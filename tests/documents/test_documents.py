@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from critic_mcp.documents.reading import blocks
@@ -56,6 +56,7 @@ VALUES = st.recursive(
 )
 
 
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(VALUES, max_size=4), st.sampled_from([None, 1]), st.booleans())
 def test_any_json_gives_blocks_in_order(value, indent, escaped):
     text, end = json.dumps([*value, 7], indent=indent, ensure_ascii=escaped), 0

@@ -24,6 +24,8 @@ GITHUB = "ghp_" + "a1B2c3D4e5F6" * 3
         ("Connect to postgres://ada:heron@db.example/shop.", "heron"),
         ("See https://a.example/x?page=2&access_token=abcdef for it.", "abcdef"),
         ("| User | Password |\n|---|---|\n| ada | heron |\n", "heron"),
+        (" | User | Password |\n |---|---|\n | ada | heron |\n", "heron"),
+        ("User | Password\n---|---\na\\|b | heron\nbob |\n", "heron"),
         (
             "Key:\n-----BEGIN RSA PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END RSA PRIVATE KEY-----",
             "MIIEv",
@@ -70,6 +72,13 @@ def test_talk_of_secrets_and_ordinary_ids_are_left_alone(text):
 def test_a_query_loses_even_what_only_may_be_a_secret(text, secret):
     query = without_words(text, secret_words(text))
     assert secret not in query and query
+
+
+def test_a_secret_is_found_anywhere_in_a_long_table():
+    rows = [f"| A{number} | heron{number} | none |" for number in range(12_000)]
+    rows[9000] = f"| A9000 | heron9000 | {GITHUB} |"
+    hidden = masked("\n".join(["| Order | Password | Note |", "|--|--|--|", *rows]))
+    assert "heron" not in hidden and GITHUB not in hidden and hidden.count("| none |") == 11_999
 
 
 def test_a_secret_is_known_again_in_another_sentence_and_in_pieces():

@@ -77,9 +77,11 @@ def unused(entries):
     files = (path for path in Path(critic_mcp.__file__).parent.rglob("*") if path.suffix in (".py", ".js"))
     source = "\n".join(path.read_text(encoding="utf-8") for path in files)
     patterns = "".join(str(data(code)["questions"]) for code in LANGUAGES)
-    names = {re.sub("[- ]", "_", name) for name in re.findall(r"""(?<=["'`])[\w -]+(?=["'`])""", source)}
-    names |= {*re.findall(r"(?<!\?P)<(\w+)>", source + patterns), *"1234"}
-    templates = re.findall(r"""["'`](\w*)\$?\{[^{}\n]+\}(\w*)["'`]""", source)
+    named = re.findall(r"""(?<=["'`])[\w |-]+(?=["'`])""", source) + re.findall(
+        r"(?<!\?P)<([\w|]+)>", source + patterns
+    )
+    names = {*re.sub("[- ]", "_", "|".join(named)).split("|"), *"1234"}
+    templates = re.findall(r"""["'`<](\w*)\$?\{[^{}\n]+\}(\w*)["'`>]""", source)
     templates += [(f"{field}_", "") for field in re.findall(r"""label_?[oO]f\((?:\w+, )?["'](\w+)""", source)]
     templates += [(f"{which}_", "") for which in ("last", "this", "next")]  # Both parts of these vary.
     made = {f"{head}{name}{tail}" for head, tail in set(templates) for name in names}

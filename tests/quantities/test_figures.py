@@ -107,6 +107,8 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(noise, l
         ("March 3, 2021", "4 March 2021", "rivals"),
         ("the 1990s", "1994", "holds"),
         ("the '90s", "1994", "holds"),
+        ("the 1800s", "1867", "holds"),
+        ("early 2000s", "2024", "rivals"),
         ("es:los años 80", "1994", "rivals"),
         ("es:la década de 1940", "1947", "holds"),
         ("30 years", "three decades", "holds"),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from critic_mcp.documents.formats.document import LINE_END
 from critic_mcp.documents.inline import URL, blanked, read_inline
 from critic_mcp.documents.model import Ancestor, Block, Span
 from critic_mcp.documents.sentences import LONGEST, sentence_spans
@@ -18,7 +19,6 @@ from critic_mcp.documents.tables import LONGEST_LABEL, NOTE, read_table
 from critic_mcp.languages.cues import cue
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _BULLETS = re.compile(r"(?:[\s>]|[-*+•◦▪–] |\d{1,9}[.)] |\[[ xX]\] |[☐☒☑]|\[\^[\w-]{1,30}\]:|[¹²³⁴-⁹⁰]+ )*+")
 _UNTICKED = re.compile(r"(?:^(?![^\r\n]*[☒☑])[^\r\n☐]*+)?☐[^\r\n☒☑]*(?:\r?\n(?:  |[a-z])[^\r\n☒☑]*)*", re.M)
 """A line whose boxes are all empty, or else an empty box's option, with the lines that it wraps onto."""
@@ -31,6 +31,7 @@ _ONLY_A_LINK = re.compile(r"[(\[]?(?:\w+: ?)?(?:\[[^\]]{0,40}(?<![.!?])\]\([^\s]
 _CODE_SPAN = re.compile(r"\\.|(`++)(?:[^`\r\n]|\r?\n(?=[^\W\d_])|(?!\1(?!`))`++){1,1000}+\1(?!`)|`+")
 _TABLE_RULE = re.compile(r"^ {0,3}(?=[-: \t]*+\|)(?=[:| \t]*+-)[-:| \t]++(?=\r?$)", re.M)
 _TABLE_ROW = re.compile(r"\r?\n([^|\r\n]*+\|[^\r\n]*+)")
+_CELL_MARKUP = re.compile(r"[\\*`<\[~&]")
 _TABLE_EDGE = re.compile(r"[\s>]*\|?")
 _TABLE_CELL = re.compile(r"\s*+(?!$)((?:\s*+(?:\\\||[^|\s]))*+)\s*(?:\||$)")
 
@@ -60,7 +61,7 @@ def fences(text: str) -> list[Fence]:
     for token in _BLOCKS.parse(text[starts[0] :]):
         if token.type == "fence" and token.map:
             first, last = token.map[0], token.map[1] - 1
-            lines = len(_LINE_END.findall(token.content.removesuffix("\n"))) + bool(token.content)
+            lines = len(LINE_END.findall(token.content.removesuffix("\n"))) + bool(token.content)
             body = (starts[first + 1], ends[first + lines]) if lines else (ends[first], ends[first])
             name = re.search(r"[\w+#-]+", token.info.lower())
             found.append(Fence(starts[first], ends[last], body, name[0] if name else ""))
@@ -102,13 +103,13 @@ def pipe_tables(text: str) -> Iterator[PipeTable]:
 
 def row_cells(line: str) -> list[str]:
     """The words of each cell in a table's line, without escapes or inline markup."""
-    if not re.search(r"[\\*`<\[~&]", line):
-        return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
-    cells = (line[start:end] for start, end in _cell_spans(line, 0, len(line)))
+    if not _CELL_MARKUP.search(line):
+        return list(map(str.strip, line.strip().removeprefix("|").removesuffix("|").split("|")))
+    cells = (line[start:end] for start, end in cell_spans(line, 0, len(line)))
     return [read_inline(cell)[0] or cell for cell in cells]
 
 
-def _cell_spans(text: str, start: int, end: int) -> list[Span]:
+def cell_spans(text: str, start: int, end: int) -> list[Span]:
     """Where the words of each cell in a table's line are. An empty cell has an empty span."""
     edge = _TABLE_EDGE.match(text, start, end)
     return [cell.span(1) for cell in _TABLE_CELL.finditer(text, edge.end() if edge else start, end)]
@@ -120,7 +121,7 @@ def _has_words(cells: list[Span]) -> bool:
 
 def _lines(text: str) -> tuple[list[int], list[int]]:
     """Where each line starts, and where it ends."""
-    breaks = list(_LINE_END.finditer(text))
+    breaks = list(LINE_END.finditer(text))
     starts = [int(text.startswith("\ufeff")), *(match.end() for match in breaks)]
     return starts, [*(match.start() for match in breaks), len(text)]
 
@@ -189,7 +190,7 @@ class _Reader:
         if tag != "p" and last.group != self._item:
             leads |= last.text[-1:] not in ".!?" or bool(cue("announcing", self._language).search(last.text))
         if tag == "blockquote":
-            leads |= any(cue(name, self._language).search(last.text) for name in ("hearsay", "denial"))
+            leads |= bool(cue("hearsay|denial", self._language).search(last.text))
         is_nested = tag in ("ul", "ol") and self._leads
         return Ancestor("lead", last.start, last.end, last.text) if leads or is_nested else None
 
@@ -256,7 +257,7 @@ class _Reader:
 
     def _table(self, lines: range) -> None:
         """Read a table down to its last row that has a value. A row with only a label heads a section."""
-        spans = {line: _cell_spans(self._text, *self._span(line)) for line in lines if line != lines[0] + 1}
+        spans = {line: cell_spans(self._text, *self._span(line)) for line in lines if line != lines[0] + 1}
         width = len(spans[lines[0]])
         rows = [line for line, cells in spans.items() if line == lines[0] or _has_words(cells[1:width])]
         if len(rows) < 2:

@@ -10,7 +10,7 @@ from critic_mcp.documents.sentences import sentence_spans
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
 
-JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:{}\[\]"]++|[{}\[\]]')
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:{}\[\]"]++|[{}\[\]]')
 """Matches each string, bare value and bracket of valid JSON."""
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
 _WORD_BREAK = re.compile(r"[_\s]+|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
@@ -26,19 +26,11 @@ class _Level:
 
     start: int
     ancestry: tuple[Ancestor, ...]
-    is_object: bool
     key: Ancestor | None = None
-    """The key that waits for its value; in a list, the list's own key."""
-    in_list: bool = False
-    fields: int = 0
+    """For a list, its own key, which its items share."""
+    awaits_a_label: bool = False
+    """Set for an object in a list until its first value, which may say what the object is."""
     named: bool = False
-
-    def child(self, bracket: re.Match[str], key: Ancestor | None) -> "_Level":
-        """The list or object that a bracket opens inside this one."""
-        if bracket[0] == "[":
-            return _Level(bracket.start(), self.ancestry, is_object=False, key=key)
-        ancestry = (*self.ancestry, *filter(None, [key]))[-_DEEPEST:]
-        return _Level(bracket.start(), ancestry, is_object=True, in_list=not self.is_object)
 
 
 def is_json(text: str) -> bool:
@@ -56,21 +48,36 @@ def _parses(text: str) -> bool:
         return False
 
 
-def read_json(text: str, language: str) -> list[Block]:
-    found: list[Block] = []
-    levels: list[_Level] = []
-    for token in JSON_TOKEN.finditer(text, int(text.startswith("\ufeff"))):
-        level = levels[-1] if levels else _Level(0, (), is_object=False)
+def json_values(text: str) -> Iterator[tuple[int, re.Match[str] | None, re.Match[str]]]:
+    """Each value of valid JSON as its depth, its key if it has one, and its scalar or opening bracket."""
+    brackets, key = list[str](), None
+    for token in _TOKEN.finditer(text, int(text.startswith("\ufeff"))):
         if token[0] in "}]":
-            levels.pop()
-        elif level.is_object and not level.key:
-            level.key = Ancestor("key", *token.span(), _unescaped(token[0][1:-1]))
+            brackets.pop()
+        elif brackets[-1:] == ["{"] and not key:
+            key = token
         else:
-            key, level.key = level.key, None if level.is_object else level.key
-            if token[0] in "{[":
-                levels.append(level.child(token, key))
-            else:
-                found += _values(token, key, level, language)
+            yield len(brackets), key, token
+            brackets += [token[0]] * (token[0] in "{[")
+            key = None
+
+
+def read_json(text: str, language: str) -> list[Block]:
+    found, levels = list[Block](), [_Level(0, ())]
+    for depth, own_key, token in json_values(text):
+        del levels[depth + 1 :]
+        level = levels[-1]
+        key = Ancestor("key", *own_key.span(), _unescaped(own_key[0][1:-1])) if own_key else level.key
+        ancestry = (*level.ancestry, *filter(None, [key]))
+        if token[0] == "[":
+            levels.append(_Level(token.start(), level.ancestry, key))
+        elif token[0] == "{":
+            levels.append(_Level(token.start(), ancestry[-_DEEPEST:], awaits_a_label=not own_key))
+        elif token[0][0] == '"' and len(token[0]) > _PROSE:
+            found += _string_sentences(token, ancestry, language)
+        else:
+            found += _field(token, key, level, language)
+        level.awaits_a_label &= token[0] in "{["
     return found
 
 
@@ -80,24 +87,23 @@ def key_words(key: str) -> str:
     return " ".join(word.lower() if word.istitle() and len(words) > 1 else word for word in words)
 
 
-def _values(token: re.Match[str], key: Ancestor | None, level: _Level, language: str) -> Iterator[Block]:
-    raw, ancestry = token[0], (*level.ancestry, *filter(None, [key]))
-    level.fields += 1
-    if raw[0] == '"' and len(raw) > _PROSE:
-        yield from _sentences(token, ancestry, language)
-        return
+def _field(token: re.Match[str], key: Ancestor | None, level: _Level, language: str) -> Iterator[Block]:
+    """A short value with its key, unless it is empty. One that names its record becomes a heading of the rest."""
+    raw, own_key = token[0], key if key is not level.key else None
     value = _unescaped(raw[1:-1]) if raw[0] == '"' else raw
     value = say(language, f"field_{raw}") if raw in ("true", "false", "null") else value
     if not value:
         return
-    start = key.start if key and level.is_object else token.start()
+    span = own_key.start if own_key else token.start(), token.end()
     words = f"{key_words(key.text)}: {value}" if key else value
-    yield Block("field", start, token.end(), words if words[-1] in ".!?" else f"{words}.", level.start, ancestry)
-    if key and raw[0] == '"' and _names_its_record(key.text, value, level):
-        level.ancestry, level.named = (*level.ancestry, Ancestor("heading", start, token.end(), value)), True
+    yield Block(
+        "field", *span, words + "." * (words[-1] not in ".!?"), level.start, (*level.ancestry, *filter(None, [key]))
+    )
+    if own_key and raw[0] == '"' and _names_its_record(own_key.text, value, level):
+        level.ancestry, level.named = (*level.ancestry, Ancestor("heading", *span, value)), True
 
 
-def _sentences(string: re.Match[str], ancestry: tuple[Ancestor, ...], language: str) -> Iterator[Block]:
+def _string_sentences(string: re.Match[str], ancestry: tuple[Ancestor, ...], language: str) -> Iterator[Block]:
     raw, first = string[0][1:-1], string.start() + 1
     masked = _ESCAPE.sub(lambda escape: (" " if escape[0] in (r"\n", r"\r") else "x") * len(escape[0]), raw)
     for start, end in sentence_spans(masked, language):
@@ -106,10 +112,10 @@ def _sentences(string: re.Match[str], ancestry: tuple[Ancestor, ...], language: 
 
 def _names_its_record(key: str, value: str, level: _Level) -> bool:
     """Whether a text value tells whose the other values are: it is the record's name, or the text that opens it."""
-    opens_an_entry = level.fields == 1 and level.in_list and re.search(r"[^\W\d]{2}", value)
+    opens_an_entry = level.awaits_a_label and re.search(r"[^\W\d]{2}", value)
     is_name = bool(opens_an_entry or cue("name_key", None).search(key_words(key)))
     is_comment = key.startswith("# ")  # That is how one in YAML or TOML comes.
-    return is_name and level.is_object and not (is_comment or level.named)
+    return is_name and not (is_comment or level.named)
 
 
 def _unescaped(raw: str) -> str:

@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePath
+from typing import Any
 from urllib.parse import unquote
 
-from critic_mcp.documents.markdown import pipe_tables, row_cells
+from critic_mcp.documents.markdown import cell_spans, pipe_tables, row_cells
 from critic_mcp.documents.model import Span, overwritten
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words
 
@@ -31,7 +32,12 @@ _PRIVATE_KEY = re.compile(
     r"-----BEGIN[ A-Z0-9]{0,30} PRIVATE KEY[ A-Z]{0,9}-----(?:[\w+/=\s\\:,]|-(?!-)){20,}"
     r"|PuTTY-User-Key-File[\w+/=\s:-]+"
 )
-_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
+_VENDORS = "AWSKey DiscordBotToken GitHubToken GitLabToken JwtToken OpenAI PypiToken SendGrid Slack Stripe"
+_CREDENTIAL = r"(?:(?P<password><password_names>)|<token_names>)(?![^\W_])"
+"""The name of a credential, also as the last part of an identifier such as DB_PASSWORD or apiKey."""
+_LINKING = r"[:=]\s*| [-–—] |(?<!\w)<has_the_value>:?\s+"
+_STRETCH = re.compile(r"(?s:.{1,100000}).*")
+_AS_AN_OUTLINE = str.maketrans("123456789|", "000000000\n")
 _ADDRESS = re.compile(r"://[^\s<>\"'`|)\]]+")
 _USER_AND_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _PARAMETER = re.compile(r"[?&#;]([\w.-]+)=([^&#;]+)")
@@ -66,18 +72,9 @@ def is_key(text: str) -> bool:
     return any(len(key[0]) > len(text) / 3 for key in _PRIVATE_KEY.finditer(text))
 
 
-def secret_spans(text: str) -> list[Span]:
-    """What is surely a secret. A document loses these, so a remark such as "the password is required" is left alone."""
-    # The rows of a long table differ mostly in their digits, so without those it is quickly seen to have no secret.
-    outline = "\n".join(set(text.translate(_DIGITS_ALIKE).split("\n")))
-    if not any(pattern.search(outline) for pattern in (_ADDRESS, _LONG_WORD, _credential())):
-        return []
-    spans = [key.span() for key in _PRIVATE_KEY.finditer(text)]
-    spans += (span for address in _ADDRESS.finditer(text) for span in _in_address(address))
-    spans += (word.span() for word in _LONG_WORD.finditer(text) if _is_vendors_token(word[0]))
-    for name in _credential().finditer(text):
-        spans += _value_after(text, name)
-    return sorted({*spans, *_password_columns(text)})
+def masked(text: str) -> str:
+    """`text` with each sure secret blacked out. Its length and its lines stay the same."""
+    return overwritten(text, _secret_spans(text), MASK)
 
 
 def secret_words(text: str) -> frozenset[str]:
@@ -85,7 +82,7 @@ def secret_words(text: str) -> frozenset[str]:
 
     A plain word that the text also uses elsewhere gives nothing away.
     """
-    spans = sorted([*secret_spans(text), *_possible_secrets(text)])
+    spans = [*_secret_spans(text, with_doubtful=True), *_unnamed_secrets(text)]
     if not spans:
         return frozenset()
     public = overwritten(text, spans, MASK)
@@ -99,14 +96,33 @@ def without_words(query: str, words: frozenset[str]) -> str:
     return " ".join(word for word in query.split() if words.isdisjoint(t[:_LONGEST_TOKEN] for t in tokens(word)))
 
 
-def _possible_secrets(text: str) -> Iterator[Span]:
+def _secret_spans(text: str, with_doubtful: bool = False) -> Iterator[Span]:
+    """Where a text surely has a secret, so not in "the password is required"; if asked, also where it may have one."""
+    stretches = [stretch.span() for stretch in _STRETCH.finditer(text) if _may_hold_a_secret(stretch[0])]
+    names = [name for stretch in stretches for name in compiled(_CREDENTIAL, None).finditer(text, *stretch)]
+    yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
+    for stretch in stretches:
+        yield from (span for address in _ADDRESS.finditer(text, *stretch) for span in _in_address(address))
+        yield from (word.span() for word in _LONG_WORD.finditer(text, *stretch) if _is_vendors_token(word[0]))
+    for name in names:
+        yield from _value_after(text, name)
+        yield from _near_a_name(text, name) if with_doubtful else ()
+    yield from _password_columns(text) if names else ()
+
+
+def _may_hold_a_secret(lines: str) -> bool:
+    """A quick test. The cells of a long table differ mostly in their digits, so few are left to search without them."""
+    outline = "\n".join(set(lines.translate(_AS_AN_OUTLINE).split("\n")))
+    return any(pattern.search(outline) for pattern in (_ADDRESS, _LONG_WORD, compiled(_CREDENTIAL, None)))
+
+
+def _unnamed_secrets(text: str) -> Iterator[Span]:
+    """Each word that looks random, or that looks like a password in a command or a sentence about signing in."""
     yield from (run.span() for run in _RUN.finditer(text) if _is_random(run[0]))
     for word in _LIKE_A_PASSWORD.finditer(text):
         sentence = text[slice(*_sentence_around(text, word.span()))]
         if "://" not in word[0] and (_COMMAND.search(sentence) or cue("signing_in", None).search(sentence)):
             yield word.span()
-    for name in _credential().finditer(text):
-        yield from _near_a_name(text, name)
 
 
 def _near_a_name(text: str, name: re.Match[str]) -> Iterator[Span]:
@@ -115,7 +131,7 @@ def _near_a_name(text: str, name: re.Match[str]) -> Iterator[Span]:
     value_from = next(_value_starts(text, name, end), end)
     # A plain word can be a password, but not where the sentence is about passwords in general.
     is_one = name["password"] and not name[0].lower().endswith(("words", "wörter", "ñas", "phrases"))
-    beside = re.compile(rf"\S+ {wording('has_the_value', None)} (?:\w+ ){{0,3}}$").search(text, start, name.start())
+    beside = compiled(r"\S+ <has_the_value> (?:\w+ ){0,3}$", None, 0).search(text, start, name.start())
     for word in _WORD.finditer(text, start, end):
         as_value, bare = word.start() >= value_from, word[0].strip(_EDGES)
         made_up = _looks_made_up(bare) and (name["password"] or as_value or len(bare) >= _SHORTEST_TOKEN)
@@ -126,14 +142,9 @@ def _near_a_name(text: str, name: re.Match[str]) -> Iterator[Span]:
 
 def _value_starts(text: str, name: re.Match[str], end: int) -> Iterator[int]:
     """Where a value may follow an "is" or a colon. None does in "the password policy is", which names another thing."""
-    following = re.compile(r" ([a-z]+) ").match(text, name.end())
-    if not (following and _linking().match(text, following.end()) and content_words(following[1])):
-        yield from (link.end() for link in _linking().finditer(text, name.end(), end))
-
-
-def masked(text: str) -> str:
-    """`text` with each sure secret blacked out. Its length and its lines stay the same."""
-    return overwritten(text, secret_spans(text), MASK)
+    following, linking = re.compile(r" ([a-z]+) ").match(text, name.end()), compiled(_LINKING, None)
+    if not (following and linking.match(text, following.end()) and content_words(following[1])):
+        yield from (link.end() for link in linking.finditer(text, name.end(), end))
 
 
 def link_holds_secret(url: str) -> bool:
@@ -145,19 +156,7 @@ def link_holds_secret(url: str) -> bool:
         _is_random(step) and (_SECRET_FOLDER.search(path) or not re.fullmatch("[0-9a-f]+", step))
         for step in (run for step in steps for run in _RUN.findall(step) if len(run) > len(step) / 2)
     )
-    return bool(secret_spans(url)) or any(in_path) or any(map(_is_random, _RUN.findall(query)))
-
-
-@cache
-def _credential() -> re.Pattern[str]:
-    """The name of a credential, also as the last part of an identifier such as DB_PASSWORD or apiKey."""
-    password, token = wording("password_names", None), wording("token_names", None)
-    return re.compile(rf"(?:(?P<password>{password})|{token})(?![^\W_])", re.I)
-
-
-@cache
-def _linking() -> re.Pattern[str]:
-    return re.compile(rf"[:=]\s*| [-–—] |(?<!\w){wording('has_the_value', None)}:?\s+", re.I)
+    return any(_secret_spans(url)) or any(in_path) or any(map(_is_random, _RUN.findall(query)))
 
 
 def _sentence_around(text: str, span: Span) -> Span:
@@ -172,7 +171,9 @@ def _value_after(text: str, name: re.Match[str]) -> Iterator[Span]:
     setting = re.compile(r"""["'`*]*[ \t]*[:=][ \t*]*(?:(["'`])(.{4,200}?)\1|(\S{4,200})[ \t]*$)""", re.M)
     if found := setting.match(text, name.end()):
         group = 2 if found[2] else 3
-        stands_for_one = _NO_VALUE.fullmatch(found[group].strip(",")) or _credential().search(found[group])
+        stands_for_one = _NO_VALUE.fullmatch(found[group].strip(",")) or compiled(_CREDENTIAL, None).search(
+            found[group]
+        )
         if _looks_made_up(found[group].strip(",")) or (name["password"] and not stands_for_one):
             yield found.span(group)
         return
@@ -188,21 +189,13 @@ def _password_columns(text: str) -> Iterator[Span]:
     """The values under a header that ends in a credential's name, as "Secret access key" does."""
     for table in pipe_tables(text):
         for column, header in enumerate(row_cells(text[slice(*table.header)])):
-            name = next((name for name in _credential().finditer(header) if name.end() == len(header)), None)
-            for row in table.rows if name else ():
-                start, end = _cell_span(text, row, column)
-                if name and _is_a_value(text[start:end].strip(), is_password=bool(name["password"])):
-                    yield start, end
-
-
-def _cell_span(text: str, row: Span, column: int) -> Span:
-    bars = [bar.start() for bar in re.compile(r"(?<!\\)\|").finditer(text, *row)]
-    edges = [*([] if text[row[0]] == "|" else [row[0] - 1]), *bars, row[1]]
-    return (edges[column] + 1, edges[column + 1]) if column + 1 < len(edges) else (row[1], row[1])
+            if name := compiled(f"{_CREDENTIAL}$", None).search(header):
+                cells = (cell for row in table.rows for cell in cell_spans(text, *row)[column : column + 1])
+                yield from (cell for cell in cells if _is_a_value(text[slice(*cell)], bool(name["password"])))
 
 
 def _is_a_value(cell: str, is_password: bool) -> bool:
-    """A "Key" may be a mere id, so only a long random one counts."""
+    """Whether a cell under a credential's name holds one. A "Key" may be a mere id, so it must be long and random."""
     if is_password:
         return bool(cell) and " " not in cell and not _NO_VALUE.fullmatch(cell)
     return len(cell) >= 20 and _is_random(cell) and not re.fullmatch(r"[\da-f-]{36}|.* .*", cell)
@@ -232,29 +225,7 @@ def _is_vendors_token(word: str) -> bool:
 
 @cache
 def _vendors_patterns() -> list[re.Pattern[str]]:
-    from detect_secrets.plugins import (
-        aws,
-        discord,
-        github_token,
-        gitlab_token,
-        jwt,
-        openai,
-        pypi_token,
-        sendgrid,
-        slack,
-        stripe,
-    )
+    from detect_secrets.core.plugins.initialize import from_plugin_classname
 
-    detectors = (
-        aws.AWSKeyDetector,
-        discord.DiscordBotTokenDetector,
-        github_token.GitHubTokenDetector,
-        gitlab_token.GitLabTokenDetector,
-        jwt.JwtTokenDetector,
-        openai.OpenAIDetector,
-        pypi_token.PypiTokenDetector,
-        sendgrid.SendGridDetector,
-        slack.SlackDetector,
-        stripe.StripeDetector,
-    )
+    detectors: list[Any] = [from_plugin_classname(f"{vendor}Detector") for vendor in _VENDORS.split()]
     return [pattern for detector in detectors for pattern in detector.denylist]

@@ -31,7 +31,7 @@ def sentence_spans(text: str, language: str = "en") -> Iterator[tuple[int, int]]
     # Closing emphasis and footnote marks belong to the sentence whose full stop they follow.
     masked = _CITATION.sub(lambda match: "x" * (len(match[0]) - 1) + ".", masked)
     for start, end in _unwrapped(text):
-        for first, last in _sentences(masked, start, end, base(language)):
+        for first, last in _split_run(masked, start, end, base(language)):
             yield from _bounded(text, first, last)
 
 
@@ -56,7 +56,7 @@ def _runs_on(line: str, following: str) -> bool:
     return is_open or following.lstrip(" \t>")[:1].islower()
 
 
-def _sentences(masked: str, start: int, end: int, language: str) -> Iterator[tuple[int, int]]:
+def _split_run(masked: str, start: int, end: int, language: str) -> Iterator[tuple[int, int]]:
     """Feed the splitter a window at a time, so that one huge line takes linear time."""
     while start < end:
         stop = min(start + _WINDOW, end)

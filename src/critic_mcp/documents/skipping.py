@@ -1,13 +1,12 @@
 """Tell the sentences that claim nothing: headings, questions, opinions, refusals, greetings, pointers and the like."""
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 
-from critic_mcp.documents.framing import citations, source_phrase
+from critic_mcp.documents.framing import SOURCES, citations
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.subjects import opening_pronoun, subject_of
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words, proper_names
 from critic_mcp.quantities.arithmetic import as_equation
@@ -17,6 +16,10 @@ from critic_mcp.quantities.notation import PLAIN
 
 _NUMBERING = re.compile(r"^(?:\w+ \d[\d.]*(?:[:.)]| [-–—|])|\d+(?:\.\d+)+|\d+[.)]) ")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|„[^“]*“')
+_IN_THE_SOURCES = rf"(?:^|[,:] |(?<!\w)<source_place> )(?=<source_qualifier> |<source_word> \d|l['’]){SOURCES}(?!\w)"
+"""The sources as a clause's subject or as where one looked, but not in "withheld the documents"."""
+_MERE_TASTE = r"(?:(?i:<hedge>),? )?(?:[\w'’-]+ ){1,4}<is_word> (?:<intensifier> ){0,3}<taste>(?: [a-z]+)?[.!]*"
+"""A short subject, of which nothing is said but that it is lovely or awful."""
 _LONGEST_LIST = 25
 """A heading that opens with a count up to this, as "10 tips" does, only numbers what follows."""
 
@@ -41,14 +44,13 @@ def is_doubtful(block: Block, words: str, language: str) -> bool:
     """Whether a claim may well be none: a heading, talk between writer and reader, or words with nothing to look up."""
     if block.kind != "sentence":
         return block.kind == "heading"
-    is_talk = any(cue(name, language).search(_QUOTED.sub("", words)) for name in ("speaker", "advice", "hedge"))
-    is_about_something = (
-        proper_names(words, language) or subject_of(words, language) or opening_pronoun(words, language)
-    )
-    return is_talk or not (is_about_something or _is_measured(words, language))
+    is_talk = cue("speaker|advice|hedge", language).search(_QUOTED.sub("", words))
+    has_a_subject = proper_names(words, language) or subject_of(words, language) or opening_pronoun(words, language)
+    return bool(is_talk) or not (has_a_subject or _is_measured(words, language))
 
 
 def _is_measured(words: str, language: str) -> bool:
+    """Whether the words have a figure in digits."""
     return any(not figure.spelled and figure.kind != "identifier" for figure in stated_figures(words, language))
 
 
@@ -61,9 +63,8 @@ def _states_a_figure(heading: str, language: str) -> bool:
         return True
     # A word that ends in "s" may as well be a plural, so it takes a longer heading to pass for a verb.
     uncounted = (word for before, word in pairwise(words[:-1]) if not before.isdigit())
-    return any(
-        len(words) > 3 + verb.endswith("s") for verb in filter(cue("common_verb", language).fullmatch, uncounted)
-    )
+    verbs = filter(cue("common_verb", language).fullmatch, uncounted)
+    return any(len(words) > 3 + verb.endswith("s") for verb in verbs)
 
 
 def _says_how_much(heading: str, amount: Figure, language: str) -> bool:
@@ -73,8 +74,9 @@ def _says_how_much(heading: str, amount: Figure, language: str) -> bool:
 
 
 def _kind_of_aside(block: Block, words: str, language: str) -> str | None:
+    """Why a whole sentence is no claim, such as "byline" or "refusal"; None if it is one."""
     measured = _is_measured(words, language)
-    opening = re.sub(rf"^[^\w\"“«„©]*(?:{wording('connective', language)}, )?", "", words, flags=re.I)
+    opening = compiled(r'^[^\w"“«„©]*(?:<connective>, )?', language).sub("", words)
     if _only_points(block, words, language):
         return "pointer"
     if _is_byline(opening, language) and not block.nearest("lead"):
@@ -104,10 +106,10 @@ def _is_byline(words: str, language: str) -> bool:
 
 def _is_refusal(words: str, language: str, was_framed: bool) -> bool:
     """Whether a sentence says that knowledge is lacking, and has no other clause that says something."""
-    words, sources = _QUOTED.sub("…", words), _leans_on_the_sources(language)
+    words, sources = _QUOTED.sub("…", words), compiled(_IN_THE_SOURCES, language)
     is_own = was_framed or bool(sources.search(words) or cue("speaker", language).search(words))
     declined = False
-    for clause in re.split(rf"; |,? {wording('contrast', language)},? ", words, flags=re.I):
+    for clause in compiled("; |,? <contrast>,? ", language).split(words):
         measured, of_sources = _is_measured(sources.sub("", clause), language), sources.search(clause)
         if _declines(clause, language, is_own) and (of_sources or not measured):
             declined = True
@@ -121,19 +123,17 @@ def _declines(clause: str, language: str, is_own: bool) -> bool:
 
     `is_own` means that it speaks of the writer or the sources, of whom "does not include" is a refusal too.
     """
-    lack = f"(?:{wording('negation', language)}|{wording('lacking', language)})"
-    knowing = f"(?:{wording('knowing', language)}|{wording('giving', language) if is_own else '(?!)'})"
-    found = re.search(
-        rf"(?<!\w)(?:{lack}(?:\W+\w+){{0,5}}?\W+{knowing}|{knowing}(?: \w+){{0,5}}? {lack})(?!\w)", clause, re.I
-    )
-    if not found:
-        return bool(cue("refusal", language).search(clause))
-    subject = cue("refusal_filler", language).sub("", clause[: found.start()])
-    return is_own or not tokens(subject) or bool(cue("refusal", language).search(clause))
+    lack, knowing = "<negation|lacking>", "<knowing|giving>" if is_own else "<knowing>"
+    pattern = rf"(?<!\w)(?:{lack}(?:\W+\w+){{0,5}}?\W+{knowing}|{knowing}(?: \w+){{0,5}}? {lack})(?!\w)"
+    if found := compiled(pattern, language).search(clause):
+        subject = cue("refusal_filler", language).sub("", clause[: found.start()])
+        if is_own or not tokens(subject):
+            return True
+    return bool(cue("refusal", language).search(clause))
 
 
 def _is_opinion(words: str, named: bool, language: str) -> bool:
-    is_taste = cue("liking", language).match(words) or _mere_taste(language).fullmatch(words)
+    is_taste = cue("liking", language).match(words) or compiled(_MERE_TASTE, language, 0).fullmatch(words)
     return bool(is_taste or (cue("hedge", language).search(words) and not named))
 
 
@@ -147,18 +147,3 @@ def _kind_of_talk(words: str, size: int, language: str) -> str | None:
     if greeting and not words[greeting.end() :].startswith(("-", "'")) and not (named and size > 6):
         return "greeting"
     return None
-
-
-@lru_cache(maxsize=32)
-def _leans_on_the_sources(language: str) -> re.Pattern[str]:
-    """Matches the sources as a clause's subject or as where one looked, but not in "withheld the documents"."""
-    qualifier, word, place = (wording(f"source_{name}", language) for name in ("qualifier", "word", "place"))
-    named = rf"(?={qualifier} |{word} \d|l['’]){source_phrase(language)}"
-    return re.compile(rf"(?:^|[,:] |(?<!\w){place} ){named}(?!\w)", re.I)
-
-
-@lru_cache(maxsize=32)
-def _mere_taste(language: str) -> re.Pattern[str]:
-    """Matches a short subject, of which nothing is said but that it is lovely or awful."""
-    hedge, verb, very, taste = (wording(name, language) for name in ("hedge", "is_word", "intensifier", "taste"))
-    return re.compile(rf"(?:(?i:{hedge}),? )?(?:[\w'’-]+ ){{1,4}}{verb} (?:{very} ){{0,3}}{taste}(?: [a-z]+)?[.!]*")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from critic_mcp.documents.framing import source_phrase, unframed
+from critic_mcp.documents.framing import SOURCES, unframed
 from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.records import key_words
 from critic_mcp.documents.skipping import is_doubtful, why_skipped
 from critic_mcp.documents.subjects import name_in, noun_phrase, opening_pronoun, subject_of
-from critic_mcp.languages.cues import cue
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import proper_names, terms
 
@@ -67,7 +67,7 @@ class _Thread:
             return f"{lead.rstrip(':. ')}:", subject_of(lead, language) or around
         if opening_pronoun(words, language):
             return self._antecedent or around, own or around
-        subject = "" if own or _mentions(words, around, language) else around
+        subject = "" if own or _has_every_word(words, around, language) else around
         if block.kind == "sentence" and is_claim:
             own = self._remember(own, words, around)
         return subject, own or around
@@ -85,7 +85,7 @@ class _Thread:
     def _own_subject(self, words: str) -> str:
         """The name that a sentence is about, unless that is a source's, or an ordinary word that comes first."""
         own = subject_of(words, self._language)
-        if re.fullmatch(source_phrase(self._language), own):
+        if compiled(SOURCES, self._language).fullmatch(own):
             return ""
         is_common = own.lower() in self._written or cue("common_word", self._language).fullmatch(own)
         return "" if is_common and words.startswith(own) and own not in self._written else own
@@ -103,7 +103,7 @@ class _Thread:
 def subject_from(context: str, claim: str, language: str) -> str:
     """What a claim that came alone is about, if only the `context` says so."""
     topic = "" if subject_of(claim, language) else _topic_of(context, language)
-    return "" if _mentions(claim, topic, language) else topic
+    return "" if _has_every_word(claim, topic, language) else topic
 
 
 def _owner_of(field: Block) -> str:
@@ -117,7 +117,7 @@ def _stands_for(phrase: str, name: str) -> str:
     return name if phrase and name.lower().endswith(phrase.split()[-1].lower()) else phrase
 
 
-def _mentions(words: str, name: str, language: str) -> bool:
+def _has_every_word(words: str, name: str, language: str) -> bool:
     return not name or set(terms(name, language)) <= set(terms(words, language))
 
 

@@ -6,32 +6,25 @@ from functools import lru_cache
 from itertools import islice
 
 from critic_mcp.documents.model import Span
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.words import content_words, name_spans, proper_names
 from critic_mcp.quantities.notation import notation, unit_pattern
 
 _NAME_NUMBER = re.compile(r" \d{1,4}[A-Za-z]?(?![\w%]|[.,:/–-]\d)")
-
-
-@lru_cache(maxsize=32)
-def _opening(language: str | None) -> re.Pattern[str]:
-    connective, preposition = wording("connective", language), wording("opening_preposition", language)
-    return re.compile(rf"(?:{connective}, )?(?:{preposition} (?:[^,]{{1,50}},|\d{{4}}) )?", re.I)
+_OPENING = r"(?:<connective>, )?(?:<opening_preposition> (?:[^,]{1,50},|\d{4}) )?"
 
 
 def main_clause(sentence: str, language: str | None = None) -> int:
     """Where the sentence starts once "However," and "In 1990," are passed."""
-    opening = _opening(language).match(sentence)
+    opening = compiled(_OPENING, language).match(sentence)
     return opening.end() if opening else 0
 
 
 def opening_pronoun(sentence: str, language: str) -> re.Match[str] | None:
     """The pronoun that stands where the subject would. The "it" of "It is likely that…" stands for nothing."""
     start = main_clause(sentence, language)
-    if cue("empty_it", language).match(sentence, start):
-        return None
-    matches = (cue(name, language).match(sentence, start) for name in ("pronoun", "possessive", "other_pronoun"))
-    return next(filter(None, matches), None)
+    pronoun = cue("pronoun|possessive|other_pronoun", language).match(sentence, start)
+    return None if cue("empty_it", language).match(sentence, start) else pronoun
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +52,7 @@ def whole_names(text: str, language: str) -> Iterator[Span]:
         yield first.span()
     for start, end in name_spans(text):
         name = text[start:end].lower()
-        if not any(cue(kind, language).fullmatch(name) for kind in ("news", "amount_about")):  # "Today", "Nearly"
+        if not cue("news|amount_about", language).fullmatch(name):  # "Today", "Nearly"
             yield start, end if name in notation(language).months else _end_of_its_number(text, start, end, language)
 
 
@@ -95,7 +88,7 @@ def _verb_follows(rest: str, language: str) -> bool:
 def noun_phrase(sentence: str, language: str) -> str:
     """The subject of a sentence that names nothing: "The reading room" of "The reading room seats 80."."""
     words = sentence[main_clause(sentence, language) :].split(maxsplit=6)[:6]
-    if words and any(cue(kind, language).fullmatch(words[0]) for kind in ("definite_article", "indefinite_article")):
+    if words and cue("definite_article|indefinite_article", language).fullmatch(words[0]):
         for place, word in enumerate(words[2:], 2):
             if cue("common_verb", language).fullmatch(word) or not content_words(word, language):
                 return " ".join(words[:place]).rstrip(",")
@@ -109,5 +102,5 @@ def name_in(title: str, language: str) -> str:
         return ""
     name = max(names, key=lambda name: len(name.split()))
     start = title.index(name)
-    article = re.search(rf"(?<!\w){wording('definite_article', language)} $", title[:start], re.I)
+    article = compiled(r"(?<!\w)<definite_article> $", language).search(title[:start])
     return subject_of(title[article.start() :], language) or name if article else name

@@ -6,7 +6,7 @@ from itertools import product
 
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.model import Cell, Span, Table
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.phrases import say
 
 LONGEST_LABEL = 120
@@ -22,7 +22,7 @@ def read_table(
     grid: list[list[str]], row_spans: tuple[Span, ...], notes: Mapping[str, str], language: str
 ) -> Iterator[tuple[Cell, str]]:
     """Each filled cell of a grid of raw Markdown, whose first row and first column are labels."""
-    read = [[_without_marks(raw, notes) for raw in row] for row in grid]
+    read = [[_with_notes(raw, notes) for raw in row] for row in grid]
     words = [[text for text, _ in row] for row in read]
     table = Table(tuple(map(tuple, words)), row_spans)
     by_column = _subjects_head_columns(words)
@@ -45,7 +45,8 @@ def _sentence(cell: Cell, footnotes: list[str], language: str) -> str:
     return words.lstrip(" :") + (f" ({'; '.join(dict.fromkeys(footnotes))})." if footnotes else ".")
 
 
-def _without_marks(raw: str, notes: Mapping[str, str]) -> tuple[str, list[str]]:
+def _with_notes(raw: str, notes: Mapping[str, str]) -> tuple[str, list[str]]:
+    """A cell's words without its footnote marks, and the words of those footnotes."""
     found = []
 
     def take(match: re.Match[str]) -> str:
@@ -64,7 +65,7 @@ def _subjects_head_columns(words: list[list[str]]) -> bool:
     across, down = _variety(shapes), _variety([list(column) for column in zip(*shapes, strict=False)])
     if len(shapes) > 1 and len(shapes[0]) > 1 and across != down:
         return across < down
-    return not words[0][0] or bool(re.fullmatch(rf"{wording('column_of_attributes', None)}\w*", words[0][0], re.I))
+    return not words[0][0] or bool(compiled(r"<column_of_attributes>\w*", None).fullmatch(words[0][0]))
 
 
 def _form(value: str) -> str:

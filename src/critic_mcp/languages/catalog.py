@@ -9,14 +9,14 @@ LANGUAGES = ("en", "es", "de", "fr")
 """To add a language, write its `<code>.toml` beside this file and name it here."""
 
 
-def read(name: str) -> dict[str, dict[str, Any]]:
+def read_language_file(name: str) -> dict[str, dict[str, Any]]:
     return tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def data(code: str) -> dict[str, dict[str, Any]]:
     """A language's file, section by section. Any other language has no entries."""
-    return read(code) if code in LANGUAGES else {}
+    return read_language_file(code) if code in LANGUAGES else {}
 
 
 def sections(name: str, language: str | None) -> list[dict[str, Any]]:
@@ -24,11 +24,15 @@ def sections(name: str, language: str | None) -> list[dict[str, Any]]:
 
     Every file applies when the language is not given or has no file.
     """
-    own = (language or "").partition("-")[0]
+    own = base(language or "")
     return [data(code).get(name, {}) for code in (dict.fromkeys((own, "en")) if own in LANGUAGES else LANGUAGES)]
 
 
 def written_in(language: str) -> str:
     """The language of our own words for a text in `language`."""
-    own = language.partition("-")[0]
-    return own if own in LANGUAGES else "en"
+    return base(language) if base(language) in LANGUAGES else "en"
+
+
+def base(tag: str) -> str:
+    """A tag's language alone: `pt` for `pt-br`."""
+    return tag.partition("-")[0]

@@ -6,11 +6,12 @@ than the rest of the server. Function words are needed for search terms anyway.
 
 import re
 
-from critic_mcp.languages.catalog import LANGUAGES, data, read
+from critic_mcp.languages.catalog import LANGUAGES, data, read_language_file
+from critic_mcp.languages.catalog import base as base
 
 UNKNOWN = "und"
 
-_SIGNS = {code: data(code)["language"] for code in LANGUAGES} | read("detected")
+_SIGNS = {code: data(code)["language"] for code in LANGUAGES} | read_language_file("detected")
 FUNCTION_WORDS = {code: frozenset(signs["function_words"].split()) for code, signs in _SIGNS.items()}
 _SHAPES = {code: re.compile(signs["word_shapes"]) for code, signs in _SIGNS.items() if "word_shapes" in signs}
 
@@ -39,21 +40,14 @@ def detect(text: str, default: str = "en") -> str:
         return next(code for code, letters in _SCRIPTS.items() if re.search(f"[{letters}]", foreign))
     # Names say nothing about the sentence around them, and nor does the "da" in "Leonardo da Vinci".
     words = _WORD.findall(_INSIDE_A_NAME.sub(r"\1 ", sample))
-    opening = _word_before_a_name(words)
-    common = [word.lower() for word in words[:1] if not opening or word.islower()] + list(
-        filter(str.islower, words[1:])
-    )
+    first = "".join(words[:1]).lower()
+    opens_a_name = len(words) > 1 and words[1].istitle() and first not in FUNCTION_WORDS["en"]  # As "Los Angeles" does.
+    common = list(filter(str.islower, words if opens_a_name else [first, *words[1:]]))
     letters = "".join(common) + "¿" * ("¿" in sample)
-    scores = {code: _score(code, common, letters, opening) for code in _SIGNS}
+    scores = {code: _score(code, common, letters, first * opens_a_name) for code in _SIGNS}
     if max(scores.values()) * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
         return UNKNOWN
     return _best(scores, words, common, default)
-
-
-def _word_before_a_name(words: list[str]) -> str:
-    """The first word in lower case, if it may be part of a name, as in "Los Angeles"."""
-    opens_a_name = len(words) > 1 and words[1].istitle() and words[0].lower() not in FUNCTION_WORDS["en"]
-    return words[0].lower() if opens_a_name else ""
 
 
 def _score(code: str, common: list[str], letters: str, before_a_noun: str) -> int:
@@ -65,6 +59,7 @@ def _score(code: str, common: list[str], letters: str, before_a_noun: str) -> in
 
 
 def _best(scores: dict[str, int], words: list[str], common: list[str], default: str) -> str:
+    """The language with the highest score, or `default` if that one does as well or the signs are too few."""
     score = max(scores.values())
     best = max((code for code in scores if scores[code] == score), key=lambda code: _typical(words, code))
     # One word, however often a table repeats it, is no sign.
@@ -73,6 +68,7 @@ def _best(scores: dict[str, int], words: list[str], common: list[str], default: 
 
 
 def _typical(words: list[str], code: str) -> int:
+    """How many weaker signs of a language there are, which settle a tie."""
     endings = tuple(_SIGNS[code].get("tie_endings", ()))
     opening = sum(word.lower() in FUNCTION_WORDS[code] for word in words[:1])
     return opening + sum(len(word) > 3 and word.islower() and word.endswith(endings) for word in words)
@@ -80,8 +76,3 @@ def _typical(words: list[str], code: str) -> int:
 
 def capitalises_nouns(language: str) -> bool:
     return bool(_SIGNS.get(base(language), {}).get("capitalises_nouns"))
-
-
-def base(tag: str) -> str:
-    """A tag's language alone: `pt` for `pt-br`."""
-    return tag.partition("-")[0]

@@ -2,11 +2,11 @@
 
 import re
 
-from critic_mcp.languages.cues import wording
+from critic_mcp.languages.cues import compiled
 from critic_mcp.languages.detection import FUNCTION_WORDS, base, capitalises_nouns, detect
 from critic_mcp.languages.tokens import COMPOUND, stem, tokens
 
-_NAME_TOKEN = rf"`(?P<code>[^`\n]{{1,80}})`|(?:[A-Z]\.){{1,4}}(?!\w)|{COMPOUND}|\S"
+_NAME_TOKEN = rf"(?i:<elisions>)|`(?P<code>[^`\n]{{1,80}})`|(?:[A-Z]\.){{1,4}}(?!\w)|{COMPOUND}|\S"
 
 
 def content_words(text: str, language: str = "en") -> list[str]:
@@ -37,7 +37,7 @@ def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
     nouns = capitalises_nouns(language)
     spans: list[tuple[int, int]] = []
     joinable = False
-    for match in re.finditer(rf"(?i:{wording('elisions', language)})|{_NAME_TOKEN}", text):
+    for match in compiled(_NAME_TOKEN, language, 0).finditer(text):
         capital = _is_capitalised(match)
         if match["code"]:
             spans.append(match.span("code"))
@@ -48,8 +48,8 @@ def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
             joinable = not (nouns and _is_common_noun(text, *match.span(), language))
             spans += [match.span()] * joinable
         elif joinable:
-            is_joiner = bool(re.fullmatch(wording("name_joiners", language), match[0]))
-            joinable = is_joiner and not (nouns and _follows("definite", text, spans[-1][0], language))
+            is_joiner = bool(compiled("<name_joiners>", language, 0).fullmatch(match[0]))
+            joinable = is_joiner and not (nouns and _has_article("definite", text, spans[-1][0], language))
     return spans
 
 
@@ -62,7 +62,7 @@ def _is_headline(text: str, language: str) -> bool:
 def _is_capitalised(word: re.Match[str]) -> bool:
     """True for "Paris" and "iPhone", but not for a title such as "Dr." before a name."""
     capital = word[0][0].isupper() or (word[0][0].isalpha() and word[0][1:2].isupper())
-    return capital and not re.compile(wording("name_lead_ins", None)).match(word.string, word.start())
+    return capital and not compiled("<name_lead_ins>", None, 0).match(word.string, word.start())
 
 
 def _may_open_a_name(word: str, language: str) -> bool:
@@ -71,17 +71,17 @@ def _may_open_a_name(word: str, language: str) -> bool:
     return not is_function_word or (word.isupper() and word[1:2].isalpha())
 
 
-def _follows(article: str, text: str, start: int, language: str) -> bool:
+def _has_article(article: str, text: str, start: int, language: str) -> bool:
     """Whether such an article stands before `start`, perhaps with an inflected adjective between."""
-    pattern = rf"(?<![\w.,]){wording(f'noun_after_{article}', language)} (?:(?-i:[a-zäöüß]+e[mnrs]?) )?$"
-    return bool(re.compile(pattern, re.I).search(text, max(0, start - 50), start))
+    pattern = rf"(?<![\w.,])<noun_after_{article}> (?:(?-i:[a-zäöüß]+e[mnrs]?) )?$"
+    return bool(compiled(pattern, language).search(text, max(0, start - 50), start))
 
 
 def _is_common_noun(text: str, start: int, end: int, language: str) -> bool:
     if not text[start:end].istitle() or not text[start:end].isalpha():
         return False
-    ending = re.search(rf"\w{{2}}{wording('noun_endings', language)}$", text[start:end])
-    return bool(ending) or _follows("indefinite", text, start, language)
+    ending = compiled(r"\w{2}<noun_endings>$", language, 0).search(text[start:end])
+    return bool(ending) or _has_article("indefinite", text, start, language)
 
 
 def names(text: str, language: str | None = None) -> list[str]:
@@ -95,7 +95,9 @@ def proper_names(text: str, language: str | None = None) -> list[str]:
 
     def doubtful(start: int, end: int) -> bool:
         lone = text[start:end].istitle() and " " not in text[start:end]
-        return lone and (start == 0 or (capitalises_nouns(language) and _follows("definite", text, start, language)))
+        return lone and (
+            start == 0 or (capitalises_nouns(language) and _has_article("definite", text, start, language))
+        )
 
     return list(dict.fromkeys(text[start:end] for start, end in name_spans(text, language) if not doubtful(start, end)))
 
@@ -106,16 +108,11 @@ def mentions(text: str, name: str) -> bool:
     present = parts & set(terms(text))
     if present == parts or len(present) > max(1, len(parts) / 2):
         return True
-    return any(set() < set(terms(other)) <= parts or _abbreviates(name, other) for other in names(text))
+    return any(set() < set(terms(own)) <= parts or _spells(name, own) or _spells(own, name) for own in names(text))
 
 
-def _abbreviates(one: str, other: str) -> bool:
-    """Whether either name is the other's initials."""
-    return one.replace(".", "") == _initials(other) or other.replace(".", "") == _initials(one)
-
-
-def _initials(name: str) -> str:
-    return "".join(word[0] for word in name.split() if word[0].isupper())
+def _spells(initials: str, name: str) -> bool:
+    return initials.replace(".", "") == "".join(word[0] for word in name.split() if word[0].isupper())
 
 
 def fingerprint(text: str) -> str:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from critic_mcp.languages.catalog import sections
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.quantities.calculator import MAX_LENGTH
 from critic_mcp.quantities.figures import read_number
 from critic_mcp.quantities.notation import notation
@@ -31,6 +31,9 @@ _OPERATIONS = {
 """What each entry of a language's [arithmetic] section is rewritten to."""
 _SYMBOLS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "²": "^ 2", "³": "^ 3"})
 _DATE_OR_YEARS = re.compile(r"\d+(?:[-/]\d+){2}|\d{4}[-–]\d{2,4}")
+_EQUALS = (
+    r"\s?(?:(?P<not>≠|!=|\b<sum_differs>\b)|=|≈|\b<sum_equals>\b)\s?(?P<about><amount_about> )?(?:<sum_exactly> )?"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Equation:
     negated: bool
 
     def true_of(self, value: Fraction) -> bool:
-        """A stated decimal may be the result rounded at its last digit."""
+        """Whether the claim is true if its expression has this value. A stated decimal may be rounded."""
         error = abs(value - Fraction(self.stated))
         places = len(self.stated.partition(".")[2])
         slack = Fraction(1, 2 * 10**places) if places or self.approximate else 0
@@ -51,8 +54,7 @@ class Equation:
 def as_expression(question: str, language: str) -> str | None:
     """The sum a question asks for. A comma closes a step: "2 plus 3, times 4" is (2 + 3) * 4."""
     text = _in_digits(question, language)
-    ordered, asked = wording("sum_ordered", language), wording("sum_asked", language)
-    opening = re.match(rf"¿?(?:(?P<ordered>{ordered})|{asked}):? ", text, re.I)
+    opening = compiled("¿?(?:(?P<ordered><sum_ordered>)|<sum_asked>):? ", language).match(text)
     words = text[opening.end() if opening else 0 :]
     if _may_be_a_name(words) and not (opening and opening["ordered"]):
         return None
@@ -61,14 +63,9 @@ def as_expression(question: str, language: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def as_equation(claim: str, language: str) -> Equation | None:
+    """The sum and the result that a claim states, if it says nothing else."""
     text = _in_digits(claim, language)
-    differs, same, about, exactly = (
-        wording(name, language) for name in ("sum_differs", "sum_equals", "amount_about", "sum_exactly")
-    )
-    equals = re.search(
-        rf"\s?(?:(?P<not>≠|!=|\b{differs}\b)|=|≈|\b{same}\b)\s?(?P<about>{about} )?(?:{exactly} )?", text, re.I
-    )
-    if not equals:
+    if not (equals := compiled(_EQUALS, language).search(text)):
         return None
     sides = text[: equals.start()].rstrip(","), text[equals.end() :]
     for working, stated in (sides, sides[::-1]):
@@ -78,7 +75,7 @@ def as_equation(claim: str, language: str) -> Equation | None:
 
 
 def _may_be_a_name(words: str) -> bool:
-    """Two small numbers around a slash are a day, a score or a split, unless they divide as a sum at school does."""
+    """Whether the words are like "9/11" or "50/50": a day, a score or a split. "84/12" divides evenly, so is a sum."""
     pair = re.fullmatch(r"(\d\d?)/(\d\d?)", words)
     if not pair or len(words) == 3:
         return False
@@ -98,8 +95,8 @@ def _in_digits(text: str, language: str) -> str:
     text = re.sub(r"[0-9]{1,3}(?: [0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*", plain, text)
     for start, end, value in reversed(list(cardinals(text, language))):
         text = f"{text[:start]}{value}{text[end:]}"
-    decimals = rf"(?<=\d) {wording('decimal_point', language)}((?: \d+)+)"
-    return re.sub(decimals, lambda match: "." + match[1].replace(" ", ""), text, flags=re.I)
+    decimals = compiled(r"(?<=\d) <decimal_point>((?: \d+)+)", language)
+    return decimals.sub(lambda match: "." + match[1].replace(" ", ""), text)
 
 
 @lru_cache(maxsize=32)
@@ -119,8 +116,8 @@ def _expression(words: str, language: str) -> str | None:
     words = re.sub(r"(?<=[\d )])x(?=[\d (])", "*", words.translate(_SYMBOLS))
     for pattern, symbols in _rewrites(language):
         words = pattern.sub(symbols, words)
-    then = wording("sum_then", language)
-    first, *later = (" ".join(step.split()) for step in re.split(rf"[,;.] (?:{then} )?| {then} ", words))
+    steps = compiled("[,;.] (?:<sum_then> )?| <sum_then> ", language).split(words)
+    first, *later = (" ".join(step.split()) for step in steps)
     for step in filter(None, later):
         if step[0] not in "+-*/^":
             return None

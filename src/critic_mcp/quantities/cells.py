@@ -98,14 +98,14 @@ def read_header(text: str, language: str = "en") -> Measure:
     rest, scale = text[:200].replace("_", " "), Decimal(1)
     if short := re.search(rf"(?:{CURRENCY}) ?([kmb])\b|\b([kmb]) ?(?:{CURRENCY})", rest, re.I):
         letter = short.lastindex or 0
-        rest, scale = _without(rest, *short.span(letter)), Decimal(1000) ** ("kmb".index(short[letter].lower()) + 1)
+        rest, scale = _cut_out(rest, *short.span(letter)), Decimal(1000) ** ("kmb".index(short[letter].lower()) + 1)
     for name, power in (("billions", 9), ("millions", 6), ("thousands", 3)):
         word = cue(f"exact_{name}", None).search(rest)
         # "Cases per million" is a rate, and "$5 million" an amount.
         if word and not re.search(r"(?:\d|per|por|pro|par|je) $", rest[: word.start()], re.I):
-            rest, scale = _without(rest, *word.span()), Decimal(10) ** power
+            rest, scale = _cut_out(rest, *word.span()), Decimal(10) ** power
     unit, start, end = _header_unit(rest, language)
-    return Measure(unit, scale, " ".join(re.sub(r"[(\[]\W*[)\]]", "", _without(rest, start, end)).split()))
+    return Measure(unit, scale, " ".join(re.sub(r"[(\[]\W*[)\]]", "", _cut_out(rest, start, end)).split()))
 
 
 def _header_unit(text: str, language: str) -> tuple[Unit, int, int]:
@@ -123,5 +123,5 @@ def _header_unit(text: str, language: str) -> tuple[Unit, int, int]:
     return PLAIN, 0, 0
 
 
-def _without(text: str, start: int, end: int) -> str:
+def _cut_out(text: str, start: int, end: int) -> str:
     return text[:start] + text[end:]

@@ -59,10 +59,11 @@ def holds(found: Figure, stated: Figure) -> bool:
 def _same_release(found: Figure, stated: Figure) -> bool:
     # "Stars 4.0" looks like a version, and holds "four stars".
     digits = str(stated.value) if found.kind == "version" and stated.spelled else stated.digits
-    return bool(found.digits) and _release(found.digits) == _release(digits) and found.unit == stated.unit
+    return bool(found.digits) and _version_parts(found.digits) == _version_parts(digits) and found.unit == stated.unit
 
 
 def _same_limit(found: Figure, stated: Figure, converted: bool) -> bool:
+    """Whether the found figure is the very limit that was stated, and does not say that the limit is passed."""
     least, most = _allowed(replace(stated, bound="exact"), converted)
     is_passed = stated.reached and found.bound in ("above", "at_least")
     return least <= _as_stated(found.upper, found, stated) <= most and not is_passed
@@ -74,7 +75,7 @@ def _holds_amount(found: Figure, stated: Figure) -> bool:
         return _same_limit(found, stated, converted)
     # "More than 500 came" backs "500 came".
     backs = stated.bound == "exact" and stated.kind == "amount" and found.bound != "below"
-    if (backs or stated.bound == "about") and found.bound != "range":
+    if (backs or stated.bound == "about") and found.bound not in ("range", "exact"):
         found = replace(found, bound="exact")
     (low, high), (least, most) = _interval(found, stated), _allowed(stated, converted)
     return least <= low and high <= most
@@ -96,7 +97,7 @@ def rivals(found: Figure, stated: Figure) -> bool:
 
 
 def _rival_releases(found: Figure, stated: Figure) -> bool:
-    mine, theirs = _release(stated.digits), _release(found.digits)
+    mine, theirs = _version_parts(stated.digits), _version_parts(found.digits)
     alike = found.unit == stated.unit and "." in found.digits + stated.digits and found.kind != "year"
     return bool(found.digits) and alike and mine[: len(theirs)] != theirs[: len(mine)]
 
@@ -126,7 +127,7 @@ def agrees(stated: Figure, value: Decimal, error: Decimal = Decimal(0)) -> bool 
     `error` is how far the rounding of the value's own sources may have moved it.
     """
     if stated.bound not in ("exact", "about"):
-        least, most = _bounded(stated, stated.value, stated.upper)
+        least, most = _opened_out(stated, stated.value, stated.upper)
         sides = [least <= value + shift <= most for shift in (0, -error, error)]
         return sides[0] if len(set(sides)) == 1 or value != stated.value else None
     is_rough = stated.bound == "about" or (stated.spelled and stated.unit == PERCENT)
@@ -169,7 +170,7 @@ def allows(stated: Figure, count: Decimal) -> bool:
 
 def newer_version(found: Figure, stated: Figure) -> bool:
     """Whether `found` is a later release than `stated`."""
-    mine, theirs = _release(stated.digits), _release(found.digits)
+    mine, theirs = _version_parts(stated.digits), _version_parts(found.digits)
     if found.kind != "version" or not all(part.isdigit() for part in mine + theirs) or not rivals(found, stated):
         return False
     return [*map(int, theirs)] > [*map(int, mine)]
@@ -191,7 +192,7 @@ def _same_time(found: Figure, stated: Figure) -> bool:
     return bare_hour and any(Decimal(seconds) / 3600 in (other.value, other.value + 12) for seconds in time.times)
 
 
-def _release(digits: str) -> list[str]:
+def _version_parts(digits: str) -> list[str]:
     """A version's parts, for comparing: 3.10 is not 3.1, but 5.0.0 is 5.0."""
     parts = digits.split(".")
     while len(parts) > 1 and parts[-1] == "0":
@@ -229,18 +230,19 @@ def _as_stated(value: Decimal, found: Figure, stated: Figure) -> Decimal:
 
 
 def _interval(found: Figure, stated: Figure) -> tuple[Decimal, Decimal]:
+    """The least and the most that the found figure may stand for, in the stated one's unit."""
     if found.kind == "date":
         return Decimal(found.days[0].year), Decimal(found.days[0].year)
-    return _bounded(found, _as_stated(found.value, found, stated), _as_stated(found.upper, found, stated))
+    return _opened_out(found, _as_stated(found.value, found, stated), _as_stated(found.upper, found, stated))
 
 
-def _bounded(figure: Figure, low: Decimal, high: Decimal) -> tuple[Decimal, Decimal]:
-    return {
-        "above": (low + _NUDGE, _INFINITY),
-        "at_least": (low, _INFINITY),
-        "below": (-_INFINITY, high - _NUDGE),
-        "at_most": (-_INFINITY, high),
-    }.get(figure.bound, (low, high))
+def _opened_out(figure: Figure, low: Decimal, high: Decimal) -> tuple[Decimal, Decimal]:
+    """The interval from `low` to `high`, with one end at infinity if the figure is a limit such as "over 5"."""
+    if figure.bound in ("above", "at_least"):
+        return low + _NUDGE * (figure.bound == "above"), _INFINITY
+    if figure.bound in ("below", "at_most"):
+        return -_INFINITY, high - _NUDGE * (figure.bound == "below")
+    return low, high
 
 
 def _allowed(stated: Figure, converted: bool) -> tuple[Decimal, Decimal]:
@@ -251,4 +253,4 @@ def _allowed(stated: Figure, converted: bool) -> tuple[Decimal, Decimal]:
             slack = Decimal("0.005") * converted
         elif stated.step != 1 or converted:
             slack = min(stated.step / 2, abs(stated.value) * ROUNDING)
-    return _bounded(stated, stated.value - slack, stated.upper + slack)
+    return _opened_out(stated, stated.value - slack, stated.upper + slack)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from critic_mcp.languages.catalog import LANGUAGES
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.quantities.notation import alternatives, notation
 
 _LONGEST_AGO = timedelta(days=36_500)
@@ -33,10 +33,9 @@ class Day(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _patterns(language: str) -> list[re.Pattern[str]]:
+def _date_shapes(language: str) -> list[re.Pattern[str]]:
     month = rf"(?P<name>{alternatives(notation(language).months)})\b\.?"
-    day = rf"(?P<day>[0-3]?\d){wording('day_suffix', None)}?"
-    joiner = rf"(?:{wording('date_joiner', None)}\s)?"
+    day, joiner = r"(?P<day>[0-3]?\d)<day_suffix>?", r"(?:<date_joiner>\s)?"
     year = r"(?P<year>\d{4})(?!\d|[.,]\d)"
     then_year = rf"\s?,?\s{joiner}{year}"
     shapes = (
@@ -48,13 +47,13 @@ def _patterns(language: str) -> list[re.Pattern[str]]:
         rf"{month}{then_year}",
         rf"{year}-(?P<month>0[1-9]|(?<![01]\d-)1[0-2]|(?<=1[2-9]-)1[0-2])(?![\d-])",  # 2009-10 is two years.
     )
-    return [re.compile(rf"(?<![A-Za-z\d.]){shape}", re.I) for shape in shapes]
+    return [compiled(rf"(?<![A-Za-z\d.]){shape}", None) for shape in shapes]
 
 
 def find_dates(text: str, language: str) -> Iterator[tuple[int, int, tuple[Day, ...]]]:
     """Each date's span and readings. English 03/04/2021 has two readings, as its writers differ."""
     taken: set[int] = set()
-    for pattern in _patterns(language):
+    for pattern in _date_shapes(language):
         for match in pattern.finditer(text):
             valid = tuple(day for day in _days(match, language) if 1 <= day.month <= 12 and day.day <= 31)
             if valid and taken.isdisjoint(range(*match.span())):
@@ -86,12 +85,12 @@ def read_date(text: str, language: str, now: datetime) -> str | None:
 
 def _time_ago(text: str) -> timedelta | None:
     """How long ago a text such as "2 hours ago" means, in any language, as a search engine may answer in any."""
-    if cue("date_yesterday", None).fullmatch(text):
+    if cue("last_day", None).fullmatch(text):
         return timedelta(days=1)
     for language in LANGUAGES:
         ago = cue("date_ago", language).fullmatch(text)
-        span = ago and re.fullmatch(
-            rf"(?:(\d{{1,4}}) ?|{wording('one_article', language)} )(.+)", ago[ago.lastindex or 0], re.I
+        span = ago and compiled(r"(?:(\d{1,4}) ?|<indefinite_article> )(.+)", language).fullmatch(
+            ago[ago.lastindex or 0]
         )
         unit = span and notation(language).units.get(span[2].lower())
         if span and unit and unit.dimension == "duration":
@@ -101,10 +100,9 @@ def _time_ago(text: str) -> timedelta | None:
 
 def dateline(page: str, language: str) -> str | None:
     """The latest date that the top of a page gives as its own."""
-    label = wording("dateline_label", None)
     found = (
         readings[0].iso()
-        for line in re.findall(rf"^\W{{0,4}}{label}\b(.{{4,60}})", page[:2000], re.I | re.M)
+        for line in compiled(r"(?m)^\W{0,4}<dateline_label>\b(.{4,60})", None).findall(page[:2000])
         for _, _, readings in find_dates(line, language)
         if readings[0].year
     )

@@ -1,43 +1,41 @@
 """Find the figures in a sentence: amounts, dates, times, versions and identifiers. `compare` compares them."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, zip_longest
+from typing import cast
 from unicodedata import normalize
 
 from critic_mcp.languages.catalog import sections
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.detection import FUNCTION_WORDS, base
 from critic_mcp.languages.tokens import RAISED
 from critic_mcp.quantities.dates import find_dates
-from critic_mcp.quantities.figure import Bound, Figure, Kind
+from critic_mcp.quantities.figure import Bound, Figure
 from critic_mcp.quantities.notation import PLAIN, WORD_END, alternatives, notation, unit_of, unit_pattern
 from critic_mcp.quantities.spelled import centuries, decades, fractions, ordinal, spelled_numbers
 from critic_mcp.quantities.times import times
 
-_BOUNDS: dict[Kind, dict[str, Bound]] = {
-    "amount": {
-        "amount_at_least": "at_least",
-        "amount_at_most": "at_most",
-        "amount_up_to": "at_most",
-        "amount_above": "above",
-        "amount_below": "below",
-        "amount_about": "about",
-    },
-    "year": {"year_above": "above", "year_below": "below"},
+_BOUNDS = {
+    "amount": "(?P<at_least><amount_at_least>)|(?P<at_most><amount_at_most>)|(?P<up_to><amount_up_to>)"
+    "|(?P<above><amount_above>)|(?P<below><amount_below>)|(?P<about><amount_about>)",
+    "year": "(?P<above><year_above>)|(?P<below><year_below>)",
 }
-_RANGE_OPENINGS = ("range_between", "change_from")
+_VERSION = (
+    r"(?<![\w.,$€£])(?:(?P<word>(?i:<version_word>))\s(?!\d{4}\b)|(?P<v>v)|(?P<name>[A-Za-z][\w+#.-]{0,40}`?)\s)?"
+    r"(?P<digits>\d{1,4}(?:\.\d{1,4}){0,3}(?:-?(?:a|b|rc|alpha|beta)\.?\d{1,3})?)(?![\w%]|[.,]\d)"
+)
 _PER_YEAR = {"year": 1, "month": 12, "week": 52, "day": 365, "hour": 8760}
 _IDENTIFIER = re.compile(r"`([^`\n]{1,80})`|(?<![\w/-])(--[a-z][\w-]+|[A-Za-z][\w.]{0,60}\(\)|[A-Za-z]\w{0,40}_\w+)")
 _NUMBERED_NAME = re.compile(r"\b[A-Z][A-Za-z]{0,20}-(\d{1,3}(?:\.\d{1,3}){0,2})(?![\w.,]?\d)")
 NUMERAL = r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+(?:[.,]\d{1,12})?|\d{1,30}(?:[.,]\d{1,12}){0,8}|(?<![\w.])\.\d{1,9}"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=20_000)
 def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
     """Every figure in a text, in order. No two overlap."""
     found: list[Figure] = []
@@ -76,22 +74,13 @@ def _identifiers(text: str) -> Iterator[Figure]:
             yield Figure("identifier", *match.span(), match[0], code.removesuffix("()"))
 
 
-@lru_cache(maxsize=32)
-def _version_pattern(language: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?<![\w.,$€£])(?:(?P<word>(?i:{wording('version_word', language)}))\s(?!\d{{4}}\b)|(?P<v>v)"
-        r"|(?P<name>[A-Za-z][\w+#.-]{0,40}`?)\s)?"
-        r"(?P<digits>\d{1,4}(?:\.\d{1,4}){0,3}(?:-?(?:a|b|rc|alpha|beta)\.?\d{1,3})?)(?![\w%]|[.,]\d)"
-    )
-
-
 def _versions(text: str, language: str, found: list[Figure]) -> Iterator[Figure]:
     """Each version number. Digits that have a unit or a scale among the amounts `found` are none."""
     measured = {at for each in found if each.unit != PLAIN or each.step > 1 for at in range(each.start, each.end)}
     for match in _NUMBERED_NAME.finditer(text):
         yield Figure("version", *match.span(1), match[1], match[1])
     about_versions = bool(cue("about_versions", language).search(text))
-    for match in _version_pattern(language).finditer(text):
+    for match in compiled(_VERSION, language, 0).finditer(text):
         if _is_version(match, about_versions, language) and match.start("digits") not in measured:
             start = match.start("v" if match["v"] else "digits")
             yield Figure("version", start, match.end(), text[start : match.end()], match["digits"])
@@ -106,14 +95,14 @@ def _is_version(match: re.Match[str], about_versions: bool, language: str) -> bo
 
 @lru_cache(maxsize=32)
 def _amount_pattern(language: str) -> re.Pattern[str]:
-    written = notation(language)
-    ends, unit, rank = WORD_END, unit_pattern(language).pattern, wording("ordinal_suffix", language)
-    amount = (
-        rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{alternatives(written.signs)})(?:(?P<owed>[-−])|\s?))?(?P<digits>{NUMERAL})"
-        rf"(?:(?P<ordinal>{rank}){ends}|(?P<decade>(?<=\d{{3}}0)['’]?s){ends}|"
-        rf"(?:[\s-]?(?P<scale>[×x]\s?10⁻?[{RAISED}]{{1,2}}|{alternatives(written.scales)}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))){ends})?(?P<plus>\+)?{unit})"
+    signs, scales = alternatives(notation(language).signs), alternatives(notation(language).scales)
+    scale = rf"[×x]\s?10⁻?[{RAISED}]{{1,2}}|{scales}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))"
+    return compiled(
+        rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{signs})(?:(?P<owed>[-−])|\s?))?(?P<digits>{NUMERAL})"
+        rf"(?:(?P<ordinal><ordinal_suffix>){WORD_END}"
+        rf"|(?:[\s-]?(?P<scale>{scale}){WORD_END})?(?P<plus>\+)?{unit_pattern(language).pattern})",
+        language,
     )
-    return re.compile(amount, re.I)
 
 
 def amounts(text: str, language: str, mark: str | None = None) -> Iterator[Figure]:
@@ -122,21 +111,19 @@ def amounts(text: str, language: str, mark: str | None = None) -> Iterator[Figur
         number = read_number(match["digits"], mark or notation(language).decimal_mark)
         if number is None:
             continue
-        figure = _amount(match, number, language)
+        figure = _scaled_amount(match, number, language)
         if match["ordinal"]:
             yield ordinal(text, figure, language)
-        elif match["decade"]:
-            yield replace(figure, kind="year", bound="range", upper=number + (9 if number % 100 else 99))
-        elif re.fullmatch(r"1\d{3}|20\d\d|2100|\d{4}\s?[年년]", match[0]):
+        elif re.fullmatch(r"1\d{3}|20\d\d|2100|\d{3}0s|\d{4}\s?[年년]", match[0]):
             yield replace(figure, kind="year", unit=PLAIN)
         else:
             yield replace(figure, bound="at_least") if match["plus"] else figure
 
 
-def _amount(match: re.Match[str], number: Decimal, language: str) -> Figure:
+def _scaled_amount(match: re.Match[str], number: Decimal, language: str) -> Figure:
     written, parts = notation(language), match.groupdict("")
     sign, scale, unit = (" ".join(parts[name].lower().split()) for name in ("sign", "scale", "unit"))
-    size = written.scales.get(scale) or Decimal(10) ** _power(scale)
+    size = written.scales.get(scale) or Decimal(10) ** _exponent(scale)
     value, step = number * size * (-1 if parts["minus"] + parts["owed"] else 1), size * last_place(number)
     # In "$20 CAD" the code says which dollar it is.
     measure = written.signs.get(unit) or written.signs.get(sign) or unit_of(parts["unit"], language)
@@ -145,7 +132,7 @@ def _amount(match: re.Match[str], number: Decimal, language: str) -> Figure:
     return Figure("amount", match.start(), end, text, parts["digits"], value, value, step, unit=measure)
 
 
-def _power(scale: str) -> int:
+def _exponent(scale: str) -> int:
     """The power of ten that a short scale stands for: the "m" of "$3m", or the "× 10⁶" of "3 × 10⁶"."""
     raised = re.search(f"⁻?[{RAISED}]+", scale)
     return int(normalize("NFKC", raised[0]).replace("−", "-")) if raised else {"m": 6, "b": 9}.get(scale, 0)
@@ -176,8 +163,7 @@ def read_number(digits: str, decimal_mark: str) -> Decimal | None:
 def _ranges(text: str, found: list[Figure], language: str) -> list[Figure]:
     """The figures, with "10 to 20 km" joined into one. Two years stay apart, since each is a fact of its own."""
     joined = found[:1]
-    to, also = wording("range_to", language), wording("range_and", language)
-    links = re.compile(rf"(?P<dash>\s?[-–—]\s?)|\s{to}\s|\s(?P<between>{also})\s")
+    links = compiled(r"(?P<dash>\s?[-–—]\s?)|\s<range_to>\s|\s(?P<between><and_word>)\s", language, 0)
     for high in found[1:]:
         low = joined[-1]
         link = links.fullmatch(text, low.end, high.start)
@@ -200,32 +186,30 @@ def _as_range(low: Figure, high: Figure, text: str) -> Figure:
 
 def _is_range(low: Figure, high: Figure, link: re.Match[str], language: str) -> bool:
     before, units = link.string[max(0, low.start - 16) : low.start], {low.unit, high.unit} - {PLAIN}
-    between, change = (re.search(rf"\b{wording(name, language)} $", before, re.I) for name in _RANGE_OPENINGS)
+    is_opened = compiled(r"\b<range_between> $", language).search(before) or not link["between"]
+    is_change = compiled(r"\b<change_from> $", language).search(before)
     may_be_a_score = link["dash"] and not units and low.value < 100
     rises = low.kind == high.kind == "amount" and low.value < high.value and len(units) < 2
-    return rises and not (change or may_be_a_score or (link["between"] and not between))
-
-
-@lru_cache(maxsize=64)
-def _bound_pattern(kind: Kind, language: str) -> re.Pattern[str]:
-    named = "|".join(f"(?P<{name}>{wording(name, language)})" for name in _BOUNDS[kind])
-    return re.compile(rf"(?<!\w)(?:{named})\s?$", re.I)
+    return bool(rises and is_opened and not (is_change or may_be_a_score))
 
 
 def _with_bound(text: str, figure: Figure, language: str) -> Figure:
+    """The figure with the words before it that make it a limit or an estimate, such as "more than"."""
     if figure.kind not in _BOUNDS or figure.bound != "exact":
         return figure
-    match = _bound_pattern(figure.kind, language).search(text, max(0, figure.start - 24), figure.start)
+    pattern = compiled(rf"(?<!\w)(?:{_BOUNDS[figure.kind]})\s?$", language)
+    match = pattern.search(text, max(0, figure.start - 24), figure.start)
     # "It did not exist before 1965" is about 1965 itself.
     if not match or (figure.kind == "year" and _negated(text, match.start(), figure.end, language)):
         return figure
-    bounded = replace(figure, start=match.start(), text=text[match.start() : figure.end])
-    return replace(bounded, bound=_BOUNDS[figure.kind][str(match.lastgroup)], reached=match.lastgroup == "amount_up_to")
+    reached = match.lastgroup == "up_to"
+    bound = cast(Bound, "at_most" if reached else match.lastgroup)
+    return replace(figure, start=match.start(), text=text[match.start() : figure.end], bound=bound, reached=reached)
 
 
 def _negated(text: str, start: int, end: int, language: str) -> bool:
     """Whether a negation stands in the same clause: before these words or, as German has it, last after them."""
-    clause = re.split(rf"[,;:.()—–]|\b{wording('negation_ends', language)}\b", text[max(0, start - 80) : start])[-1]
+    clause = compiled(r"[,;:.()—–]|\b<negation_ends>\b", language, 0).split(text[max(0, start - 80) : start])[-1]
     closing = re.match(r" (\w+)(?:[,;.]|$)", text[end : end + 20])
     return bool(cue("negation", language).search(f"{clause} {closing[1] if closing else ''}"))
 
@@ -239,8 +223,8 @@ def _period_pattern(language: str) -> re.Pattern[str]:
         f"|{'|'.join(table[name][1] for table in tables)})"
         for name in _PER_YEAR
     )
-    before, per, after = (wording(name, language) for name in ("billing_before", "rate_per", "billing_after"))
-    return re.compile(rf"(?P<billing>\b{before}\s)?(?P<per>/\s?|\b{per}\s?)?\b(?:{named})\b(?P<bill>\s{after})?", re.I)
+    pattern = rf"(?P<billing>\b<billing_before>\s)?(?P<per>/\s?|\b<rate_per>\s?)?\b(?:{named})\b"
+    return compiled(rf"{pattern}(?P<bill>\s<billing_after>)?", language)
 
 
 def _with_periods(text: str, found: list[Figure], language: str) -> Iterator[Figure]:
@@ -249,9 +233,8 @@ def _with_periods(text: str, found: list[Figure], language: str) -> Iterator[Fig
     priced = [figure for figure in found if figure.unit.is_money]
     for figure, following in zip_longest(found, found[1:]):
         limit = min(figure.end + 24, following.start if following else len(text))
-        near = periods[
-            bisect_left(periods, figure.end, key=re.Match.start) : bisect_right(periods, limit, key=re.Match.start)
-        ]
+        nearest = bisect_left(periods, figure.end, key=re.Match.start)
+        near = [period for period in periods[nearest : nearest + 1] if period.start() <= limit]
         near = periods if len(periods) == 1 and priced == [figure] else near
         yield _with_period(figure, near[0]) if near else figure
 

@@ -10,7 +10,7 @@ from itertools import product
 from babel import Locale, UnknownLocaleError, numbers, units
 
 from critic_mcp.languages.catalog import data, sections
-from critic_mcp.languages.cues import wording
+from critic_mcp.languages.cues import compiled
 from critic_mcp.languages.detection import base
 
 
@@ -146,10 +146,8 @@ def unit_of(written: str, language: str) -> Unit:
 @lru_cache(maxsize=32)
 def unit_pattern(tag: str) -> re.Pattern[str]:
     """Matches the unit that follows a number, or nothing."""
-    joiner, unit = wording("unit_joiner", tag), alternatives(notation(tag).units)
-    return re.compile(
-        rf"(?:(?:\s{joiner}|[\s-]?)(?P<unit>{unit}|(?-i:{alternatives(_SYMBOLS)}))(?:(?<=%)|{WORD_END}))?", re.I
-    )
+    unit = f"{alternatives(notation(tag).units)}|(?-i:{alternatives(_SYMBOLS)})"
+    return compiled(rf"(?:(?:\s<unit_joiner>|[\s-]?)(?P<unit>{unit})(?:(?<=%)|{WORD_END}))?", tag)
 
 
 def _locale(tag: str) -> Locale:

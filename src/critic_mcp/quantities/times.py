@@ -3,28 +3,20 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
 from itertools import pairwise
 
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import HOUR, PLAIN
 
 _HALF_DAY = 12 * 3600
-
-
-@lru_cache(maxsize=32)
-def _clock_pattern(language: str) -> re.Pattern[str]:
-    """Any number that could be an hour, with whatever marks it as one."""
-    morning, evening, word, hours, at = (
-        wording(f"clock_{name}", language) for name in ("morning", "evening", "word", "hours", "at")
-    )
-    return re.compile(
-        rf"(?P<at>\b{at}\s)?(?<![\d:.,$€£])(?<![^\WT])(?P<hour>[01]?\d|2[0-4])"
-        rf"(?:(?P<mark>[:.]|\s?{hours}\s?)(?P<minute>[0-5]\d|(?<=:)0)(?::(?P<second>[0-5]\d))?)?(?!\d|[:.,]\d)"
-        rf"(?:\s?(?:(?P<morning>{morning})|(?P<evening>{evening})|(?P<word>{word})|(?P<hours>{hours}))(?!\w))?",
-        re.I,
-    )
+_CLOCK = (
+    r"(?P<at>\b<clock_at>\s)?(?<![\d:.,$€£])(?<![^\WT])(?P<hour>[01]?\d|2[0-4])"
+    r"(?:(?P<mark>[:.]|\s?<clock_hours>\s?)(?P<minute>[0-5]\d|(?<=:)0)(?::(?P<second>[0-5]\d))?)?(?!\d|[:.,]\d)"
+    r"(?:\s?(?:(?P<morning><clock_morning>)|(?P<evening><clock_evening>)"
+    r"|(?P<word><clock_word>)|(?P<hours><clock_hours>))(?!\w))?"
+)
+"""Any number that could be an hour, with whatever marks it as one."""
 
 
 def times(text: str, language: str) -> Iterator[Figure]:
@@ -32,7 +24,7 @@ def times(text: str, language: str) -> Iterator[Figure]:
     for name, seconds in (("clock_noon", _HALF_DAY), ("clock_midnight", 0)):
         for match in cue(name, language).finditer(text):
             yield Figure("time", *match.span(), match[0], value=Decimal(seconds), times=(seconds,))
-    found = list(_clock_pattern(language).finditer(text))
+    found = list(compiled(_CLOCK, language).finditer(text))
     ends = _range_ends(found, language)
     paired = {match for pair in ends.items() if pair[0]["mark"] == pair[1]["mark"] == ":" for match in pair}
     counts_to_24 = any(map(_is_on_a_24_hour_clock, found))
@@ -44,7 +36,7 @@ def times(text: str, language: str) -> Iterator[Figure]:
 
 def _range_ends(found: list[re.Match[str]], language: str) -> dict[re.Match[str], re.Match[str]]:
     """For each hour that starts a range, the one that ends it."""
-    link = re.compile(rf"\s?[-–—]\s?|\s{wording('clock_until', language)}\s", re.I)
+    link = compiled(r"\s?[-–—]\s?|\s<clock_until>\s", language)
     return {start: end for start, end in pairwise(found) if link.fullmatch(end.string, start.end(), end.start("hour"))}
 
 
@@ -53,6 +45,7 @@ def _is_on_a_24_hour_clock(match: re.Match[str]) -> bool:
 
 
 def _time(match: re.Match[str], end: re.Match[str], counts_to_24: bool) -> Figure:
+    """The time of day. Where it starts a range, the reading that comes last before the range's `end` is meant."""
     readings, closing = _readings(match, counts_to_24), _readings(end, counts_to_24)
     if len(closing) == 1:
         readings = (min(readings, key=lambda seconds: (closing[0] - seconds - 1) % (2 * _HALF_DAY)),)
@@ -69,6 +62,7 @@ def _is_marked(match: re.Match[str]) -> bool:
 
 
 def _readings(match: re.Match[str], counts_to_24: bool) -> tuple[int, ...]:
+    """The seconds since midnight that a time may stand for: two, if nothing tells morning from evening."""
     hour = int(match["hour"])
     seconds = hour % 24 * 3600 + int(match["minute"] or 0) * 60 + int(match["second"] or 0)
     if hour <= 12 and (match["morning"] or match["evening"]):

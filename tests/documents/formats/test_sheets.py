@@ -64,6 +64,7 @@ def test_what_is_ambiguous_in_a_sheet_is_named_and_not_guessed(text, warning):
         ("Area,Staff,,Plan,Fee\nEU,1,,Pro,2\n", ["Area|Staff", "EU|1", "Plan|Fee", "Pro|2"]),
         (",2024,,2025,\nArea,H1,H2,H1,H2\nEU,1,5,3,4\n", ["Area|2024 H1|2024 H2|2025 H1|2025 H2", "EU|1|5|3|4"]),
         ("Crate,Mass\n,kg\nA,12\n", ["Crate|Mass (kg)", "A|12"]),
+        ("Town;People\nKarsk;1.234.567\n", ["Town|People", "Karsk|1234567"]),
         ("Score\n1,5\n2\n", ["Score", "1.5", "2"]),
         ("Fact,Value\nStaff,40\n\nCity,Karsk\nHead,Ann\n", ["Fact|Value", "Staff|40", "City|Karsk", "Head|Ann"]),
         ("Staff,40\nOffices,3\n", ["|", "Staff|40", "Offices|3"]),

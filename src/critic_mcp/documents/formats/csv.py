@@ -25,10 +25,12 @@ _END = "\ue000"
 def read(data: bytes, with_links: bool) -> Document:
     text, delimiter = _with_delimiter(decode_data(data))
     sheet = Sheet(None, decimal_mark="." if delimiter == "," else "")
-    is_plain = '="' not in text and not MAY_NEED_ESCAPING.search(text)
+    tidy = _tidied_cell if '="' in text or MAY_NEED_ESCAPING.search(text) else str.strip
+    shared: dict[str, str] = {}
     # The mark comes back as a row of its own, unless a quotation mark was left open.
     for line, row in _numbered_rows(f"{text.rstrip(_LINE_ENDS)}\n{_END}", delimiter):
-        sheet.rows.append(list(map(str.strip if is_plain else _tidied_cell, row)))
+        cells = list(map(tidy, row))
+        sheet.rows.append(list(map(shared.setdefault, cells, cells)))  # Equal values then take memory once.
         sheet.lines.append(line)
     last_line = sheet.lines.pop()
     if sheet.rows.pop() != [_END]:

@@ -101,11 +101,7 @@ def enumerated(noun: str, items: Sequence[object]) -> str:
     return f"{noun} {shown[0]}" if len(shown) == 1 else f"{noun}s {', '.join(shown[:-1])} and {shown[-1]}"
 
 
-def address(row: int, column: int) -> str:
-    """A cell's name, such as "B3". Both are counted from 0."""
-    return f"{letters(column)}{row + 1}"
-
-
 @cache
 def letters(column: int) -> str:
+    """A column's name: "A" for 0, "AA" for 26."""
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

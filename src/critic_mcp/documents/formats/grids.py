@@ -22,8 +22,10 @@ class Row(NamedTuple):
     """Escaped, and as many as in every other row."""
     number: int
     """Its line, page or slide."""
-    start: tuple[int, int] | None = None
-    """On a sheet, the row and column of its first cell."""
+    top: int = 0
+    """On a sheet, its row counted from 1; else 0."""
+    left: int = 0
+    """On a sheet, the column of its first cell."""
     spans: bool = False
     """Whether one of its labels is merged over several columns."""
     role: Literal["", "header", "labelled"] = ""
@@ -37,12 +39,13 @@ class Row(NamedTuple):
     def words(self) -> str:
         return " ".join(filter(None, self.texts)).removeprefix("# ")  # That is how a comment opens.
 
+    def cell(self, column: int) -> str:
+        """The name of one of its cells, such as "A7"; empty if the row is not on a sheet."""
+        return f"{letters(self.left + column)}{self.top}" if self.top else ""
+
     def cells(self, first: int, last: int) -> str:
-        """The range of these columns, such as "A7:D7"; empty if the row is not on a sheet."""
-        if not self.start:
-            return ""
-        row, left = self.start
-        return f"{letters(left + first)}{row + 1}:{letters(left + last)}{row + 1}"
+        """Likewise for a range of its cells, such as "A7:D7"."""
+        return f"{letters(self.left + first)}{self.top}:{letters(self.left + last)}{self.top}" if self.top else ""
 
 
 @dataclass
@@ -111,10 +114,9 @@ def _write_rows(out: Markdown, grid: Grid) -> None:
 def _write_titles(out: Markdown, grid: Grid) -> None:
     """On a sheet, which has no headings of its own, the first title that is no sentence or note becomes one."""
     titles = (row for row in grid.titles if _HEADING.fullmatch(row.words))
-    heading = next(titles, None) if grid.body and grid.body[0].start else None
+    heading = next(titles, None) if grid.body and grid.body[0].top else None
     for row in grid.titles:
-        first = row.texts.index(next(filter(None, row.texts)))
-        cell = row.cells(first, first).partition(":")[0]
+        cell = row.cell(used_columns([row])[0])
         if row is heading:
             out.heading(2, row.words, row.number, cell)
         else:
@@ -227,7 +229,7 @@ def _new_grid(labels: list[Row], run: list[Row]) -> Grid:
 def _is_a_label_and_value(row: Row, below: Sequence[Row]) -> bool:
     """Whether a sheet's row is one such as "Exported: | 2025-01-31", above a wider header."""
     header = next((other for other in below if other.filled > 2), None)
-    return bool(row.start and header and row.filled == 2 and all(row.texts[:2]) and not _has_a_number(header))
+    return bool(row.top and header and row.filled == 2 and all(row.texts[:2]) and not _has_a_number(header))
 
 
 def _has_a_number(row: Row) -> bool:

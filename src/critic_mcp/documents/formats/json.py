@@ -6,7 +6,7 @@ import re
 from critic_mcp.documents.formats.document import LINE_END, Document, Part, split_lines
 from critic_mcp.documents.formats.records import Node, as_part
 from critic_mcp.documents.formats.text import decode_data
-from critic_mcp.documents.records import JSON_TOKEN
+from critic_mcp.documents.records import json_values
 from critic_mcp.errors import UnreadableError
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
@@ -33,16 +33,9 @@ def read(data: bytes, with_links: bool) -> Document:
 def tree(part: Part) -> Node:
     """Valid JSON as a tree, and several values as an array. `json` checks a text, but cannot tell where a value is."""
     top = Node(part.number(0), "[")
-    open_nodes, key = [top], ""
-    for token in JSON_TOKEN.finditer(part.text):
-        if token[0] in ("]", "}"):
-            open_nodes.pop()
-        elif open_nodes[-1].value == "{" and not key:
-            key = token[0]
-        else:
-            node = Node(part.number(part.line_at(token.start())), "\\n".join(split_lines(token[0])), key)
-            open_nodes[-1].children.append(node)
-            if not node.is_scalar:
-                open_nodes.append(node)
-            key = ""
+    open_nodes = [top]
+    for depth, key, token in json_values(part.text):
+        node = Node(part.number(part.line_at(token.start())), "\\n".join(split_lines(token[0])), key[0] if key else "")
+        open_nodes[depth].children.append(node)
+        open_nodes[depth + 1 :] = [node]
     return top.children[0] if len(top.children) == 1 else top

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, iterparse
 
 from critic_mcp.documents.formats.archives import MOST_SHEET_TEXT, open_archive, without_namespaces
-from critic_mcp.documents.formats.document import PROTECTED, Document, address
+from critic_mcp.documents.formats.document import PROTECTED, Document
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
 from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.typography import Run, joined_runs
@@ -75,7 +75,7 @@ class _Reader:
         for cell in element:
             repeats = int(cell.get("number-columns-repeated", 1))
             if cell.get("value-type") == "error":
-                self._sheet.valueless.append(address(number, column))
+                self._sheet.valueless.append((number, column))
             elif cell.tag == "table-cell" and (text := self._text(cell, column)):
                 check_size(number + 1, column + repeats)
                 texts += [""] * (column - len(texts)) + [text] * repeats

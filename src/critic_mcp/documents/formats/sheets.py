@@ -1,13 +1,13 @@
 """A sheet as its author sees it: merged cells filled in, hidden ones left out, tables apart and values made plain."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, product
+from itertools import count, groupby, product
 
 from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, enumerated, left_hidden, letters
 from critic_mcp.documents.formats.grids import Grid, Row, find_grids, used_columns, write_grid
-from critic_mcp.documents.formats.values import Exact, habits_of, kind_of, rewritings
+from critic_mcp.documents.formats.values import Exact, TypedColumn, kind_of
 from critic_mcp.documents.formats.writing import Markdown, escape
 from critic_mcp.errors import UnreadableError
 from critic_mcp.languages.cues import cue
@@ -33,7 +33,7 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     totals: set[tuple[int, int]] = field(default_factory=set)
     """The cells with a formula that sums up other rows."""
-    valueless: list[str] = field(default_factory=list)
+    valueless: list[tuple[int, int]] = field(default_factory=list)
     """The cells that hold an error, or a formula with no saved result."""
     decimal_mark: str = ""
     """The mark to assume where no value proves one."""
@@ -48,15 +48,15 @@ def sums_up(formula: str, column: int) -> bool:
     """Whether a formula only adds up or averages several other cells of its own column."""
     if re.fullmatch(r"SUBTOTAL\(\d+,\w*\[[^@#]*\]\)", formula):  # The total row of one of Excel's named tables.
         return True
-    rest, count = re.subn(rf"\b{letters(column)}\d+", "", re.sub(r"[$\[\].]", "", formula.upper().removeprefix("OF:")))
-    return count > 1 and bool(_SUMMING.fullmatch(rest))
+    rest, cells = re.subn(rf"\b{letters(column)}\d+", "", re.sub(r"[$\[\].]", "", formula.upper().removeprefix("OF:")))
+    return cells > 1 and bool(_SUMMING.fullmatch(rest))
 
 
 def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Document:
     document = Document([], list(warnings))
     for sheet in sheets:
         if sheet.valueless:
-            cells = enumerated("cell", [f"{sheet.name}!{cell}" for cell in sheet.valueless])
+            cells = enumerated("cell", [f"{sheet.name}!{letters(left)}{top + 1}" for top, left in sheet.valueless])
             document.warnings.append(f"no value is saved for {cells}; mend any errors, then recalculate and save")
         if not sheet.hidden:
             document.parts += _sheet_part(sheet, document.warnings)
@@ -69,13 +69,13 @@ def _sheet_part(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
     rows = _padded_rows(sheet)
     if sheet.hidden_rows or sheet.hidden_columns:
         rows = _without_hidden(sheet, rows, warnings)
-    grids = [grid for columns in _side_by_side(rows) for grid in find_grids(_within(rows, columns))]
+    grids = [grid for columns in _side_by_side(rows) for grid in find_grids(_only_columns(rows, columns))]
     warnings += _make_plain(sheet, grids)
     out = Markdown()
     if sheet.name and not cue("unnamed_sheet", None).fullmatch(sheet.name):
         out.heading(1, escape(sheet.name), 1)
     for grid in grids:
-        _mark_totals(grid, sheet.totals)
+        _add_total_signs(grid, sheet.totals)
         write_grid(out, grid)
     if grids:
         yield out.part("line" if sheet.lines else "row", sheet.name)
@@ -86,8 +86,7 @@ def _padded_rows(sheet: Sheet) -> list[Row]:
     width = max(map(len, sheet.rows), default=0)
     check_size(len(sheet.rows), width)
     padded = (texts if len(texts) == width else texts + [""] * (width - len(texts)) for texts in sheet.rows)
-    numbers = sheet.lines or range(1, len(sheet.rows) + 1)
-    rows = list(map(Row, padded, numbers, product(range(len(numbers)), [0])))
+    rows = list(map(Row, padded, sheet.lines or count(1), count(1)))
     for down, across in sheet.merges:
         if down[0] < len(rows) and across[0] < width:
             _fill_merged(rows, down, across)
@@ -139,36 +138,39 @@ def _has_values(rows: Sequence[Row], column: int) -> bool:
     return kinds.count("text") * 2 <= len(kinds)
 
 
-def _within(rows: list[Row], columns: slice) -> list[Row]:
+def _only_columns(rows: list[Row], columns: slice) -> list[Row]:
     if columns == slice(0, len(rows[0].texts)):
         return rows
-    return [row._replace(texts=row.texts[columns], start=row.start and (row.start[0], columns.start)) for row in rows]
+    return [row._replace(texts=row.texts[columns], left=columns.start) for row in rows]
 
 
 def _make_plain(sheet: Sheet, grids: Sequence[Grid]) -> Iterator[str]:
     """Rewrites each typed value as its column, or else the sheet, shows it to be meant. Warns of those in doubt."""
     columns = [(grid.body, at) for grid in grids if grid.body for at in range(len(grid.body[0].texts))]
-    typed = [{text for row in rows if type(text := row.texts[at]) is not Exact} for rows, at in columns]
-    habits = habits_of(typed, sheet.decimal_mark)
-    doubts = filter(None, map(_rewrite, columns, map(rewritings, typed, habits)))
-    for row, column, found in sorted(doubts, key=lambda doubt: doubt[0].number)[:3]:
-        where = f"line {row.number}" if sheet.lines else f"{sheet.name}!{row.cells(column, column).partition(':')[0]}"
-        yield f'"{row.texts[column]}" ({where}) can be read two ways, as {found[0]} or {found[-1]}; write the one meant'
+    typed = [TypedColumn({text for row in rows if type(text := row.texts[at]) is not Exact}) for rows, at in columns]
+    marks = {mark for own in typed for mark in own.marks} or set(sheet.decimal_mark)
+    orders = {order for own in typed for order in own.orders}
+    doubts = (_rewrite(*column, own.readings(marks, orders)) for column, own in zip(columns, typed, strict=True))
+    for row, column, found in sorted(filter(None, doubts), key=lambda doubt: doubt[0].number)[:3]:
+        where = f"line {row.number}" if sheet.lines else f"{sheet.name}!{row.cell(column)}"
+        yield f'"{row.texts[column]}" ({where}) can be read two ways, as {found}; write the one meant'
 
 
-def _rewrite(cells: tuple[list[Row], int], changes: dict[str, list[str]]) -> tuple[Row, int, list[str]] | None:
-    """Rewrites one column of some rows. Returns the first cell that stays in doubt, with its readings."""
-    (rows, column), doubt = cells, None
-    for row in rows if changes else ():
-        if type(row.texts[column]) is not Exact and (found := changes.get(row.texts[column], [])):
-            if len(found) == 1:
-                row.texts[column] = found[0]
-            else:
-                doubt = doubt or (row, column, found)
-    return doubt
+def _rewrite(rows: list[Row], column: int, readings: Iterable[tuple[str, str]]) -> tuple[Row, int, str] | None:
+    """Rewrites the values in one column that have one reading. Returns the first that has more, with two of them."""
+    plain, doubts = dict[str, str](), dict[str, str]()
+    for text, reading in readings:
+        if plain.setdefault(text, reading) != reading:
+            doubts[text] = f"{plain[text]} or {reading}"
+    for row in rows if plain else ():
+        if (text := row.texts[column]) not in doubts:
+            row.texts[column] = plain.get(text, text)
+    return next(
+        ((row, column, doubts[row.texts[column]]) for row in rows if doubts and row.texts[column] in doubts), None
+    )
 
 
-def _mark_totals(grid: Grid, totals: set[tuple[int, int]]) -> None:
+def _add_total_signs(grid: Grid, totals: set[tuple[int, int]]) -> None:
     for row in grid.body if totals else ():
-        if row.start and any((row.start[0], row.start[1] + at) in totals for at in range(len(row.texts))):
+        if any((row.top - 1, row.left + at) in totals for at in range(len(row.texts))):
             row.texts[0] = f"{row.texts[0]} {SUMS_UP}".strip()

@@ -1,12 +1,13 @@
 """The values typed into a sheet, rewritten so that they mean the same in every language: 1234.5, 31.4%, 2024-02-01."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from critic_mcp.quantities.cells import BLANK, cell_dates, decimal_marks, read_cell
 from critic_mcp.quantities.figure import Figure
@@ -15,8 +16,9 @@ Kind = Literal["empty", "text", "year", "number", "date"]
 _MAY_BE_A_NUMBER = re.compile(r"(?!-?[01]+(?:\.[01]{1,2}|\.[01]{4,})?$)\D{0,6}\d.{0,40}$")
 """Matches the shapes that may be numbers and are not plain already."""
 _MAY_BE_A_DATE = re.compile(
-    r"\0((?!\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?\0)\d{1,4}[-/.]\w+[-/.]\d+)([^\0]{0,20})(?=\0)"
+    r"(?!\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d[1-9])?$)(\d{1,4}[-/.]\w+[-/.]\d+)(?:(?:,? |T)\d\d?:.{0,16})?$"
 )
+"""Likewise for dates. Its group is the day, which a time may follow."""
 _SHAPE = str.maketrans("23456789１２３４５６７８９０．％－", "1" * 8 + "2" * 10 + ".%-")
 """Numbers of one shape are read alike, so that a long column costs only a few readings."""
 _NO_SIGNS = str.maketrans("", "", "()-−–")
@@ -24,6 +26,7 @@ _AS_PLAIN = {
     mark: str.maketrans(f"{mark}．０１２３４５６７８９", "..0123456789", f"{other} \u00a0\u202f'’")
     for mark, other in ((".", ","), (",", "."))
 }
+_MIDNIGHT = re.compile(r"^,? 0?0:00(?::00)?$|^T00:00:00$|^,")
 _LAST_SHORT_YEAR = 2049
 _YEARS_AHEAD = 10
 
@@ -32,16 +35,6 @@ class Exact(str):
     """A value that the file stores as a number or a date, so that nothing about it has to be worked out."""
 
     __slots__ = ()
-
-
-class Habits(NamedTuple):
-    """What the values of a column prove about how it was typed."""
-
-    marks: frozenset[str]
-    orders: frozenset[str]
-    """The part of a date that comes first: "day" or "month"."""
-    latest: int = 0
-    """The highest year that is typed with two digits."""
 
 
 def unmistakable(digits: str) -> str:
@@ -68,48 +61,43 @@ def is_data(row: Sequence[str], below: Sequence[str]) -> bool:
     return bool(pairs & {("number", "number"), ("date", "date")}) and not names_values
 
 
-def habits_of(columns: Sequence[Collection[str]], assumed_mark: str) -> list[Habits]:
-    """How each column was typed: as its own values prove, or else as those of the other columns do."""
-    proved = list(map(_proved_by, columns))
-    marks = frozenset().union(*(own.marks for own in proved)) or frozenset(assumed_mark)
-    orders = frozenset().union(*(own.orders for own in proved))
-    return [Habits(own.marks or marks, own.orders or orders, own.latest) for own in proved]
+class TypedColumn:
+    """The different values that were typed into a column, and what they prove about how they are meant."""
 
+    def __init__(self, texts: Collection[str]) -> None:
+        shapes = defaultdict(list)
+        for text, shape in zip(texts, "\0".join(texts).translate(_SHAPE).split("\0"), strict=False):
+            shapes[shape].append(text)
+        self._numbers = {shape: shapes[shape] for shape in filter(_MAY_BE_A_NUMBER.match, shapes)}
+        dates = filter(None, map(_MAY_BE_A_DATE.match, shapes))
+        self._dates = {text: text[: found.end(1)] for found in dates for text in shapes[found.string]}
+        self._days = {typed: cell_dates(typed) for typed in set(self._dates.values())}
+        self.marks = decimal_marks(shapes)
+        """The decimal marks that its numbers prove."""
+        in_digits = (found for typed, found in self._days.items() if not re.search(r"[^\W\d]", typed))
+        self.orders = {order for found in in_digits for order in found if len(found) == 1} - {"year"}
+        """The part that its dates prove to come first."""
 
-def rewritings(texts: Collection[str], habits: Habits) -> dict[str, list[str]]:
-    """The plain forms that each typed number or date may stand for: several if it is in doubt."""
-    shapes = _shapes(texts)
-    frames = {shape: _frames(shape, habits.marks) for shape in filter(_MAY_BE_A_NUMBER.match, set(shapes))}
-    numbers = {
-        text: [before + _plain_digits(text[digits], mark) + after for before, digits, mark, after in frames[shape]]
-        for text, shape in zip(texts, shapes, strict=False)
-        if frames.get(shape)
-    }
-    return numbers | {day + time: _plain_dates(day, time, habits) for day, time in _typed_dates(texts)}
+    def readings(self, usual_marks: set[str], usual_orders: set[str]) -> Iterator[tuple[str, str]]:
+        """Each value with a plain form that it may stand for; again for each other form, if it is in doubt."""
+        for shape, texts in self._numbers.items():
+            for before, place, mark, after in _frames(shape, self.marks or usual_marks):
+                digits = "\0".join([text[place] for text in texts]).translate(_AS_PLAIN[mark]).split("\0")
+                yield from zip(texts, [before + _in_full(each) + after for each in digits], strict=True)
+        days = self._days_meant(self.orders or usual_orders)
+        for text, typed in self._dates.items():
+            time = _MIDNIGHT.sub("", text[len(typed) :])
+            yield from ((text, day.isoformat() + time) for day in days[typed])
 
-
-def _proved_by(texts: Collection[str]) -> Habits:
-    days = [_day_readings(day) for day in dict(_typed_dates(texts))]
-    orders = frozenset(order for found in days for order, _, _ in found if len(found) == 1 and order)
-    latest = max((day.year % 100 for found in days for _, day, is_short in found if is_short), default=0)
-    return Habits(frozenset(decimal_marks(set(_shapes(texts)))), orders, latest)
-
-
-def _shapes(texts: Collection[str]) -> list[str]:
-    return "\0".join(texts).translate(_SHAPE).split("\0")
-
-
-def _typed_dates(texts: Collection[str]) -> list[tuple[str, str]]:
-    """The texts that may be dates and are not plain already, each as its day and the time that follows."""
-    return _MAY_BE_A_DATE.findall("\0".join(["", *texts, ""]))
-
-
-def _plain_dates(typed: str, time: str, habits: Habits) -> list[str]:
-    days = _day_readings(typed) if not time or re.match(r"(?:,? |T)\d\d?:", time) else []
-    fitting = [each for each in days if each[0] in habits.orders] or days
-    time = re.sub(r"^,? 0?0:00(?::00)?$|^T00:00:00$|^,", "", time)
-    dates = (each for _, day, is_short in fitting for each in (_centuries(day, habits.latest) if is_short else [day]))
-    return [each.isoformat() + time for each in dict.fromkeys(dates)]
+    def _days_meant(self, orders: set[str]) -> dict[str, list[date]]:
+        short = {typed for typed, found in self._days.items() if found and not re.search(r"\d{4}", typed)}
+        latest, meant = max((int(typed[-2:]) for typed in short), default=0), {}
+        for typed, found in self._days.items():
+            days = dict.fromkeys([found[order] for order in found if order in orders] or found.values())
+            meant[typed] = [
+                each for day in days for each in (_either_century(day, latest) if typed in short else [day])
+            ]
+        return meant
 
 
 @lru_cache(maxsize=4096)
@@ -119,7 +107,7 @@ def _cell_amount(shape: str, mark: str = ".") -> Figure | None:
     return read_cell(shape, mark) or read_cell(re.sub(r"(?:\s[^\W\d][\w./]{0,8}|\s*<sup>.*|\s?‰)$", "", shape), mark)
 
 
-def _frames(shape: str, usual_marks: frozenset[str]) -> list[tuple[str, slice, str, str]]:
+def _frames(shape: str, usual_marks: set[str]) -> list[tuple[str, slice, str, str]]:
     """For each reading of a number: the plain text before its digits, their place, their mark, and the text after."""
     marks = decimal_marks([shape]) or usual_marks or {".", ","}
     found = {figure.value: (figure, mark) for mark in sorted(marks) if (figure := _cell_amount(shape, mark))}
@@ -134,20 +122,12 @@ def _frames(shape: str, usual_marks: frozenset[str]) -> list[tuple[str, slice, s
     return frames
 
 
-def _plain_digits(digits: str, mark: str) -> str:
-    digits = digits.translate(_AS_PLAIN[mark])
+def _in_full(digits: str) -> str:
     return unmistakable(f"{Decimal(digits):f}" if digits[0] == "." or "e" in digits.lower() else digits)
 
 
-@lru_cache(maxsize=50_000)
-def _day_readings(typed: str) -> list[tuple[str, date, bool]]:
-    """Each reading of a date: the order that it would prove, the day, and whether its year has only two digits."""
-    proves = not re.search(r"[^\W\d]|^\d{4}", typed)
-    return [(order * proves, day, str(day.year) not in typed) for order, day in cell_dates(typed).items()]
-
-
-def _centuries(day: date, latest: int) -> list[date]:
-    """The days that a two-digit year may mean. It is in the future only if its whole column is past or soon."""
+def _either_century(day: date, latest: int) -> list[date]:
+    """The days that a two-digit year may mean, in a column whose highest such year is `latest`."""
     past, now = day.replace(year=1900 + (day.year % 100 or 100)), date.today().year
     if day.year <= now or 2000 + latest <= now + _YEARS_AHEAD:
         return [day]

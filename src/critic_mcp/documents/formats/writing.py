@@ -120,9 +120,9 @@ class Markdown:
 
     def table(self, rows: Iterable[Sequence[str]], numbers: Sequence[int], cells: Sequence[str] = ()) -> None:
         """The first row is the header."""
-        header, *body = ("| " + " ".join("\0".join(row).replace("|", "\\|").split()) + " |" for row in rows)
-        rule = "| --- " * (header.count("\0") + 1) + "|"
-        lines = [line.replace("\0", " | ") for line in (header, rule, *body)]
+        joined = (" ".join("\0".join(row).replace("|", "\\|").split()) for row in rows)
+        lines = [f"| {line} |".replace("\0", " | ") for line in joined]
+        lines.insert(1, "| --- " * (lines[0].count(" |")) + "|")
         self._add(_Written("table", "", lines, [numbers[0], *numbers], [*cells[:1], *cells]))
 
     def extend(self, other: "Markdown", only_tables: bool = False) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import xlrd
 
-from critic_mcp.documents.formats.document import PROTECTED, Document, address
+from critic_mcp.documents.formats.document import PROTECTED, Document
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets
 from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.typography import as_drawn, joined_runs
@@ -33,7 +33,7 @@ def _sheet(own: Any) -> Sheet:
     sheet.hidden_columns = {column for column, about in own.colinfo_map.items() if about.hidden}
     for row, kinds in enumerate(map(own.row_types, range(own.nrows))):
         sheet.rows.append([_cell_text(own, row, column) for column in range(len(kinds))])
-        sheet.valueless += (address(row, column) for column, kind in enumerate(kinds) if kind == xlrd.XL_CELL_ERROR)
+        sheet.valueless += ((row, column) for column, kind in enumerate(kinds) if kind == xlrd.XL_CELL_ERROR)
     return sheet
 
 

@@ -13,7 +13,7 @@ from critic_mcp.documents.formats.archives import (
     value_at,
     without_namespaces,
 )
-from critic_mcp.documents.formats.document import Document, address
+from critic_mcp.documents.formats.document import Document
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
 from critic_mcp.documents.formats.stored import as_formatted
 from critic_mcp.documents.formats.typography import as_drawn, joined_runs
@@ -77,7 +77,7 @@ class _Reader:
             if formula and sums_up(formula, column):
                 sheet.totals.add((number, column))
             if kind == "e" or (formula is not None and not value and kind != "str"):  # A formula may give empty text.
-                sheet.valueless.append(address(number, column))
+                sheet.valueless.append((number, column))
             elif text := self._text(cell, kind, value or ""):
                 texts += [""] * (column - len(texts)) + [text]
         check_size(number + 1, len(texts))
