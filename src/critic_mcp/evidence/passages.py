@@ -15,6 +15,8 @@ from critic_mcp.documents.subjects import opening_pronoun
 from critic_mcp.languages import cues
 from critic_mcp.languages.detection import detect
 from critic_mcp.languages.words import terms
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.figures import figures
 
 _MOST_ANCESTORS = 4
 SourceKind = Literal["page", "snippet", "document", "calculation"]
@@ -108,6 +110,10 @@ class Passage:
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.text, self.language))
+
+    @cached_property
+    def figures(self) -> tuple[Figure, ...]:
+        return figures(self.text, self.language)
 
     @property
     def setting_terms(self) -> frozenset[str]:

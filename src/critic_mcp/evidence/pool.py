@@ -16,7 +16,6 @@ from critic_mcp.languages import cues
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.compare import holds, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.figures import figures
 
 _INLINE_SIZE = 5_000
 _NEARBY_WEIGHT = 0.5
@@ -71,6 +70,11 @@ class Pool:
         text = " ".join(passage.text for passage in found) or source.text[quote.start : quote.end]
         return Passage(source, quote.start, quote.end, text, found[0].language if found else self._language)
 
+    @property
+    def size(self) -> int:
+        """How many passages can be found in it."""
+        return len(self._passages)
+
     def is_copy(self, source: Source) -> bool:
         return source.from_web and source.place in self.copies
 
@@ -94,14 +98,13 @@ class Pool:
 
         def score(passage: Passage) -> tuple[float, int]:
             setting, before = self._nearby[passage.number]
-            total = sum(
-                weight
-                * max(term in passage.terms, _TITLE_WEIGHT * (term in setting), _NEARBY_WEIGHT * (term in before))
-                for term, weight in weights.items()
-            )
+            total, own = 0.0, passage.terms
+            for term, weight in weights.items():
+                share = term in own or _TITLE_WEIGHT * (term in setting) or _NEARBY_WEIGHT * (term in before)
+                total += weight * share
             searched = 0.5 / (1 + rank[passage.source.id]) if passage.source.id in rank else 0
             searched += 0.6 * (passage.source.kind != "snippet")  # A whole text beats a snippet of the same words.
-            return total / (1 + len(passage.terms) / 200) + searched, -passage.number
+            return total / (1 + len(own) / 200) + searched, -passage.number
 
         candidates = (self._passages[number] for number in self._candidates(weights, allowed, hits))
         usable = (passage for passage in candidates if allowed(passage.source) and not self.is_copy(passage.source))
@@ -159,7 +162,7 @@ class Pool:
             if (crowded and is_full) or any(is_reprint(passage, other) for other in kept + spare):
                 continue
             if not self._cut_short(passage):
-                numbers = frozenset(figure.text for figure in figures(passage.text, passage.language))
+                numbers = frozenset(figure.text for figure in passage.figures)
                 (spare if crowded or (numbers and crowding[numbers] >= 3) else kept).append(passage)
                 crowding.update((origin, numbers))
             if len(kept) == limit:
@@ -214,7 +217,7 @@ class Pool:
 
 def _figure_score(stated: dict[Figure, list[str]], passage: Passage) -> float:
     """A figure may be borne out, or disputed, by one that shares no term with it: "the 1990s" and "1993"."""
-    found, total = figures(passage.text, passage.language), 0.0
+    found, total = passage.figures, 0.0
     for figure, own_terms in stated.items():
         if found and not passage.terms.issuperset(own_terms):
             total += 1 if any(holds(one, figure) for one in found) else any(rivals(one, figure) for one in found) / 2
