@@ -14,8 +14,8 @@ from mcp import Client
 
 from benchmarks.metrics import LABELS, f1, false_passes, macro_f1
 from benchmarks.multihop import covers
-from critic_mcp.errors import CriticError
-from critic_mcp.reasoners.llm.chat import Prompt, RejectedError, Vendor
+from critic_mcp.errors import CriticError, RejectedError
+from critic_mcp.reasoners.llm.chat import Prompt, Vendor
 from critic_mcp.reasoners.llm.replies import Reply, read_reply
 from critic_mcp.spending.prices import Price
 from tests.harness import ROOT, call
@@ -125,7 +125,7 @@ async def score_memory(vendor: Vendor, price: Price | None, data: DataSet) -> Sc
                 Prompt(system, json.dumps({"claim": item["claim"]}), _Recollection, 1500)
             )
             reply = read_reply(_Recollection, completion.text)
-            score.usage["cost_usd"] += float(price.of(*completion.tokens)) if price and completion.tokens else 0
+            score.usage["cost_usd"] += float(price(*completion.tokens)) if price and completion.tokens else 0
         except (CriticError, RejectedError) as error:
             print(error, file=sys.stderr)
         score.pairs.append((item["label"], reply.verdict if reply else "unchecked"))

@@ -20,6 +20,9 @@ class BusyError(CriticError):
 class ProviderError(CriticError):
     """A search provider, a model or the store failed."""
 
+    tries = 2
+    """How many times in all a request that fails in this way is sent."""
+
     def __init__(self, message: str, *, retry_in: float | None = None) -> None:
         super().__init__(message)
         self.retry_in = retry_in
@@ -32,6 +35,13 @@ class BadReplyError(ProviderError):
 
 class UnreadableError(CriticError):
     """A page or file has no usable text."""
+
+
+class RejectedError(Exception):
+    """Carries the error of a request that the provider turned down, and so did not bill."""
+
+    def __init__(self, error: CriticError) -> None:
+        self.error = error
 
 
 class StoppedError(CriticError):

@@ -30,7 +30,7 @@ _LISTS = ("claims", "documents", "docs", "criteria", "rulings", "allowed_domains
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def _not_blank(value: str) -> str:
+def not_blank(value: str) -> str:
     if not value.strip():
         raise ValueError("is empty; write something or leave it out")
     return value
@@ -47,9 +47,9 @@ def _domain(value: str) -> str:
     return host.rstrip(".")
 
 
-Statement = Annotated[str, Field(max_length=MAX_STATEMENT), AfterValidator(_not_blank)]
-Prose = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_not_blank)]
-FileName = Annotated[str, Field(max_length=4096), AfterValidator(_not_blank)]
+Statement = Annotated[str, Field(max_length=MAX_STATEMENT), AfterValidator(not_blank)]
+Prose = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(not_blank)]
+FileName = Annotated[str, Field(max_length=4096), AfterValidator(not_blank)]
 Domains = Annotated[list[Annotated[str, AfterValidator(_domain)]], Field(max_length=200)]
 
 

@@ -16,8 +16,8 @@ from critic_mcp.requests import CAP_NAMES, Caps, Request
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
 OPENAI_URL = "https://api.openai.com/v1"
-SEARCH_PROVIDERS = ("scavio", "anthropic", "wikipedia")
-"""Each names a module of `sources/web`."""
+SEARCH_PROVIDERS = {"scavio": "Scavio", "anthropic": "AnthropicSearch", "wikipedia": "Wikipedia"}
+"""Each module of `sources/web` that CRITIC_SEARCH may name, and its `Provider`."""
 CATALOGUES = {
     "crossref": "https://api.crossref.org",
     "doi": "https://doi.org",

@@ -18,10 +18,6 @@ def span(name: str) -> AbstractContextManager[trace.Span]:
     return _tracer.start_as_current_span(name, record_exception=False, set_status_on_exception=False)
 
 
-def request_span(searches: int, reads: int) -> AbstractContextManager[trace.Span]:
-    return span("critic.search" if searches else "critic.read" if reads else "critic.model")
-
-
 def record_call(tool: str, caller: str, seconds: float, outcome: object, spend: dict[str, float]) -> None:
     fields: dict[str, str | float] = {"tool": tool, "caller": caller}
     if isinstance(outcome, Result):

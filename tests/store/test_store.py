@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, closing
 
 import pytest
 
-from critic_mcp.sources.web.slots import Slots
+from critic_mcp.store.leases import Slots
 from critic_mcp.store.redis import RedisStore
 from critic_mcp.store.sqlite import SqliteStore
 from tests.assistant import honest
@@ -62,12 +62,11 @@ async def test_slots_are_shared_and_a_long_job_does_not_starve_a_short_one(store
     replicas, order, busy = [Slots(store, "scavio", 1) for store in stores], [], []
 
     async def request(slots, owner):
-        lease = await slots.acquire(owner)
-        busy.append(owner), order.append(owner)
-        await asyncio.sleep(0.01)
-        assert busy == [owner]
-        busy.clear()
-        await slots.release(lease)
+        async with slots.one_for(owner):
+            busy.append(owner), order.append(owner)
+            await asyncio.sleep(0.01)
+            assert busy == [owner]
+            busy.clear()
 
     long = [request(replicas[0], "long") for _ in range(20)]
     await asyncio.gather(*long, request(replicas[0], "near"), request(replicas[1], "far"))

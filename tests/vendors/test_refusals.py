@@ -107,7 +107,7 @@ async def test_a_server_that_silently_cuts_the_prompt_gives_no_verdict(rig):
 )
 def test_listed_models_have_their_vendors_price(model, address, tokens, dollars):
     price = price_of(model, address, None)
-    assert (price and price.of(tokens, 1000)) == (dollars and Decimal(dollars))
+    assert (price and price(tokens, 1000)) == (dollars and Decimal(dollars))
 
 
 async def test_another_vendors_model_is_under_the_dollar_cap(rig):

@@ -30,7 +30,7 @@ from critic_mcp.runtime.supervisor import load_graph, pool_sources, supervise
 from critic_mcp.runtime.wiring import Wiring
 from critic_mcp.settings import Allowance, Settings
 from critic_mcp.spending.budget import Budget, Spend
-from critic_mcp.store.leases import Lease
+from critic_mcp.store.leases import lease
 from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 from critic_mcp.tools.catalog import TOOLS
 from critic_mcp.tools.reading import read_sources
@@ -240,9 +240,8 @@ class Engine:
     async def _resumed(self, request: Arguments, caller: Caller) -> AsyncIterator[RunState]:
         """The saved run, which no other call can have meanwhile."""
         key = self._key(caller, request.resume or "")
-        lease = Lease(self.wiring.store, key)
-        try:
-            if not await lease.acquire(_READERS_WAIT if isinstance(request, ReadRequest) else 0):
+        async with lease(self.wiring.store, key, seconds=_READERS_WAIT * isinstance(request, ReadRequest)) as is_ours:
+            if not is_ours:
                 raise BusyError("That run is in progress. Wait for its reply; if its server died, retry in 6 seconds.")
             state = await saving.load_run(self.wiring.store, key)
             if state is None:
@@ -250,9 +249,6 @@ class Engine:
             if (folders := await _folders(request, caller)) and folders != state.folders:
                 raise InputError("`docs` differs from the run being resumed. Pass `resume` alone, or start a new run.")
             yield state
-        finally:
-            with anyio.CancelScope(shield=True):
-                await lease.release()
 
     async def _stored_page(self, kind: str, request: Arguments, caller: Caller) -> Any:
         record = None

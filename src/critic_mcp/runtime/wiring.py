@@ -70,7 +70,7 @@ class Wiring:
 
     @cached_property
     def web(self) -> Providers | None:
-        return Providers(self.settings.search, self.settings, self.store) if self.settings.search else None
+        return Providers(self.settings, self.store) if self.settings.search else None
 
     @cached_property
     def catalogues(self) -> list[Catalogue]:

@@ -2,16 +2,17 @@
 
 import asyncio
 import math
+import operator
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Protocol, TypeVar
 
-from critic_mcp.errors import ProviderError, StoppedError
+from critic_mcp.errors import ProviderError, RejectedError, StoppedError
 from critic_mcp.requests import Caps
-from critic_mcp.telemetry import request_span
+from critic_mcp.telemetry import span
 
 T = TypeVar("T")
 LONGEST_WAIT = 90.0
@@ -25,15 +26,10 @@ class Spend:
     usd: Decimal = Decimal(0)
 
     def __add__(self, other: "Spend") -> "Spend":
-        return Spend(
-            self.searches + other.searches,
-            self.reads + other.reads,
-            self.model_calls + other.model_calls,
-            self.usd + other.usd,
-        )
+        return Spend(*map(operator.add, vars(self).values(), vars(other).values()))
 
     def __sub__(self, other: "Spend") -> "Spend":
-        return self + Spend(-other.searches, -other.reads, -other.model_calls, -other.usd)
+        return Spend(*map(operator.sub, vars(self).values(), vars(other).values()))
 
 
 _NOTHING = Spend()
@@ -62,15 +58,12 @@ class Budget:
         self, caps: Caps, ledger: Ledger | None = None, started: float | None = None, used: Spend = _NOTHING
     ) -> None:
         """`used` is what earlier calls have spent under the same caps."""
-        self.caps = caps
-        self.spent = Spend()
-        self._used = used
+        self.caps, self._ledger, self._used = caps, ledger, used
+        self.spent = self._held = _NOTHING
         self.started = time.monotonic() if started is None else started
         self._clock, self._kept_back = self.started, 0.0
         self.closed: str | None = None
-        self._held = Spend()
         self._sent = 0
-        self._ledger = ledger
         self._settled = asyncio.Event()
 
     def seconds_left(self) -> float:
@@ -117,8 +110,11 @@ class Budget:
         try:
             self.check(Spend())
             hold.actual = worst
-            with request_span(worst.searches, worst.reads):
+            with span("critic.search" if worst.searches else "critic.read" if worst.reads else "critic.model"):
                 yield hold
+        except RejectedError as unbilled:  # It costs nothing, but still counts as a request.
+            hold.actual = Spend(model_calls=1) if worst.model_calls else replace(worst, usd=Decimal(0))
+            raise unbilled.error from None
         finally:
             self.spent += hold.actual
             try:
@@ -126,7 +122,8 @@ class Budget:
                     await asyncio.shield(self._ledger.adjust(hold.actual - worst))
             finally:
                 self._sent -= 1
-                self._release(worst)
+                self._held -= worst
+                self._wake()
 
     async def _admit(self, worst: Spend, needed: Spend) -> None:
         """Wait until `worst` fits both this call's caps and the ledger's, while a settlement could still make room."""
@@ -143,20 +140,15 @@ class Budget:
                         raise
             await self._settled.wait()
 
-    def _release(self, worst: Spend) -> None:
-        self._held -= worst
-        self._wake()
-
-    async def retry(self, attempt: Callable[[int], Awaitable[T]], tries: int) -> T:
+    async def retry(self, attempt: Callable[[], Awaitable[T]], number: int = 1) -> T:
         """Run `attempt` again after a passing failure, if the wait fits. Each attempt makes its own reservation."""
-        for number in range(tries - 1):
-            try:
-                return await attempt(number)
-            except ProviderError as error:
-                if error.retry_in is None or not self.can_wait(error.retry_in):
-                    raise
-                await asyncio.sleep(error.retry_in)
-        return await attempt(tries - 1)
+        try:
+            return await attempt()
+        except ProviderError as error:
+            if number >= error.tries or error.retry_in is None or not self.can_wait(error.retry_in):
+                raise
+            await asyncio.sleep(error.retry_in)
+        return await self.retry(attempt, number + 1)
 
     def can_wait(self, seconds: float) -> bool:
         return seconds < min(self.seconds_left(), LONGEST_WAIT)

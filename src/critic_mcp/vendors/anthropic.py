@@ -2,63 +2,62 @@
 
 import asyncio
 import math
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel
 
-from critic_mcp.errors import CriticError, ProviderError, SetupError
+from critic_mcp.errors import CriticError, ProviderError, RejectedError, SetupError
 from critic_mcp.settings import Endpoint
-from critic_mcp.vendors.refusals import Refusal, RejectedError, retry_after
-from critic_mcp.vendors.usage import believable
+from critic_mcp.vendors.http import Count
+from critic_mcp.vendors.refusals import garbled, refusal_error
 
 if TYPE_CHECKING:
     from anthropic import APIStatusError, AsyncAnthropic
 
 _TIMEOUT = 120.0
 _UNREACHABLE = "Cannot reach Anthropic. Check the network and ANTHROPIC_BASE_URL."
-_Count = Annotated[int | None, BeforeValidator(believable)]
 
 
-class _Part(BaseModel, extra="allow"):
+class _Checked(BaseModel, extra="allow"):
     """The fields that we read, checked, which the SDK does not do. The rest are kept, to send a paused turn back."""
 
 
-class Citation(_Part):
+class _Citation(_Checked):
     url: str
     title: str | None = None
     cited_text: str
 
 
-class SearchResult(_Part):
+class _Hit(_Checked):
     url: str
     page_age: str | None = None
 
 
-class Block(_Part):
+class Block(_Checked):
     type: str
     text: str | None = None
-    citations: list[Citation] | None = None
+    citations: list[_Citation] | None = None
     input: dict[str, Any] = {}
-    content: list[SearchResult] | dict[str, Any] = {}
+    content: list[_Hit] | dict[str, Any] = {}
     """A search's results, or its error."""
 
 
-class _ToolUse(_Part):
-    web_search_requests: _Count = None
+class _ToolUse(_Checked):
+    web_search_requests: Count = None
 
 
-class Usage(_Part):
-    input_tokens: _Count = None
-    output_tokens: _Count = None
-    cache_creation_input_tokens: _Count = None
-    cache_read_input_tokens: _Count = None
+class _Tokens(_Checked):
+    input_tokens: Count = None
+    output_tokens: Count = None
+    cache_creation_input_tokens: Count = None
+    cache_read_input_tokens: Count = None
     server_tool_use: _ToolUse | None = None
 
 
-class Message(_Part):
+class Message(_Checked):
     content: list[Block] | None
     stop_reason: str | None = None
-    usage: Usage | None = None
+    usage: _Tokens | None = None
 
     @property
     def tokens(self) -> tuple[int, int] | None:
@@ -77,11 +76,13 @@ class Anthropic:
         self.model, self._endpoint = model, endpoint
         self._connecting: asyncio.Task[AsyncAnthropic] | None = None
 
-    async def prepare(self) -> None:
-        await self._client()
+    async def prepare(self) -> "AsyncAnthropic":
+        """The client, once the SDK has been imported in a thread."""
+        self._connecting = self._connecting or asyncio.create_task(asyncio.to_thread(self._connect))
+        return await asyncio.shield(self._connecting)
 
     async def check(self) -> None:
-        client = await self._client()
+        client = await self.prepare()
         import anthropic
 
         try:
@@ -93,7 +94,7 @@ class Anthropic:
 
     async def create(self, system: str, messages: list[Any], max_tokens: int, **options: Any) -> Message:
         """One request, with the SDK's own retries off so that each is counted."""
-        client = await self._client()
+        client = await self.prepare()
         import anthropic
 
         try:
@@ -106,22 +107,16 @@ class Anthropic:
         except (anthropic.AnthropicError, ValueError) as error:
             if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
                 raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
-            problem = f"The reply of the model {self.model} was lost or garbled on the way. Try again."
-            raise ProviderError(problem, retry_in=0.5) from None
+            raise garbled(f"the model {self.model}") from None
 
     async def aclose(self) -> None:
         if self._connecting:
             await (await self._connecting).close()
 
     def _refusal(self, error: "APIStatusError") -> CriticError:
-        codes = frozenset(code for code in (error.error_code, error.type) if isinstance(code, str))
+        codes, headers = (error.error_code, error.type), error.response.headers
         message = self._endpoint.redact(error.api_message or error.message)
-        refusal = Refusal(error.status_code, codes, message, retry_after(error.response.headers))
-        return refusal.error("Anthropic", "ANTHROPIC", self.model)
-
-    async def _client(self) -> "AsyncAnthropic":
-        self._connecting = self._connecting or asyncio.create_task(asyncio.to_thread(self._connect))
-        return await asyncio.shield(self._connecting)
+        return refusal_error("Anthropic", "ANTHROPIC", self.model, error.status_code, codes, message, headers)
 
     def _connect(self) -> "AsyncAnthropic":
         from anthropic import AsyncAnthropic

@@ -133,7 +133,7 @@ async def test_each_language_has_its_own_wikipedia_and_the_domain_filters_apply(
 
 @pytest.mark.parametrize(("language", "host"), [("de", "de"), ("pt-br", "pt"), ("und", "en"), ("a.example/", "en")])
 def test_the_address_follows_the_language(language, host):
-    assert wikipedia.address_of(language, None) == f"https://{host}.wikipedia.org"
+    assert wikipedia.host_for(language) == f"{host}.wikipedia.org"
 
 
 async def test_searches_count_against_the_cap_and_claims_on_one_subject_share_one(rig, wiki):

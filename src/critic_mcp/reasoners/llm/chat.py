@@ -1,34 +1,30 @@
 """One metered, stateless question to a language model, whichever vendor serves it."""
 
 import json
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from critic_mcp.errors import BadReplyError, ProviderError
 from critic_mcp.ports import Call, now
 from critic_mcp.reasoners.llm.replies import AnyReply, Reply, read_reply
 from critic_mcp.spending.budget import Spend
 from critic_mcp.spending.prices import Price
-from critic_mcp.vendors.refusals import RejectedError
 
-Ending = Literal["finished", "cut off", "refused", "invalid"]
+Ending = Literal["done", "cut off", "refused", "invalid"]
 _FRAMING_TOKENS = 500
 _LONGEST_CONTEXT = 4_000
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(NamedTuple):
     system: str
     user: str
     shape: type[Reply]
     max_tokens: int
 
 
-@dataclass(frozen=True)
-class Completion:
+class Completion(NamedTuple):
     text: str
     ending: Ending
     tokens: tuple[int, int] | None
@@ -39,7 +35,7 @@ class Vendor(Protocol):
     name: str
     model: str
 
-    async def prepare(self) -> None: ...
+    async def prepare(self) -> object: ...
 
     async def check(self) -> None:
         """Try the key and the model with a call that costs nothing."""
@@ -67,40 +63,35 @@ class Chat:
         self, task: str, data: dict[str, Any], shape: type[AnyReply], max_tokens: int, call: Call
     ) -> AnyReply:
         """Send the prompt file `task` with `data` as JSON, in which no text can pose as an instruction."""
-        system = (_instructions(task) + _instructions("tables") * ("tables" in data)).replace(
-            "{today}", now().date().isoformat()
-        )
+        system = _instructions(task) + _instructions("tables") * ("tables" in data)
+        system = system.replace("{today}", now().date().isoformat())
         if call.context:
             data = {"background": call.context[:_LONGEST_CONTEXT], **data}
             if len(call.context) > _LONGEST_CONTEXT:
                 call.warn(f"Only the first {_LONGEST_CONTEXT:,} characters of `context` are shown to the model.")
         user = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
-        async def attempt(number: int) -> AnyReply:
+        async def attempt() -> AnyReply:
             nonlocal max_tokens
             completion = await self._send(Prompt(system, user, shape, max_tokens), call)
             model = self.vendor.model
             if completion.ending == "refused":
                 raise ProviderError(f"The model {model} declined to handle this. Try another CRITIC_MODEL.")
-            if completion.ending == "finished" and (reply := read_reply(shape, completion.text)):
+            if completion.ending == "done" and (reply := read_reply(shape, completion.text)):
                 return reply
             problem = "was empty or not the JSON asked for"
             if completion.ending == "cut off":
                 problem, max_tokens = "was cut off", max_tokens * 2
             raise BadReplyError(f"The reply of the model {model} {problem}. Try another CRITIC_MODEL.", retry_in=0)
 
-        return await call.budget.retry(attempt, tries=2)
+        return await call.budget.retry(attempt)
 
     async def _send(self, prompt: Prompt, call: Call) -> Completion:
         # No tokenizer makes more than one token of a byte.
         size = len(f"{prompt.system}{prompt.user}{schema_of(prompt.shape)}".encode()) + _FRAMING_TOKENS
-        worst = self.price.of(size, prompt.max_tokens) if self.price else Decimal(0)
+        worst = self.price(size, prompt.max_tokens) if self.price else Decimal(0)
         async with call.budget.reserve(Spend(model_calls=1, usd=worst)) as hold:
-            try:
-                completion = await self.vendor.complete(prompt)
-            except RejectedError as rejected:
-                hold.actual = Spend(model_calls=1)
-                raise rejected.error from None
+            completion = await self.vendor.complete(prompt)
             if self.price and completion.tokens:
-                hold.actual = Spend(model_calls=1, usd=self.price.of(*completion.tokens))
+                hold.actual = Spend(model_calls=1, usd=self.price(*completion.tokens))
             return completion

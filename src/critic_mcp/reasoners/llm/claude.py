@@ -8,8 +8,8 @@ from critic_mcp.reasoners.llm.replies import Reply
 from critic_mcp.vendors.anthropic import Anthropic
 
 _ENDINGS: dict[str | None, Ending] = {
-    "end_turn": "finished",
-    "stop_sequence": "finished",
+    "end_turn": "done",
+    "stop_sequence": "done",
     "max_tokens": "cut off",
     "model_context_window_exceeded": "cut off",
     "refusal": "refused",

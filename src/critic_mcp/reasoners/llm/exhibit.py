@@ -33,15 +33,13 @@ class Exhibit:
         return list(shown.values())
 
     def moves(self, action: str, text: str) -> list[Move]:
-        """A model names a page by its id, so it can never send us to an address of its own."""
+        """The move that a model asks for. It names a page by its id, so it cannot send us to an address of its own."""
         if action == "read":
             source = self._unread.get("s" + text.strip().lower().removeprefix("s"))
             return [Move(action="read", input=source.url)] if source and source.url else []
-        if action in ("search", "calculate") and text.strip():
-            return [
-                Move.model_validate({"action": action, "input": text[: 400 if action == "search" else LONGEST + 1]})
-            ]
-        return []
+        if action == "none" or not text.strip():
+            return []
+        return [Move.model_validate({"action": action, "input": text[: 400 if action == "search" else LONGEST + 1]})]
 
     def _describe(self, source: Source) -> dict[str, Any]:
         label = f"s{source.id}"

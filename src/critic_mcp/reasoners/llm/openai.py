@@ -3,19 +3,16 @@
 from typing import Any
 
 import httpx
+from pydantic import TypeAdapter
 
-from critic_mcp.errors import CriticError, ProviderError, SetupError
+from critic_mcp.errors import CriticError, ProviderError, RejectedError, SetupError
 from critic_mcp.reasoners.llm.chat import Completion, Ending, Prompt, schema_of
 from critic_mcp.settings import OPENAI_URL, Endpoint
-from critic_mcp.vendors.refusals import Refusal, RejectedError, retry_after
-from critic_mcp.vendors.usage import believable
+from critic_mcp.vendors.http import Count, http_client
+from critic_mcp.vendors.refusals import garbled, refusal_error
 
-_ENDINGS: dict[str | None, Ending] = {
-    "stop": "finished",
-    None: "finished",
-    "length": "cut off",
-    "content_filter": "refused",
-}
+_ENDINGS: dict[str | None, Ending] = {"stop": "done", None: "done", "length": "cut off", "content_filter": "refused"}
+_COUNTS = TypeAdapter(tuple[Count, Count])
 _UNREACHABLE = "Cannot reach the model's server. Start it, or check OPENAI_BASE_URL."
 _NEW_LIMIT = "max_completion_tokens"
 _SMALL_WINDOWS = (2048, 4096, 8192)
@@ -29,8 +26,7 @@ class OpenAI:
         self.model, self._endpoint = model, endpoint
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         # A model on the user's own CPU can be very slow; the call's deadline still holds.
-        timeout = httpx.Timeout(600, connect=5)
-        self._client = httpx.AsyncClient(base_url=endpoint.base_url, headers=headers, timeout=timeout)
+        self._client = http_client(600, base_url=endpoint.base_url, headers=headers)
         # OpenAI's newer models refuse the old name for this limit, and other servers may ignore the new one.
         self._limit = _NEW_LIMIT if endpoint.base_url == OPENAI_URL else "max_tokens"
 
@@ -65,9 +61,7 @@ class OpenAI:
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise ProviderError(
-                f"The reply of the model {self.model} was lost or garbled on the way. Try again.", retry_in=0.5
-            ) from None
+            raise garbled(f"the model {self.model}") from None
         if completion.tokens and self._endpoint.base_url != OPENAI_URL and _was_cut(prompt, completion.tokens[0]):
             raise SetupError(
                 f"The model's server read only {completion.tokens[0]:,} tokens of a longer request. Give it a context "
@@ -88,22 +82,19 @@ class OpenAI:
         if response.status_code == 400 and _NEW_LIMIT in message and _NEW_LIMIT not in body:
             self._limit = _NEW_LIMIT
             return ProviderError(f"The model {self.model} wants {_NEW_LIMIT}. Try again.", retry_in=0)
-        codes = frozenset(code for name in ("code", "type") if isinstance(code := details.get(name), str))
-        refusal = Refusal(response.status_code, codes, message, retry_after(response.headers))
-        return refusal.error("The model's server", "OPENAI", self.model)
+        status, codes = response.status_code, (details.get("code"), details.get("type"))
+        return refusal_error("The model's server", "OPENAI", self.model, status, codes, message, response.headers)
 
 
 def _completion(reply: dict[str, Any]) -> Completion:
     choice, usage = reply["choices"][0], reply.get("usage") or {}
     ending = "refused" if choice["message"].get("refusal") else _ENDINGS.get(choice.get("finish_reason"), "invalid")
-    read, written = believable(usage.get("prompt_tokens")), believable(usage.get("completion_tokens"))
-    text = choice["message"].get("content")
-    return Completion(
-        text if isinstance(text, str) else "", ending, None if read is None or written is None else (read, written)
-    )
+    read, written = _COUNTS.validate_python((usage.get("prompt_tokens"), usage.get("completion_tokens")))
+    text, tokens = choice["message"].get("content"), None if read is None or written is None else (read, written)
+    return Completion(text if isinstance(text, str) else "", ending, tokens)
 
 
 def _was_cut(prompt: Prompt, read: int) -> bool:
-    """Ollama cuts a long prompt to its window without saying so. The count then fills the window, and is too low."""
+    """Whether the server read only part of the prompt, as Ollama does without saying so when its window is full."""
     fills_a_window = any(abs(read - window) <= 8 for window in _SMALL_WINDOWS)
     return fills_a_window and len(prompt.system + prompt.user) > read * _MOST_CHARACTERS_A_TOKEN

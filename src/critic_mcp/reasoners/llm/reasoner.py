@@ -26,7 +26,7 @@ class ModelReasoner:
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
         self.name = f"{chat.vendor.name}:{chat.vendor.model}"
-        self.judging_cost = chat.price.of(7000, _reply_tokens(1)) if chat.price else Decimal(0)
+        self.judging_cost = chat.price(7000, _reply_tokens(1)) if chat.price else Decimal(0)
 
     async def prepare(self, call: Call, languages: Collection[str]) -> None:
         if self._chat.price is None:
@@ -39,58 +39,27 @@ class ModelReasoner:
     async def extract(self, sentences: Sequence[Sentence], call: Call) -> list[list[Extracted] | None]:
         listed = {sentence.text for sentence in sentences}
         items = [
-            _non_empty(
-                id=number, section=item.heading, before="" if item.before in listed else item.before, text=item.text
-            )
-            for number, item in enumerate(sentences, 1)
+            _non_empty(id=number, section=one.heading, before="" if one.before in listed else one.before, text=one.text)
+            for number, one in enumerate(sentences, 1)
         ]
-        reply = await self._chat.ask(
-            "extract", {"sentences": items}, replies.Extraction, _reply_tokens(len(items)), call
-        )
-        found = {
-            entry.id: [Extracted(claim.text, claim.words, claim.query) for claim in entry.claims]
-            for entry in reply.sentences
-        }
+        data = {"sentences": items}
+        reply = await self._chat.ask("extract", data, replies.Extraction, _reply_tokens(len(items)), call)
+        found = {entry.id: [Extracted(**vars(claim)) for claim in entry.claims] for entry in reply.sentences}
         return [found.get(item["id"]) for item in items]
 
     async def judge(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
-        exhibit = _exhibit(cases)
-        claims = [
-            _non_empty(id=number, text=case.text, subject=case.subject, same_figures=_same_figures(case))
-            | _non_empty(tried=case.tried, note=case.note)
-            | {"passages": exhibit.ids(case.best)}
-            for number, case in enumerate(cases, 1)
-        ]
-        data = {"sources": exhibit.sources(), **_shown_tables(cases), "claims": claims}
+        exhibit, data = _presented(cases, "claims")
+        for claim, case in zip(data["claims"], cases, strict=True):
+            claim |= _non_empty(subject=case.subject, same_figures=_same_figures(case))
         reply = await self._chat.ask("judge", data, replies.Rulings, _reply_tokens(len(cases)), call)
-        rulings = {ruling.id: ruling for ruling in reply.claims}
-        return [
-            _replied(
-                ruling,
-                exhibit,
-                explanation=ruling.explanation,
-                correction=ruling.correction,
-                unsupported=ruling.unsupported,
-            )
-            if (ruling := rulings.get(number))
-            else None
-            for number, case in enumerate(cases, 1)
-        ]
+        found = {ruling.id: _replied(ruling, exhibit) for ruling in reply.claims}
+        return [found.get(claim["id"]) for claim in data["claims"]]
 
     async def answer(self, cases: Sequence[Case], call: Call) -> list[Judgement | None]:
-        exhibit = _exhibit(cases)
-        questions = [
-            _non_empty(id=number, text=case.text, tried=case.tried, note=case.note)
-            | {"passages": exhibit.ids(case.best)}
-            for number, case in enumerate(cases, 1)
-        ]
-        data = {"sources": exhibit.sources(), **_shown_tables(cases), "questions": questions}
+        exhibit, data = _presented(cases, "questions")
         reply = await self._chat.ask("answer", data, replies.Answers, _reply_tokens(len(cases)), call)
-        found = {entry.id: entry for entry in reply.questions}
-        return [
-            _replied(entry, exhibit, answer=entry.answer) if (entry := found.get(number)) else None
-            for number, case in enumerate(cases, 1)
-        ]
+        found = {entry.id: _replied(entry, exhibit) for entry in reply.questions}
+        return [found.get(question["id"]) for question in data["questions"]]
 
     async def split(self, question: str, call: Call) -> list[PlannedPart]:
         data = {"request": question, "searches_allowed": call.budget.caps.max_searches}
@@ -139,28 +108,30 @@ def _non_empty(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _shown_tables(cases: Sequence[Case]) -> dict[str, Any]:
+def _presented(cases: Sequence[Case], name: str) -> tuple[Exhibit, dict[str, Any]]:
+    """The cases' passages, numbered, and the request that shows them with their tables and the cases, under `name`."""
+    passages = in_reading_order({passage: None for case in cases for passage in case.passages})
+    exhibit = Exhibit(passages, (source for case in cases for source in case.unread))
     tables = {table.name: table.model_dump(exclude_none=True) for case in cases for table in case.tables}
-    return _non_empty(tables=list(tables.values()))
+    items = [
+        _non_empty(id=number, text=case.text, tried=case.tried, note=case.note) | {"passages": exhibit.ids(case.best)}
+        for number, case in enumerate(cases, 1)
+    ]
+    return exhibit, {"sources": exhibit.sources(), **_non_empty(tables=list(tables.values())), name: items}
 
 
-def _exhibit(cases: Sequence[Case]) -> Exhibit:
-    return Exhibit(
-        in_reading_order({p: None for case in cases for p in case.passages}),
-        (source for case in cases for source in case.unread),
-    )
-
-
-def _replied(entry: replies.Ruling | replies.PartAnswer, exhibit: Exhibit, **words: Any) -> Judgement | None:
-    """None for a verdict that rests only on passages that do not exist: that is a failure, not a finding."""
+def _replied(entry: replies.Ruling | replies.PartAnswer, exhibit: Exhibit) -> Judgement | None:
+    """The entry as a judgement; None if it cites only passages that do not exist, which is a failure."""
     supports, refutes = exhibit.pick(entry.supports), exhibit.pick(entry.refutes)
     if (entry.supports or entry.refutes) and not (supports or refutes):
         return None
     moves = exhibit.moves(entry.next_action, entry.next_input)
+    words = entry.model_dump(include={"explanation", "correction", "unsupported", "answer"})
     return Judgement(supports, refutes, exhibit.pick(entry.related), moves=moves, **words)
 
 
 def _same_figures(case: Case) -> list[tuple[str, str]]:
+    """Pairs of a claim's amount and a passage's that code has found to agree, however each is written."""
     pairs = (
         (stated.text, found.text)
         for passage in case.best

@@ -7,15 +7,11 @@ providers cache a schema, reject those features, and may refuse such a request.
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+
+from critic_mcp.requests import not_blank
 
 Action = Annotated[Literal["none", "search", "read", "calculate"], BeforeValidator(lambda value: str(value).lower())]
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("empty")
-    return text.strip()
 
 
 def _closed(schema: dict[str, Any]) -> None:
@@ -41,11 +37,14 @@ class Extraction(Reply):
     sentences: list[SentenceClaims]
 
 
-class Ruling(Reply):
+class Citing(Reply):
     id: int
     supports: list[int]
     refutes: list[int]
     related: list[int]
+
+
+class Ruling(Citing):
     unsupported: list[str] = Field(default_factory=list)
     explanation: str
     correction: str
@@ -68,11 +67,7 @@ class Plan(Reply):
     parts: list[PartOfQuestion]
 
 
-class PartAnswer(Reply):
-    id: int
-    supports: list[int]
-    refutes: list[int]
-    related: list[int]
+class PartAnswer(Citing):
     answer: str
     next_action: Action
     next_input: str
@@ -83,7 +78,7 @@ class Answers(Reply):
 
 
 class Composition(Reply):
-    text: Annotated[str, AfterValidator(_not_blank)]
+    text: Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(not_blank)]
 
 
 class Draft(Composition):

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, fromstring
 from critic_mcp.ports import Call
 from critic_mcp.references.model import Ask, Work
 from critic_mcp.sources.catalogues.client import HITS, CatalogueClient, person, search_phrase, work
+from critic_mcp.vendors.refusals import garbled
 
 _WITHDRAWN = re.compile(r"^\W*withdrawn|\b(?:this|the) \w+ (?:has been|is|was) withdrawn(?! from)", re.I)
 
@@ -30,7 +31,7 @@ class Client(CatalogueClient):
         """The works by their ids, which end in a version."""
         feed = fromstring((await self.get("/api/query", call, None, **params)).content)
         if not feed.tag.endswith("}feed"):
-            raise self.client.garbled()
+            raise garbled(self.name)
         names = {entry: entry.findtext("{*}id", "").split("/abs/")[1] for entry in feed.iterfind("{*}entry")}
         return {name: _work(entry, name) for entry, name in names.items()}
 

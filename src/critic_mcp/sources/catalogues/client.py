@@ -16,6 +16,7 @@ from critic_mcp.references.model import Ask, Work
 from critic_mcp.sources.web.cache import ReplyCache
 from critic_mcp.sources.web.keyless import KeylessClient
 from critic_mcp.sources.web.rate import Rate
+from critic_mcp.vendors.refusals import garbled
 
 HITS = 5
 _FAILURES_IN_A_ROW = 3
@@ -88,7 +89,7 @@ class CatalogueClient(ABC):
         if len(queue.failures) >= _FAILURES_IN_A_ROW:
             raise queue.failures[-1]
         try:
-            answers = await call.budget.retry(lambda number: self._attempt(asks, call), tries=2)
+            answers = await call.budget.retry(lambda: self._attempt(asks, call))
         except ProviderError as error:
             queue.failures.append(error)
             raise
@@ -101,7 +102,7 @@ class CatalogueClient(ABC):
         try:
             return await self.fetch(asks, call)
         except (ValueError, LookupError, TypeError, AttributeError, SyntaxError, RecursionError):
-            raise self.client.garbled() from None
+            raise garbled(self.name) from None
 
 
 def line(text: str | None) -> str:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from critic_mcp.documents import urls
-from critic_mcp.errors import ProviderError, SetupError, StoppedError, UnreadableError
+from critic_mcp.errors import ProviderError, RejectedError, SetupError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.quantities.dates import read_date
@@ -14,9 +14,8 @@ from critic_mcp.settings import DEFAULT_CLAUDE, Settings
 from critic_mcp.sources.web.cache import ReplyCache
 from critic_mcp.sources.web.providers import Note, Provider, web_source
 from critic_mcp.spending.budget import Spend
-from critic_mcp.spending.prices import Price, price_of
+from critic_mcp.spending.prices import price_of
 from critic_mcp.vendors.anthropic import Anthropic, Block, Message
-from critic_mcp.vendors.refusals import RejectedError
 
 SEARCH_PRICE = Decimal("0.01")
 _MOST_USES = 3
@@ -31,29 +30,19 @@ _INSTRUCTIONS = (
 )
 
 
-def connect(settings: Settings, store: Store) -> "AnthropicSearch":
-    judges = settings.reasoner == "claude"
-    claude = Anthropic(settings.anthropic, (judges and settings.model) or DEFAULT_CLAUDE)
-    price = price_of(claude.model, settings.anthropic.base_url, settings.model_prices if judges else None)
-    return AnthropicSearch(claude, price, ReplyCache(store, settings.anthropic.base_url, Source))
-
-
 class AnthropicSearch(Provider):
     name, can_read, has_news = "Claude's search", False, False
 
-    def __init__(self, claude: Anthropic, price: Price | None, cache: ReplyCache[Source]) -> None:
-        self._claude, self._price, self._cache = claude, price, cache
+    def __init__(self, settings: Settings, store: Store) -> None:
+        judges, base_url = settings.reasoner == "claude", settings.anthropic.base_url
+        self._claude = Anthropic(settings.anthropic, (judges and settings.model) or DEFAULT_CLAUDE)
+        self._price = price_of(self._claude.model, base_url, settings.model_prices if judges else None)
+        self._cache = ReplyCache(store, base_url, Source)
 
     async def search(self, query: Query, call: Call) -> list[Source]:
         options = query.text.casefold(), query.country, query.recency, query.allowed_domains, query.blocked_domains
-        key = None if query.fresh else self._cache.key("web_search", *options)
-        if (cached := await self._cache.get(key)) is not None:
-            call.record("search", query.text, cached=True)
-            return cached
-        call.warn("Anthropic's search bills its results as tokens, so max_cost_usd is an estimate and may be passed.")
-        sources = await call.budget.retry(lambda number: self._search(query, call), tries=2)
-        await self._cache.put(key, sources)
-        return sources
+        key = self._cache.key("web_search", *options)
+        return await self._cache.once(key, "search", query.text, lambda: self._search(query, call), call, query.fresh)
 
     async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
         raise UnreadableError("Anthropic's search cannot fetch a page")
@@ -66,12 +55,13 @@ class AnthropicSearch(Provider):
         await self._claude.aclose()
 
     async def _search(self, query: Query, call: Call) -> list[Source]:
+        call.warn("Anthropic's search bills its results as tokens, so max_cost_usd is an estimate and may be passed.")
         message = await self._ask(query, None, call)
         blocks = message.content or []
         if message.stop_reason == "pause_turn":
             message = await self._ask(query, message, call)
             blocks = blocks + (message.content or [])
-        return _cited(blocks, query.language or call.language) or _nothing_found(blocks, message.stop_reason)
+        return _cited_snippets(blocks, query.language or call.language) or _nothing_found(blocks, message.stop_reason)
 
     async def _ask(self, query: Query, paused: Message | None, call: Call) -> Message:
         await self._claude.prepare()
@@ -82,16 +72,16 @@ class AnthropicSearch(Provider):
         system = _INSTRUCTIONS.format(today=now().date(), recency=recency)
         worst = self._affordable(query, paused.tokens[0] if paused and paused.tokens else 0, call)
         async with call.budget.reserve(worst, query.keep) as hold:
+            if refusal := call.adapters.get(self):  # An earlier request of this call met it, so this one is not sent.
+                hold.actual = Spend()
+                raise refusal
             try:
-                if refusal := call.adapters.get(self):
-                    hold.actual = Spend()
-                    raise refusal
-                message = await self._claude.create(system, turns, _MAX_TOKENS, tools=[_tool(query, worst.searches)])
+                tools = [_search_tool(query, worst.searches)]
+                message = await self._claude.create(system, turns, _MAX_TOKENS, tools=tools)
             except RejectedError as rejected:
-                hold.actual = Spend(model_calls=1)
                 if isinstance(rejected.error, SetupError):
                     call.adapters[self] = rejected.error
-                raise rejected.error from None
+                raise
             made = [block.input.get("query") for block in message.content or () if block.type == "server_tool_use"]
             for text in made or [query.text]:
                 call.record("search", str(text)[:300])
@@ -104,7 +94,7 @@ class AnthropicSearch(Provider):
         counted = tool_use.web_search_requests if tool_use else None
         searches = min(searches_seen if counted is None else counted, worst.searches)
         usd = worst.usd - worst.searches * SEARCH_PRICE
-        usd = self._price.of(*message.tokens) if self._price and message.tokens else usd
+        usd = self._price(*message.tokens) if self._price and message.tokens else usd
         return Spend(searches=searches, model_calls=1, usd=searches * SEARCH_PRICE + usd)
 
     def _affordable(self, query: Query, earlier_tokens: int, call: Call) -> Spend:
@@ -118,11 +108,11 @@ class AnthropicSearch(Provider):
     def _worst(self, uses: int, earlier_tokens: int) -> Spend:
         """The most that `uses` searches may cost. After each, Claude reads all the results so far again."""
         read = earlier_tokens * (uses + 1) + _TOKENS_A_SEARCH * uses * (uses + 1) // 2
-        tokens = self._price.of(read, _MAX_TOKENS) if self._price else Decimal(0)
+        tokens = self._price(read, _MAX_TOKENS) if self._price else Decimal(0)
         return Spend(searches=uses, model_calls=1, usd=uses * SEARCH_PRICE + tokens)
 
 
-def _tool(query: Query, uses: int) -> dict[str, Any]:
+def _search_tool(query: Query, uses: int) -> dict[str, Any]:
     tool: dict[str, Any] = {"type": "web_search_20260318", "name": "web_search", "max_uses": uses}
     tool["allowed_callers"] = ["direct"]
     if query.allowed_domains or query.blocked_domains:  # It takes one list or the other; the caller applies both.
@@ -150,7 +140,7 @@ def _nothing_found(blocks: list[Block], stop_reason: str | None) -> list[Source]
     return []
 
 
-def _cited(blocks: list[Block], language: str) -> list[Source]:
+def _cited_snippets(blocks: list[Block], language: str) -> list[Source]:
     """The stretches of pages that the reply cites, which the API cuts from their HTML. Claude's prose is left out."""
     results = (block.content for block in blocks if block.type == "web_search_tool_result")
     ages = {hit.url: hit.page_age for result in results if isinstance(result, list) for hit in result}

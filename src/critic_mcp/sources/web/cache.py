@@ -1,14 +1,16 @@
 """Search results, pages and catalogues' records, kept in the store so that asking again costs nothing."""
 
+import asyncio
 import hashlib
 import json
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from critic_mcp.errors import CriticError, SetupError
-from critic_mcp.ports import Store
+from critic_mcp.ports import Call, Store
 from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
 
 Item = TypeVar("Item", bound=BaseModel)
@@ -35,3 +37,20 @@ class ReplyCache(Generic[Item]):
         if key:
             with suppress(CriticError):  # The reply is paid for, so it is used even if it cannot be kept.
                 await self._store.put(key, pack(items), KEPT_SECONDS if items else _EMPTY_SECONDS)
+
+    async def replay(self, key: str | None, action: str, text: str, call: Call) -> list[Item] | None:
+        """Like `get`, and a reply that is found becomes a step of the call."""
+        if (items := await self.get(key)) is not None:
+            call.record(action, text, cached=True)
+        return items
+
+    async def once(
+        self, key: str, action: str, text: str, fetch: Callable[[], Awaitable[list[Item]]], call: Call, fresh: bool
+    ) -> list[Item]:
+        """The kept or fetched reply. Within a call, equal requests are sent once, even if they must be `fresh`."""
+        async with call.adapters.setdefault(key, asyncio.Lock()):
+            will_do = not fresh or (key, "sent") in call.adapters
+            if (items := await self.replay(key if will_do else None, action, text, call)) is None:
+                items = call.adapters[key, "sent"] = await call.budget.retry(fetch)
+                await self.put(key, items)
+            return items

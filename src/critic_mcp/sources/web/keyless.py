@@ -10,8 +10,9 @@ from critic_mcp.documents import urls
 from critic_mcp.errors import ProviderError
 from critic_mcp.ports import Call, Store
 from critic_mcp.sources.web.rate import Rate
-from critic_mcp.sources.web.slots import Slots
 from critic_mcp.spending.budget import Spend
+from critic_mcp.store.leases import Slots
+from critic_mcp.vendors.http import http_client
 from critic_mcp.vendors.refusals import retry_after
 
 _MOST_REDIRECTS = 3
@@ -24,7 +25,7 @@ class KeylessClient:
         # With the project's own address here, all its users would share one limit.
         operator = f" ({contact})" if contact else ""
         agent = f"critic-mcp/{version('critic-mcp')}{operator} httpx/{httpx.__version__}"
-        self.http = httpx.AsyncClient(headers={"User-Agent": agent}, timeout=httpx.Timeout(20, connect=5))
+        self.http = http_client(20, headers={"User-Agent": agent})
         self.slots = Slots(store, name.lower(), in_flight)
         self.name = name
         self.rate_advice = ""
@@ -37,8 +38,7 @@ class KeylessClient:
         """The reply, unless it is a 429 or a 5xx. With a `cost`, it is recorded as a search for or read of `text`."""
         async with call.adapters.setdefault(self, asyncio.Semaphore(self.slots.limit)):
             call.budget.check(cost)
-            lease = await self.slots.acquire(call.owner)
-            try:
+            async with self.slots.one_for(call.owner):
                 await self._wait_for_turn(rate, call, cost)
                 async with nullcontext() if cost == _FREE else call.budget.reserve(cost):
                     if cost != _FREE:
@@ -50,12 +50,6 @@ class KeylessClient:
                         await self._wait_for_turn(rate, call, _FREE)
                         response = await self._send(response.next_request.url, rate, accept)
                     return response
-            finally:
-                await self.slots.release(lease)
-
-    def garbled(self) -> ProviderError:
-        """The error for a reply that is not what was asked for, such as a proxy's or a bot check's page."""
-        return ProviderError(f"{self.name} sent a reply that could not be read. Try again.", retry_in=0.5)
 
     def _may_follow(self, asked: httpx.URL, onward: httpx.URL) -> bool:
         if self.leaves_its_site:
@@ -79,9 +73,9 @@ class KeylessClient:
             setting = f"{self.name.removesuffix('.org').upper()}_BASE_URL"
             problem = f"Cannot reach {self.name} ({type(error).__name__}). Check the network, and {setting} if set."
             raise ProviderError(problem, retry_in=0.5) from None
-        status, wait = response.status_code, retry_after(response.headers)
-        if status == 429 or (status >= 500 and wait):
-            wait = min(rate.seconds / 10 + 1 if wait is None else wait, 3600)
+        status = response.status_code
+        if status == 429 or (status >= 500 and retry_after(response.headers, 0)):
+            wait = min(retry_after(response.headers, rate.seconds / 10 + 1), 3600)
             await rate.pause(wait)
             raise self._rate_limited(wait, retry=True)
         if status >= 500:

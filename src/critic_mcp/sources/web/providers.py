@@ -1,11 +1,6 @@
-"""The web providers that are set up, as one: each is tried when the one before fails or finds nothing.
+"""The web providers that are set up, as one: each is tried when the one before fails or finds nothing."""
 
-To add a provider, write a module here with `connect(settings, store) -> Provider`, and name it in
-`settings.SEARCH_PROVIDERS`.
-"""
-
-import importlib
-from collections.abc import Sequence
+import pkgutil
 from decimal import Decimal
 from typing import Literal, Protocol
 
@@ -14,7 +9,7 @@ from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedErr
 from critic_mcp.evidence.passages import Source, SourceKind
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Query, Store, Web, now
-from critic_mcp.settings import Settings
+from critic_mcp.settings import SEARCH_PROVIDERS, Settings
 
 Note = tuple[Literal["ok", "note", "problem"], str]
 
@@ -34,10 +29,10 @@ class Provider(Web, Protocol):
 
 
 class Providers:
-    def __init__(self, names: Sequence[str], settings: Settings, store: Store) -> None:
-        self.members: list[Provider] = [
-            importlib.import_module(f"{__package__}.{name}").connect(settings, store) for name in names
-        ]
+    def __init__(self, settings: Settings, store: Store) -> None:
+        kinds = (pkgutil.resolve_name(f"{__package__}.{name}:{SEARCH_PROVIDERS[name]}") for name in settings.search)
+        self.members: list[Provider] = [kind(settings, store) for kind in kinds]
+        self._names = ", ".join(provider.name for provider in self.members)
         self.can_read = any(provider.can_read for provider in self.members)
         self.has_news = any(provider.has_news for provider in self.members)
         self._by_default = settings.wikipedia_by_default
@@ -86,10 +81,6 @@ class Providers:
     async def aclose(self) -> None:
         for provider in self.members:
             await provider.aclose()
-
-    @property
-    def _names(self) -> str:
-        return ", ".join(provider.name for provider in self.members)
 
 
 def web_source(kind: SourceKind, text: str, title: str, url: str, published: str | None = None) -> Source:

@@ -5,27 +5,27 @@ import hashlib
 import math
 import time
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
 from critic_mcp.documents.redirects import is_redirect
-from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedError, UnreadableError
+from critic_mcp.errors import CriticError, ProviderError, RejectedError, SetupError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.detection import UNKNOWN, base
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Query, Store, now
-from critic_mcp.settings import Endpoint, Settings
+from critic_mcp.settings import Settings
 from critic_mcp.sources.web import scavio_replies as replies
 from critic_mcp.sources.web.cache import ReplyCache
 from critic_mcp.sources.web.providers import Note, Provider
-from critic_mcp.sources.web.slots import Slots
 from critic_mcp.spending.budget import Spend
-from critic_mcp.store.leases import Lease
-from critic_mcp.vendors.refusals import RejectedError, retry_after
+from critic_mcp.store.leases import Slots
+from critic_mcp.vendors.http import http_client
+from critic_mcp.vendors.refusals import rate_limited, retry_after
 
 TIMEOUT = 90.0
 """The longest that Scavio's own clients wait. A call with more time than this waits longer."""
@@ -44,8 +44,11 @@ _UNREACHABLE = "Cannot reach Scavio. Check the network and SCAVIO_BASE_URL."
 _SPACING = 1.1
 
 
-@dataclass(frozen=True)
-class _Job:
+class _RateLimitError(ProviderError):
+    tries = 4  # More than for other failures, since waiting cures it.
+
+
+class _Job(NamedTuple):
     action: str
     input: str
     path: str
@@ -55,40 +58,34 @@ class _Job:
     parse: Callable[[dict[str, Any]], list[Source]]
 
 
+@dataclass
 class _Lane:
     """One call's requests. Only as many as there are slots join the shared queue at once."""
 
-    def __init__(self, limit: int) -> None:
-        self.entry = asyncio.Semaphore(limit)
-        self.patience: float | None = None
-        self.not_before = 0.0
-        self.spacing = 0.0
-        self.refusal: SetupError | None = None
-
-
-def connect(settings: Settings, store: Store) -> "Scavio":
-    if not settings.scavio.key:
-        raise SetupError("CRITIC_SEARCH names scavio, but SCAVIO_API_KEY is not set. Set it, or choose another.")
-    return Scavio(settings.scavio, store, settings.search_concurrency, settings.search_price)
+    entry: asyncio.Semaphore
+    patience: float | None = None
+    not_before: float = 0
+    spacing: float = 0
+    refusal: SetupError | None = None
 
 
 class Scavio(Provider):
     name, can_read, has_news = "Scavio", True, True
 
-    def __init__(self, endpoint: Endpoint, store: Store, concurrency: int, price: Decimal) -> None:
-        self._endpoint, self._price = endpoint, price
-        self._client = httpx.AsyncClient(
-            base_url=endpoint.base_url,
-            headers={"Authorization": f"Bearer {endpoint.key}"},
-            timeout=httpx.Timeout(None, connect=5),
-        )
+    def __init__(self, settings: Settings, store: Store) -> None:
+        endpoint = self._endpoint = settings.scavio
+        if not endpoint.key:
+            raise SetupError("CRITIC_SEARCH names scavio, but SCAVIO_API_KEY is not set. Set it, or choose another.")
+        self._price = settings.search_price
+        headers = {"Authorization": f"Bearer {endpoint.key}"}
+        self._client = http_client(None, base_url=endpoint.base_url, headers=headers)
         account = hashlib.sha256(f"{endpoint.base_url} {endpoint.key}".encode()).hexdigest()[:16]
-        self._slots = Slots(store, f"scavio:{account}", concurrency)
+        self._slots = Slots(store, f"scavio:{account}", settings.search_concurrency)
         self._cache = ReplyCache(store, endpoint.base_url, Source)
-        self._lingering: set[asyncio.Task[None]] = set()
+        self._lingering: dict[asyncio.Task[None], asyncio.Task[list[Source]]] = {}
+        """Each task that keeps a slot for a cancelled request, and that request."""
         self._overdue: set[asyncio.Task[list[Source]]] = set()
         self._links_are_hidden = False
-        self._closing = asyncio.Event()
 
     async def search(self, query: Query, call: Call) -> list[Source]:
         language = query.language or call.language
@@ -139,8 +136,9 @@ class Scavio(Provider):
         return notes
 
     async def aclose(self) -> None:
-        self._closing.set()
-        await asyncio.gather(*self._lingering)
+        for exchange in self._lingering.values():
+            exchange.cancel()
+        await asyncio.gather(*self._lingering, return_exceptions=True)
         await self._client.aclose()
 
     async def _account(self) -> tuple[str, int]:
@@ -155,59 +153,48 @@ class Scavio(Provider):
             raise ProviderError(_UNREACHABLE) from None
 
     async def _fetch(self, job: _Job, call: Call) -> list[Source]:
-        lane: _Lane = call.adapters.setdefault(self, _Lane(self._slots.limit))
+        lane: _Lane = call.adapters.setdefault(self, _Lane(asyncio.Semaphore(self._slots.limit)))
         # The cache is asked again with the slot in hand, so the first look only spares a wait.
-        if (cached := await self._cached(job, call)) is not None:
-            return cached
-        return await call.budget.retry(lambda number: self._attempt(job, call, lane, number), tries=4)
+        cached = await self._cache.replay(job.cache_key, job.action, job.input, call)
+        return await call.budget.retry(lambda: self._attempt(job, call, lane)) if cached is None else cached
 
-    async def _cached(self, job: _Job, call: Call) -> list[Source] | None:
-        sources = await self._cache.get(job.cache_key)
-        if sources is not None:
-            call.record(job.action, job.input, cached=True)
-        return sources
-
-    async def _attempt(self, job: _Job, call: Call, lane: _Lane, number: int) -> list[Source]:
-        searching = job.action == "search"
-        worst = Spend(searches=int(searching), reads=int(not searching), usd=self._price)
-        async with AsyncExitStack() as turn:
-            await turn.enter_async_context(lane.entry)
-            call.budget.check(worst)
-            await self._pace(call, lane)
-            lease: Lease | None = await self._slots.acquire(call.owner)
-            exchange, started = None, time.monotonic()
-            try:
-                if (cached := await self._cached(job, call)) is not None:
+    async def _attempt(self, job: _Job, call: Call, lane: _Lane) -> list[Source]:
+        worst = Spend(searches=int(job.action == "search"), reads=int(job.action == "read"), usd=self._price)
+        try:
+            async with AsyncExitStack() as turn:
+                await turn.enter_async_context(lane.entry)
+                call.budget.check(worst)
+                await self._pace(call, lane)
+                await turn.enter_async_context(self._slots.one_for(call.owner))
+                if (cached := await self._cache.replay(job.cache_key, job.action, job.input, call)) is not None:
                     return cached
-                async with call.budget.reserve(worst, job.keep) as hold:
+                async with call.budget.reserve(worst, job.keep):
                     call.record(job.action, job.input)
-                    exchange, started = asyncio.create_task(self._exchange(job, call, lane)), time.monotonic()
-                    await asyncio.wait([exchange], timeout=lane.patience or FIRST_PATIENCE)
-                    lane.patience = lane.patience or PATIENCE
-                    if lease and not exchange.done():
-                        self._overdue.add(exchange)
-                        exchange.add_done_callback(self._overdue.discard)
-                        call.warn("Scavio was slow to answer, which left less time for other searches.")
-                        given_up, lease = lease, None
-                        await self._slots.release(given_up)
-                        await turn.aclose()
-                        await asyncio.wait([exchange])
-                    lane.patience = max(lane.patience, 1.5 * (time.monotonic() - started))
-                    try:
-                        return exchange.result()
-                    except RejectedError as unbilled:  # It still counts against the search or read cap.
-                        hold.actual = worst - Spend(usd=self._price)
-                        raise unbilled.error from None
-            except ProviderError as error:
-                if number >= 1 and not isinstance(error, _RateLimitError):
-                    error.retry_in = None
-                if isinstance(error, _RateLimitError) and self._overdue:
-                    await asyncio.wait(self._overdue)  # They still count as in flight, so nothing can be sent before.
-                raise
-            finally:
-                task = asyncio.create_task(self._release(lease, exchange, started))
-                self._lingering.add(task)
-                task.add_done_callback(self._lingering.discard)
+                    return await self._send(job, call, lane, turn)
+        except _RateLimitError:
+            if self._overdue:  # They still count as in flight, so nothing can be sent before they end.
+                await asyncio.wait(self._overdue)
+            raise
+
+    async def _send(self, job: _Job, call: Call, lane: _Lane, turn: AsyncExitStack) -> list[Source]:
+        """The job's sources. `turn` holds its slot, which a slow request gives up and a cancelled one keeps a while."""
+        exchange, started = asyncio.create_task(self._exchange(job, call, lane)), time.monotonic()
+        try:
+            await asyncio.wait([exchange], timeout=lane.patience or FIRST_PATIENCE)
+            lane.patience = lane.patience or PATIENCE
+            if not exchange.done():
+                self._overdue.add(exchange)
+                exchange.add_done_callback(self._overdue.discard)
+                call.warn("Scavio was slow to answer, which left less time for other searches.")
+                await turn.aclose()
+                await asyncio.wait([exchange])
+        except asyncio.CancelledError:
+            lingering = asyncio.create_task(_linger(exchange, turn.pop_all(), started + LINGER - time.monotonic()))
+            self._lingering[lingering] = exchange
+            lingering.add_done_callback(self._lingering.pop)
+            raise
+        lane.patience = max(lane.patience, 1.5 * (time.monotonic() - started))
+        return exchange.result()
 
     async def _pace(self, call: Call, lane: _Lane) -> None:
         while True:
@@ -218,20 +205,8 @@ class Scavio(Provider):
                 lane.not_before = time.monotonic() + lane.spacing
                 return
             if not call.budget.can_wait(wait):
-                raise ProviderError(_rate_limited(wait))
+                raise rate_limited(self.name, wait)
             await asyncio.sleep(wait)
-
-    async def _release(self, lease: Lease | None, exchange: asyncio.Task[list[Source]] | None, started: float) -> None:
-        if exchange and not exchange.done():
-            closing = asyncio.create_task(self._closing.wait())
-            left = max(0, started + LINGER - time.monotonic())
-            await asyncio.wait([exchange, closing], timeout=left, return_when=asyncio.FIRST_COMPLETED)
-            closing.cancel()
-            exchange.cancel()
-        if exchange:
-            await asyncio.gather(exchange, return_exceptions=True)
-        if lease:
-            await self._slots.release(lease)
 
     async def _post(self, job: _Job, call: Call) -> httpx.Response:
         left = call.budget.seconds_left()
@@ -249,13 +224,17 @@ class Scavio(Provider):
         """One request's sources. It runs as a task, so that a reply that comes after the call has ended is cached."""
         response = await self._post(job, call)
         reply = replies.body_of(response.content)
+        error = reply.get("error") or ""
+        detail = self._endpoint.redact(error.get("message", "") if isinstance(error, dict) else error)
+        if response.status_code == 429:
+            raise RejectedError(self._slow_down(response, reply.get("concurrency"), call, lane))
         if not response.is_success:
-            raise RejectedError(self._failure(job, response, reply, call, lane))
+            lane.refusal = self._lasting_refusal(job, response.status_code, reply, detail) or lane.refusal
+            raise RejectedError(lane.refusal or _failure(job, response, detail, call.language))
         credits = reply.get("credits_remaining")
         if isinstance(credits, int) and credits <= _LOW_CREDITS:
             call.warn(f"Scavio credits are low: {credits} left. Top up at scavio.dev.", "credits")
-        if reply.get("error") and not any(map(reply.get, ("organic_results", "news_results", "data"))):
-            detail = self._endpoint.redact(replies.error_message(reply))
+        if error and not any(map(reply.get, ("organic_results", "news_results", "data"))):
             if job.action == "read":
                 raise replies.BlockedError(say(call.language, "unread_blocked", detail=detail))
             raise ProviderError(f"Scavio could not run the search ({detail}). Try again later.")
@@ -263,9 +242,8 @@ class Scavio(Provider):
         await self._cache.put(job.cache_key, sources)
         return sources
 
-    def _lasting_refusal(self, job: _Job, status: int, reply: dict[str, Any]) -> SetupError | None:
+    def _lasting_refusal(self, job: _Job, status: int, reply: dict[str, Any], detail: str) -> SetupError | None:
         """The error, if every later request would be refused too."""
-        detail = self._endpoint.redact(replies.error_message(reply))
         if status == 402:
             advice = self._endpoint.redact(f"{reply.get('message', '')} {reply.get('billing_url', '')}")
             overdue = detail.lower().startswith("payment")
@@ -277,31 +255,31 @@ class Scavio(Provider):
             return SetupError(f"Scavio has no search at this address (HTTP {status}). Check SCAVIO_BASE_URL.")
         return None
 
-    def _failure(
-        self, job: _Job, response: httpx.Response, reply: dict[str, Any], call: Call, lane: _Lane
-    ) -> CriticError:
-        status, wait = response.status_code, retry_after(response.headers)
-        lane.refusal = self._lasting_refusal(job, status, reply) or lane.refusal
-        if lane.refusal:
-            return lane.refusal
-        if status == 429:
-            allowed = reply.get("concurrency")
-            if isinstance(allowed, int) and 0 < allowed < self._slots.limit:
-                call.warn(f"This Scavio plan allows {allowed} at once. Set CRITIC_SEARCH_CONCURRENCY={allowed}.")
-                self._slots.limit = allowed
-            wait = _SPACING if wait is None else wait
-            lane.not_before, lane.spacing = time.monotonic() + wait, _SPACING
-            return _RateLimitError(_rate_limited(wait), retry_in=wait)
-        if job.action == "read" and status in (403, 502, 503, 504):
-            return replies.BlockedError(say(call.language, "unread_blocked", detail=f"HTTP {status}"))
-        if status >= 500:
-            return ProviderError(
-                f"Scavio failed with HTTP {status}. Try again later.", retry_in=3 if wait is None else wait
-            )
-        if job.action == "read":
-            return UnreadableError(say(call.language, "unread_status", status=status))
-        detail = self._endpoint.redact(replies.error_message(reply))
-        return ProviderError(f"Scavio refused the query (HTTP {status}: {detail}). Reword it.")
+    def _slow_down(self, response: httpx.Response, allowed: object, call: Call, lane: _Lane) -> ProviderError:
+        """The error for a 429, after which requests are spaced out and kept to the number `allowed` at once."""
+        if isinstance(allowed, int) and 0 < allowed < self._slots.limit:
+            call.warn(f"This Scavio plan allows {allowed} at once. Set CRITIC_SEARCH_CONCURRENCY={allowed}.")
+            self._slots.limit = allowed
+        wait = retry_after(response.headers, _SPACING)
+        lane.not_before, lane.spacing = time.monotonic() + wait, _SPACING
+        return rate_limited(self.name, wait, _RateLimitError)
+
+
+async def _linger(exchange: asyncio.Task[list[Source]], turn: AsyncExitStack, seconds: float) -> None:
+    async with turn:
+        with suppress(Exception):  # Nobody is left to tell.
+            await asyncio.wait_for(exchange, seconds)
+
+
+def _failure(job: _Job, response: httpx.Response, detail: str, language: str) -> CriticError:
+    status, wait = response.status_code, retry_after(response.headers, 3)
+    if job.action == "read" and status in (403, 502, 503, 504):
+        return replies.BlockedError(say(language, "unread_blocked", detail=f"HTTP {status}"))
+    if status >= 500:
+        return ProviderError(f"Scavio failed with HTTP {status}. Try again later.", retry_in=wait)
+    if job.action == "read":
+        return UnreadableError(say(language, "unread_status", status=status))
+    return ProviderError(f"Scavio refused the query (HTTP {status}: {detail}). Reword it.")
 
 
 def _search_body(query: Query, language: str) -> dict[str, Any]:
@@ -316,11 +294,3 @@ def _search_body(query: Query, language: str) -> dict[str, Any]:
     if sites and len(sites) < 150:  # Only a hint: results are filtered by the caller.
         body["query"] = f"{query.text[:340]} {sites}"
     return body
-
-
-def _rate_limited(wait: float) -> str:
-    return f"Scavio rate limited this key. Retry in {wait + 0.5:.0f} seconds."
-
-
-class _RateLimitError(ProviderError):
-    """Worth more tries than other failures, since waiting cures it."""

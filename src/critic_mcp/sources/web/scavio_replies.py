@@ -7,7 +7,7 @@ from typing import Any
 
 from critic_mcp.documents import urls
 from critic_mcp.documents.redirects import is_redirect
-from critic_mcp.errors import ProviderError, UnreadableError
+from critic_mcp.errors import UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
@@ -15,6 +15,7 @@ from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import coverage
 from critic_mcp.quantities.dates import age_in_days, dateline, read_date
 from critic_mcp.sources.web.providers import web_source
+from critic_mcp.vendors.refusals import garbled
 
 MAX_PAGE = 2_500_000
 _MAX_REPLY = 20_000_000
@@ -40,22 +41,22 @@ def body_of(content: bytes) -> dict[str, Any]:
 def web_results(reply: dict[str, Any], language: str, now: datetime) -> list[Source]:
     overview = reply.get("ai_overview")
     # The overview is never evidence. Its references only tell us the real address behind a redirect.
-    references = _items(overview, "references") if isinstance(overview, dict) else []
+    references = _objects_at(overview, "references") if isinstance(overview, dict) else []
     found = []
-    for item in _results(reply, "organic_results"):
-        url, title = _text(item, "link"), _text(item, "title", 200)
+    for item in _listed_hits(reply, "organic_results"):
+        url, title = _text_at(item, "link"), _text_at(item, "title", 200)
         site = urls.host_of(url)
         if is_redirect(url):
-            shown = _SHOWN_SITE.match(_text(item, "displayed_link", 300))  # It may also be "1.2M views".
+            shown = _SHOWN_SITE.match(_text_at(item, "displayed_link", 300))  # It may also be "1.2M views".
             site = urls.host_of(f"https://{shown[1]}") if shown else None
             url = _real_address(site, title, references) or url
-        snippet = _text(item, "snippet", 2000).removesuffix("Read more").strip()
+        snippet = _text_at(item, "snippet", 2000).removesuffix("Read more").strip()
         dated = _DATED.match(snippet)
         published = read_date(dated[1], language, now) if dated else None
         if dated and published:
             snippet = snippet[dated.end() :]
         if site and "." in site and urls.host_of(url):
-            published = published or read_date(_text(item, "date"), language, now)
+            published = published or read_date(_text_at(item, "date"), language, now)
             found.append(web_source("snippet", snippet, title, url, published).model_copy(update={"site": site}))
     return found
 
@@ -64,26 +65,28 @@ def news_results(reply: dict[str, Any], language: str, recency: str | None, now:
     """The stories that are recent enough. Scavio cannot filter news by time, and may give only a headline."""
     found = []
     # Several outlets' stories on one event come as a cluster, which has no link of its own.
-    items = [story for item in _results(reply, "news_results") for story in (item, *_items(item, "stories")[:3])]
+    items = [
+        story for item in _listed_hits(reply, "news_results") for story in (item, *_objects_at(item, "stories")[:3])
+    ]
     for item in items:
-        url, title = _text(item, "link"), _text(item, "title", 300)
-        published = read_date(_text(item, "iso_date", 10), language, now)
-        published = published or read_date(_text(item, "date"), language, now)
+        url, title = _text_at(item, "link"), _text_at(item, "title", 300)
+        published = read_date(_text_at(item, "iso_date", 10), language, now)
+        published = published or read_date(_text_at(item, "date"), language, now)
         stale = recency and published and age_in_days(published, now.date()) > _RECENCY_DAYS[recency]
         if urls.host_of(url) and not stale and not is_redirect(url):
-            found.append(web_source("snippet", _text(item, "snippet", 2000) or title, title, url, published))
+            found.append(web_source("snippet", _text_at(item, "snippet", 2000) or title, title, url, published))
     return found[:20]
 
 
 def page_source(reply: dict[str, Any], url: str, language: str) -> Source:
     data = reply.get("data")
     if not isinstance(data, dict) or "content" not in data:
-        raise _garbled()
-    text = _text(data, "content", MAX_PAGE)
+        raise garbled("Scavio")
+    text = _text_at(data, "content", MAX_PAGE)
     if len(tokens(text[:5000])) < _LONGEST_WALL:
         _refuse_a_wall(text[:5000], language)
-    if is_redirect(url) and urls.host_of(_text(data, "url")):
-        url = _text(data, "url")
+    if is_redirect(url) and urls.host_of(_text_at(data, "url")):
+        url = _text_at(data, "url")
     heading = re.match(r"\s*# +(.{1,200})", text)
     found = web_source("page", text, heading[1].strip() if heading else "", url, dateline(text, language))
     return found.model_copy(update={"site": None}) if is_redirect(url) else found
@@ -96,18 +99,9 @@ def _refuse_a_wall(text: str, language: str) -> None:
         raise BlockedError(say(language, "unread_empty"))
 
 
-def error_message(reply: dict[str, Any]) -> str:
-    error = reply.get("error") or ""
-    return str(error.get("message", "") if isinstance(error, dict) else error)
-
-
-def _garbled() -> ProviderError:
-    return ProviderError("Scavio sent a reply that could not be read. Try again in a moment.", retry_in=0.5)
-
-
 def _real_address(site: str | None, title: str, references: list[dict[str, Any]]) -> str | None:
     for reference in references:
-        link, other = _text(reference, "link"), _text(reference, "title", 200)
+        link, other = _text_at(reference, "link"), _text_at(reference, "title", 200)
         host = urls.host_of(link)
         same_site = site and host and host.removeprefix("www.") == site.removeprefix("www.")
         if same_site and title and other and min(coverage(title, other), coverage(other, title)) >= 0.7:
@@ -115,22 +109,22 @@ def _real_address(site: str | None, title: str, references: list[dict[str, Any]]
     return None
 
 
-def _results(reply: dict[str, Any], name: str) -> list[dict[str, Any]]:
+def _listed_hits(reply: dict[str, Any], name: str) -> list[dict[str, Any]]:
     """A search's results. None at all is believed only of a reply that shows that a search was run."""
-    items = _items(reply, name)
+    items = _objects_at(reply, name)
     searched = reply.keys() & {name, "search_parameters", "search_information"}
     if not searched or (reply.get(name) and not any(item.keys() & {"link", "stories"} for item in items)):
-        raise _garbled()
+        raise garbled("Scavio")
     return items
 
 
-def _items(section: dict[str, Any], name: str) -> list[dict[str, Any]]:
+def _objects_at(section: dict[str, Any], name: str) -> list[dict[str, Any]]:
     items = section.get(name) or []
     if not isinstance(items, list):
-        raise _garbled()
+        raise garbled("Scavio")
     return [item for item in items[:100] if isinstance(item, dict)]
 
 
-def _text(item: dict[str, Any], name: str, longest: int = 4096) -> str:
+def _text_at(item: dict[str, Any], name: str, longest: int = 4096) -> str:
     value = item.get(name)
     return value[:longest].encode(errors="replace").decode() if isinstance(value, str) else ""

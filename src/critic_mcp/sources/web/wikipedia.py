@@ -2,13 +2,12 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from decimal import Decimal
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from critic_mcp.documents import urls
 from critic_mcp.errors import ProviderError, SetupError, UnreadableError
@@ -23,7 +22,7 @@ from critic_mcp.sources.web.providers import Note, Provider, web_source
 from critic_mcp.sources.web.rate import Rate
 from critic_mcp.sources.web.wikipedia_queries import short_queries
 from critic_mcp.spending.budget import Spend
-from critic_mcp.vendors.refusals import retry_after
+from critic_mcp.vendors.refusals import garbled, retry_after
 
 ANONYMOUS_RATE, NAMED_RATE = 10, 200
 """Requests a minute, without and with the operator's address in the User-Agent."""
@@ -50,33 +49,25 @@ class _Article(BaseModel):
     pageprops: dict[str, Any] = {}
 
 
-class _Found(BaseModel):
-    pages: list[_Article] = []
-
-
 class _SearchReply(BaseModel):
-    query: _Found = _Found()
+    pages: list[_Article] = Field(default=[], validation_alias=AliasPath("query", "pages"))
     batchcomplete: bool | str | None = None
     """All that a reply must have when nothing is found."""
     error: dict[str, Any] | None = None
 
 
-def connect(settings: Settings, store: Store) -> "Wikipedia":
-    return Wikipedia(settings.wikipedia_url, settings.contact, store)
-
-
 class Wikipedia(Provider):
     name, can_read, has_news = "Wikipedia", True, False
 
-    def __init__(self, base_url: str | None, contact: str | None, store: Store) -> None:
-        self._base_url, self._contact = base_url, contact
-        self._client = KeylessClient(self.name, contact, store, _IN_FLIGHT)
-        self._client.rate_advice = "" if contact else _RAISE_THE_RATE
-        self._rate = Rate(store, "wikipedia", NAMED_RATE if contact else ANONYMOUS_RATE)
-        self._cache = ReplyCache(store, base_url or "wikipedia", Source)
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._base_url, self._contact = settings.wikipedia_url, settings.contact
+        self._client = KeylessClient(self.name, self._contact, store, _IN_FLIGHT)
+        self._client.rate_advice = "" if self._contact else _RAISE_THE_RATE
+        self._rate = Rate(store, "wikipedia", NAMED_RATE if self._contact else ANONYMOUS_RATE)
+        self._cache = ReplyCache(store, self._base_url or "wikipedia", Source)
 
     def may_find(self, query: Query) -> bool:
-        site = f"{_edition(query.language)}.wikipedia.org"
+        site = host_for(query.language)
         allowed = not query.allowed_domains or urls.within(site, query.allowed_domains)
         return allowed and not urls.within(site, query.blocked_domains)
 
@@ -90,14 +81,13 @@ class Wikipedia(Provider):
         if query.recency:
             call.warn("Wikipedia's articles carry no date, so `recency` does not filter them.")
         for words in short_queries(query.text, language, query.share):
-            if hits := await self._search(words, _edition(language), call, query.fresh):
+            if hits := await self._search(words, host_for(language), call, query.fresh):
                 return hits
         return []
 
     async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
         host = _HOST.fullmatch(urlsplit(url).hostname or "")
-        title = _title(url)
-        site = self._base_url or f"https://{host[1] if host else 'en'}.wikipedia.org"
+        title, site = _title(url), self._base_url or f"https://{host[1] if host else 'en'}.wikipedia.org"
         address = f"{site}/w/rest.php/v1/page/{quote(title, safe='')}/html"
 
         async def fetch() -> list[Source]:
@@ -105,15 +95,15 @@ class Wikipedia(Provider):
             if not response.is_success:
                 raise UnreadableError(say(call.language, "unread_status", status=response.status_code))
             if "html" not in response.headers.get("content-type", ""):
-                raise self._client.garbled()
+                raise garbled(self.name)
             if "mw:PageProp/disambiguation" in response.text:
                 raise UnreadableError(say(call.language, "unread_namesakes"))
-            text = await asyncio.to_thread(_markdown, response.text)
+            text = await asyncio.to_thread(_article_text, response.text)
             if not text.strip():
                 raise UnreadableError(say(call.language, "unread_empty"))
             return [web_source("page", text, title.replace("_", " "), url)]
 
-        return (await self._once(self._cache.key("read", url), "read", url, fetch, call, fresh))[0]
+        return (await self._cache.once(self._cache.key("read", url), "read", url, fetch, call, fresh))[0]
 
     async def diagnose(self) -> list[Note]:
         notes: list[Note] = [("ok", f"It is free, and allows {self._rate.limit} requests a minute.")]
@@ -122,30 +112,15 @@ class Wikipedia(Provider):
     async def aclose(self) -> None:
         await self._client.http.aclose()
 
-    async def _search(self, words: str, edition: str, call: Call, fresh: bool) -> list[Source]:
-        address = httpx.URL(
-            f"{address_of(edition, self._base_url)}/w/api.php", params={**_SEARCH, **_LEADS, "gsrsearch": words}
-        )
+    async def _search(self, words: str, host: str, call: Call, fresh: bool) -> list[Source]:
+        site = self._base_url or f"https://{host}"
+        address = httpx.URL(f"{site}/w/api.php", params={**_SEARCH, **_LEADS, "gsrsearch": words})
 
         async def fetch() -> list[Source]:
             response = await self._client.get(address, self._rate, call, Spend(searches=1), words)
             return await asyncio.to_thread(self._hits, response)
 
-        return await self._once(self._cache.key("leads", edition, words), "search", words, fetch, call, fresh)
-
-    async def _once(
-        self, key: str, action: str, text: str, fetch: Callable[[], Awaitable[list[Source]]], call: Call, fresh: bool
-    ) -> list[Source]:
-        """The cached or fetched sources. Within a call, equal requests are sent once, even if they must be fresh."""
-        async with call.adapters.setdefault((self, "lock", key), asyncio.Lock()):
-            sent = (self, "sent", key) in call.adapters
-            if (sent or not fresh) and (cached := await self._cache.get(key)) is not None:
-                call.record(action, text, cached=True)
-                return cached
-            sources = await call.budget.retry(lambda number: fetch(), tries=2)
-            await self._cache.put(key, sources)
-            call.adapters[self, "sent", key] = True
-            return sources
+        return await self._cache.once(self._cache.key("leads", host, words), "search", words, fetch, call, fresh)
 
     def _hits(self, response: httpx.Response) -> list[Source]:
         """The leads that a search found. A page that only lists namesakes is no evidence about any of them."""
@@ -157,35 +132,32 @@ class Wikipedia(Provider):
         try:
             reply = _SearchReply.model_validate_json(response.content)
         except ValidationError:
-            raise self._client.garbled() from None
+            raise garbled(self.name) from None
         if reply.error:
-            code, wait = str(reply.error.get("code"))[:60], retry_after(response.headers)
-            problem = f"Wikipedia's search failed ({code}). Try again later."
-            raise ProviderError(problem, retry_in=1 if wait is None else wait)
-        articles = sorted(reply.query.pages, key=lambda article: article.index)[:_HITS]
+            code, wait = str(reply.error.get("code"))[:60], retry_after(response.headers, 1)
+            raise ProviderError(f"Wikipedia's search failed ({code}). Try again later.", retry_in=wait)
+        articles = sorted(reply.pages, key=lambda article: article.index)[:_HITS]
         if (not articles and reply.batchcomplete is None) or not all(urls.host_of(one.fullurl) for one in articles):
-            raise self._client.garbled()
+            raise garbled(self.name)
         return [
-            web_source("snippet", _markdown(article.extract[:_LONGEST_LEAD]).strip(), article.title, article.fullurl)
+            web_source(
+                "snippet", _article_text(article.extract[:_LONGEST_LEAD]).strip(), article.title, article.fullurl
+            )
             for article in articles
             if "disambiguation" not in article.pageprops
         ]
 
 
-def address_of(language: str, base_url: str | None) -> str:
-    return base_url or f"https://{_edition(language)}.wikipedia.org"
-
-
-def _edition(language: str | None) -> str:
+def host_for(language: str | None) -> str:
     code = base(language or UNKNOWN).lower()
-    return _EDITIONS.get(code, code if re.fullmatch("[a-z]{2,3}", code) else "en")
+    return _EDITIONS.get(code, code if re.fullmatch("[a-z]{2,3}", code) else "en") + ".wikipedia.org"
 
 
 def _title(url: str) -> str:
     return unquote(urlsplit(url).path.removeprefix("/wiki/"))
 
 
-def _markdown(html: str) -> str:
+def _article_text(html: str) -> str:
     """An article or its lead as Markdown. A wiki that sends a lead as plain text is taken at its word."""
     if not re.search(r"</\w+>|^\s*<[\w!]", html):
         return html

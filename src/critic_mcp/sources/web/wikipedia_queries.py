@@ -17,27 +17,21 @@ def short_queries(text: str, language: str, searches: int) -> list[str]:
     narrower is tried first only when `searches` leaves room for both.
     """
     # A lone capitalised word is often no subject: "American", "March", the first word of a sentence.
-    named = sorted(_names(text, language), key=lambda words: len(words) < 2)
-    in_names, content = {word for name in named for word in name}, set(content_words(text, language))
-    plain = [word for word in dict.fromkeys(tokens(text)) if word in in_names or _is_telling(word, content)]
+    named = sorted(_words_of_names(text, language), key=lambda words: len(words) < 2)
+    content = set(content_words(text, language))
+    # A number outside a name is left out, as it may be what the claim has wrong.
+    telling = {word for word in content if len(word) > 1 and word[0].isalpha()}.union(*named)
+    plain = [word for word in dict.fromkeys(tokens(text)) if word in telling]
     ladder = [*named[:2], plain[:2] or tokens(text), plain[:1]]
     if searches > 1 and content.issuperset(tokens(text)):
         ladder.insert(0, plain)  # Key words already, which somebody chose.
     elif searches > 1 and len(named) > 1 and len(named[0]) == 1:
         ladder.insert(0, named[0] + named[1])
-    return _distinct(ladder)[: 2 if searches > 1 else 1]
+    queries = (" ".join(word[:60] for word in words[:_MOST_WORDS]) for words in ladder if words)
+    return list(dict.fromkeys(queries))[: 2 if searches > 1 else 1]
 
 
-def _distinct(ladder: list[list[str]]) -> list[str]:
-    return list(dict.fromkeys(" ".join(word[:60] for word in words[:_MOST_WORDS]) for words in ladder if words))
-
-
-def _is_telling(word: str, content: set[str]) -> bool:
-    """Whether a word is worth searching for. A number is not, as it may be what the claim has wrong."""
-    return word in content and len(word) > 1 and word[0].isalpha()
-
-
-def _names(text: str, language: str) -> list[list[str]]:
+def _words_of_names(text: str, language: str) -> list[list[str]]:
     """The words of each name, with the numbers and letters that belong to it: Apollo 11, Malcolm X, the 2018 Cup."""
     year_before = re.compile(rf"(?:\b{wording('definite_article', language)} |^)(\d{{4}} )$", re.I)
     found = []
