@@ -14,7 +14,7 @@ from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
 import tests.offline  # noqa: F401
-from critic_mcp.gather.references import check_references
+from critic_mcp.gather.references import looked_up
 from critic_mcp.ports import Call
 from critic_mcp.requests import Caps
 from critic_mcp.results import Reference
@@ -39,7 +39,7 @@ async def _check(text: str, catalogues: Catalogues, home: Path) -> list[Referenc
         clients = connect_all(Settings.from_environment(catalogues.settings), store)
         for client in clients:
             stack.push_async_callback(client.aclose)
-        return await check_references(text, "en", clients, Call(Budget(Caps(max_seconds=None))))
+        return await looked_up(text, "en", clients, Call(Budget(Caps(max_seconds=None))))
 
 
 def main(folder: Path, half: str, show: bool) -> None:

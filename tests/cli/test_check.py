@@ -17,8 +17,9 @@ import yaml
 
 import critic_mcp
 from critic_mcp.cli import progress
-from critic_mcp.cli.check import config, judging
+from critic_mcp.cli.check.config import Config
 from critic_mcp.cli.main import main
+from critic_mcp.requests import MAX_TEXT
 from tests.cli.project import RIGHT, UNKNOWN, WRONG, places, write
 from tests.harness import ROOT, outside_tool
 from tests.world import bridges, opened
@@ -99,17 +100,24 @@ def test_wikipedia_is_not_asked_unasked(check, wiki, monkeypatch):
 
 @pytest.mark.parametrize(
     ("setting", "value", "advice"),
-    [("CRITIC_MAX_SEARCHES", "2", "raise CRITIC_MAX_SEARCHES"), (None, None, "raise --max-searches")],
+    [("CRITIC_MAX_SEARCHES", "2", "raise CRITIC_MAX_SEARCHES"), (None, "2", "raise --max-searches")],
 )
-def test_a_ceiling_and_a_default_cap_are_for_the_whole_run(check, rig, monkeypatch, setting, value, advice):
+def test_a_ceiling_and_a_settings_cap_are_for_the_whole_run(check, rig, monkeypatch, setting, value, advice):
     rig.web.serve(bridges())
-    monkeypatch.setenv(setting, value) if setting else monkeypatch.setitem(config.DEFAULT_CAPS, "max_searches", 2)
+    monkeypatch.setenv(setting, value) if setting else write(
+        "pyproject.toml", f"[tool.critic-mcp]\nmax-searches={value}"
+    )
     for name in ("Velmora", "Karsk", "Odrin", "Tessaly"):
         write(f"docs/{name}.md", opened(name))
     code, output, errors = check("docs", "--sources", "web")
     assert (
         (code, len(rig.web.requests)) == (2, 2) and advice in errors and "2 verified, 0 contradicted, 2 left" in output
     )
+
+
+def test_every_cap_but_time_has_a_finite_default():
+    config = Config()
+    assert (config.max_searches, config.max_reads, config.max_cost_usd, config.max_seconds) == (100, 30, 2, math.inf)
 
 
 def test_the_dollars_of_all_files_stay_under_one_cap(check, rig):
@@ -188,9 +196,8 @@ def test_a_fix_is_refused_if_the_other_bytes_would_not_survive(check):
     assert (code, file.read_bytes()) == (2, data) and "Cannot fix a.md" in errors and "save it as UTF-8" in errors
 
 
-def test_a_file_over_the_limit_of_one_call_is_checked_whole(check, monkeypatch):
-    monkeypatch.setattr(judging, "MAX_TEXT", 600)
-    code = "Run this one now.\n" * 60
+def test_a_file_over_the_limit_of_one_call_is_checked_whole(check):
+    code = f"{'Run this one now. ' * 50}\n" * (MAX_TEXT // 800)
     rows = "".join(f"| Lock {number} | {number + 100} |\n" for number in range(60))
     write("long.md", f"# Piers\n\n{WRONG}\n\n| Lock | Gates |\n|-|-|\n{rows}\n```\n{code}```\n\n{WRONG}\n")
     findings = json.loads(check("long.md", "--fail-on", "unverified", "--format", "json", "--fix")[1])["findings"]
@@ -389,13 +396,13 @@ def test_settings_come_from_pyproject_and_flags_win(check, monkeypatch):
     ("settings", "arguments", "message"),
     [
         ('fail_onn = "unverified"', [], "Did you mean `fail-on`?"),
-        ('fail-on = "all"', [], "one of: contradicted, unverified"),
-        ('max-reads = "5"', [], "a whole number"),
+        ('fail-on = "all"', [], "should be 'contradicted' or 'unverified'"),
+        ('max-reads = "5"', [], "should be a valid integer"),
         ("docs = [", [], "not valid TOML"),
         ('docs = ["gone"]', [], "does not exist"),
-        ("", ["--docs", "sources", "--max-reads", "-1"], "`max_reads` should be"),
+        ("", ["--docs", "sources", "--max-reads", "-1"], "`max-reads` among the flags is -1"),
         ("", ["--update-baseline"], "--baseline FILE"),
-        ('select = ["cod"]', [], "take: claims, arithmetic, code, references"),
+        ('select = ["cod"]', [], "'claims', 'arithmetic', 'code' or 'references'"),
         ("", ["--select", "code", "--ignore", "code"], "ignored too"),
         ("", ["--since", "main", "--baseline", "b", "--update-baseline"], "Leave out --since"),
         ("", [".git"], "no document to check"),

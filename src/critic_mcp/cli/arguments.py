@@ -3,20 +3,16 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from critic_mcp import __version__
 from critic_mcp.requests import Recency, SourceChoice
 
 CLIENTS = ("claude-desktop", "claude-code", "cursor", "vscode")
-GROUPS = ("claims", "arithmetic", "code", "references")
-DEFAULT_GROUPS = GROUPS[:3]
-CHOICES = {
-    "sources": get_args(SourceChoice),
-    "recency": get_args(Recency),
-    "fail_on": ("contradicted", "unverified"),
-    "format": ("text", "json", "sarif", "github"),
-}
+Group = Literal["claims", "arithmetic", "code", "references"]
+FailOn = Literal["contradicted", "unverified"]
+Format = Literal["text", "json", "sarif", "github"]
+DEFAULT_GROUPS: list[Group] = ["claims", "arithmetic", "code"]
 
 
 def parse_command(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -101,13 +97,13 @@ def _add_check(command: argparse.ArgumentParser) -> None:
     )
     add = command.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders; default: the current folder")
-    groups = f"of {', '.join(GROUPS)}; default {','.join(DEFAULT_GROUPS)}"
+    groups = f"of {', '.join(get_args(Group))}; default {','.join(DEFAULT_GROUPS)}"
     add("--select", action="extend", type=_comma_separated, metavar="A,B", help=f"groups of rules to run, {groups}")
     add("--ignore", action="extend", type=_comma_separated, metavar="A,B", help="groups of rules to leave out")
     add("--since", metavar="REF", help="report only what the changes since this git commit or branch caused")
     _add_references(command)
-    add("--fail-on", choices=CHOICES["fail_on"], help="unverified also reports claims that no source backs")
-    add("--format", choices=CHOICES["format"], help="default text")
+    add("--fail-on", choices=get_args(FailOn), help="unverified also reports claims that no source backs")
+    add("--format", choices=get_args(Format), help="default text")
     add("--baseline", type=Path, metavar="FILE", help="findings to accept, so that only new ones fail")
     action = command.add_mutually_exclusive_group().add_argument
     action("--update-baseline", action="store_true", help="write this run's findings to the baseline")
@@ -137,12 +133,12 @@ def _add_sources_and_caps(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--docs", type=Path, action="append", default=[], metavar="PATH", help="evidence: a file or folder; repeatable")
     add("--context", metavar="TEXT", help="background, never evidence")
-    add("--sources", choices=CHOICES["sources"])
+    add("--sources", choices=get_args(SourceChoice))
     add("--allowed-domains", action="extend", type=_comma_separated, metavar="A,B")
     add("--blocked-domains", action="extend", type=_comma_separated, metavar="A,B")
     add("--language", metavar="CODE")
     add("--country", metavar="CODE")
-    add("--recency", choices=CHOICES["recency"])
+    add("--recency", choices=get_args(Recency))
     for cap in ("searches", "reads", "steps"):
         add(f"--max-{cap}", type=int, metavar="N")
     add("--max-seconds", type=float, metavar="S", help="there is no deadline without it")

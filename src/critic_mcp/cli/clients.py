@@ -96,7 +96,7 @@ def _install(file: Path, section: str, server: dict[str, Any]) -> str:
         before = file.read_bytes() if file.exists() else b""
         whole = json.loads(before.strip() or "{}")
         entry = whole.setdefault(section, {}).setdefault("critic", {})
-        server["env"] = _merged(entry["env"], server["env"]) if entry.get("env") else server["env"]
+        server["env"] = _over_earlier(entry["env"], server["env"]) if entry.get("env") else server["env"]
         if entry == entry | server:
             return f"{file} is already set up."
         entry |= server
@@ -109,7 +109,7 @@ def _install(file: Path, section: str, server: dict[str, Any]) -> str:
     return f"Added critic to {file}." + (f" The old file is kept as {backup}." if backup else "")
 
 
-def _merged(earlier: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+def _over_earlier(earlier: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     """The new settings over the earlier ones, whose keys, folders and choice of judge stay."""
     if "CRITIC_REASONER" not in os.environ:
         new = new | {"CRITIC_REASONER": ""}

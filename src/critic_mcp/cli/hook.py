@@ -12,7 +12,7 @@ from critic_mcp.documents.escaping import one_line
 from critic_mcp.requests import TOOL_SECONDS, VerifyRequest, parse
 from critic_mcp.results import Claim, VerifyResult
 from critic_mcp.settings import Settings
-from critic_mcp.view.markdown import where
+from critic_mcp.view.wording import where
 
 _MOST_CLAIMS, _LONGEST_ENTRY = 10, 900
 """Claude Code takes 10,000 characters from a hook."""
@@ -47,7 +47,7 @@ def _hook_output(event: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _check_reply(reply: str, project: Path) -> VerifyResult:
-    from critic_mcp.cli.tools import call_engine
+    from critic_mcp.cli.running import call_engine
 
     # Every reply passes through here, so a key that is merely in the environment is neither spent nor searched with.
     settings = Settings.from_environment(os.environ | {"CRITIC_REASONER": os.environ.get("CRITIC_REASONER") or "local"})

@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.stdout.reconfigure(errors="replace")
     module = _MODULES.get(options.command)
     try:
-        code = _serve(options) if module is None else import_module(f"{__package__}.{module}").run(options)
+        code = _start_server(options) if module is None else import_module(f"{__package__}.{module}").run(options)
         sys.stdout.flush()
     except CriticError as error:
         print(f"critic-mcp: {one_line(str(error))}", file=sys.stderr)
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.exit(code)
 
 
-def _serve(options: argparse.Namespace) -> int:
+def _start_server(options: argparse.Namespace) -> int:
     calls = logging.getLogger("critic_mcp.calls")
     calls.addHandler(logging.StreamHandler())
     calls.setLevel(logging.INFO)

@@ -11,8 +11,9 @@ from rich.text import Text
 from critic_mcp.documents.escaping import one_line, printable
 from critic_mcp.languages.phrases import label, label_of, say
 from critic_mcp.results import AnswerResult, Claim, Evidence, Reference, Result, SearchResult, VerifyResult
+from critic_mcp.view import wording
 from critic_mcp.view.grids import grouped, rows_of
-from critic_mcp.view.markdown import CRITERION_STATES, notes, problems_first, skipped, spending, where, with_lead_in
+from critic_mcp.view.wording import Remark
 
 _MARKS = {
     "contradicted": ("✗", "bold red"),
@@ -21,25 +22,22 @@ _MARKS = {
     "verified": ("✓", "bold green"),
 }
 _REFERENCE_MARKS = {"found": "verified", "not_found": "unverifiable", "unchecked": "unchecked"}
-_NOTE_STYLES = {"subject": "dim", "edit": "green"}
+_STYLES = {"correction": "red", "subject": "dim", "step": "dim", "edit": "green", "citation": ""}
 
 
 def show(result: Result, command: str) -> None:
     """Print the result. `command` is the one that goes on with a partial result."""
     page = _Page(result.asked.language)
-    if isinstance(result, SearchResult):
-        page.search(result)
-    if isinstance(result, AnswerResult):
+    if isinstance(result, SearchResult | AnswerResult):
         page.answer(result)
     if isinstance(result, VerifyResult | AnswerResult):
-        for claim in problems_first(result.claims):
-            page.claim(claim, notes(result, claim))
+        for claim in wording.problems_first(result.claims):
+            page.claim(claim, wording.claim_remarks(result, claim))
     for reference in result.references if isinstance(result, VerifyResult) else ():
         page.reference(reference)
-    for warning in result.warnings:
-        page.field(label(result.asked.language, "warning"), warning, "yellow")
-    page.line("", f"{_closing_line(result, command)} {skipped(result)}", text_style="bold")
-    page.line("", spending(result), text_style="dim")
+    page.remarks(Remark("warning", label(result.asked.language, "warning"), warning) for warning in result.warnings)
+    page.line("", f"{_closing_line(result, command)} {wording.skipped(result)}", text_style="bold")
+    page.line("", wording.spending(result), text_style="dim")
 
 
 def _closing_line(result: Result, command: str) -> str:
@@ -86,31 +84,23 @@ class _Page:
         else:
             self._console.print(Text.assemble(*parts))
 
-    def prose(self, text: str) -> None:
-        self._console.print(Text(printable(text) + "\n" * bool(text)))
+    def remarks(self, remarks: Iterable[Remark], indent: str = "") -> None:
+        for kind, name, text, url in remarks:
+            mark, style = _MARKS.get(kind) or ("", _STYLES.get(kind, "yellow"))
+            start = label(self._language, "labelled", label=f"{mark} {name}".lstrip(), text="")
+            if kind == "correction":  # The quote that it may end with is printed below.
+                text = text.partition(_phrase_before(self._language, "source_says", "quote"))[0]
+            if words := f"{text} {url}".strip():
+                self.line(indent + start, words, style, "dim" * (kind == "step"))
 
-    def field(self, name: str, text: str, label_style: str = "", text_style: str = "") -> None:
-        self.line(label(self._language, "labelled", label=name, text=""), text, label_style, text_style)
-
-    def search(self, result: SearchResult) -> None:
-        self.prose(result.answer)
-        for part in result.parts:
-            mark, style = _MARKS["verified" if part.answered else "unverifiable"]
-            state = label(self._language, "answered" if part.answered else "not_answered")
-            self.field(f"{mark} {state}", part.question, style)
-        self.evidence(result.evidence)
-        for step in result.steps:
-            self.field(label_of(self._language, "step", step.action), step.input, "dim", "dim")
-
-    def answer(self, result: AnswerResult) -> None:
-        self.prose(result.answer)
-        for criterion in result.criteria:
-            mark, style = _MARKS[{True: "verified", False: "contradicted", None: "unchecked"}[criterion.met]]
-            state = label(self._language, CRITERION_STATES[criterion.met])
-            self.field(f"{mark} {state}", f"{criterion.criterion}. {criterion.feedback}", style)
-        for past in result.history:
-            self.field(label(self._language, "version", number=past.iteration), past.feedback, "dim", "dim")
-        self.prose("")
+    def answer(self, result: SearchResult | AnswerResult) -> None:
+        self._console.print(Text(printable(result.answer) + "\n" * bool(result.answer)))
+        if isinstance(result, SearchResult):
+            self.remarks(wording.search_remarks(result))
+            self.evidence(result.evidence)
+        else:
+            self.remarks(wording.answer_remarks(result))
+        self._console.print()
 
     def reference(self, reference: Reference) -> None:
         mark, style = _MARKS[_REFERENCE_MARKS.get(reference.status, "contradicted")]
@@ -118,24 +108,16 @@ class _Page:
         for problem in reference.problems:
             self.line("    ", problem)
         if record := reference.record:
-            self.field(f"    {label(self._language, 'record')}", f"{record.title} {record.url or ''}", "dim", "dim")
+            self.remarks([Remark("step", label(self._language, "record"), record.title, record.url or "")], "    ")
         self._console.print()
 
-    def claim(self, claim: Claim, more: Iterable[tuple[str, str]]) -> None:
+    def claim(self, claim: Claim, remarks: Iterable[Remark]) -> None:
         language, (mark, style) = self._language, _MARKS[claim.verdict]
-        self.line(f"{mark} {claim.id}. {label(language, claim.verdict).upper()}  ", with_lead_in(claim), style, "bold")
-        places = {"page": claim.page, "slide": claim.slide, "line": claim.line}
-        self.line(
-            "    ", claim.explanation + "".join(f" ({label(language, n, place=at)})" for n, at in places.items() if at)
-        )
-        # The quote that a correction may end with is printed below.
-        if correction := (claim.correction or "").partition(_phrase_before(language, "source_says", "quote"))[0]:
-            self.field(f"    {label(language, 'correction')}", correction, "red")
-        for name, text in more:
-            self.field(f"    {label(language, name)}", text, _NOTE_STYLES.get(name, "yellow"))
-        for citation in claim.citations:
-            name, status = "cited_link" if citation.url else "cited_work", label_of(language, "link", citation.status)
-            self.field(f"    {label(language, name, status=status)}", citation.text or citation.url)
+        start = f"{mark} {claim.id}. {label(language, claim.verdict).upper()}  "
+        places = wording.places_of(claim, language, "page", "slide", "line")
+        self.line(start, wording.with_lead_in(claim), style, "bold")
+        self.line("    ", claim.explanation + "".join(f" ({place})" for place in places))
+        self.remarks(remarks, "    ")
         self.evidence(claim.evidence)
         self._console.print()
 
@@ -150,7 +132,9 @@ class _Page:
             else:
                 self.line(number, label(language, "quoted", text=last.quote), "cyan")
             stances = ", ".join(dict.fromkeys(label_of(language, "stance", i.stance) for i in group[1:] or group))
-            self.line(" " * len(number), f"{stances}; {where(last, language)} {last.url or ''}", text_style="dim")
+            self.line(
+                " " * len(number), f"{stances}; {wording.where(last, language)} {last.url or ''}", text_style="dim"
+            )
 
     def _table(self, rows: Sequence[Evidence]) -> None:
         table = Table(box=None, show_header=False, pad_edge=False)

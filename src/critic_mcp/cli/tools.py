@@ -6,19 +6,16 @@ import json
 import os
 import re
 import sys
-from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
 from critic_mcp.cli import terminal
 from critic_mcp.cli.check.draft import READING_SECONDS
-from critic_mcp.cli.interrupts import interruptible
-from critic_mcp.cli.progress import progress
+from critic_mcp.cli.running import call_engine
 from critic_mcp.documents.formats.registry import read_bytes
 from critic_mcp.errors import InputError, UnreadableError
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest, parse
 from critic_mcp.results import AnswerResult, Result, VerifyResult
-from critic_mcp.runtime.engine import Caller, Engine
 from critic_mcp.settings import Settings
 from critic_mcp.sources.library.worker import read_within
 from critic_mcp.view.page import is_report, page
@@ -44,13 +41,6 @@ def run(options: argparse.Namespace) -> int:
     if options.html:
         _write_page(options.html, page(result, None if file in (None, _PIPE) else file.name, command))
     return 2 if result.status == "partial" else int(getattr(options, "strict", False) and not _passes(result))
-
-
-async def call_engine(request: Request, folders: list[Path], file: Path | None, settings: Settings) -> Result:
-    async with aclosing(Engine(settings)) as engine:
-        with interruptible() as interrupt, progress() as say:
-            caller = Caller(progress=say, interrupt=interrupt, folders=folders, checked_file=file)
-            return await engine.call(request, caller)
 
 
 def _passes(result: Result) -> bool:

@@ -44,7 +44,7 @@ def why_unfinished(run: "Run") -> str | None:
     return "provider_error" if "failed" in states else run.budget.closed if "waiting" in states else None
 
 
-async def check_references(text: str, language: str, catalogues: Sequence[Catalogue], call: Call) -> list[Reference]:
+async def looked_up(text: str, language: str, catalogues: Sequence[Catalogue], call: Call) -> list[Reference]:
     """A text's references, looked up outside any run."""
     lookups = _listed(text, language)
     await _Search(text, language, catalogues, call, changed=lambda: None).all(lookups)

@@ -58,6 +58,12 @@ def _status(mark: _Mark, finding: Finding, written: str, text: str, language: st
     return "" if entry or mark.label else _without_work(mark, sources)
 
 
+def unlisted_warnings(written: str, text: str, language: str) -> list[str]:
+    """A warning for each citation in `written` that points to no entry of the bibliography in `text`."""
+    cited = cited_works(Finding(verdict="unchecked", explanation=""), written, text, language, ())
+    return citation_warnings([citation for citation in cited if citation.status == "unlisted"], "en")
+
+
 def citation_warnings(cited: Sequence[Citation], language: str) -> list[str]:
     faulty = (citation for citation in cited if citation.status in ("unlisted", "unknown"))
     return [say(language, f"citation_{citation.status}", citation=citation.text) for citation in faulty]

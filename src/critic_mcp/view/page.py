@@ -34,7 +34,7 @@ def page(result: Result | None = None, name: str | None = None, command: str | N
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     language = written_in(result.asked.language) if result else "en"
     given = {
-        "wording": {code: _wording(code) for code in ((language,) if result else LANGUAGES)},
+        "wording": {code: _labels_of(code) for code in ((language,) if result else LANGUAGES)},
         "result": result and result.model_dump(mode="json"),
         "asked": result and result.asked._asdict() | {"name": name, "command": command or resume_command(result)},
     }
@@ -66,7 +66,7 @@ def is_report(path: Path) -> bool:
     return False
 
 
-def _wording(code: str) -> dict[str, dict[str, str]]:
+def _labels_of(code: str) -> dict[str, dict[str, str]]:
     """The page's labels, and the phrases, among which are the causes of a partial result."""
     return {section: data(code)[section] for section in ("report", "phrases")}
 

@@ -5,8 +5,11 @@ import subprocess
 import pytest
 
 from critic_mcp.checks.code.history import Earlier
-from critic_mcp.checks.code.pages import check_page
 from critic_mcp.checks.code.project import Project
+from critic_mcp.cli.check.accepting import set_aside
+from critic_mcp.cli.check.config import Config
+from critic_mcp.cli.check.findings import FileReport
+from critic_mcp.cli.check.groups import check_offline
 from critic_mcp.errors import InputError
 from tests.checks.code.conftest import write
 
@@ -29,8 +32,10 @@ def git(tmp_path):
 def caused(root, page="guide.md", ref="HEAD"):
     project = Project.find(root)
     earlier = Earlier(project, ref)
-    found = check_page(project, root / page, (root / page).read_text())
-    return [problem.name for problem in earlier.caused(root / page, found)]
+    report, config = FileReport(root / page), Config(select=["code"])
+    check_offline(report, config, project, with_arithmetic=False)
+    set_aside(report, config, earlier)
+    return [finding.claim for finding in report.failing]
 
 
 def test_a_change_to_the_code_is_told_which_page_it_broke(git, tmp_path):

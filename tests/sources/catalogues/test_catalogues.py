@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, aclosing
 import pytest
 from aiohttp import web
 
-from critic_mcp.gather.references import check_references
+from critic_mcp.gather.references import looked_up
 from critic_mcp.ports import Call
 from critic_mcp.requests import Caps
 from critic_mcp.settings import Settings
@@ -44,15 +44,15 @@ def catalogues(monkeypatch):
 
 @pytest.fixture
 def look_up(catalogues, tmp_path):
-    async def looked_up(*entries, **settings):
+    async def of_entries(*entries, **settings):
         async with AsyncExitStack() as stack:
             store = await stack.enter_async_context(aclosing(SqliteStore(tmp_path)))
             clients = connect_all(Settings.from_environment(catalogues.settings | settings), store)
             for client in clients:
                 stack.push_async_callback(client.aclose)
-            return await check_references("\n\n".join(entries), "en", clients, Call(Budget(Caps(max_seconds=40))))
+            return await looked_up("\n\n".join(entries), "en", clients, Call(Budget(Caps(max_seconds=40))))
 
-    return looked_up
+    return of_entries
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,10 @@ import shutil
 import subprocess
 import tempfile
 import weakref
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
-from critic_mcp.checks.code.pages import check_page
-from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.project import Project, text_of
+from critic_mcp.documents.escaping import one_line
 from critic_mcp.errors import InputError
 
 
@@ -33,35 +30,24 @@ class Earlier:
         self._renamed = {
             self._top / new: self._top / old for old, new in zip(renames[1::3], renames[2::3], strict=True)
         }
-        sources = [source if project.ignores(source) else self._then(source) for source in project.sources]
-        self._project = Project(self._then(project.root), sources)
-        self._project.is_marked = project.is_marked
-        then = self._project.subject
+        sources = [source if project.ignores(source) else self.path_of(source) for source in project.sources]
+        self.project = Project(self.path_of(project.root), sources)
+        self.project.is_marked = project.is_marked
+        then = self.project.subject
         project.gone = {*then.code.defined, *then.defaults.any_option.names, *then.commands.any_flag.names}
 
-    def text_of(self, path: Path) -> str | None:
-        """A page as it was, under the name that it had. None if it is new."""
-        return text_of(self._then(path)) if self._then(path).is_file() else None
+    def path_of(self, path: Path) -> Path:
+        """Where the file is in the earlier tree, under the name that it had. A new file is not there."""
+        path = self._renamed.get(path.resolve(), path.resolve())
+        return self._copy / "tree" / path.relative_to(self._top) if path.is_relative_to(self._top) else path
 
     def changed(self, path: Path) -> bool:
         """Whether a file of any kind is new, or has other bytes than it had."""
-        return not (self._then(path).is_file() and filecmp.cmp(self._then(path), path, shallow=False))
+        return not (self.path_of(path).is_file() and filecmp.cmp(self.path_of(path), path, shallow=False))
 
-    def caused(self, path: Path, problems: Sequence[Problem]) -> list[Problem]:
-        """Those of a page's problems that it did not have then."""
-        text = self.text_of(path) if problems else None
-        old = (
-            Counter((p.rule, p.name) for p in check_page(self._project, self._then(path), text)) if text else Counter()
-        )
-        new = []
-        for problem in problems:
-            old[problem.rule, problem.name] -= 1
-            new += [problem] * (old[problem.rule, problem.name] < 0)
-        return new
-
-    def _then(self, path: Path) -> Path:
-        path = self._renamed.get(path.resolve(), path.resolve())
-        return self._copy / "tree" / path.relative_to(self._top) if path.is_relative_to(self._top) else path
+    def had(self, path: Path, words: str) -> bool:
+        """Whether the file had these words, however they were wrapped."""
+        return not self.changed(path) or one_line(words) in one_line(text_of(self.path_of(path)))
 
     def _git(self, *words: str, check: bool = True, env: dict[str, str] | None = None) -> str:
         try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from critic_mcp.documents.model import Span
 from critic_mcp.languages.phrases import say
 
-RULES = {
+CODE_RULES = {
     "unknown-name": "The code has no such module, class, function or attribute.",
     "unknown-keyword": "The function takes no such argument.",
     "wrong-default": "The code gives another default or value.",

@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -31,11 +30,9 @@ class Cache:
     def __init__(self, config: Config, settings: Settings) -> None:
         self._folder = settings.home / "checked"
         self._sources = config.docs
-        package = (path for path in Path(critic_mcp.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
+        package = sorted(path for path in Path(critic_mcp.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
         # The settings' repr leaves out the keys.
-        self._setup = _hash_of_all(
-            [repr(settings), repr(config.arguments), repr(config.groups), *map(_stamp, sorted(package))]
-        )
+        self._setup = _hash_of_all([repr(settings), config.arguments, sorted(config.groups), *map(_stamp, package)])
         self._state = self._state_of_sources()
 
     def get(self, path: Path) -> FileReport | None:
@@ -44,10 +41,10 @@ class Cache:
             is_current = state == self._state and path.is_file() and report.digest == digest_of(path)
         except (OSError, ValueError):
             return None
-        return replace(report, path=path) if is_current else None
+        return report if is_current else None
 
     def keep(self, reports: Iterable[FileReport]) -> None:
-        """The web changes unseen, and a check that was cut short is worth trying again."""
+        """Store the whole reports that used no web page, since the web changes unseen. Drop the old entries."""
         lasting = [report for report in reports if report.digest and not (report.errors or report.used_web)]
         if not lasting or self._state_of_sources() != self._state:
             return
@@ -60,17 +57,13 @@ class Cache:
                     file.unlink()
 
     def _entry(self, path: Path) -> Path:
-        return self._folder / f"{_hash_of_all([os.path.realpath(path), path.suffix, self._setup])}.json"
+        return self._folder / f"{_hash_of_all([os.path.realpath(path), str(path), self._setup])}.json"
 
     def _state_of_sources(self) -> str:
-        return _hash_of_all(stamp for root in self._sources for stamp in _stamps(Path(os.path.realpath(root))))
-
-
-def _stamps(root: Path) -> list[str]:
-    """A line for each file under `root`, and for each that cannot be read."""
-    problems = [str(root)]
-    stamps = [_stamp(path) for path, _ in walk(root, lambda path, cause: problems.append(f"{path} {cause}"))]
-    return sorted(stamps + problems)
+        """A hash of every source file, and of why any cannot be read."""
+        roots, stamps = [Path(os.path.realpath(source)) for source in self._sources], list[str]()
+        files = [path for root in roots for path, _ in walk(root, lambda path, cause: stamps.append(f"{path} {cause}"))]
+        return _hash_of_all(sorted([*map(str, roots), *stamps, *map(_stamp, files)]))
 
 
 def _stamp(path: Path) -> str:
@@ -83,5 +76,5 @@ def _stamp(path: Path) -> str:
     return f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _hash_of_all(parts: Iterable[str]) -> str:
+def _hash_of_all(parts: Iterable[object]) -> str:
     return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()

@@ -1,103 +1,85 @@
-"""The steps of a check, in order. A slow group is imported only if it has work to do."""
+"""The steps of a check, in order."""
 
 import argparse
 import asyncio
-import sys
-from functools import cache, partial
+from pathlib import Path
 
 from critic_mcp.checks.code.history import Earlier
-from critic_mcp.checks.code.project import PAGES, Project
-from critic_mcp.cli.check import drift, fixing, output
-from critic_mcp.cli.check.baseline import Baseline
-from critic_mcp.cli.check.config import Config, configure
-from critic_mcp.cli.check.draft import read_draft
+from critic_mcp.checks.code.project import Project
+from critic_mcp.cli.check import accepting, fixing, groups, text
+from critic_mcp.cli.check.config import Config, configure, read_settings
 from critic_mcp.cli.check.findings import CheckRun, FileReport
-from critic_mcp.cli.check.output import text
-from critic_mcp.cli.check.paths import files_to_check
+from critic_mcp.cli.check.formats import FORMATS
+from critic_mcp.cli.check.paths import Filter, display_name, exclusion, expanded, files_to_check
+from critic_mcp.errors import InputError
 from critic_mcp.settings import Settings
-
-_NO_SOURCE = (
-    "There is nothing to check claims against. Name your sources with --docs PATH, or allow the web with "
-    "--sources web. For the checks that need no source, use --select arithmetic,code."
-)
 
 
 def run(options: argparse.Namespace) -> int:
-    settings, outcome = Settings.from_environment(), CheckRun()
-    config = configure(options, settings)
-    baseline = Baseline(config.baseline, options.update_baseline) if config.baseline else None
-    project = drift.project_of(config)
+    """Exit code 0: clean; 1: findings; 2: an error or a partial check."""
+    settings, outcome, (root, written) = Settings.from_environment(), CheckRun(), read_settings(options)
+    config = configure(options, written, settings)
+    _refuse_clashes(options, config)
+    baseline = accepting.Baseline(config.baseline, options.update_baseline) if config.baseline else None
+    project = _project_of(config, root)
     earlier = Earlier(project, options.since) if options.since else None
-    outcome.reports = [FileReport(path) for path in files_to_check(config, project, options.force_exclude, outcome)]
-    _run_groups(config, settings, outcome, project, earlier)
-    fixing.withdraw_unsafe_fixes(outcome.reports)
-    _hide_accepted(outcome, config, earlier, baseline)
-    for report in outcome.reports if options.fix else ():
-        fixing.fix(report)
-    _print(outcome, config, options)
-    return 2 if outcome.all_errors() else 1 if outcome.findings() else 0
+    scope = written.paths if options.force_exclude else None
+    outcome.reports = list(map(FileReport, _files(config, project, exclusion(config.exclude, root), scope, outcome)))
 
-
-def _run_groups(
-    config: Config, settings: Settings, outcome: CheckRun, project: Project, earlier: Earlier | None
-) -> None:
-    groups, draft_of = config.groups, cache(read_draft)
-    if "claims" in groups and outcome.reports:
-        _judge_claims(config, settings, outcome)
-    if "arithmetic" in groups and not ("claims" in groups and config.has_source):
-        from critic_mcp.cli.check.arithmetic import check_arithmetic
-
-        for draft in filter(None, map(draft_of, outcome.reports)):
-            check_arithmetic(draft, config.arguments.get("language"))
-    if "references" in groups:
-        from critic_mcp.cli.check.references import look_up_all
-
-        asyncio.run(look_up_all(list(filter(None, map(draft_of, outcome.reports))), settings, config.seconds_left()))
-    for report in outcome.reports if "code" in groups else ():
-        if report.path.suffix.lower() in PAGES:
-            drift.check_code(report, project, earlier, outcome)
-    outcome.warnings += project.warnings
-
-
-def _judge_claims(config: Config, settings: Settings, outcome: CheckRun) -> None:
-    from critic_mcp.cli.check.cache import Cache
-
-    if not config.has_source:
-        outcome.errors.append(_NO_SOURCE)
-        return
-    kept = Cache(config, settings) if config.use_cache else None
-    outcome.reports = [(kept and kept.get(report.path)) or report for report in outcome.reports]
-    if waiting := [report for report in outcome.reports if not report.digest]:
-        from critic_mcp.cli.check.judging import judge_files
-
-        judge_files(waiting, config, settings, outcome)
-        if kept:
-            kept.keep(waiting)
-
-
-def _hide_accepted(outcome: CheckRun, config: Config, earlier: Earlier | None, baseline: Baseline | None) -> None:
-    """Count the findings, and leave only those that fail the check, in reading order."""
+    if "claims" in config.groups:
+        groups.check_claims(outcome, config, settings, use_cache=not options.no_cache)
+    if "references" in config.groups:
+        asyncio.run(groups.check_references(outcome.reports, settings, config.seconds_left()))
     for report in outcome.reports:
-        report.findings.sort(key=lambda finding: finding.region)
-        outcome.found.update(finding.rule for finding in report.findings)
-    if config.fail_on != "unverified":
-        outcome.hide("unverified", lambda report, finding: finding.rule == "unverified")
-    if earlier:
-        outcome.hide("older", partial(drift.is_older, earlier))
+        groups.check_offline(report, config, project, with_arithmetic=not config.judges_claims)
+        accepting.set_aside(report, config, earlier)
+    outcome.warnings += project.warnings
     if baseline:
-        baseline.apply(outcome)
+        baseline.apply(outcome.reports)
+    fixing.withdraw_unsafe_fixes(outcome.reports)
+    _finish(outcome, config.format, options)
+    return 2 if outcome.errors else int(bool(outcome.findings()))
 
 
-def _print(outcome: CheckRun, config: Config, options: argparse.Namespace) -> None:
-    """Standard output is for the chosen format alone, so that it can be piped."""
-    for_people = sys.stdout if config.format == "text" and not options.diff else sys.stderr
-    if options.diff:
-        text.print_patch(line for report in outcome.reports for line in fixing.patch(report))
-    text.print_edits(outcome, for_people)
-    if config.format == "text":
-        text.print_findings(outcome, for_people)
-    else:
-        output.FORMATS[config.format](outcome)
-    text.print_problems(outcome)
-    text.print_hints(outcome, for_people, suggest_fix=not options.fix)
-    text.print_summary(outcome, for_people)
+def _refuse_clashes(options: argparse.Namespace, config: Config) -> None:
+    if options.update_baseline and not config.baseline:
+        raise InputError("--update-baseline needs a file to write. Add --baseline FILE.")
+    if options.update_baseline and options.since:
+        raise InputError("A baseline holds the older findings too. Leave out --since to update it.")
+    if options.diff and options.format not in (None, "text"):
+        raise InputError(f"--diff prints a patch, so it cannot go with --format {options.format}. Leave one out.")
+
+
+def _project_of(config: Config, root: Path) -> Project:
+    """The project that the settings or the working folder are in, unless the first path lies in another."""
+    first = next(iter(config.paths), root).resolve()
+    here, there = (Project.find(at, config.docs) for at in (root, first if first.is_dir() else first.parent))
+    return here if first.is_relative_to(here.root) and (here.is_marked or not there.is_marked) else there
+
+
+def _files(
+    config: Config, project: Project, excluded: Filter, scope: list[Path] | None, outcome: CheckRun
+) -> list[Path]:
+    """The files to check. Given a `scope`, a named file is skipped if it is excluded or lies outside that."""
+    paths = list(expanded(config.paths)) or [Path()]
+    if config.groups == {"code"} and not config.paths and project.pages:
+        paths, scope = project.pages, []
+    files = files_to_check(paths, config.docs, excluded, outcome)
+    if scope is not None:
+        folders = [path.resolve() for path in expanded(scope)]
+        return [f for f in files if not excluded(f) and (not scope or any(map(f.resolve().is_relative_to, folders)))]
+    if not (files or outcome.errors):
+        named = ", ".join(map(display_name, paths))
+        raise InputError(f"There is no document to check in {named}. Name a file, or see what is ignored or excluded.")
+    return files
+
+
+def _finish(outcome: CheckRun, form: str, options: argparse.Namespace) -> None:
+    """Make or show the edits, and print. Standard output is for the patch or the format alone, so it can be piped."""
+    for report in outcome.reports if options.fix or options.diff else ():
+        fixing.mend(report, fixing.write_edits if options.fix else fixing.print_patch)
+    outcome.gather_notes()
+    print_format = None if options.diff else FORMATS.get(form)
+    if print_format:
+        print_format(outcome)
+    text.print_run(outcome, stderr=options.diff or form != "text", with_findings=not print_format, fixed=options.fix)

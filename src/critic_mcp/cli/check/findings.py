@@ -1,14 +1,14 @@
 """What a check finds, in the one shape that every group of rules gives and every format prints."""
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from critic_mcp.checks.code import problems
-from critic_mcp.documents.formats.document import LINE_END
+from critic_mcp.checks.code.problems import CODE_RULES
+from critic_mcp.documents.formats.document import Part
+from critic_mcp.results import Span
+from critic_mcp.spending.budget import Spend
 
 RULES = {
     "contradicted": "A source, or the text's own arithmetic, contradicts the claim.",
@@ -17,8 +17,10 @@ RULES = {
     "reference-retracted": "The cited work was retracted.",
     "reference-not-found": "No catalogue lists the cited work.",
     "reference-unlisted": "The citation points to no entry of the bibliography.",
-    **problems.RULES,
+    **CODE_RULES,
 }
+State = Literal["failing", "open", "older", "baselined", "fixed"]
+"""A finding fails the check, unless it is a claim left `open`, is `older` than --since, is accepted or was mended."""
 
 
 class Region(NamedTuple):
@@ -29,13 +31,14 @@ class Region(NamedTuple):
     end_line: int
     end_column: int
 
-    def holds(self, other: "Region") -> bool:
-        return self[:2] <= other[:2] < self[2:]
+    @classmethod
+    def of(cls, span: Span, text: Part) -> "Region":
+        first, last = map(text.line_at, span)
+        return cls(first + 1, span[0] - text.starts[first] + 1, last + 1, span[1] - text.starts[last] + 1)
 
 
 class Fix(NamedTuple):
-    start: int
-    end: int
+    span: Span
     old: str
     new: str
     region: Region
@@ -50,45 +53,52 @@ class SourceQuote(NamedTuple):
     url: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Diagnostic:
+    path: Path
     rule: str
     claim: str
     explanation: str
-    span: tuple[int, int]
+    span: Span
     region: Region
-    place: str
-    """The page, slide or cell, in a file that has no lines."""
     fingerprint: str
     """Stays the same when the claim moves or is wrapped anew."""
-    quotes: tuple[SourceQuote, ...] = ()
-    fixes: tuple[Fix, ...] = ()
-    written: str = ""
-    """For a claim or a reference, the author's words that it rests on."""
+    quotes: tuple[SourceQuote, ...]
+    fixes: tuple[Fix, ...]
+    place: str
+    """The page, slide or cell, in a file that has no lines."""
+    encoding: str | None
+    """None for a file that was converted, which has no columns and cannot be edited."""
+    written: str
+    """The author's words that the finding rests on."""
+    state: State = "failing"
 
     @property
     def level(self) -> str:
         """`warning` if something was only not found, and `error` if it is known to be wrong."""
         return "warning" if self.rule in ("unverified", "reference-not-found") else "error"
 
+    @property
+    def fixable(self) -> bool:
+        return bool(self.fixes and self.encoding)
 
-@dataclass(eq=False)
+
+@dataclass
 class FileReport:
     path: Path
     digest: str = ""
     """Of the bytes that were checked."""
-    encoding: str | None = None
-    """None for a file that was converted, and so cannot be edited."""
     findings: list[Diagnostic] = field(default_factory=list)
-    fixed: list[Diagnostic] = field(default_factory=list)
-    verified: int = 0
-    unchecked: int = 0
-    exempted: int = 0
-    references: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+    """How many claims are `verified`, `unchecked` or `exempted`, and how many `references` there are."""
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     """Why the file was not checked in full, or not fixed."""
     used_web: bool = False
+
+    @property
+    def failing(self) -> list[Diagnostic]:
+        return [finding for finding in self.findings if finding.state == "failing"]
 
 
 @dataclass
@@ -98,40 +108,17 @@ class CheckRun:
     reports: list[FileReport] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    found: Counter[str] = field(default_factory=Counter)
-    """How many findings each rule had, before any was hidden or fixed."""
-    hidden: Counter[str] = field(default_factory=Counter)
-    """How many findings are left out as `unverified`, `older` than `--since`, or `baselined`."""
-    spent: Counter[str] = field(default_factory=Counter)
-    """`searches`, `reads` and `microdollars`."""
+    spent: Spend = field(default_factory=Spend)
 
-    def findings(self) -> list[tuple[FileReport, Diagnostic]]:
-        return [(report, finding) for report in self.reports for finding in report.findings]
+    def findings(self, state: State = "failing") -> list[Diagnostic]:
+        return [finding for report in self.reports for finding in report.findings if finding.state == state]
 
-    def hide(self, why: str, is_hidden: Callable[[FileReport, Diagnostic], bool]) -> None:
-        for report in self.reports:
-            kept = [finding for finding in report.findings if not is_hidden(report, finding)]
-            self.hidden[why] += len(report.findings) - len(kept)
-            report.findings = kept
+    def counts(self) -> Counter[str]:
+        """The sums of the files' counts, and how many findings each rule and each state has."""
+        found = Counter(name for report in self.reports for one in report.findings for name in (one.rule, one.state))
+        return sum((report.counts for report in self.reports), found)
 
-    def counts(self) -> dict[str, int]:
-        """The numbers of `verified`, `unchecked` and `exempted` claims, of `references`, and of `fixed` findings."""
-        kinds = ("verified", "unchecked", "exempted", "references")
-        totals = {kind: sum(getattr(report, kind) for report in self.reports) for kind in kinds}
-        return totals | {"fixed": sum(len(report.fixed) for report in self.reports)}
-
-    def all_errors(self) -> list[str]:
-        return list(dict.fromkeys([*self.errors, *(error for report in self.reports for error in report.errors)]))
-
-    def all_warnings(self) -> list[str]:
-        """A source that cannot be read is met once for each file, and named once."""
-        return list(dict.fromkeys([*self.warnings, *(line for report in self.reports for line in report.warnings)]))
-
-
-class Lines:
-    def __init__(self, text: str) -> None:
-        self._starts = [0, *(end.end() for end in LINE_END.finditer(text))]
-
-    def region(self, start: int, end: int) -> Region:
-        first, last = bisect_right(self._starts, start), bisect_right(self._starts, end)
-        return Region(first, start - self._starts[first - 1] + 1, last, end - self._starts[last - 1] + 1)
+    def gather_notes(self) -> None:
+        """Add the files' errors and warnings to the run's. One that many files met is named once."""
+        self.errors = list(dict.fromkeys(self.errors + [line for one in self.reports for line in one.errors]))
+        self.warnings = list(dict.fromkeys(self.warnings + [line for one in self.reports for line in one.warnings]))

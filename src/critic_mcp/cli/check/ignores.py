@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from critic_mcp.cli.check.findings import Region
 from critic_mcp.documents.markdown import code_spans
-from critic_mcp.documents.model import Span
+from critic_mcp.documents.model import Span, overwritten
 
 _COMMENT = re.compile(
     r"(?:<!--|\{/\*|^\s{0,40}\.\. )\s{0,9}critic(?:-mcp)?:\s{0,9}(?P<order>[\w-]{1,40}).{0,500}?(?:-->|\*/\}|$)", re.I
 )
-_VISIBLE = re.compile(r"[^\r\n]")
 
 
 @dataclass
@@ -23,16 +21,13 @@ class Ignores:
     mistakes: list[tuple[int, str]] = field(default_factory=list)
     """The line of each comment that cannot be what its author meant, and what to say about it."""
 
-    def cover(self, region: Region) -> bool:
-        return not self.lines.isdisjoint(range(region.line, region.end_line + 1))
-
 
 def read_ignores(text: str, is_markdown: bool) -> Ignores:
     """What the text's comments exempt. A comment that is shown as code, as in a manual, gives no order."""
     found, off_at, next_line = Ignores(), 0, False
     if not re.search(r"critic(?:-mcp)?:", text, re.I):
         return found
-    masked = _overwritten(text, code_spans(text), "x") if is_markdown else text
+    masked = overwritten(text, code_spans(text), "x") if is_markdown else text
     for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", masked), 1):
         order = ""
         if comment := _COMMENT.search(line[1]):
@@ -55,18 +50,10 @@ def read_ignores(text: str, is_markdown: bool) -> Ignores:
     return found
 
 
-def _overwritten(text: str, spans: Iterable[Span], fill: str) -> str:
-    """The text with `fill` over the spans. Line ends and offsets stay as they were."""
-    letters = list(text)
-    for start, end in spans:
-        letters[start:end] = _VISIBLE.sub(fill, text[start:end])
-    return "".join(letters)
-
-
 def without(text: str, spans: Iterable[Span]) -> str:
     """The text with the spans blank. Words after one get no-break spaces, as an indent would make code of them."""
 
     def fill(gap: re.Match[str]) -> str:
         return (" " if gap[1] is not None else "\u00a0") * len(gap[0])
 
-    return re.sub(r"\0[\0 \t]*+((?![^\r\n]))?", fill, _overwritten(text, spans, "\0"))
+    return re.sub(r"\0[\0 \t]*+((?![^\r\n]))?", fill, overwritten(text, spans, "\0"))
