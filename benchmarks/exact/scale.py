@@ -12,8 +12,9 @@ from pathlib import Path
 from benchmarks.indexing import processor_seconds, write_csv
 from benchmarks.rigging import peak_megabytes, rigged, server_process
 from critic_mcp.checks import registry
+from critic_mcp.checks.catalogue import tables_of
+from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Claim
-from critic_mcp.checks.shelf import Shelf
 from critic_mcp.evidence.passages import Source
 from critic_mcp.tables.reading import tables_in
 from critic_mcp.tables.sql import run_select
@@ -51,10 +52,8 @@ def query_alone(rows: int) -> str:
 
 def in_a_draft(rows: int) -> str:
     text, start = sheet(rows), processor_seconds()
-    shelf = Shelf(text, "en", {}, lambda source: False)
-    shelf.add(Source(kind="document", text=text, retrieved_at=""), [], whole=True)
-    material = shelf.material()
-    claims = (Claim(block.text, block=block) for block in shelf.draft.blocks)
+    material = Material(Draft(text, "en"), tables_of([Source(kind="document", text=text, retrieved_at="")], "en"))
+    claims = (Claim(block.text, block=block) for block in material.draft.blocks)
     settled = sum(bool(registry.first_outcome(registry.ALL, claim, material, print)) for claim in claims)
     return f"| A draft's table, {settled:,} cells settled against a source | {processor_seconds() - start:.1f} |"
 

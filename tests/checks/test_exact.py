@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from critic_mcp.checks import registry
+from critic_mcp.checks.catalogue import tables_of
+from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Claim
-from critic_mcp.checks.shelf import Shelf
 from critic_mcp.evidence.passages import Source, cut
 
 TRUE, FALSE, UNKNOWN = "verified", "contradicted", "unverifiable"
@@ -17,16 +18,15 @@ def table(*rows):
     return "\n".join([header, "|---" * (rows[0].count(";") + 1) + "|", *body]) + "\n"
 
 
-def shelved(documents, text="", language="en", **place):
-    shelf = Shelf(text, language, {}, lambda source: False)
-    for number, (title, body) in enumerate(documents.items()):
-        source = Source(**{"kind": "document"} | place, title=title, text=body, retrieved_at="", id=number)
-        shelf.add(source, cut(source, language)[0], whole=True)
-    return shelf
+def material_of(documents, text="", language="en", **place):
+    place = {"kind": "document", "retrieved_at": ""} | place
+    sources = [Source(**place, title=title, text=body) for title, body in dict(documents).items()]
+    passages = [passage for source in sources for passage in cut(source, language)[0]]
+    return Material(Draft(text, language), tables_of(sources, language), passages)
 
 
 def settle(claim, documents=(), language="en", subject="", **place):
-    material = shelved(dict(documents), language=language, **place).material()
+    material = material_of(documents, language=language, **place)
     return registry.first_outcome(registry.ALL, Claim(claim, language, subject), material, pytest.fail)
 
 
@@ -37,10 +37,8 @@ def verdict(*arguments, **options):
 
 def in_text(text, documents=()):
     """The outcome for each sentence and cell of a text that a check speaks of."""
-    shelf = shelved(dict(documents), text)
-    claims = (shelf.draft.claim(block.text, "en", "", (block.start, block.end)) for block in shelf.draft.blocks)
-    checks = [*registry.ALL, *registry.AFTER_THE_JUDGE]
-    material = shelf.material()
+    material, checks = material_of(documents, text), [*registry.ALL, *registry.AFTER_THE_JUDGE]
+    claims = (Claim(block.text, block=block) for block in material.draft.blocks)
     found = ((claim.block, registry.first_outcome(checks, claim, material, pytest.fail)) for claim in claims)
     return {text[block.start : block.end]: outcome for block, outcome in found if outcome}
 

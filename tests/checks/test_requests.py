@@ -2,7 +2,7 @@
 
 import pytest
 
-from critic_mcp.checks.catalogue import Catalogue
+from critic_mcp.checks.catalogue import tables_of
 from critic_mcp.checks.requests import work_out
 from critic_mcp.errors import InputError
 from critic_mcp.evidence.passages import Source
@@ -25,7 +25,7 @@ ORDERS = Source(kind="document", title="orders", text="id,status\n1,paid\n2,refu
     ],
 )
 def test_a_result_proves_its_figure_as_a_claim_would_state_it(request_, claim):
-    [found] = Catalogue({}, "en").tables_of([ORDERS])
+    [found] = tables_of([ORDERS], "en")
     working = work_out(request_, {"orders": found}, KNOWN, (claim, "en"))
     stated = stated_figures(claim, "en")
     assert stated and not missing(stated, [(working.proven, "en")])

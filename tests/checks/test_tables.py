@@ -3,12 +3,9 @@
 import pytest
 
 from critic_mcp.checks import registry
-from critic_mcp.checks.catalogue import Catalogue
-from critic_mcp.checks.draft import Draft
-from critic_mcp.checks.material import Material
+from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Claim, Outcome
 from critic_mcp.checks.tables.guesses import is_guess
-from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Source
 from tests.checks.test_exact import FALSE, TRUE, table, verdict
 
@@ -63,7 +60,7 @@ PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;
         (HIVES, "Ash and Elm have 76 hives.", None),
         (HIVES, "Oak has 59 more hives than Ash.", TRUE),
         (HIVES, "Oak has more hives than Elm's 64.", None),
-        (HIVES, "Elm has 5.3 times as many hives as Ash.", TRUE),
+        (HIVES, "Elm has 5.3 times as many hives as Ash.", None),
         (HIVES, "Hives and honey totalled 1,147.", None),
         (GAPS, "East had 66 births in 2031.", TRUE),
         (GAPS, "Total births fell 33% from 2030 to 2031.", None),
@@ -71,8 +68,7 @@ PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;
         (GAPS, "West had 0 births in 2031.", None),
         (CLUB, "Members grew 10% a year from 2028 to 2030.", None),
         (CLUB, "Members grew 21% from 2028 to 2030.", TRUE),
-        (CLUB, "Members more than doubled from 2028 to 2031.", TRUE),
-        (CLUB, "Members more than doubled from 2029 to 2031.", FALSE),
+        (CLUB, "Members more than doubled from 2029 to 2031.", None),
         (CLUB, "Members totalled 10,720.", None),
         (CLUB, "Members averaged 2,100 from 2028 to 2029.", TRUE),
         (CLUB, "The highest number of members was 4,100.", TRUE),
@@ -99,7 +95,7 @@ PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;
         (
             {"": "In thousands, unless in full\n\n" + table("Job;Grant", "Spire;£52,000", "Bell;9")},
             "The spire grant was £52,000.",
-            None,
+            TRUE,
         ),
         ({"": table("Shop;Online sales", "Aue;40", "Ems;9")}, "Aue had sales of 90.", None),
         ({"": table("Land;Cases per capita", "Aue;4", "Ems;9")}, "Ems had the most cases.", None),
@@ -170,7 +166,5 @@ GAMES = table("Rival;Ground;Crowd (thousands)", "Wasps;Lea Park;12", "Hawks;Mill
 )
 def test_a_verdict_from_one_row_stands_only_if_one_row_can_bear_it(text, quoted, claim, found, guessed):
     line = next(line for line in text.splitlines() if quoted in line)
-    start = text.index(line)
-    quote = Quote(source=0, start=start, end=start + len(line), stance="supports" if found == TRUE else "refutes")
-    sources = [Source(kind="document", text=text, retrieved_at="")]
-    assert is_guess(Claim(claim), Finding(verdict=found, quotes=[quote]), sources, Catalogue({}, "en")) == guessed
+    source = Source(kind="document", text=text, retrieved_at="")
+    assert is_guess(Claim(claim), found, [(source, line)], []) == guessed

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from critic_mcp.tables.model import unit_name
-from critic_mcp.tables.query import Query
+from critic_mcp.tables.query import aggregate
 from critic_mcp.tables.reading import tables_in
 
 
@@ -36,6 +36,12 @@ def test_columns_have_a_name_a_kind_a_unit_and_values_at_full_size():
 def test_a_scale_for_the_whole_table_spares_rates_head_counts_and_cells_with_their_own(corner, above):
     table = read(f"{corner};2031", "Turnover;46¹", "Debt;2 billion", "Margin;8%", "Employees;310", above=above)
     assert table.columns[1].values == [46e6, 2e9, 8, 310]
+
+
+@pytest.mark.parametrize("exception", ["unless shown in full", "unless otherwise stated"])
+def test_a_scale_spares_a_cell_that_its_note_says_is_written_in_full(exception):
+    table = read("Job;Grant", "Spire;£380,000", "Bell;9", "Roof;120", above=f"Amounts in thousands {exception}")
+    assert table.columns[1].values == [380_000, 9000, 120_000]
 
 
 def test_a_decimal_comma_in_one_cell_decides_the_others():
@@ -115,5 +121,5 @@ ODD += ["9" * 30, "1.2.3", "`", "rowid", "Year", "ID", "(km)", "thousands", '"',
 @given(st.lists(st.lists(st.sampled_from(ODD), min_size=3, max_size=3), min_size=2, max_size=8))
 def test_any_cells_give_a_table_that_can_be_queried(rows):
     table = read(*map(";".join, rows))
-    counted = [Query(table, "count", None, of_totals=of_totals).run() for of_totals in (False, True)]
-    assert sorted(row for groups in counted for group in groups for row in group.rows) == list(range(len(rows) - 1))
+    for column in table.columns:
+        assert aggregate(table, "count", column, [])[1] == (table.body or sorted(table.totals))

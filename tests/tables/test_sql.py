@@ -106,7 +106,7 @@ def test_rows_length_and_memory_are_limited():
 def test_a_query_that_runs_too_long_is_stopped(monkeypatch):
     monkeypatch.setattr(sandbox, "SECONDS", 0)
     with closing(sandbox.new_database()) as db:
-        sandbox.add_table(db, "t", {"n": "number"}, ((n, n) for n in range(1000)))
+        sandbox.add_table(db, "t", {"n": "number"}, [range(1000), range(1000)])
         assert (
             "took over"
             in sandbox.read_only(db, "SELECT count(*) FROM t a, t b, t c WHERE a.n + b.n = c.n", [])["error"]
@@ -115,7 +115,7 @@ def test_a_query_that_runs_too_long_is_stopped(monkeypatch):
 
 def test_the_sandbox_reads_but_does_not_write():
     with closing(sandbox.new_database()) as db:
-        sandbox.add_table(db, "t", {"n": "number", "s": "text"}, [(0, 4, "a"), (1, 9, "b"), (2, None, "c")])
+        sandbox.add_table(db, "t", {"n": "number", "s": "text"}, [(0, 1, 2), (4, 9, None), "abc"])
         filters = [("t", "SELECT _rowid_ FROM t WHERE n > 5"), ("t", "SELECT _rowid_ FROM t WHERE outer.n")]
         reply = sandbox.read_only(db, "SELECT median(n), max(sqrt(n)), max(power(n, 2)), min(s) FROM t", filters)
         assert (reply["rows"], reply["used"]) == ([[6.5, 3, 81, "a"]], [("t", [1]), ("t", None)])

@@ -1,20 +1,19 @@
 """Compare a stated figure with an amount that a check has found, and write the verdict."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from critic_mcp.checks.model import Cited, Claim, Outcome
+from critic_mcp.checks.model import Cited, Claim, Outcome, given, require, rule_out
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities import compare
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.figures import read_number
+from critic_mcp.quantities.figures import last_place, read_number
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
 from critic_mcp.tables.model import Amount
 
-__all__ = ["Amount"]
 _MOST_WRITTEN = 8
 _ANOTHER_SCALE = 20
 _ANOTHER_UNIT = Decimal("1.5")
@@ -29,122 +28,112 @@ class Pair(NamedTuple):
     """What the figure would be if the claim were meant another way."""
 
 
-def as_amount(figure: Figure, language: str) -> Figure | None:
-    """The figure as an amount. "1270" looks like a year, and "Sales 1.5" like a version, until the setting tells."""
+def as_amount(figure: Figure) -> Figure:
+    """The figure as an amount, if it can be one: "1270" looks like a year, and "Sales 1.5" like a version."""
     if figure.kind == "version" and re.fullmatch(r"\d+\.\d+", figure.text):
         number = Decimal(figure.text)
-        step = Decimal(1).scaleb(int(number.as_tuple().exponent))
-        return replace(figure, kind="amount", value=number, upper=number, step=step)
-    is_amount = figure.kind == "amount" or (figure.kind == "year" and figure.bound == "exact")
-    return replace(figure, kind="amount") if is_amount and abs(figure.value.adjusted()) < _MOST_DIGITS else None
+        return replace(figure, kind="amount", value=number, upper=number, step=last_place(number))
+    return replace(figure, kind="amount") if (figure.kind, figure.bound) == ("year", "exact") else figure
+
+
+def is_amount(figure: Figure) -> bool:
+    return figure.kind == "amount" and abs(figure.value.adjusted()) < _MOST_DIGITS
 
 
 def amounts_in(text: str, language: str) -> list[Figure]:
-    stated = compare.stated_figures(text, language)
-    return [figure for figure in stated if figure.kind == "amount" and as_amount(figure, language)]
+    return list(filter(is_amount, compare.stated_figures(text, language)))
 
 
-def converted(found: Amount, unit: Unit) -> Amount | None:
+def in_unit(found: Amount, unit: Unit) -> Amount | None:
     """The amount in another unit, or None if the two do not measure the same thing. A bare number is no percentage."""
-    if found.unit == unit or unit == PLAIN or (found.unit == PLAIN and unit != PERCENT):
+    if unit == PLAIN or (found.unit == PLAIN and unit != PERCENT):
         return found
-    if found.unit.dimension != unit.dimension:
-        return None
-    return Amount(compare.convert(found.value, found.unit, unit), unit, found.error * found.unit.factor / unit.factor)
+    value, error = compare.convert(found.value, found.unit, unit), found.error * found.unit.factor / unit.factor
+    return Amount(value, unit, error) if found.unit.dimension == unit.dimension else None
 
 
-def agrees(stated: Figure, amount: Amount) -> bool | None:
+def is_true_of(stated: Figure, amount: Amount) -> bool | None:
     """Whether the stated figure is true of the amount. None where rounding or the units leave room for doubt."""
-    found = converted(amount, stated.unit)
+    found = in_unit(amount, stated.unit)
     return compare.agrees(stated, found.value, found.error) if found else None
 
 
-def rule(
-    claim: Claim, pairs: Sequence[Pair], working: str, cited: Sequence[Cited] = (), *, sure: bool = True
-) -> Outcome | None:
+def rule(claim: Claim, pairs: Sequence[Pair], working: str, cited: Sequence[Cited] = (), sure: bool = True) -> Outcome:
     """The verdict on a claim whose figures should be these. Unless `sure` of the reading, it can only verify."""
-    results = [agrees(pair.stated, pair.found) for pair in pairs]
-    if all(results):
+    wrong = [pair for pair in pairs if not is_true_of(pair.stated, pair.found)]
+    if not wrong:
         return Outcome("verified", say(claim.language, "exact_verified"), working, tuple(cited))
-    wrong = [pair for pair, result in zip(pairs, results, strict=True) if result is False]
-    if not (sure and wrong) or any(map(_doubtful, wrong)):
-        return None
-    outcome = _contradicted(claim, wrong, working, tuple(cited))
-    return replace(outcome, mended=None) if None in results else outcome
-
-
-def refute(claim: Claim, pair: Pair, working: str) -> Outcome | None:
-    """A verdict only if the figure is wrong: right arithmetic says nothing of the figures that it starts from."""
-    outcome = rule(claim, [pair], working)
-    return outcome if outcome and outcome.verdict == "contradicted" else None
-
-
-def _contradicted(claim: Claim, wrong: Sequence[Pair], working: str, cited: tuple[Cited, ...]) -> Outcome:
-    changes = [(pair.stated, _written_like(pair.stated, pair.found, claim.language)) for pair in wrong]
-    stated, found = changes[0]
+    require(sure)
+    for pair in wrong:
+        _require_plainly_wrong(*pair)
+    changes = {pair.stated: _in_place_of(pair.stated, pair.found, claim.language) for pair in wrong}
     # An edit is offered only if the evidence has the new figure as the author would write it.
-    if working and not working.endswith(f" {found}"):
-        working = f"{working} → {found}"
-    is_plain = stated.bound in ("exact", "about") and not stated.spelled
-    mendable = len(changes) == 1 and is_plain and claim.text[stated.start : stated.end] == stated.text
-    correction = " ".join(say(claim.language, "stated_found", stated=old.text, found=new) for old, new in changes)
-    mended = claim.text[: stated.start] + found + claim.text[stated.end :] if mendable else None
-    explanation, disputed = say(claim.language, "exact_contradicted"), tuple(old.text for old, _ in changes)
-    return Outcome("contradicted", explanation, working, cited, correction, disputed, mended)
+    new = changes[wrong[0].stated]
+    return contradiction(claim, changes, working if working.endswith(f" {new}") else f"{working} → {new}", cited)
 
 
-def _doubtful(pair: Pair) -> bool:
-    """Whether another reading of the claim, or a unit that the source leaves unsaid, could make it true."""
-    stated, found, others = pair
-    if any(agrees(stated, other) is not False for other in others if converted(other, stated.unit)):
-        return True
-    if PLAIN not in (found.unit, stated.unit) or not (stated.value and found.value):
-        return False
-    apart = max(abs(stated.value / found.value), abs(found.value / stated.value))
-    return found.unit == PERCENT or apart > (_ANOTHER_UNIT if stated.unit.dimension.islower() else _ANOTHER_SCALE)
+def refute(claim: Claim, pair: Pair, working: str) -> Outcome:
+    """A verdict only if the figure is wrong: right arithmetic says nothing of the figures that it starts from."""
+    rule_out(is_true_of(pair.stated, pair.found))
+    return rule(claim, [pair], working)
 
 
-def _written_like(stated: Figure, amount: Amount, language: str) -> str:
+def contradiction(claim: Claim, changes: Mapping[Figure, str], working: str, cited: Sequence[Cited] = ()) -> Outcome:
+    """The verdict that each figure should be other words. A lone, plain one is mended."""
+    (old, new), *others = changes.items()
+    is_plain = old.bound in ("exact", "about") and not (old.spelled or others)
+    mended = claim.text[: old.start] + new + claim.text[old.end :] if is_plain else None
+    correction = " ".join(say(claim.language, "stated_found", stated=own.text, found=changes[own]) for own in changes)
+    explanation, disputed = say(claim.language, "exact_contradicted"), tuple(own.text for own in changes)
+    return Outcome("contradicted", explanation, working, tuple(cited), correction, disputed, mended)
+
+
+def _require_plainly_wrong(stated: Figure, found: Amount, others: Sequence[Amount]) -> None:
+    """Abstain if rounding, another reading of the claim, or a unit that one side leaves unsaid could make it true."""
+    require(
+        *(is_true_of(stated, own) is False for own in (found, *others) if own is found or in_unit(own, stated.unit))
+    )
+    small, large = sorted((abs(stated.value), abs(found.value)))
+    if PLAIN in (found.unit, stated.unit) and small:
+        limit = _ANOTHER_UNIT if stated.unit.dimension.islower() else _ANOTHER_SCALE
+        rule_out(found.unit == PERCENT, large > limit * small)
+
+
+def _in_place_of(stated: Figure, amount: Amount, language: str) -> str:
     """The amount in the stated figure's unit, scale and style."""
-    found = converted(amount, stated.unit) or amount
-    digits = read_number(stated.digits, notation(language).decimal_mark) if stated.digits[:1].isdigit() else None
-    if digits is None or stated.spelled or stated.bound == "range":
+    found = given(in_unit(amount, stated.unit))
+    if stated.spelled or stated.bound not in ("exact", "about"):
         return numeral(found.value, language) + "%" * (found.unit == PERCENT)
-    places = -int(digits.as_tuple().exponent)
+    places = _places(given(read_number(stated.digits, notation(language).decimal_mark)))
     value = found.value / stated.step.scaleb(places)
-    exact = max(0, -int(value.normalize().as_tuple().exponent))
+    exact = _places(value.normalize())
     places = max(places, exact if exact <= places + 2 else 2 - value.adjusted() - (places == 0 and abs(value) >= 1))
     before, _, after = stated.text.partition(stated.digits)
-    if stated.bound not in ("exact", "about"):
-        before = before.rpartition(" ")[2].lstrip("<>≤≥=")
     lead, space, sign = re.sub("[-−]", "", before).rpartition(" ")
-    number = numeral(
-        abs(value), language, places, grouped=abs(value) >= 10_000 or not re.match(r"\d{4}", stated.digits)
-    )
-    return f"{lead}{space}{'-' * (value < 0)}{sign}{number}{after.replace('+', '')}"
+    number = numeral(abs(value), language, places, abs(value) >= 10_000 or not re.match(r"\d{4}", stated.digits))
+    return f"{lead}{space}{'-' * (value < 0)}{sign}{number}{after}"
 
 
-def numeral(value: Decimal, language: str, places: int | None = None, *, grouped: bool = True) -> str:
-    """A number as the language writes it. Without `places`, it keeps up to four decimals."""
+def _places(number: Decimal) -> int:
+    return max(0, -int(number.as_tuple().exponent))
+
+
+def numeral(value: Decimal, language: str, places: int | None = None, grouped: bool = True) -> str:
+    """A number as the language writes it. Without `places`, it keeps up to four decimals, or three digits."""
     if places is None:
-        places = min(max(0, -int(value.normalize().as_tuple().exponent)), max(2, min(4, 5 - value.adjusted())))
-        places = max(places, min(12, 2 - value.adjusted()) if value and abs(value) < Decimal("0.001") else 0)
-    rounded = value.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places)
-    text = f"{rounded:{',' * grouped}.{places}f}"
-    return text if notation(language).decimal_mark == "." else text.translate({44: ".", 46: ","})
+        places = min(_places(value.normalize()), max(2, min(4, 5 - value.adjusted()), 2 - value.adjusted()))
+    text = f"{value.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):{',' * grouped}.{places}f}"
+    return text if notation(language).decimal_mark == "." else text.translate(str.maketrans(",.", ".,"))
 
 
 def equals(value: Decimal, language: str) -> str:
     """The end of a line of working: "= 12.5" or "≈ 0.3333"."""
-    text = numeral(value, language)
-    exact = read_number(text.lstrip("-"), notation(language).decimal_mark) == abs(value)
-    return f"{'=' if exact else '≈'} {text}"
+    is_exact = read_number(numeral(abs(value), "en"), ".") == abs(value)
+    return f"{'=' if is_exact else '≈'} {numeral(value, language)}"
 
 
-def written_sum(values: Sequence[Decimal], language: str) -> str:
-    """As in "920 + 600 - 12", or "sum of 40 values"."""
-    if len(values) > _MOST_WRITTEN:
-        return say(
-            language, "exact_sum", values=say(language, "exact_rows", count=numeral(Decimal(len(values)), language))
-        )
-    return " + ".join(numeral(value, language) for value in values).replace("+ -", "- ")
+def written_as(how: str, values: Sequence[Decimal], count: int, language: str) -> str:
+    """The left side of a working over `count` values: "920 + 600 - 12", or "average of 40 values"."""
+    if how == "sum" and count == len(values) <= _MOST_WRITTEN:
+        return " + ".join(numeral(value, language) for value in values).replace("+ -", "- ")
+    return say(language, f"exact_{how}", values=say(language, "exact_rows", count=numeral(Decimal(count), language)))

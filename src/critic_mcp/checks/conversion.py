@@ -2,90 +2,53 @@
 
 import re
 from decimal import Decimal
+from functools import partial
 from itertools import pairwise
 
-from critic_mcp.checks.amounts import Amount, Pair, amounts_in, equals, refute, rule
+from critic_mcp.checks.amounts import Pair, amounts_in, equals, refute, rule
 from critic_mcp.checks.material import Material
-from critic_mcp.checks.model import Claim, Outcome
+from critic_mcp.checks.model import Claim, Outcome, attempts, require, rule_out
 from critic_mcp.checks.wording import said
 from critic_mcp.quantities.compare import convert
 from critic_mcp.quantities.figure import Figure
+from critic_mcp.tables.model import Amount
 
-_NAMESAKES = {
-    "volume": ["1.20095"],  # The imperial gallon.
-    "mass": ["1.09714", "1.10231", "0.98421"],  # The troy ounce, and short and long tons.
-    "digital": ["1.024", "1.048576", "1.073742", "1.099512"],
-}
-"""Other sizes that go by a unit's name."""
-_LOOSE = Decimal("0.03")
+_NAMESAKES = {"volume": Decimal("0.21"), "mass": Decimal("0.11"), "digital": Decimal("0.1")}
+"""How far other units of the same name differ: the imperial gallon, the short ton, the binary gigabyte."""
+_LOOSE = Decimal("0.07")
+"""Either figure may be the rounded one: "100 miles (150 km)"."""
 _MONTH = 28 * 86400
 
 
 def check(claim: Claim, material: Material) -> Outcome | None:
-    stated = [] if said("minus", claim.language).search(claim.text) else amounts_in(claim.text, claim.language)
-    for place, (first, second) in enumerate(pairwise(stated)):
-        if not _are_convertible(first, second):
-            continue
-        found = Amount(convert(first.value, first.unit, second.unit), second.unit)
-        working = f"{first.text} {equals(found.value, claim.language)}{second.text.partition(second.digits)[2]}"
-        if _says_no_more(claim, first, second):
-            return rule(claim, [Pair(second, found, _other_meanings(first, second, found))], working)
-        compound = place and first.start - stated[place - 1].end <= len(" and ")  # "5 lb 3 oz (2.4 kg)"
-        slack = _rounding(first) * first.unit.factor / second.unit.factor + _rounding(second)
-        found = found._replace(error=slack + abs(found.value) * _LOOSE)
-        outcome = refute(claim, Pair(second, found, _other_meanings(first, second, found)), working)
-        if outcome and not compound and _is_counterpart(first, second, found) and _restates(claim, first, second):
-            return outcome
-    return None
+    rule_out(said(claim.language, "minus").search(claim.text))
+    return next(attempts(partial(_of_two, claim), pairwise(amounts_in(claim.text, claim.language))), None)
 
 
-def _are_convertible(first: Figure, second: Figure) -> bool:
-    small, large = sorted((first.unit.factor, second.unit.factor))
-    varies = first.unit.dimension == "duration" and small < _MONTH < large
-    alike = first.unit != second.unit and first.unit.dimension == second.unit.dimension
-    return alike and not varies and {first.bound, second.bound} <= {"exact", "about"}
-
-
-def _says_no_more(claim: Claim, first: Figure, second: Figure) -> bool:
-    link = claim.text[first.end : second.start].strip()
-    equates = (
-        link in ("=", "≈") or said("equals", claim.language).fullmatch(link) or (link, second.bound) == ("", "about")
+def _of_two(claim: Claim, stated: tuple[Figure, Figure]) -> Outcome:
+    (first, second), text, dimension = stated, claim.text, stated[0].unit.dimension
+    require(
+        first.unit != second.unit, second.unit.dimension == dimension, {first.bound, second.bound} <= {"exact", "about"}
     )
-    return bool(equates) and not (claim.text[: first.start] + claim.text[second.end :]).strip(" .")
+    rule_out(dimension == "duration" and (first.unit.factor > _MONTH) != (second.unit.factor > _MONTH))
+    value, ratio = convert(first.value, first.unit, second.unit), first.unit.factor / second.unit.factor
+    working = f"{first.text} {equals(value, claim.language)}{second.text.partition(second.digits)[2]}"
+    found = Amount(value, second.unit, abs(value) * _NAMESAKES.get(dimension, 0))
+    others = [found._replace(value=first.value * ratio)]  # A rise of 2 °C is one of 3.6 °F.
+    link = rf"\s?(?:[=≈]|{said(claim.language, 'equals').pattern})\s?"
+    if re.fullmatch(rf"{re.escape(first.text)}{link}{re.escape(second.text)}\.?", text, re.I):
+        return rule(claim, [Pair(second, found, others)], working)
+    _require_restated(claim, first, second)
+    # In "2 miles (600 m)" the second is some other length, since no writer would convert between those units.
+    is_counterpart = 1 / 30 < ratio < 30 and ratio.log10() % 1 and value / 3 < second.value < value * 3
+    require(dimension == "temperature" or is_counterpart, dimension not in ("duration", "digital"))
+    slack = (first.step * ratio + second.step) / 2 + abs(value) * _LOOSE * (dimension != "temperature")
+    return refute(claim, Pair(second, found._replace(error=max(found.error, slack)), others), working)
 
 
-def _is_counterpart(first: Figure, second: Figure, found: Amount) -> bool:
-    """Whether a writer would convert between these units. In "2 miles (600 m)" the second is some other length."""
-    ratio = first.unit.factor / second.unit.factor
-    if first.unit.dimension in ("duration", "digital") or ratio.normalize().as_tuple().digits == (1,):
-        return False
-    return first.unit.dimension == "temperature" or (
-        1 / 30 < ratio < 30 and found.value / 3 < second.value < found.value * 3
-    )
-
-
-def _restates(claim: Claim, first: Figure, second: Figure) -> bool:
-    """Whether the second is given as another way to say the first, as it is not after "length (and climb)"."""
-    link, after = claim.text[first.end : second.start], claim.text[second.end : second.end + 1]
-    bracketed = re.fullmatch(r"(?: [^\W\d]+)? ?\(", link) and after == ")"
-    that_is = re.fullmatch(rf"(?:,| \() ?{said('that_is', claim.language).pattern},? ", link, re.I) and after in "),.;"
-    return bool(that_is or (bracketed and not re.search(r"\(\D*\)", claim.text[: first.start])))
-
-
-def _rounding(figure: Figure) -> Decimal:
-    """Either figure may be the rounded one: "100 miles (150 km)"."""
-    last = Decimal(1).scaleb(int(figure.value.normalize().as_tuple().exponent)) if figure.value else figure.step
-    if figure.unit.dimension == "temperature":
-        return figure.step / 2
-    return max(figure.step / 2, min(last / 2, abs(figure.value) * _LOOSE * 2))
-
-
-def _other_meanings(first: Figure, second: Figure, found: Amount) -> list[Amount]:
-    if first.unit.dimension == "temperature":  # A rise of 2 °C is one of 3.6 °F.
-        return [found._replace(value=first.value * first.unit.factor / second.unit.factor)]
-    sizes = [Decimal(size) for size in _NAMESAKES.get(first.unit.dimension, ())]
-    if first.unit.dimension == "mass" and not any(
-        28 < f.unit.factor < 29 or f.unit.factor > 900_000 for f in (first, second)
-    ):
-        return []
-    return [found._replace(value=found.value * size**power) for size in sizes for power in (1, -1)]
+def _require_restated(claim: Claim, first: Figure, second: Figure) -> None:
+    """Abstain unless the second is given as another way to say the first. Not so after "length (and climb)"."""
+    before, that_is = claim.text[: first.start], said(claim.language, "that_is").pattern
+    link = rf"(?: [^\W\d]+)? ?\({re.escape(second.text)}\)|(?:,| \() ?{that_is},? {re.escape(second.text)}(?:[),.;]|$)"
+    require(re.match(link, claim.text[first.end :], re.I))
+    rule_out(re.search(r"\(\D*\)", before), amounts_in(before[-16:], claim.language))  # "5 lb 3 oz (2.4 kg)"

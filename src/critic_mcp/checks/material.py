@@ -1,45 +1,68 @@
-"""All that a check may look at."""
+"""All that a check may look at: the checked text, and the evidence for one claim."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from critic_mcp.checks.catalogue import Sourced
 from critic_mcp.checks.code.evidence import CodeEvidence
-from critic_mcp.checks.draft import Draft
-from critic_mcp.evidence.passages import Passage, Source
-from critic_mcp.languages.words import terms
+from critic_mcp.checks.model import Claim, given, require
+from critic_mcp.documents.model import Block, Span
+from critic_mcp.documents.reading import blocks
+from critic_mcp.evidence.passages import Passage
+from critic_mcp.quantities.cells import read_cell
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.tables.model import Column, Table
+from critic_mcp.tables.reading import tables_in
 
-_MOST_READ = 200
-
-
-class Prose:
-    """The sentences of the evidence that hold a figure, found by their words."""
-
-    def __init__(self, passages: Iterable[Passage] = ()) -> None:
-        self._postings: dict[str, list[Passage]] = defaultdict(list)
-        self.add(passages)
-
-    def add(self, passages: Iterable[Passage]) -> None:
-        for passage in passages:
-            for term in passage.terms if any(term[0].isdigit() for term in passage.terms) else ():
-                self._postings[term].append(passage)
-
-    def about(self, text: str, language: str) -> list[Passage]:
-        """The passages that have one of the text's two rarest words."""
-        postings = (self._postings.get(term) for term in set(terms(text, language)) if not term[0].isdigit())
-        rarest = sorted(filter(None, postings), key=lambda found: (len(found), found[0].start))[:2]
-        return list(dict.fromkeys(passage for found in rarest for passage in found[:_MOST_READ]))
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Material:
+class Draft:
+    """The checked text."""
+
+    def __init__(self, text: str, language: str) -> None:
+        self.text, self.language = text, language
+        self._derived: dict[object, Any] = {}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks(self.text, self.language)
+
+    @cached_property
+    def _rows(self) -> dict[int, tuple[Table, int]]:
+        """The table and the row at the start of each of the text's table rows."""
+        tables = tables_in(self.text, "", self.language)
+        return {table.span_of(row, 0)[0]: (table, row) for table in tables for row in range(table.size)}
+
+    def block_at(self, span: Span) -> Block | None:
+        place = bisect_right(self.blocks, span[0], key=lambda block: block.start) - 1
+        return self.blocks[place] if place >= 0 and span[1] <= self.blocks[place].end else None
+
+    def number_cell(self, claim: Claim) -> tuple[Table, int, Column, Figure]:
+        """The cell that a claim is made of, and its number at full size. Abstains for any other claim."""
+        cell = given(given(claim.block).cell)
+        table, row = given(self._rows.get(cell.table.row_spans[cell.row][0]))
+        column = table.columns[cell.column]
+        amount, written = given(column.amount(row)), given(read_cell(column.cells[row], column.mark, self.language))
+        require(column in table.measures, column.cells[row] in claim.text)
+        start, step = claim.text.rfind(column.cells[row]), written.step * (amount.value or 1) / (written.value or 1)
+        figure = replace(written, start=start, end=start + written.end, value=amount.value, step=step, unit=amount.unit)
+        return table, row, column, figure
+
+    def once(self, work: Callable[..., T], *arguments: object) -> T:
+        """What a check works out for the whole text is kept for the text's other claims."""
+        if (work, arguments) not in self._derived:
+            self._derived[work, arguments] = work(*arguments)
+        found: T = self._derived[work, arguments]
+        return found
+
+
+class Material(NamedTuple):
     draft: Draft
     tables: Sequence[Sourced] = ()
-    prose: Prose = field(default_factory=Prose)
+    passages: Sequence[Passage] = ()
+    """Those that bear most on the claim."""
     code: CodeEvidence | None = None
-    is_copy: Callable[[Source], bool] = lambda source: False
-    """Whether a page only repeats the checked text."""
-
-    def passages_about(self, text: str, language: str) -> list[Passage]:
-        return [passage for passage in self.prose.about(text, language) if not self.is_copy(passage.source)]

@@ -1,6 +1,7 @@
 """What an exact check is asked, and what it answers."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,6 +10,8 @@ from critic_mcp.evidence.passages import Source
 from critic_mcp.results import Stance, Verdict
 
 T = TypeVar("T")
+R = TypeVar("R")
+_STANCES: dict[str, Stance] = {"verified": "supports", "contradicted": "refutes"}
 
 
 class UnsureError(Exception):
@@ -37,6 +40,13 @@ def given(value: T | None) -> T:
     if value is None:
         raise UnsureError
     return value
+
+
+def attempts(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """The result for each item on which `work` does not abstain."""
+    for item in items:
+        with suppress(UnsureError):
+            yield work(item)
 
 
 @dataclass(frozen=True)
@@ -76,4 +86,5 @@ class Outcome:
 
     @property
     def stance(self) -> Stance:
-        return "supports" if self.verdict == "verified" else "refutes" if self.verdict == "contradicted" else "context"
+        """The side that its evidence takes."""
+        return _STANCES.get(self.verdict, "context")

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from critic_mcp.checks import arithmetic, conversion, growth, proportion, rate, repeats, totals, weekday
-from critic_mcp.checks.draft import Draft
-from critic_mcp.checks.material import Material
+from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Claim, Outcome, UnsureError
 from critic_mcp.checks.tables import settling
 from critic_mcp.documents.model import Span
@@ -20,17 +19,8 @@ def _code(claim: Claim, material: Material) -> Outcome | None:
 
 FINAL: Sequence[Check] = (arithmetic.check, _code)
 """These leave no English in doubt, so no judge is asked."""
-OVER_TABLES: Check = settling.check
-READING: Sequence[Check] = (
-    # A table goes before the claim's own arithmetic, since it can tell which of the figures is the wrong one.
-    OVER_TABLES,
-    growth.check,
-    proportion.check,
-    weekday.check,
-    conversion.check,
-    totals.check,
-    rate.check,
-)
+# A table goes before the claim's own arithmetic, since it can tell which of the figures is the wrong one.
+READING: Sequence[Check] = [own.check for own in (settling, growth, proportion, weekday, conversion, totals, rate)]
 """These read a sentence, which a language model does better. Only for the local judge is their word final."""
 ALL = (FINAL[0], *READING, *FINAL[1:])
 AFTER_THE_JUDGE: Sequence[Check] = (repeats.check,)

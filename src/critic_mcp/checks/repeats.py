@@ -1,12 +1,12 @@
 """A text that gives two figures for one thing. The later is contradicted, though either may be the wrong one."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
 
 from critic_mcp.checks.amounts import amounts_in
-from critic_mcp.checks.draft import Draft
-from critic_mcp.checks.material import Material
-from critic_mcp.checks.model import Claim, Outcome
+from critic_mcp.checks.material import Draft, Material
+from critic_mcp.checks.model import Claim, Outcome, UnsureError, given, require, rule_out, sole
 from critic_mcp.checks.wording import Wording, said, senses, words_of
 from critic_mcp.documents.model import Block
 from critic_mcp.languages.phrases import say
@@ -14,91 +14,68 @@ from critic_mcp.languages.words import proper_names
 from critic_mcp.quantities.compare import rivals
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
-from critic_mcp.tables.periods import Period, periods_in
+from critic_mcp.tables.periods import periods_in
 
 
-class _Topic(NamedTuple):
-    """Equal for two sentences that give a figure for the same thing."""
-
-    words: frozenset[str]
-    periods: tuple[Period, ...]
-    is_past: bool
-    setting: tuple[str, ...]
-    unit: tuple[str, int]
-
-
-class Telling(NamedTuple):
-    block: Block
-    figure: Figure
-    section: str
-    """Its heading, unless that is one like "Summary", which may speak of anything."""
-
-
-def check(claim: Claim, material: Material) -> Outcome | None:
-    pair = material.draft.once(_conflicts, material.draft).get(claim.block.start) if claim.block else None
-    if not pair or pair[0].figure.text not in claim.text:
-        return None
-    own, other = pair
-    first, second = sorted(pair, key=lambda telling: telling.block.start)
-    explanation = say(claim.language, "exact_two_figures", other=other.block.text)
-    working = f"{first.figure.text} ≠ {second.figure.text}"
-    if own is first:
-        return Outcome("unverifiable", explanation, working, reason="conflicting", disputed=(own.figure.text,))
-    correction = say(claim.language, "exact_stated_earlier", stated=own.figure.text, found=other.figure.text)
-    return Outcome("contradicted", explanation, working, (), correction, (own.figure.text,))
-
-
-def _conflicts(draft: Draft) -> dict[int, tuple[Telling, Telling]]:
-    """For the start of each sentence in conflict, its telling and the other."""
-    found: dict[int, tuple[Telling, Telling]] = {}
-    for first, *later in _tellings(draft).values():
-        others = [one for one in later if rivals(one.figure, first.figure) and rivals(first.figure, one.figure)]
-        # Many different figures in the same words are a list of different things.
-        if len(others) == 1 and len({telling.section for telling in (first, *later)} - {""}) <= 1:
-            found |= {first.block.start: (first, others[0]), others[0].block.start: (others[0], first)}
-    return found
-
-
-def _tellings(draft: Draft) -> dict[_Topic, list[Telling]]:
-    tellings: dict[_Topic, list[Telling]] = defaultdict(list)
-    names: dict[int, list[str]] = {}
-    language = draft.language
-    for block in (block for block in draft.blocks if block.kind == "sentence"):
-        own = proper_names(block.text, language) + [str(dated.period) for dated in periods_in(block.text, language)]
-        figure, heading = _only_figure(block.text, language), block.nearest("heading")
-        # A sentence that names nothing is about what its paragraph named last.
-        if figure and (topic := _topic(block, figure, language, [] if own else names.get(block.group, []))):
-            tellings[topic].append(Telling(block, figure, "" if said("section", language).search(heading) else heading))
-        names[block.group] = own or names.get(block.group, [])
-    return tellings
-
-
-def _only_figure(text: str, language: str) -> Figure | None:
-    """The one figure of a sentence that says what something is or has, or when it began."""
-    stated = amounts_in(text, language) if any(map(str.isdigit, text)) else []
-    verb = said("stative" if stated else "once", language).search(text)
-    if (
-        not verb
-        or not verb.start()
-        or said("pronoun", language).search(text)
-        or said("one_of_many", language).match(text)
-    ):
-        return None
-    stated = stated or [figure for figure in figures(text, language) if figure.kind in ("year", "date")]
-    return stated[0] if len(stated) == 1 and stated[0].bound in ("exact", "about") else None
-
-
-def _topic(block: Block, figure: Figure, language: str, names: list[str]) -> _Topic | None:
-    wording = Wording(block.text, language)
-    dated = periods_in(block.text, language) if figure.kind == "amount" else ()
-    wording.remove_all([figure, *dated])
-    wording.take("filler")
-    named = [(word.text, senses(word.text, language)) for word in words_of(wording.rest)]
-    words = frozenset(
-        min(sorted(own, reverse=True), key=str.isalnum)
-        for text, own in named
-        if len(own) > 1 or not said("stative", language).fullmatch(text)
+def check(claim: Claim, material: Material) -> Outcome:
+    block, language = given(claim.block), claim.language
+    tellings: dict[Block, Figure] = given(material.draft.once(_tellings, material.draft).get(block.start))
+    (first, earlier), *rest = tellings.items()
+    # Many different figures in the same words are a list of different things.
+    second = sole([own for own, figure in rest if rivals(figure, earlier) and rivals(earlier, figure)])
+    sections = {heading for own in tellings if not said(language, "section").search(heading := own.nearest("heading"))}
+    require(block in (first, second), tellings[block].text in claim.text, len(sections - {""}) <= 1)
+    later, explanation = (
+        tellings[second].text,
+        say(language, "exact_two_figures", other=sole({first, second} - {block}).text),
     )
-    periods = tuple(one.period for one in dated or periods_in(block.nearest("heading"), language))
-    is_past, unit = bool(said("past", language).search(block.text)), (figure.unit.dimension, figure.per_year)
-    return _Topic(words, periods, is_past, (block.nearest("lead"), *names), unit) if len(words) > 1 or dated else None
+    if block is first:
+        return Outcome(
+            "unverifiable", explanation, f"{earlier.text} ≠ {later}", (), None, (earlier.text,), None, "conflicting"
+        )
+    correction = say(language, "exact_stated_earlier", stated=later, found=earlier.text)
+    return Outcome("contradicted", explanation, f"{earlier.text} ≠ {later}", (), correction, (later,))
+
+
+def _tellings(draft: Draft) -> dict[int, dict[Block, Figure]]:
+    """For the start of each sentence that gives a figure for something, all those that do so for the same thing."""
+    alike: dict[object, dict[Block, Figure]] = defaultdict(dict)
+    names: dict[int, Sequence[object]] = defaultdict(list)
+    for block in (block for block in draft.blocks if block.kind == "sentence"):
+        own = [*proper_names(block.text, draft.language), *(d.period for d in periods_in(block.text, draft.language))]
+        with suppress(UnsureError):
+            figure = _only_figure(block.text, draft.language)
+            # A sentence that names nothing is about what its paragraph named last.
+            about = () if own else tuple(names[block.group])
+            alike[_topic(block, figure, draft.language), about][block] = figure
+        names[block.group] = own or names[block.group]
+    return {block.start: tellings for tellings in alike.values() for block in tellings}
+
+
+def _only_figure(text: str, language: str) -> Figure:
+    """The one figure of a sentence that says what something is or has, or when it began."""
+    require(any(map(str.isdigit, text)))
+    stated = amounts_in(text, language)
+    require(given(said(language, "stative" if stated else "once").search(text)).start())
+    rule_out(said(language, "pronoun").search(text), said(language, "one_of_many").match(text))
+    figure = sole(stated or [figure for figure in figures(text, language) if figure.kind in ("year", "date")])
+    require(figure.bound in ("exact", "about"))
+    return figure
+
+
+def _topic(block: Block, figure: Figure, language: str) -> object:
+    """Equal for two sentences that give a figure for the same thing: their words, periods, tense, lead-in and unit."""
+    dated = periods_in(block.text, language) * (figure.kind == "amount")
+    rest = said(language, "filler").sub(" ", Wording(block.text, language, [figure, *dated]).rest)
+    words = frozenset(filter(None, (_meaning(word.text, language) for word in words_of(rest))))
+    require(len(words) > 1 or dated)
+    periods = tuple(own.period for own in dated or periods_in(block.nearest("heading"), language))
+    is_past = bool(said(language, "past").search(block.text))
+    return words, periods, is_past, block.nearest("lead"), figure.unit.dimension, figure.per_year
+
+
+def _meaning(word: str, language: str) -> str:
+    """A word's group of synonyms, or else its stem. A verb such as "has" has none."""
+    own = senses(word, language)
+    groups = [sense for sense in own if sense.startswith("=")]
+    return "" if not groups and said(language, "stative").fullmatch(word) else max(groups or own)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from critic_mcp.checks import registry
-from critic_mcp.checks.model import Claim
-from critic_mcp.checks.tables.guesses import is_guess
 from critic_mcp.errors import InputError
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.gather import transitions
@@ -43,8 +41,7 @@ async def run_exact_checks(run: Run, tasks: Sequence[Task]) -> None:
 
 def without_guesses(run: Run, task: Task, finding: Finding) -> Finding:
     """The local model's finding, unless it rests on a few rows of a table and the claim needs more than those."""
-    claim = Claim(task.text, task.language, task.subject)
-    if run.writer or not (finding.decided and is_guess(claim, finding, run.state.sources, run.exact.shelf.catalogue)):
+    if run.writer or not (finding.decided and run.exact.is_guess(task, finding)):
         return finding
     quotes = [quote.model_copy(update={"stance": "context"}) for quote in finding.quotes[:2]]
     explanation = say(task.language, "table_not_settled")

@@ -4,25 +4,24 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from itertools import count
+from math import inf
 from typing import Literal, NamedTuple
 
 from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue
-from critic_mcp.quantities.cells import BLANK, Measure, read_cell, read_header
-from critic_mcp.quantities.figures import read_number
+from critic_mcp.quantities.cells import BLANK, read_cell, read_header
+from critic_mcp.quantities.figures import NUMERAL, last_place, read_number
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
 from critic_mcp.tables.periods import ALWAYS, ISO, Period, as_period
 
-Kind = Literal["number", "year", "date", "text"]
 Value = float | str | None
 SAMPLE = 200
 """A column's kind is judged from about this many cells. The rows of a longer table carry no units of their own."""
-NO_MEASURE = Measure(PLAIN, Decimal(1), "")
-_NUMBER = re.compile(r"(\D{0,6}?)(\d[\d.,]{0,23}(?<=\d))(\D{0,14})")
+_NUMBER = re.compile(rf"(\D{{0,6}}?)(?!0\d)((?>{NUMERAL}))(.{{0,14}})")
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,19})(?:\.\d+)?")
-_measure = lru_cache(maxsize=4096)(read_header)
-_around_one = lru_cache(maxsize=4096)(read_cell)
+_cached_header, _cached_cell = lru_cache(maxsize=4096)(read_header), lru_cache(maxsize=4096)(read_cell)
 
 
 class Amount(NamedTuple):
@@ -41,104 +40,105 @@ class Column:
     language: str
     mark: str
     """The decimal mark."""
-    note: Measure = NO_MEASURE
-    """The unit and scale that a caption or the corner cell gives the whole table."""
+    note: str = ""
+    """The caption or corner cell that gives the whole table a unit or a scale."""
     labels: Sequence[str] = ()
     """Each row's label, which in a table of line items may give the row's unit."""
-    _by_period: dict[Period, dict[Period, list[str]]] = field(default_factory=dict)
+
+    def is_headed(self, name: str) -> bool:
+        """Whether the header has a cue, in any language."""
+        return bool(cue(name, None).search(self.header.replace("_", " ")))
 
     @cached_property
-    def sample(self) -> list[str]:
+    def _sample(self) -> list[str]:
         """Filled cells from all over the column, without the labels of total rows."""
         cells = self.cells[:: max(1, len(self.cells) // SAMPLE)]
         return [cell for cell in cells if not (BLANK.fullmatch(cell) or cue("table_total", None).fullmatch(cell))]
 
     @cached_property
+    def shape(self) -> Period:
+        """A period with the parts that every cell names; ALWAYS unless this is a column of periods."""
+        return reduce(Period.cut_to, [as_period(cell, self.language) for cell in self._sample[:20]] or [ALWAYS])
+
+    @cached_property
+    def kind(self) -> Literal["number", "year", "date", "text"]:
+        if self.shape.year and self.shape.day:
+            return "date"
+        if self.shape.year and self.shape == Period(self.shape.year) and self.is_timely:
+            return "year"
+        numbers = sum(map(bool, map(self.written, self._sample)))
+        return (
+            "number" if numbers > (0.99 if self.is_headed("exact_identifier") else 0.6) * len(self._sample) else "text"
+        )
+
+    @property
     def is_timely(self) -> bool:
         """Whether the header is one like "Year" or "Order date"."""
-        return not self.header or bool(cue("exact_time", None).search(self.header.replace("_", " ")))
-
-    @cached_property
-    def kind(self) -> Kind:
-        periods = [as_period(cell, self.language) for cell in self.sample[:20]]
-        if periods and all(period and period.year and period.day for period in periods):
-            return "date"
-        if periods and self.is_timely and all(re.fullmatch(r"[12]\d{3}(?:\.0)?", cell) for cell in self.sample):
-            return "year"
-        numbers = sum(bool(_number(cell, self.mark, self.language)) for cell in self.sample)
-        return "number" if numbers > (0.99 if self.is_code else 0.6) * len(self.sample) else "text"
-
-    @cached_property
-    def is_code(self) -> bool:
-        """Whether the header is one like "Order ID", whose numbers name things and measure nothing."""
-        return bool(cue("exact_identifier", None).search(self.header.replace("_", " ")))
-
-    @cached_property
-    def periods(self) -> dict[str, Period]:
-        """The period of each cell, if this column says when its rows are."""
-        if not (self.sample and all(as_period(cell, self.language) for cell in self.sample[:20])):
-            return {}
-        found = {cell: as_period(cell, self.language) for cell in set(self.cells) if self.kind != "number"}
-        return {cell: period for cell, period in found.items() if period}
-
-    @cached_property
-    def years(self) -> set[int]:
-        return {period.year for period in self.periods.values()}
-
-    def values_in(self, shape: Period) -> dict[Period, list[str]]:
-        """The column's values for each period that has the same parts as `shape`."""
-        if (shape := Period(*map(bool, shape))) not in self._by_period:
-            found = self._by_period[shape] = {}
-            for cell, value in dict(zip(self.cells, self.values, strict=True)).items():
-                found.setdefault(self.periods.get(cell, ALWAYS).cut_to(shape), []).append(str(value))
-        return self._by_period[shape]
+        return not self.header or self.is_headed("exact_time")
 
     @cached_property
     def values(self) -> list[Value]:
-        """What SQL sees: numbers at their full size, dates as 2024-03-01, and None for a missing value."""
-        if self.kind == "number" and self.labels:
-            return [self._value(row) for row in range(len(self.cells))]
-        # Most long columns hold only plain numbers, which need no reading.
-        is_plain = (
-            self.kind == "number" and self.mark == "." and _given(self.header, "", self.note, self.language).scale == 1
-        )
-        read = {
-            cell: float(cell) if is_plain and _PLAIN.fullmatch(cell) else self._value(row)
-            for cell, row in dict(zip(self.cells, range(len(self.cells)), strict=True)).items()
-        }
-        return [read[cell] for cell in self.cells]
+        if self.labels:
+            return list(map(self.value, range(len(self.cells))))
+        read = {cell: self.value(row) for cell, row in dict(zip(self.cells, count())).items()}
+        return list(map(read.__getitem__, self.cells))
 
     @cached_property
     def numbers(self) -> list[float]:
         """Its values, with 0 for each that is missing."""
-        return [value if isinstance(value, float) else 0 for value in self.values]
+        return [float(value or 0) for value in self.values]
 
-    def _value(self, row: int) -> Value:
+    def value(self, row: int) -> Value:
+        """What SQL sees: a number at its full size, a date as 2024-03-01, and None for a missing value."""
         cell = self.cells[row]
+        if self._is_unscaled and _PLAIN.fullmatch(cell):  # As most cells of a long table are.
+            return float(cell)
         if self.kind == "number":
-            amount = self.amount(row)
-            return float(amount.value) if amount else None
-        if self.kind == "date" and not ISO.fullmatch(cell) and cell in self.periods:
-            return str(self.periods[cell])
+            return float(amount.value) if (amount := self.amount(row)) else None
+        if self.kind == "date" and not ISO.fullmatch(cell):
+            return str(as_period(cell, self.language)) or None
         return None if BLANK.fullmatch(cell) and cell.lower() not in ("none", "na") else cell
+
+    @cached_property
+    def _is_unscaled(self) -> bool:
+        _, scale = _unit_and_scale(self.header, "", self.note, self.language)
+        return self.kind == "number" and self.mark == "." and scale == 1 and not self.labels
+
+    def written(self, cell: str) -> tuple[Decimal, Decimal, Unit] | None:
+        """A cell's digits, and the factor and unit around them: "($2.5m)" gives 2.5, -1,000,000 and dollars."""
+        if not (parts := _NUMBER.fullmatch(cell)):
+            return None
+        one, digits = _cached_cell(f"{parts[1]}1{parts[3]}", self.mark, self.language), read_number(parts[2], self.mark)
+        return (digits, one.value, one.unit) if one and digits is not None else None
 
     def amount(self, row: int) -> Amount | None:
         """A cell's number, with the unit and scale that its header, its row's label or the table's note give it."""
-        number = _number(self.cells[row], self.mark, self.language)
-        if not number:
+        if not (written := self.written(self.cells[row])):
             return None
-        value, step, unit = number
-        given = _given(self.header, self.labels[row] if self.labels else "", self.note, self.language)
-        unit = given.unit if unit == PLAIN else unit
-        scale = 1 if unit == PERCENT or _has_scale(self.cells[row], self.language) else given.scale
-        is_exact = step * scale == 1 or (step * scale < 1 and unit.dimension.isupper())
-        return Amount(value * scale, unit, Decimal(0) if is_exact else step * scale / 2)
+        digits, factor, own = written
+        unit, scale = _unit_and_scale(self.header, "".join(self.labels[row : row + 1]), self.note, self.language)
+        unit = unit if own == PLAIN else own
+        factor *= 1 if any((unit == PERCENT, abs(factor) > 1, digits >= self._in_full_from[own.is_money])) else scale
+        step = last_place(digits) * abs(factor)
+        return Amount(digits * factor, unit, Decimal(0) if step == 1 or (step < 1 and unit.is_money) else step / 2)
+
+    @cached_property
+    def _in_full_from(self) -> tuple[float, float]:
+        """The least figure that a scale spares as written in full, without a currency sign and with one."""
+        words = f"{self.header} {self.note}"
+        if not cue("exact_unless", None).search(words):
+            return inf, inf
+        if cue("exact_in_full", None).search(words):
+            return 10 * float(_unit_and_scale(self.header, "", self.note, self.language)[1]), 1000
+        # "Unless otherwise stated": accounts also put a sign on their first figure, but that does not dwarf the rest.
+        bare = [float(digits) for digits, _, unit in filter(None, map(self.written, self._sample)) if unit == PLAIN]
+        return inf, max(1000, 100 * max(bare, default=inf))
 
     @cached_property
     def unit(self) -> Unit | None:
         """The unit of its numbers; None if they differ in unit."""
         rows = range(0, len(self.cells), max(1, len(self.cells) // (10 * SAMPLE))) if self.kind == "number" else ()
-        units = {amount.unit for row in rows if (amount := self.amount(row))} or {PLAIN}
+        units = {amount.unit for amount in filter(None, map(self.amount, rows))} or {PLAIN}
         return units.pop() if len(units) == 1 else None
 
 
@@ -170,27 +170,37 @@ class Table:
         return self.span_of(-1, 0) == (0, 0)
 
     @property
-    def headers(self) -> list[str]:
-        return [column.header for column in self.columns]
+    def heading(self) -> str:
+        """Its title and its headers."""
+        return " | ".join((self.title, *(column.header for column in self.columns)))
 
     @cached_property
     def body(self) -> list[int]:
         """The rows of data."""
-        return [row for row in range(self.size) if row not in self.totals]
+        return sorted(set(range(self.size)) - self.totals)
 
     @cached_property
     def measures(self) -> list[Column]:
-        return [column for column in self.columns if column.kind == "number" and not column.is_code]
+        return [column for column in self.columns if column.kind == "number" and column not in self.labels]
 
     @cached_property
     def labels(self) -> list[Column]:
-        """The columns that name or describe the rows."""
-        return [column for column in self.columns if column.kind == "text" or column.is_code]
+        """The columns that name or describe the rows. The numbers under "Order ID" do that too."""
+        return [column for column in self.columns if column.kind == "text" or column.is_headed("exact_identifier")]
 
     @cached_property
     def times(self) -> list[Column]:
         """The columns that say when each row is. One such as "Opened" holds dates, but not the row's own."""
-        return [c for c in self.columns if c.periods and (c.is_timely or c.kind == "text" or c is self.columns[0])]
+        dated = [column for column in self.columns if column.kind != "number" and any(column.shape)]
+        return [column for column in dated if any((column.is_timely, column.kind == "text", column is self.columns[0]))]
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        """When each row is, by all of its `times` together."""
+        keys = list(zip([""] * self.size, *(column.cells for column in self.times), strict=True))
+        language = self.columns[0].language
+        read = {key: reduce(Period.filled, [as_period(cell, language) for cell in key]) for key in set(keys)}
+        return list(map(read.__getitem__, keys))
 
     def label_of(self, row: int) -> str:
         named = (self.labels or self.columns[:1])[:2]
@@ -199,37 +209,18 @@ class Table:
 
 def unit_name(unit: Unit | None) -> str:
     """A short English spelling, such as "USD", "km" or "%"; empty for no unit."""
-    if not unit or unit == PLAIN or unit.dimension.isupper():
-        return unit.dimension if unit else ""
+    if not unit or unit == PLAIN or unit.is_money:
+        return (unit or PLAIN).dimension
     return min((word for word, known in notation("en").units.items() if known == unit), key=len, default="")
 
 
-def _number(cell: str, mark: str, language: str) -> tuple[Decimal, Decimal, Unit] | None:
-    """A cell's value, the place of its last digit, and its unit. What stands around the digits is read only once."""
-    parts = _NUMBER.fullmatch(cell)
-    if not parts or parts[1].endswith("."):
-        whole = read_cell(cell, mark, language) if len(cell) < 40 else None
-        return (whole.value, whole.step, whole.unit) if whole else None
-    one, number = _around_one(f"{parts[1]}1{parts[3]}", mark, language), read_number(parts[2], mark)
-    if not one or number is None or re.match(r"0\d", parts[2]):
-        return None
-    return number * one.value, one.step.scaleb(int(number.as_tuple().exponent)), one.unit
-
-
-def _has_scale(cell: str, language: str) -> bool:
-    parts = None if cell[-1].isdigit() else _NUMBER.fullmatch(cell)
-    one = parts and _around_one(f"{parts[1]}1{parts[3]}", ".", language)
-    return bool(one and one.step > 1)
-
-
 @lru_cache(maxsize=4096)
-def _given(header: str, label: str, note: Measure, language: str) -> Measure:
-    """The unit and scale of a bare number. A note such as "in millions" does not cover a margin or a head count."""
-    own = [_measure(header, language), _measure(label if re.search("[(%]", label) else "", language)]
-    unit = next((measure.unit for measure in own if measure.unit != PLAIN), PLAIN)
-    words = f"{header} {label}".replace("_", " ")
-    exempt = unit.dimension.islower() or cue("exact_ratio", None).search(words)
-    scale = max(measure.scale for measure in own)
-    if exempt or cue("exact_unscaled", None).search(words):
-        return Measure(unit, scale, "")
-    return Measure(note.unit if unit == PLAIN else unit, scale if scale > 1 else note.scale, "")
+def _unit_and_scale(header: str, label: str, note: str, language: str) -> tuple[Unit, Decimal]:
+    """Those of a bare number. A note such as "in millions" does not cover a margin or a head count."""
+    texts = [header, label if re.search("[(%]", label) else "", note]
+    measures, words = [_cached_header(text, language) for text in texts], f"{header} {label}".replace("_", " ")
+    has_unit = any(measure.unit.dimension.islower() for measure in measures[:2])
+    if any((has_unit, cue("exact_ratio", None).search(words), cue("exact_unscaled", None).search(words))):
+        del measures[2]
+    unit = next((measure.unit for measure in measures if measure.unit != PLAIN), PLAIN)
+    return unit, next((measure.scale for measure in measures if measure.scale > 1), Decimal(1))

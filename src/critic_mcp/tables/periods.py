@@ -10,8 +10,7 @@ from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import notation
 
 ISO = re.compile(r"(1\d{3}|20\d\d)(?:-(0[1-9]|1[0-2])(?:-([0-3]\d)(?:[ T][\d:.+-]+Z?)?)?|\.0)?")
-_YEAR = re.compile(r"(?<![^\W\d]|\d)(?:FY ?|CY ?)(\d{4}|\d\d)\b|(?<=_)((?:19|20)\d\d)\b|\b((?:19|20)\d\d)(?=_)")
-_QUARTER = re.compile(r"(?<![^\W_])(?:[QT]([1-4])|([1-4])[QT])(?![^\W_])", re.I)
+_FISCAL_YEAR = re.compile(r"\b[FC]Y ?(?:20)?(\d\d)\b")
 _JOINED = re.compile(r"[\s,_/-]*(?:(?:of|del?|du|des) )?")
 
 
@@ -29,12 +28,12 @@ class Period(NamedTuple):
 
     def cut_to(self, other: "Period") -> "Period":
         """With only the parts that `other` has."""
-        return Period(*(mine if theirs else 0 for mine, theirs in zip(self, other, strict=True)))
+        return Period(*(theirs and mine for mine, theirs in zip(self, other, strict=True)))
 
     def __str__(self) -> str:
         if self.quarter and not self.month:
             return f"Q{self.quarter} {self.year or ''}".strip()
-        return "-".join(f"{part:02}" for part in (self.year, self.month, self.day) if part)
+        return "-".join(map("{:02}".format, filter(None, (self.year, self.month, self.day))))
 
 
 ALWAYS = Period()
@@ -46,55 +45,49 @@ class Dated(NamedTuple):
     period: Period
 
 
-def of_day(year: int, month: int, day: int) -> Period:
+def _of_day(year: int, month: int, day: int) -> Period:
     return Period(year, (month + 2) // 3, month, day)
 
 
 @lru_cache(maxsize=4096)
 def periods_in(text: str, language: str) -> tuple[Dated, ...]:
     """The periods that a text names. Neighbours such as "Q1" and "2025" are one."""
-    found: list[Dated] = []
+    found = [Dated(0, 0, Period(1, 1, 1, 1))]  # Nothing joins this one, since it has every part.
     parts = [*_years_and_days(text, language), *_quarters_and_months(text, language)]
     for new in sorted(parts, key=lambda part: (part.start, -part.end)):
-        last = found[-1] if found else None
-        if last and new.start < last.end:
-            continue
-        if last and _JOINED.fullmatch(text, last.end, new.start) and last.period.cut_to(new.period) == ALWAYS:
-            found[-1] = Dated(last.start, new.end, last.period.filled(new.period))
-        else:
+        last = found[-1]
+        if _JOINED.fullmatch(text[last.end : new.start]) and last.period.cut_to(new.period) == ALWAYS:
+            found[-1] = Dated(last.start, max(last.end, new.end), last.period.filled(new.period))
+        elif new.start >= last.end:
             found.append(new)
-    return tuple(found)
+    return tuple(found[1:])
 
 
-def as_period(label: str, language: str) -> Period | None:
-    """The period that a label names, if it says nothing else."""
+def as_period(label: str, language: str) -> Period:
+    """The period that a label names, if it says nothing else; otherwise ALWAYS."""
     if iso := ISO.fullmatch(label):
-        year, month, day = (int(part or 0) for part in iso.groups())
-        is_season = month and not day and month == (year + 1) % 100  # "2001-02"
-        return None if is_season else of_day(year, month, day)
-    found = periods_in(label, language) if len(label) <= 30 else ()
-    return found[0].period if len(found) == 1 and found[0].end - found[0].start == len(label.rstrip(".")) else None
+        year, month, day = map(int, iso.groups("0"))
+        is_season = (month or -1, day) == ((year + 1) % 100, 0)  # "2001-02"
+        return ALWAYS if is_season else _of_day(year, month, day)
+    found = periods_in(label[:30], language)
+    return next((own.period for own in found if own.end - own.start == len(label.rstrip("."))), ALWAYS)
 
 
 def _years_and_days(text: str, language: str) -> Iterator[Dated]:
     for figure in figures(text, language):
-        if figure.kind == "year" and figure.bound == "exact":
+        if (figure.kind, figure.bound) == ("year", "exact"):
             yield Dated(figure.start, figure.end, Period(int(figure.value)))
-        elif figure.kind == "date" and len(set(figure.days)) == 1:
-            yield Dated(figure.start, figure.end, of_day(*figure.days[0]))
-    for match in _YEAR.finditer(text):
-        year = int(match[1] or match[2] or match[3])
-        yield Dated(*match.span(), Period(year if year > 99 else 2000 + year))
+        elif len(set(figure.days)) == 1:
+            yield Dated(figure.start, figure.end, _of_day(*figure.days[0]))
+    yield from (Dated(*match.span(), Period(2000 + int(match[1]))) for match in _FISCAL_YEAR.finditer(text))
 
 
 def _quarters_and_months(text: str, language: str) -> Iterator[Dated]:
-    for match in _QUARTER.finditer(text):
-        yield Dated(*match.span(), Period(quarter=int(match[1] or match[2])))
     for quarter in range(1, 5):
-        for match in cue(f"exact_quarter_{quarter}", language).finditer(text):
-            yield Dated(*match.span(), Period(quarter=quarter))
+        pattern = rf"\b(?:[QT]{quarter}|{quarter}[QT])\b|{cue(f'exact_quarter_{quarter}', language).pattern}"
+        yield from (Dated(*match.span(), Period(quarter=quarter)) for match in re.finditer(pattern, text, re.I))
     months = notation(language).months
-    for match in re.finditer(r"[^\W\d_]{3,}", text):
-        # Many short names of months are ordinary words too: "may", "mar", "sept".
-        if match[0].lower() in months and (match[0][0].isupper() or len(match[0]) > 3 or match[0] in ("mai", text)):
-            yield Dated(*match.span(), of_day(0, months[match[0].lower()], 0))
+    for word in re.finditer(r"[^\W\d_]{3,}", text):
+        # Many short names of months are ordinary words too: "may", "mar".
+        if word[0].lower() in months and any((word[0].istitle(), len(word[0]) > 3, word[0] in ("mai", text))):
+            yield Dated(*word.span(), _of_day(0, months[word[0].lower()], 0))

@@ -1,4 +1,4 @@
-"""The one kind of query that the exact checks make: a figure over the rows that meet some conditions."""
+"""The one kind of SELECT that the exact checks make: a figure over the rows that meet some conditions."""
 
 import weakref
 from collections.abc import Sequence
@@ -9,55 +9,36 @@ from typing import NamedTuple
 from critic_mcp.tables import sandbox
 from critic_mcp.tables.model import Column, Table
 
+PERIOD_PARTS = ("its year", "its quarter", "its month", "its day")
+"""Columns that every table has here. No column of its own has a space in its name."""
 _databases: weakref.WeakKeyDictionary[Table, Connection] = weakref.WeakKeyDictionary()
 
 
 class Condition(NamedTuple):
-    column: Column
-    test: str
-    """SQL that follows the column's name, such as "> 400"."""
-
-    @classmethod
-    def among(cls, column: Column, values: Sequence[object]) -> "Condition":
-        return cls(column, "IN ('" + "', '".join(str(value).replace("'", "''") for value in values) + "')")
+    name: str
+    values: Sequence[object]
+    sign: str = "IN"
 
 
-class Group(NamedTuple):
-    label: str
-    value: Decimal | None
-    rows: list[int]
+def aggregate(table: Table, how: str, column: Column, where: Sequence[Condition]) -> tuple[Decimal | None, list[int]]:
+    """The column's sum, avg, median, min, max or count, and its rows: those of the data, or else total rows."""
+    db, names = _loaded(table), ", ".join([*(f"`{condition.name}`" for condition in where), "`is total`"])
+    db.execute(f"CREATE INDEX IF NOT EXISTS [{names}] ON data ({names})")
+    tests = "".join(f" AND `{name}` {sign} ({', '.join('?' * len(values))})" for name, values, sign in where)
+    selected = f"SELECT {how}(`{column.name}`), group_concat(_rowid_) FROM data WHERE 1{tests}"
+    sql = f"{selected} GROUP BY `is total` ORDER BY `is total`"
+    for result, rows in db.execute(sql, [value for condition in where for value in condition.values]).fetchall():
+        return None if result is None else Decimal(f"{result:.15g}"), sorted(map(int, rows.split(",")))
+    return None, []
 
 
-class Query(NamedTuple):
-    table: Table
-    how: str
-    """sum, avg, median, min, max or count."""
-    column: Column | None
-    where: tuple[Condition, ...] = ()
-    by: Column | None = None
-    of_totals: bool = False
-    """Whether it is over the total rows, and not the data."""
-
-    def run(self) -> list[Group]:
-        """One group for each value of `by`, or one in all. Empty if no row meets the conditions."""
-        db, name = _database(self.table), "totals" if self.of_totals else "data"
-        for column, _ in self.where[:1]:
-            db.execute(f"CREATE INDEX IF NOT EXISTS `{name} {column.name}` ON {name} (`{column.name}`)")
-        key, measured = (f"`{column.name}`" if column else "''" for column in (self.by, self.column))
-        where = " AND ".join(f"`{column.name}` {test}" for column, test in self.where) or "1"
-        sql = f"SELECT {key}, {self.how}({measured}), group_concat(_rowid_) FROM {name} WHERE {where} GROUP BY 1"
-        return [
-            Group(str(label), None if value is None else Decimal(f"{value:.15g}"), sorted(map(int, rows.split(","))))
-            for label, value, rows in db.execute(sql)
-        ]
-
-
-def _database(table: Table) -> Connection:
+def _loaded(table: Table) -> Connection:
     if table not in _databases:
-        db, kinds = sandbox.new_database(), {column.name: column.kind for column in table.columns}
-        values = [column.values for column in table.columns]
-        for name, rows in (("data", table.body), ("totals", sorted(table.totals))):
-            sandbox.add_table(db, name, kinds, ((row, *(own[row] for own in values)) for row in rows))
+        db, rows = sandbox.new_database(), range(table.size)
+        kinds = {column.name: column.kind for column in table.columns}
+        kinds |= dict.fromkeys(("is total", *PERIOD_PARTS), "number")
+        added = map(table.totals.__contains__, rows), *zip(*table.periods, strict=True)
+        sandbox.add_table(db, "data", kinds, [rows, *(column.values for column in table.columns), *added])
         _databases[table] = db
         weakref.finalize(table, db.close)
     return _databases[table]

@@ -41,12 +41,12 @@ def new_database() -> sqlite3.Connection:
     return db
 
 
-def add_table(db: sqlite3.Connection, name: str, kinds: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
-    """Add a table. Each row starts with its place among the rows of its file, which becomes its rowid."""
+def add_table(db: sqlite3.Connection, name: str, kinds: Mapping[str, str], columns: Sequence[Iterable[Any]]) -> None:
+    """Add a table. The first of `columns` has each row's place in its file, which becomes its rowid."""
     types = (f"`{column}` {'NUMERIC' if kind in ('number', 'year') else 'TEXT'}" for column, kind in kinds.items())
     db.execute(f"CREATE TABLE `{name}` ({', '.join(f'{typed} COLLATE NOCASE' for typed in types)})")
-    names = ", ".join(f"`{column}`" for column in kinds)
-    db.executemany(f"INSERT INTO `{name}` (_rowid_, {names}) VALUES (?{', ?' * len(kinds)})", rows)
+    insert = f"INSERT INTO `{name}` (_rowid_, `{'`, `'.join(kinds)}`) VALUES (?{', ?' * len(kinds)})"
+    db.executemany(insert, zip(*columns, strict=True))
 
 
 def read_only(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str]]) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def read_only(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str
     db.set_progress_handler(lambda: time.process_time() > end, 10_000)
     try:
         cursor = db.execute(sql)
-        rows = [[_clipped(value) for value in row] for row in cursor.fetchmany(MOST_ROWS + 1)]
+        rows = [list(map(_clipped, row)) for row in cursor.fetchmany(MOST_ROWS + 1)]
     except (sqlite3.Error, MemoryError) as error:
         causes = {"interrupted": f"it took over {SECONDS} seconds of processor time", "": "it needs too much memory"}
         return {"error": causes.get(str(error), str(error))}
@@ -87,7 +87,7 @@ def _rowids(db: sqlite3.Connection, query: str) -> list[int] | None:
 
 if __name__ == "__main__":
     asked, database = json.load(sys.stdin.buffer), new_database()
-    for table in asked["tables"]:
-        add_table(database, table["name"], table["kinds"], zip(*table.pop("columns"), strict=True))
+    for table, packed in asked.pop("tables").items():
+        add_table(database, table, *packed)
     database.execute(f"PRAGMA hard_heap_limit = {_BYTES}")
     json.dump(read_only(database, asked["sql"], asked["filters"]), sys.stdout)

@@ -5,8 +5,8 @@ import re
 import subprocess
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from critic_mcp.errors import InputError
 from critic_mcp.tables import sandbox
@@ -20,8 +20,7 @@ _PATIENCE = 30
 """Seconds by the clock. The query's own limit is on processor time."""
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """Some rows and columns of a table, under the name that a query knows them by."""
 
     name: str
@@ -30,8 +29,7 @@ class Use:
     columns: list[Column]
 
 
-@dataclass(frozen=True)
-class Selected:
+class Selected(NamedTuple):
     header: list[str]
     rows: list[list[Value]]
     is_cut: bool
@@ -45,41 +43,21 @@ def run_select(sql: str, tables: Mapping[str, Table], known: Collection[float] =
     """The result of one SELECT, which may calculate with the `known` figures. A bad one raises `InputError`."""
     if len(sql) > LONGEST:
         raise InputError(f"The query is over {LONGEST:,} characters long. Split it into smaller steps.")
-    parts = [
-        Use(name + end, table, rows, table.columns)
-        for name, table in tables.items()
-        for end, rows in _data_and_totals(table)
-    ]
-    names = {part.name.lower() for part in parts} | {c.name.lower() for part in parts for c in part.columns}
-    statement = Select.read(sql, names)
+    data = [Use(name, table, table.body, table.columns) for name, table in tables.items()]
+    parts = data + [Use(name + TOTALS, table, sorted(table.totals), columns) for name, table, _, columns in data]
+    names = [part.name for part in parts] + [column.name for part in data for column in part.columns]
+    statement = Select(sql, set(map(str.lower, names)))
     named = {part.name.lower(): part for part in parts if part.name.lower() in statement.words}
-    reply = _in_sandbox(
-        {"tables": list(map(_packed, named.values())), "sql": statement.sql, "filters": [*statement.filters(named)]}
-    )
+    reply = _in_sandbox(statement, named)
     if "error" in reply:
-        raise InputError(f"The query failed: {reply['error'].rstrip('.')}. {_help(list(named.values()) or parts[::2])}")
+        raise InputError(f"The query failed: {reply['error'].rstrip('.')}. {_help(list(named.values()) or data)}")
     return _selected(reply, named, statement.own_figures(known))
 
 
-def _data_and_totals(table: Table) -> list[tuple[str, list[int]]]:
-    return [("", table.body), (TOTALS, sorted(table.totals))]
-
-
-def _selected(reply: dict[str, Any], named: Mapping[str, Use], own: set[float] | None) -> Selected:
-    rows, read = reply["rows"][: sandbox.MOST_ROWS], dict(reply["read"])
-    uses = [_narrowed(part, reply) for name, part in named.items() if name in read]
-    computed = [value for row in rows for value in row if not _is_among(value, own)] if uses and own is not None else []
-    header = [re.sub(r"`|\* 1\.0 (?=/)| (?=[(),.])|(?<=[(.]) ", "", name) for name in reply["header"]]
-    return Selected(header, rows, len(rows) < len(reply["rows"]), uses, computed)
-
-
-def _packed(part: Use) -> dict[str, Any]:
-    kinds, values = {c.name: c.kind for c in part.columns}, [[c.values[row] for row in part.rows] for c in part.columns]
-    return {"name": part.name.lower(), "kinds": kinds, "columns": [part.rows, *values]}
-
-
-def _in_sandbox(request: dict[str, Any]) -> dict[str, Any]:
-    command, sent = [sys.executable, "-I", "-S", sandbox.__file__], json.dumps(request).encode()
+def _in_sandbox(statement: Select, named: Mapping[str, Use]) -> dict[str, Any]:
+    tables = {name: _packed(part, statement) for name, part in named.items()}
+    sent = json.dumps({"tables": tables, "sql": statement.sql, "filters": list(statement.filters(named))}).encode()
+    command = [sys.executable, "-I", "-S", sandbox.__file__]
     try:
         done = subprocess.run(command, input=sent, capture_output=True, timeout=_PATIENCE, check=True)
     except subprocess.SubprocessError:
@@ -87,12 +65,26 @@ def _in_sandbox(request: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(done.stdout))
 
 
+def _packed(part: Use, statement: Select) -> tuple[dict[str, str], list[Sequence[Value]]]:
+    """The kinds and the values of the columns that a statement may read, of which SQL needs at least one."""
+    read = [c for c in part.columns if statement.reads_all or c.name.lower() in statement.words] or part.columns[-1:]
+    return {c.name: c.kind for c in read}, [part.rows, *(list(map(c.values.__getitem__, part.rows)) for c in read)]
+
+
+def _selected(reply: dict[str, Any], named: Mapping[str, Use], own: set[float] | None) -> Selected:
+    rows = reply["rows"][: sandbox.MOST_ROWS]
+    uses = [_narrowed(part, reply) for name, part in named.items() if name in dict(reply["read"])]
+    computed = [value for value in chain(*rows) if uses and own is not None and not _is_among(value, own)]
+    header = [re.sub(r"`|\* 1\.0 (?=/)| (?=[(),.])|(?<=[(.]) ", "", name) for name in reply["header"]]
+    return Selected(header, rows, len(rows) < len(reply["rows"]), uses, computed)
+
+
 def _narrowed(part: Use, reply: dict[str, Any]) -> Use:
     """With only the rows that the query picked, and the columns that it read."""
     name = part.name.lower()
     picked = [part.rows if rows is None else rows for own, rows in reply["used"] if own == name] or [part.rows]
     columns = [column for column in part.columns if [name, column.name] in reply["read"]]
-    return Use(part.name, part.table, sorted(set().union(*picked)), columns)
+    return Use(part.name, part.table, sorted(set(chain(*picked))), columns)
 
 
 def _is_among(value: Value, figures: set[float]) -> bool:
@@ -103,8 +95,8 @@ def _is_among(value: Value, figures: set[float]) -> bool:
 
 
 def _help(parts: Sequence[Use]) -> str:
-    def described(column: Column) -> str:
-        return " ".join(filter(None, (f'"{column.name}"', column.kind, unit_name(column.unit))))
+    def typed(column: Column) -> str:
+        return f'"{column.name}" {column.kind} {unit_name(column.unit)}'.strip()
 
-    listed = [f"{part.name} ({', '.join(map(described, part.columns[:40]))})" for part in parts[:8]]
+    listed = [f"{part.name} ({', '.join(map(typed, part.columns[:40]))})" for part in parts[:8]]
     return f"Write one SQLite SELECT over: {'; '.join(listed)}." if listed else "The evidence has no table to query."

@@ -2,27 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import compress, count, product
 
+from critic_mcp.documents.formats.document import SUMS_UP
 from critic_mcp.languages.cues import cue
 from critic_mcp.tables.model import SAMPLE, Column, Table
 
-_FORMULA = "∑"
-"""Ends the first cell of a row that a spreadsheet's formula shows to be a total."""
 _LONGEST_RUN = 40
-_MOST_PARTS = 5000
+_MOST_LABELS = 5000
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 
 
 class _Sums:
     """A column of numbers, to try sums in."""
 
     def __init__(self, column: Column) -> None:
-        self._numbers = column.numbers
+        self._column = column
         amounts = filter(None, map(column.amount, range(min(len(column.cells), 20))))
         self._error = float(max((amount.error for amount in amounts), default=0))
 
     def of(self, rows: Iterable[int]) -> float:
-        return sum(map(self._numbers.__getitem__, rows))
+        return sum(map(self._column.numbers.__getitem__, rows))
 
     def fit(self, total: float, parts: float, count: int) -> bool:
         """Whether a total is the sum of `count` rounded parts."""
@@ -37,38 +37,36 @@ def mark_totals(table: Table) -> None:
     """Fill in the table's `totals`, `doubtful` and `adds_up`."""
     columns = [_Sums(column) for column in table.measures[:12] if not cue("table_rank", None).fullmatch(column.header)]
     table.totals, hinted = _labelled_totals(table)
-    rest = sorted(set(range(table.size)) - table.totals - hinted)
-    sums = {column: column.of(rest) for column in columns}
+    rest, labels = sorted(set(range(table.size)) - table.totals - hinted), (table.labels or table.columns)[0]
 
-    def fit(rows: Iterable[int]) -> bool:
-        return any(column.fit(column.of(rows), sums[column], len(rest)) for column in columns)
+    def is_whole(rows: list[int]) -> bool:
+        return bool(rows) and any(column.fit(column.of(rows), column.of(rest), len(rest)) for column in columns)
 
-    labels = (table.labels or table.columns)[0]
-    whole = [
-        rows for rows in _by_label(labels, table.totals) if not cue("table_mean", None).search(labels.cells[rows[0]])
-    ]
-    for rows in _by_label(labels, hinted):
-        (table.totals if fit(rows) else table.doubtful).update(rows)
-    if not any(map(fit, [*_by_label(labels, table.totals), list(chain(*whole))])):
-        table.adds_up = not (columns and whole)
+    summing = [row for row in table.totals if not cue("table_mean", None).search(labels.cells[row])]
+    for place, rows in enumerate(_by_label(labels, hinted)):
+        (table.totals if place < _LONGEST_RUN and is_whole(rows) else table.doubtful).update(rows)
+    if not any(map(is_whole, [summing, *_by_label(labels, table.totals)[::-1][:_LONGEST_RUN]])):
+        table.adds_up = not all((columns, summing))
         _mark_unlabelled(table, rest, columns)
 
 
 def _labelled_totals(table: Table) -> tuple[set[int], set[int]]:
     """The rows whose label says that they are totals, and those whose label only hints at it."""
     first = table.columns[0].cells
-    named = {row for row, cell in enumerate(first) if cell.endswith(_FORMULA)}
+    named = {row for row, cell in enumerate(first) if cell.endswith(SUMS_UP)}
     hinted = {table.size - 1} if table.size > 2 and not first[-1] and all(first[:-1]) else set()
     for column in {table.columns[0], *table.labels[:3]}:
-        sure, hints = _total_labels(column)
-        named.update(row for row, cell in enumerate(column.cells) if cell in sure)
-        hinted.update(row for row, cell in enumerate(column.cells) if cell in hints)
+        for rows, labels in zip((named, hinted), _total_labels(column), strict=True):
+            rows.update(compress(count(), map(labels.__contains__, column.cells)))
     return named, hinted - named
 
 
 def _total_labels(column: Column) -> tuple[set[str], set[str]]:
+    # Labels that differ only in their digits, as a long column's codes do, are first tried as one.
+    shapes = set("\n".join(column.cells).translate(_DIGITS_ALIKE).split("\n"))
+    patterns = cue("table_total", None), cue("table_group", None)
     labels = set(column.cells)
-    found, hints = (set(filter(cue(name, None).fullmatch, labels)) for name in ("table_total", "table_group"))
+    found, hints = (set(filter(own.fullmatch, labels if any(map(own.fullmatch, shapes)) else ())) for own in patterns)
     # A function named `total` stands amid other rows, and in a column of continents "Europe" is an ordinary row.
     words = set(filter(str.islower, found)) - {column.cells[0], column.cells[-1]}
     return found - words, words | (hints if 2 * len(hints) < len(labels - found) else set())
@@ -83,11 +81,10 @@ def _by_label(column: Column, rows: Iterable[int]) -> list[list[int]]:
 
 def _mark_unlabelled(table: Table, rows: list[int], columns: list[_Sums]) -> None:
     """Rows such as "United Kingdom" or "Northern region", which only their numbers give away."""
-    for labels in table.labels[:3]:
-        groups = _by_label(labels, rows)
-        for column in columns[:3] if len(groups) <= _MOST_PARTS else ():
-            _mark_half(table, groups, column)
-    if columns and table.labels and 3 < len(rows) <= SAMPLE and table.totals.isdisjoint(rows):
+    groupings = [_by_label(labels, rows) for labels in table.labels[:3] if len(set(labels.cells)) <= _MOST_LABELS]
+    for groups, column in product(groupings, columns[:3]):
+        _mark_half(table, groups, column)
+    if all((columns, table.labels, 3 < len(rows) <= SAMPLE, table.totals.isdisjoint(rows))):
         _mark_runs(table, rows, columns)
         _mark_runs(table, rows[::-1], columns)
 

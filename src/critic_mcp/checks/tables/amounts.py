@@ -1,96 +1,86 @@
 """Claims that give one figure: a cell, a sum, an average, a count or a share."""
 
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import product
 
-from critic_mcp.checks.amounts import Amount, Pair, equals, numeral
+from critic_mcp.checks.amounts import Pair, equals, numeral
 from critic_mcp.checks.model import Outcome, given, require, rule_out, sole
-from critic_mcp.checks.tables.index import Name
+from critic_mcp.checks.tables import values
 from critic_mcp.checks.tables.reading import TableReading
-from critic_mcp.checks.tables.scopes import (
-    Worked,
-    caption,
-    how_of,
-    periods_of,
-    query_for,
-    require_whole,
-    value,
-    verdict_on,
-)
-from critic_mcp.checks.wording import precedes, said
+from critic_mcp.checks.tables.values import Worked, how_of, periods_of, value, verdict_on
+from critic_mcp.checks.tables.vocabulary import Name
+from critic_mcp.checks.wording import GAP, said
 from critic_mcp.languages.phrases import say
-from critic_mcp.quantities.cells import read_cell
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN
-from critic_mcp.tables.model import Column
-from critic_mcp.tables.query import Condition
+from critic_mcp.tables.model import Amount
+from critic_mcp.tables.periods import ALWAYS
+from critic_mcp.tables.query import Condition, aggregate
 
 _SIGNS = {"exact": "=", "above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
-_CUES = {"": (), "avg": ("average", "per"), "median": ("median",), "sum": ("sum",)}
+_CUES = {"": (), "average": ("average", "per"), "median": ("median",), "sum": ("sum",)}
 
 
-def amount(reading: TableReading) -> Outcome:
+def one_amount(reading: TableReading) -> Outcome:
     """A cell, or the sum, average or median of several."""
     stated, how, periods = sole(reading.stated), how_of(reading), periods_of(reading)
     is_list = len({name.column for name in reading.names}) < len(reading.names) or len(periods) > 1
     require(reading.is_explained(*_CUES[how]), how or not is_list)
-    worked = value(reading, reading.names, periods, how)
+    found, _, rows, [column] = worked = value(reading, reading.names, periods, how)
     # "The depots had sales above 500" is about each of them.
-    rule_out(worked.rows[1:] and reading.nouns and not how and stated.bound not in ("exact", "about"))
-    others = _other_readings(reading, given(query_for(reading, "sum", (), periods).column), worked)
-    return verdict_on(reading, [Pair(stated, worked.amount, others)], worked)
-
-
-def _other_readings(reading: TableReading, column: Column, worked: Worked) -> list[Amount]:
-    """A loss without its sign; the table's own total; or a cell such as £380,000 in full, despite a note on scale."""
-    size = worked.amount._replace(value=abs(worked.amount.value))
-    if worked.rows[1:]:
-        return [size, *filter(None, map(column.amount, () if reading.names else reading.table.totals))]
-    written = read_cell(column.cells[worked.rows[0]], column.mark, reading.language)
-    return [size, Amount(written.value, written.unit)] if written and written.unit != PLAIN else [size]
+    require(not rows[1:] or not reading.nouns or how or stated.bound in ("exact", "about"))
+    # The claim may mean a loss without its sign, or the table's own total.
+    totals = filter(None, map(column.amount, () if reading.names or not rows[1:] else reading.table.totals))
+    return verdict_on(reading, [Pair(stated, found, [found._replace(value=abs(found.value)), *totals])], worked)
 
 
 def row_count(reading: TableReading) -> Outcome:
     """As in "There are 12 depots" and "3 orders had revenue above $145"."""
     require(reading.is_explained("sum", "distinct"))
-    stated, start = sole(
-        [(own, start) for own in reading.stated for start in reading.nouns if _counts(reading, own, start)]
-    )
-    query, noun = query_for(reading, "count", reading.names, periods_of(reading)), reading.nouns[start]
-    limits = [_limit(reading, figure) for figure in reading.stated if figure is not stated]
-    rows = sole(query._replace(where=(*query.where, *limits)).run()).rows
-    size = len({noun.cells[row] for row in rows}) if noun else len(rows)
+    stated, start = sole([pair for pair in product(reading.stated, reading.nouns) if _counts(reading, *pair)])
+    limits = [_as_condition(reading, figure) for figure in reading.stated if figure is not stated]
+    worked, noun = counted(reading, reading.names, limits), reading.nouns[start]
+    size = len(set(map(noun.cells.__getitem__, worked.rows)) if noun else worked.rows)
     # With no limit on it, a measure such as "Count" or "Visitors" holds the figure itself.
-    rule_out(size < len(rows) if limits else reading.is_named or (reading.measure and not noun))
-    require_whole(reading, rows)
+    rule_out(size < len(worked.rows) if limits else reading.is_named or (reading.measure and not noun))
+    values.require_whole(reading, worked.rows)
     reading.sure &= size / 2 <= stated.value <= size * 2  # One that is far off more likely counts something else.
-    where = caption(", ".join(f"{own.column.header} {own.test}" for own in limits), reading.names, periods_of(reading))
+    working = say(reading.language, "exact_count", what=worked.working, count=numeral(Decimal(size), reading.language))
+    return verdict_on(reading, [Pair(stated, Amount(Decimal(size)))], worked._replace(working=working))
+
+
+def counted(reading: TableReading, names: Sequence[Name], limits: Sequence[Condition] = ()) -> Worked:
+    """The number of rows with these labels in the claim's period, and words that say which they are."""
+    table, periods = reading.table, periods_of(reading)
+    _, rows = aggregate(
+        table, "count", table.columns[0], [*values.conditions(reading, names, periods, ALWAYS), *limits]
+    )
+    where = values.caption(", ".join(f"{name} {sign} {limit:.15g}" for name, [limit], sign in limits), names, periods)
     what = f"{say(reading.language, 'exact_rows_counted')} ({where})".removesuffix(" ()")
-    working = say(reading.language, "exact_count", what=what, count=numeral(Decimal(size), reading.language))
-    worked = Worked(Amount(Decimal(size)), working, reading.found.cite(rows, [own.column for own in limits]))
-    return verdict_on(reading, [Pair(stated, worked.amount)], worked)
+    return Worked(Amount(Decimal(len(rows))), what, rows, [header.column for header in reading.measure])
 
 
 def _counts(reading: TableReading, figure: Figure, noun: int) -> bool:
     """Whether only labels stand between a figure and the word for the rows that starts at `noun`."""
-    between = said("distinct", None).sub("", reading.wording.rest[figure.end : noun])
-    return figure.unit == PLAIN and noun > figure.end and not between.strip("\0 ")
+    between = said(None, "distinct").sub("", reading.rest[figure.end : noun])
+    return figure.unit == PLAIN and noun > figure.end and not between.strip(f"{GAP} ")
 
 
-def _limit(reading: TableReading, figure: Figure) -> Condition:
+def _as_condition(reading: TableReading, figure: Figure) -> Condition:
     """The condition that a figure such as "above $145" puts on the measure."""
-    column = given(query_for(reading, "max", (), periods_of(reading)).column)
-    is_money = figure.unit.dimension.isupper() and column.unit == PLAIN
-    require(reading.is_named, is_money or figure.unit in (PLAIN, column.unit))
-    return Condition(column, f"{given(_SIGNS.get(figure.bound))} {figure.value:f}")
+    column = values.header_for(reading, periods_of(reading)).column
+    require(reading.is_named, figure.unit in (PLAIN, column.unit) or (figure.unit.is_money and column.unit == PLAIN))
+    return Condition(column.name, [float(figure.value)], given(_SIGNS.get(figure.bound)))
 
 
-def share(reading: TableReading) -> Outcome:
+def share_of_whole(reading: TableReading) -> Outcome:
     """As in "Birk accounted for 24% of sales" and "Net income was 5% of revenue"."""
     stated, periods, language = sole(reading.stated), periods_of(reading), reading.language
-    has_whole = precedes("out_of", reading.claim.text, stated.end, language)
+    has_whole = reading.precedes(stated.end, "out_of")
     require(stated.unit == PERCENT, reading.is_explained("share", "sum"), has_whole or reading.says("share"))
     wholes = [n for n in reading.names if (n.start > stated.start if has_whole else reading.follows(n.start, "within"))]
-    column = sole({name.column for name in reading.names if name not in wholes})
+    column = sole({name.column for name in set(reading.names) - set(wholes)})
     part = value(reading, [n for n in reading.names if n not in wholes or n.column is not column], periods, "sum")
     whole = value(reading, wholes or _whole_row(reading), periods, "sum")
     (top, unit, error), (bottom, other_unit, other_error) = part.amount, whole.amount
@@ -103,10 +93,7 @@ def share(reading: TableReading) -> Outcome:
 
 def _whole_row(reading: TableReading) -> list[Name]:
     """A row such as "World", which is the whole if the other rows do not add up to it."""
-    table = reading.table
-    if table.adds_up:
-        return []
-    column = given(next(iter(table.labels), None))
-    label = sole({column.cells[row] for row in table.totals})
-    require(said("whole_row", None).match(label))
-    return [Name(0, 0, column, label)]
+    columns, rows = reading.table.labels[:1] * (not reading.table.adds_up), reading.table.totals
+    names = [Name(0, 0, column, sole({column.cells[row] for row in rows})) for column in columns]
+    require(*(said(None, "whole_row").match(name.cell) for name in names))
+    return names

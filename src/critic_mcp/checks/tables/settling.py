@@ -1,67 +1,61 @@
 """Settle a plainly worded claim from the tables, if all that speak of it agree."""
 
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 from critic_mcp.checks.catalogue import Sourced
-from critic_mcp.checks.draft import OwnCell
-from critic_mcp.checks.material import Material
-from critic_mcp.checks.model import Claim, Outcome, UnsureError, require, rule_out, sole
+from critic_mcp.checks.material import Draft, Material
+from critic_mcp.checks.model import Claim, Outcome, attempts, given, require, rule_out, sole
 from critic_mcp.checks.tables import amounts, changes, ranks
-from critic_mcp.checks.tables.index import Vocabulary
 from critic_mcp.checks.tables.reading import TableReading
+from critic_mcp.checks.tables.vocabulary import Vocabulary
 from critic_mcp.checks.wording import said
 from critic_mcp.evidence.matching import mismatches, missing_figures
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.words import coverage
 from critic_mcp.quantities.cells import read_header
-from critic_mcp.tables.reading import mark_continued
 
 _LONGEST = 300
-_KINDS = (amounts.amount, amounts.row_count, amounts.share, changes.change, ranks.extreme)
+_KINDS = (amounts.one_amount, amounts.row_count, amounts.share_of_whole, changes.difference, ranks.extreme)
 
 
-def check(claim: Claim, material: Material) -> Outcome | None:
-    require(material.tables, len(claim.text) <= _LONGEST)
-    cell, outcomes = material.draft.cell(claim), []
-    mark_continued([found.table for found in material.tables if found.source.file])
-    for found in material.tables:
-        with suppress(UnsureError):
-            outcomes.append(_in_table(claim, cell, found, material.draft.once(Vocabulary, found.table, claim.language)))
+def check(claim: Claim, material: Material) -> Outcome:
+    require(len(claim.text) <= _LONGEST)
+    outcomes = list(attempts(partial(_in_table, claim, material.draft), material.tables))
     sole({(outcome.verdict, outcome.correction) for outcome in outcomes})
-    prose = [] if cell else material.passages_about(f"{claim.text} {claim.subject}", claim.language)
-    rule_out(*(_takes_other_side(passage, claim, outcomes[0]) for passage in prose if not passage.cell))
+    rule_out(*(_takes_other_side(passage, claim, outcomes[0]) for passage in material.passages if not passage.cell))
     return outcomes[0]
 
 
-def _in_table(claim: Claim, cell: OwnCell | None, found: Sourced, index: Vocabulary) -> Outcome:
-    imagined, words = said("hypothetical", claim.language), f"{claim.text} {claim.setting}"
+def _in_table(claim: Claim, draft: Draft, found: Sourced) -> Outcome:
+    index, words = draft.once(Vocabulary, found.table, claim.language), f"{claim.text} {claim.setting}"
+    imagined = said(claim.language, "hypothetical")
     rule_out(imagined.search(index.title) and not imagined.search(words))
-    reading = TableReading(replace(claim, text=_cell_words(cell, claim.language)) if cell else claim, found, index)
+    of_cell = next(attempts(partial(_cell_reading, draft, found, index), [claim]), None)
+    reading = of_cell or TableReading(claim, found, index)
     if found.source.from_web and not (reading.names and reading.is_named):
         # Any page may have a row "Revenue" or "2024", so the claim must also name what this one is about.
         require(coverage(found.table.title, words, claim.language) >= 0.5)
-    if cell:
-        reading.claim, reading.stated = claim, [*reading.stated, cell.figure]
     _drop_size(reading)
-    for kind in _KINDS[: 1 if cell else None]:
-        with suppress(UnsureError):
-            return kind(copy(reading))
-    raise UnsureError
+    return given(next(attempts(lambda kind: kind(copy(reading)), _KINDS[: 1 if of_cell else None]), None))
 
 
-def _cell_words(cell: OwnCell, language: str) -> str:
-    """What a cell of the checked text is about: its row's labels and its header."""
-    labels = (column.cells[cell.row] for column in cell.table.columns if column not in cell.table.measures)
-    return ", ".join((*labels, read_header(cell.column.header, language).name))
+def _cell_reading(draft: Draft, found: Sourced, index: Vocabulary, claim: Claim) -> TableReading:
+    """A cell of the checked text is about its row's labels and its header."""
+    table, row, column, figure = draft.number_cell(claim)
+    labels = (own.cells[row] for own in table.columns if own not in table.measures)
+    words = ", ".join((*labels, read_header(column.header, claim.language).name))
+    reading = TableReading(replace(claim, text=words), found, index)
+    reading.claim, reading.stated = claim, [*reading.stated, figure]
+    return reading
 
 
 def _drop_size(reading: TableReading) -> None:
     """Pass over the "three" of "across the three regions", if there are three."""
     for figure in reading.stated[:] if reading.stated[1:] or reading.says("most", "least") else ():
         column = reading.nouns.get(figure.end + 1)
-        if column and len({column.cells[row] for row in reading.table.body}) == figure.value:
+        if column and len(set(map(column.cells.__getitem__, reading.table.body))) == figure.value:
             reading.stated.remove(figure)
 
 
