@@ -62,7 +62,7 @@ def outline(code):
     for section in ("phrases", "report"):
         for name, template in data(code).get(section, {}).items():
             found[section, name] = {part[1] for part in Formatter().parse(template)} - {None}
-    for section in ("language", "arithmetic", "periods"):
+    for section in ("language", "periods"):
         found |= {(section, name): type(entry) for name, entry in data(code)[section].items()}
     return found
 

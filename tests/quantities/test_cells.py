@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from critic_mcp.quantities.cells import cell_dates, decimal_marks, read_cell, read_header
+from critic_mcp.quantities.cells import decimal_marks, read_cell, read_header
+from critic_mcp.quantities.dates import date_readings
 from critic_mcp.quantities.notation import unit_of
 
 
@@ -59,7 +60,7 @@ def test_which_decimal_mark_a_cell_proves(text, marks):
     ],
 )
 def test_a_date_has_each_reading_that_is_possible(text, readings):
-    assert cell_dates(text) == readings
+    assert date_readings(text) == readings
 
 
 @pytest.mark.parametrize(

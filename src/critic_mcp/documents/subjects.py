@@ -64,8 +64,7 @@ def _end_of_its_number(text: str, start: int, end: int, language: str) -> int:
     before = text[max(0, start - 20) : start].split()[-1:]
     opens = all(map(cue("definite_article", language).fullmatch, before))
     counts = not opens and content_words("".join(rest.split()[:1]), language) and not _verb_follows(rest, language)
-    measures = (unit := unit_pattern(language).match(rest)) and unit["unit"]
-    return end if counts or measures else number.end()
+    return end if counts or unit_pattern(language).match(rest) else number.end()
 
 
 def _noun_at(text: str, place: int, language: str) -> str:

@@ -28,6 +28,11 @@ def sections(name: str, language: str | None) -> list[dict[str, Any]]:
     return [data(code).get(name, {}) for code in (dict.fromkeys((own, "en")) if own in LANGUAGES else LANGUAGES)]
 
 
+def merged(name: str, entry: str, language: str | None) -> dict[str, Any]:
+    """One entry that is a table, from all of the `sections` that have it."""
+    return {key: value for section in sections(name, language) for key, value in section.get(entry, {}).items()}
+
+
 def written_in(language: str) -> str:
     """The language of our own words for a text in `language`."""
     return base(language) if base(language) in LANGUAGES else "en"

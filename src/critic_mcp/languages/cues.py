@@ -14,14 +14,16 @@ _ORDERS = (
 @lru_cache(maxsize=2048)
 def wording(name: str, language: str | None) -> str:
     """A cue as a group to build a pattern from. "news|changing" stands for the wordings of both cues."""
-    if "|" in name:
-        return f"(?:{'|'.join(wording(each, language) for each in name.split('|'))})"
+    listed = [entry for each in name.split("|") for entry in _cue_entries(each, language)]
+    return f"(?:{'|'.join(listed) or '(?!)'})"
+
+
+def _cue_entries(name: str, language: str | None) -> list[str]:
     if name not in data("en")["cues"]:
         raise KeyError(name)
     tables = sections("cues", language)
     false_friends = tables[0].get("false_friends", ())
-    listed = [entry for table in tables for entry in table.get(name, ()) if entry not in false_friends]
-    return f"(?:{'|'.join(listed) or '(?!)'})"
+    return [entry for table in tables for entry in table.get(name, ()) if entry not in false_friends]
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ import re
 
 from critic_mcp.languages.catalog import LANGUAGES, data, read_language_file
 from critic_mcp.languages.catalog import base as base
+from critic_mcp.languages.tokens import ONLY_LETTERS
 
 UNKNOWN = "und"
 
@@ -29,25 +30,32 @@ _SCRIPTS = {
 }
 _NOT_LATIN = re.compile(f"[{''.join(_SCRIPTS.values())}]")
 _INSIDE_A_NAME = re.compile(r"\b([A-Z]\w*)(?: (?:d[aeiou]l?|l[aeo]s?|v[ao]n|der)){1,2} (?=[A-Z])")
-_WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_](?![./])")  # A letter before a full stop is an initial or a unit.
+_INITIAL = re.compile(r"(?<![^\W\d_])[^\W\d_](?=[./])")
+"""A lone letter that is an initial or a unit, and so no function word."""
 
 
 def detect(text: str, default: str = "en") -> str:
     """A two-letter code; `default` when the text gives no sign; `UNKNOWN` for a language not listed here."""
-    sample = text[:3000]
+    sample = _INITIAL.sub("", text[:3000])
     foreign = "".join(_NOT_LATIN.findall(sample))
-    if len(foreign) * 3 > sum(map(len, _WORD.findall(sample))):
+    if len(foreign) * 3 > sum(map(len, ONLY_LETTERS.findall(sample))):
         return next(code for code, letters in _SCRIPTS.items() if re.search(f"[{letters}]", foreign))
     # Names say nothing about the sentence around them, and nor does the "da" in "Leonardo da Vinci".
-    words = _WORD.findall(_INSIDE_A_NAME.sub(r"\1 ", sample))
-    first = "".join(words[:1]).lower()
-    opens_a_name = len(words) > 1 and words[1].istitle() and first not in FUNCTION_WORDS["en"]  # As "Los Angeles" does.
-    common = list(filter(str.islower, words if opens_a_name else [first, *words[1:]]))
+    words = ONLY_LETTERS.findall(_INSIDE_A_NAME.sub(r"\1 ", sample))
+    common, before_a_noun = _outside_names(words)
     letters = "".join(common) + "¿" * ("¿" in sample)
-    scores = {code: _score(code, common, letters, first * opens_a_name) for code in _SIGNS}
+    scores = {code: _score(code, common, letters, before_a_noun) for code in _SIGNS}
     if max(scores.values()) * 12 < len(common) and (len(common) > 24 or not letters.isascii()):
         return UNKNOWN
     return _best(scores, words, common, default)
+
+
+def _outside_names(words: list[str]) -> tuple[list[str], str]:
+    """The words in lower case. The first is given apart if it may open a name, as in "Los Angeles" or "Das Werk"."""
+    first, common = "".join(words[:1]).lower(), list(filter(str.islower, words))
+    if "".join(words[1:2]).istitle() and first not in FUNCTION_WORDS["en"]:
+        return common, first
+    return list(filter(str.islower, [first, *words[1:]])), ""
 
 
 def _score(code: str, common: list[str], letters: str, before_a_noun: str) -> int:

@@ -21,6 +21,8 @@ _TOKEN = re.compile(rf"(?:(?<![^\s(*_])[-−](?=\d))?{_LETTERS}(?:(?:{_JOINER}){
 COMPOUND = rf"{_LETTERS}(?:(?:[-&]|['’](?!s\b)){_LETTERS})*"
 """A pattern for a word with its hyphens: "Jean-Luc", "AT&T", "O'Neill"."""
 _COMPOUND = re.compile(COMPOUND)
+ONLY_LETTERS = re.compile(r"[^\W\d_]+")
+"""Matches each run of letters, so both parts of "thirty-six" and of "l'usine"."""
 _ALIKE = str.maketrans("’‘“”–—−", "''\"\"---")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 _STEM_LENGTH = 7

@@ -34,23 +34,25 @@ def name_spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
     language = language or detect(text)
     if _is_headline(text, language):
         return name_spans(text.split()[0], language)
-    nouns = capitalises_nouns(language)
     spans: list[tuple[int, int]] = []
-    joinable = False
-    for match in compiled(_NAME_TOKEN, language, 0).finditer(text):
-        capital = _is_capitalised(match)
-        if match["code"]:
-            spans.append(match.span("code"))
-            joinable = False
-        elif capital and joinable:
-            spans[-1] = (spans[-1][0], match.end())
-        elif capital and _may_open_a_name(match[0], language):
-            joinable = not (nouns and _is_common_noun(text, *match.span(), language))
-            spans += [match.span()] * joinable
-        elif joinable:
-            is_joiner = bool(compiled("<name_joiners>", language, 0).fullmatch(match[0]))
-            joinable = is_joiner and not (nouns and _has_article("definite", text, spans[-1][0], language))
+    is_open = False
+    for word in compiled(_NAME_TOKEN, language, 0).finditer(text):
+        if word["code"]:
+            spans.append(word.span("code"))
+            is_open = False
+        elif not _is_capitalised(word):
+            is_open = is_open and _joins(word, spans[-1][0], language)
+        elif is_open:
+            spans[-1] = (spans[-1][0], word.end())
+        elif is_open := _may_open_a_name(word[0], language) and not _is_common_noun(word, language):
+            spans.append(word.span())
     return spans
+
+
+def _joins(word: re.Match[str], start: int, language: str) -> bool:
+    """Whether a small word may go on with the name that begins at `start`. In "der Bau der Brücke" it does not."""
+    is_joiner = compiled("<name_joiners>", language, 0).fullmatch(word[0])
+    return bool(is_joiner) and not _has_article("definite", word.string, start, language)
 
 
 def _is_headline(text: str, language: str) -> bool:
@@ -72,16 +74,16 @@ def _may_open_a_name(word: str, language: str) -> bool:
 
 
 def _has_article(article: str, text: str, start: int, language: str) -> bool:
-    """Whether such an article stands before `start`, perhaps with an inflected adjective between."""
+    """Where nouns have a capital: whether such an article stands before `start`, perhaps with an adjective between."""
     pattern = rf"(?<![\w.,])<noun_after_{article}> (?:(?-i:[a-zäöüß]+e[mnrs]?) )?$"
-    return bool(compiled(pattern, language).search(text, max(0, start - 50), start))
+    return capitalises_nouns(language) and bool(compiled(pattern, language).search(text, max(0, start - 50), start))
 
 
-def _is_common_noun(text: str, start: int, end: int, language: str) -> bool:
-    if not text[start:end].istitle() or not text[start:end].isalpha():
+def _is_common_noun(word: re.Match[str], language: str) -> bool:
+    if not (capitalises_nouns(language) and word[0].istitle() and word[0].isalpha()):
         return False
-    ending = compiled(r"\w{2}<noun_endings>$", language, 0).search(text[start:end])
-    return bool(ending) or _has_article("indefinite", text, start, language)
+    ending = compiled(r"\w{2}<noun_endings>$", language, 0).search(word[0])
+    return bool(ending) or _has_article("indefinite", word.string, word.start(), language)
 
 
 def names(text: str, language: str | None = None) -> list[str]:
@@ -95,9 +97,7 @@ def proper_names(text: str, language: str | None = None) -> list[str]:
 
     def doubtful(start: int, end: int) -> bool:
         lone = text[start:end].istitle() and " " not in text[start:end]
-        return lone and (
-            start == 0 or (capitalises_nouns(language) and _has_article("definite", text, start, language))
-        )
+        return lone and (start == 0 or _has_article("definite", text, start, language))
 
     return list(dict.fromkeys(text[start:end] for start, end in name_spans(text, language) if not doubtful(start, end)))
 

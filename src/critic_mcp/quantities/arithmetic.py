@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import lru_cache
 
 from critic_mcp.languages.catalog import sections
-from critic_mcp.languages.cues import compiled, cue
+from critic_mcp.languages.cues import compiled
 from critic_mcp.quantities.calculator import MAX_LENGTH
 from critic_mcp.quantities.figures import read_number
-from critic_mcp.quantities.notation import notation
+from critic_mcp.quantities.notation import PERCENT, alternatives, notation
 from critic_mcp.quantities.spelled import cardinals
 
 _OPERATIONS = {
@@ -86,7 +86,7 @@ def _may_be_a_name(words: str) -> bool:
 def _in_digits(text: str, language: str) -> str:
     if len(text) > MAX_LENGTH:
         return ""
-    text = cue("sum_percent", language).sub("%", " ".join(text.lower().replace("`", "").split()).rstrip(".!? "))
+    text = _percent_words(language).sub("%", " ".join(text.lower().replace("`", "").split()).rstrip(".!? "))
 
     def plain(match: re.Match[str]) -> str:
         number = read_number(match[0], notation(language).decimal_mark)
@@ -100,13 +100,19 @@ def _in_digits(text: str, language: str) -> str:
 
 
 @lru_cache(maxsize=32)
+def _percent_words(language: str) -> re.Pattern[str]:
+    words = alternatives(word for word, unit in notation(language).units.items() if unit == PERCENT)
+    return re.compile(rf"\b(?:{words})\b")
+
+
+@lru_cache(maxsize=32)
 def _rewrites(language: str) -> list[tuple[re.Pattern[str], str]]:
     numbers = {name: rf"(?P<{name}>-?[\d.]+)" for name in "ab"}
     return [
         (re.compile(rf"(?<![^\W\d]){words.format(**numbers)}(?![^\W\d])", re.I), symbols)
         for name, symbols in _OPERATIONS.items()
         for table in sections("arithmetic", language)
-        for words in table[name]
+        for words in table.get(name, ())
     ]
 
 

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from critic_mcp.languages.catalog import LANGUAGES
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import RAISED
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import NUMERAL, amounts, last_place, read_number
-from critic_mcp.quantities.notation import CURRENCY, PERCENT, PLAIN, Unit, notation, unit_of
+from critic_mcp.quantities.notation import CURRENCY, PERCENT, PLAIN, Unit, unit_of
 
 BLANK = re.compile(r"[-–—?.…\s]*|#?n/?a|nan|null|none", re.I)
 """Fully matches a cell that holds no value."""
@@ -19,11 +17,6 @@ _FOOTNOTE = re.compile(
     rf"(?:(?<![a-z{RAISED}])(?<!\b10)[{RAISED}][{RAISED}˒,]*|(?<=[a-z])[¹⁴-⁹]|[*†‡§]+|\s?\[\^?\w{{1,3}}\])+$"
 )
 _NEGATIVE = re.compile(r"([^\d(]{0,4})\(([^()]+)\)(\s?\D{0,4})|()[-−–]\s?(.+)()|()(.*\d)-()")
-_ISO_DATE = re.compile(r"(?P<year>\d{4})([-/]|\.(?=\d\d\.\d\d))(?P<month>\d\d?)\2(?P<day>\d\d?)(?:[ T]\d.*)?")
-_LOCAL_DATE = re.compile(  # 1.2.24 is more often a version.
-    r"(?!\d\.\d\d?\.\d\d$|\d\d\.\d\.\d\d$)"
-    r"(?P<day>\d\d?)([-/.])(?P<month>\d\d?|[^\W\d]{3,4})\2(?P<year>\d{4}|\d\d)(?:,? \d\d?:.*)?"
-)
 
 
 class Measure(NamedTuple):
@@ -64,33 +57,6 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
         elif number[1].strip("(-− ") in ("$", "US$", "£"):
             marks.add(".")
     return marks
-
-
-def cell_dates(text: str) -> dict[str, date]:
-    """Each reading of a cell that is a date in digits, by the part that it puts first: "year", "day" or "month".
-
-    03/04/2021 has two readings. A cell with only one proves the order of its column. A time of day is passed over.
-    """
-    found = _ISO_DATE.fullmatch(text) or _LOCAL_DATE.fullmatch(text)
-    if not found:
-        return {}
-    year, day, name = int(found["year"]), int(found["day"]), found["month"].lower()
-    year += 0 if year > 99 else 2000 if year < 50 else 1900
-    readings = {"year" if found.re is _ISO_DATE else "day": _date(year, _month(name), day)}
-    if "day" in readings and name.isdigit() and found[2] != ".":
-        readings["month"] = _date(year, day, int(name))
-    return {order: valid for order, valid in readings.items() if valid}
-
-
-def _month(name: str) -> int:
-    return int(name) if name.isdigit() else max(notation(code).months.get(name, 0) for code in LANGUAGES)
-
-
-def _date(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, day)
-    except ValueError:
-        return None
 
 
 def read_header(text: str, language: str = "en") -> Measure:

@@ -1,12 +1,12 @@
 """Find the figures in a sentence: amounts, dates, times, versions and identifiers. `compare` compares them."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import cast
 from unicodedata import normalize
 
@@ -16,7 +16,7 @@ from critic_mcp.languages.detection import FUNCTION_WORDS, base
 from critic_mcp.languages.tokens import RAISED
 from critic_mcp.quantities.dates import find_dates
 from critic_mcp.quantities.figure import Bound, Figure
-from critic_mcp.quantities.notation import PLAIN, WORD_END, alternatives, notation, unit_of, unit_pattern
+from critic_mcp.quantities.notation import PLAIN, SIGNS, WORD_END, alternatives, notation, unit_of, unit_pattern
 from critic_mcp.quantities.spelled import centuries, decades, fractions, ordinal, spelled_numbers
 from critic_mcp.quantities.times import times
 
@@ -29,6 +29,10 @@ _VERSION = (
     r"(?<![\w.,$€£])(?:(?P<word>(?i:<version_word>))\s(?!\d{4}\b)|(?P<v>v)|(?P<name>[A-Za-z][\w+#.-]{0,40}`?)\s)?"
     r"(?P<digits>\d{1,4}(?:\.\d{1,4}){0,3}(?:-?(?:a|b|rc|alpha|beta)\.?\d{1,3})?)(?![\w%]|[.,]\d)"
 )
+_GROUPED = r"\d{1,3}(?P<group>[.,])(?:\d{2,3}(?P=group))*\d{3}"
+"""Digits in thousands or in lakhs."""
+_WHOLE = re.compile(rf"\d+|(?!0\D\d+$){_GROUPED}")
+_DECIMAL = re.compile(rf"(?P<whole>\d*|{_GROUPED}(?!(?P=group)))(?P<mark>[.,])(?P<fraction>\d+)")
 _PER_YEAR = {"year": 1, "month": 12, "week": 52, "day": 365, "hour": 8760}
 _IDENTIFIER = re.compile(r"`([^`\n]{1,80})`|(?<![\w/-])(--[a-z][\w-]+|[A-Za-z][\w.]{0,60}\(\)|[A-Za-z]\w{0,40}_\w+)")
 _NUMBERED_NAME = re.compile(r"\b[A-Z][A-Za-z]{0,20}-(\d{1,3}(?:\.\d{1,3}){0,2})(?![\w.,]?\d)")
@@ -58,13 +62,12 @@ def figures(text: str, language: str = "en") -> tuple[Figure, ...]:
 def _numerals(text: str, language: str) -> Iterator[Figure]:
     """Every reading of the text's digits. Where two overlap, the earlier one is right."""
     if re.search(r"\d", text):
-        measured = list(amounts(text, language))
         yield from (
             Figure("date", start, end, text[start:end], days=days) for start, end, days in find_dates(text, language)
         )
         yield from decades(text, language)
-        yield from _versions(text, language, measured)
-        yield from measured
+        yield from _versions(text, language)
+        yield from amounts(text, language)
 
 
 def _identifiers(text: str) -> Iterator[Figure]:
@@ -74,16 +77,21 @@ def _identifiers(text: str) -> Iterator[Figure]:
             yield Figure("identifier", *match.span(), match[0], code.removesuffix("()"))
 
 
-def _versions(text: str, language: str, found: list[Figure]) -> Iterator[Figure]:
-    """Each version number. Digits that have a unit or a scale among the amounts `found` are none."""
-    measured = {at for each in found if each.unit != PLAIN or each.step > 1 for at in range(each.start, each.end)}
+def _versions(text: str, language: str) -> Iterator[Figure]:
+    """Each version number: digits after "version" or "v", or dotted ones after a name. "Rate 2.5%" has none."""
     for match in _NUMBERED_NAME.finditer(text):
         yield Figure("version", *match.span(1), match[1], match[1])
     about_versions = bool(cue("about_versions", language).search(text))
     for match in compiled(_VERSION, language, 0).finditer(text):
-        if _is_version(match, about_versions, language) and match.start("digits") not in measured:
+        if _is_version(match, about_versions, language) and not _is_measure(match, language):
             start = match.start("v" if match["v"] else "digits")
             yield Figure("version", start, match.end(), text[start : match.end()], match["digits"])
+
+
+def _is_measure(digits: re.Match[str], language: str) -> bool:
+    """Whether what looks like a version has a currency, a unit or a scale."""
+    amount = next(amounts(digits.string[digits.start() : digits.end() + 40], language), None)
+    return bool(amount and (amount.unit != PLAIN or amount.step > 1))
 
 
 def _is_version(match: re.Match[str], about_versions: bool, language: str) -> bool:
@@ -95,12 +103,12 @@ def _is_version(match: re.Match[str], about_versions: bool, language: str) -> bo
 
 @lru_cache(maxsize=32)
 def _amount_pattern(language: str) -> re.Pattern[str]:
-    signs, scales = alternatives(notation(language).signs), alternatives(notation(language).scales)
+    signs, scales = alternatives(SIGNS), alternatives(notation(language).scales)
     scale = rf"[×x]\s?10⁻?[{RAISED}]{{1,2}}|{scales}|(?(sign)[mb]|(?-i:(?<=\d)M|M(?=[€$£])))"
     return compiled(
         rf"(?<![A-Za-z\d_])(?P<minus>(?<![^\s(])[-−])?(?:(?P<sign>{signs})(?:(?P<owed>[-−])|\s?))?(?P<digits>{NUMERAL})"
         rf"(?:(?P<ordinal><ordinal_suffix>){WORD_END}"
-        rf"|(?:[\s-]?(?P<scale>{scale}){WORD_END})?(?P<plus>\+)?{unit_pattern(language).pattern})",
+        rf"|(?:[\s-]?(?P<scale>{scale}){WORD_END})?(?P<plus>\+)?(?:{unit_pattern(language).pattern})?)",
         language,
     )
 
@@ -121,13 +129,13 @@ def amounts(text: str, language: str, mark: str | None = None) -> Iterator[Figur
 
 
 def _scaled_amount(match: re.Match[str], number: Decimal, language: str) -> Figure:
-    written, parts = notation(language), match.groupdict("")
+    parts = match.groupdict("")
     sign, scale, unit = (" ".join(parts[name].lower().split()) for name in ("sign", "scale", "unit"))
-    size = written.scales.get(scale) or Decimal(10) ** _exponent(scale)
+    size = notation(language).scales.get(scale) or Decimal(10) ** _exponent(scale)
     value, step = number * size * (-1 if parts["minus"] + parts["owed"] else 1), size * last_place(number)
     # In "$20 CAD" the code says which dollar it is.
-    measure = written.signs.get(unit) or written.signs.get(sign) or unit_of(parts["unit"], language)
-    end = max(match.end("scale"), match.end("digits")) if sign and unit not in written.signs else match.end()
+    measure = SIGNS.get(unit) or SIGNS.get(sign) or unit_of(parts["unit"], language)
+    end = max(match.end("scale"), match.end("digits")) if sign and unit not in SIGNS else match.end()
     text = match.string[match.start() : end]
     return Figure("amount", match.start(), end, text, parts["digits"], value, value, step, unit=measure)
 
@@ -146,18 +154,10 @@ def last_place(number: Decimal) -> Decimal:
 def read_number(digits: str, decimal_mark: str) -> Decimal | None:
     """The value of digits with their marks, or None if they are no number. `decimal_mark` only decides "1,200"."""
     digits = re.sub(r"[ \u00a0\u202f'’]", "", digits)
-    marks = re.findall("[.,]", digits)
-    if not marks:
-        return Decimal(digits)
-    whole, _, last = digits.rpartition(marks[-1])
-    if len(marks) == 1:
-        fraction = marks[0] == decimal_mark or len(last) != 3 or len(whole) > 3 or whole in ("", "0")
-    else:
-        fraction = marks[-1] != marks[0]
-    grouped = whole if fraction else digits
-    if not re.fullmatch(r"\d*|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}", grouped):
-        return None
-    return Decimal(re.sub("[.,]", "", grouped) + (f".{last}" if fraction else ""))
+    is_whole, parts = _WHOLE.fullmatch(digits), _DECIMAL.fullmatch(digits)
+    if parts and (parts["mark"] == decimal_mark or not is_whole):
+        return Decimal(f"{re.sub('[.,]', '', parts['whole'])}.{parts['fraction']}")
+    return Decimal(re.sub("[.,]", "", digits)) if is_whole else None
 
 
 def _ranges(text: str, found: list[Figure], language: str) -> list[Figure]:
@@ -231,12 +231,15 @@ def _with_periods(text: str, found: list[Figure], language: str) -> Iterator[Fig
     """The figures, with "per month" attached to the amount it follows, or to the sentence's only price."""
     periods = _periods(text, language) if found else []
     priced = [figure for figure in found if figure.unit.is_money]
-    for figure, following in zip_longest(found, found[1:]):
-        limit = min(figure.end + 24, following.start if following else len(text))
-        nearest = bisect_left(periods, figure.end, key=re.Match.start)
-        near = [period for period in periods[nearest : nearest + 1] if period.start() <= limit]
-        near = periods if len(periods) == 1 and priced == [figure] else near
+    for figure, limit in zip(found, [*(following.start for following in found[1:]), len(text)], strict=False):
+        near = periods if len(periods) == 1 and priced == [figure] else _just_after(figure.end, limit, periods)
         yield _with_period(figure, near[0]) if near else figure
+
+
+def _just_after(end: int, limit: int, periods: list[re.Match[str]]) -> list[re.Match[str]]:
+    """The periods that start within a few words of `end`, and before `limit`."""
+    first = bisect_left(periods, end, key=re.Match.start)
+    return periods[first : bisect_right(periods, min(end + 24, limit), key=re.Match.start)]
 
 
 def _periods(text: str, language: str) -> list[re.Match[str]]:

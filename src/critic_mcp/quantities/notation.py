@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -9,9 +10,9 @@ from itertools import product
 
 from babel import Locale, UnknownLocaleError, numbers, units
 
-from critic_mcp.languages.catalog import data, sections
+from critic_mcp.languages.catalog import data, merged, sections
 from critic_mcp.languages.cues import compiled
-from critic_mcp.languages.detection import base
+from critic_mcp.languages.detection import UNKNOWN, base
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Unit:
         return self.dimension.isupper()
 
 
+_ENGLISH = Locale("en")
 PLAIN = Unit("")
 PERCENT = Unit("%")
 WORD_END = r"(?![A-Za-zÀ-ÿ\d]|(?<![^\W\d]{4})[²³])"
@@ -64,6 +66,8 @@ HOUR = _CLDR_UNITS["duration-hour"]
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR", "CNY", "CAD", "AUD", "CHF", "MXN", "BRL", "KRW", "NGN", "ARS")
 _SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR"}
 _SIGNS |= {"c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "r$": "BRL", "mx$": "MXN", "₩": "KRW", "₦": "NGN"}
+SIGNS = {sign: Unit(code) for sign, code in _SIGNS.items()} | {code.lower(): Unit(code) for code in _CURRENCIES}
+"""Each currency's signs and code, in lower case."""
 CURRENCY = rf"(?:\b(?:US|CA?|AU?|R|MX))?[$€£¥₹₩₦]|\b(?:{'|'.join(_CURRENCIES)})\b"
 """A pattern for a currency's sign or code."""
 _PREFIXES = {"n": -9, "µ": -6, "μ": -6, "m": -3, "c": -2, "d": -1, "_": 0, "h": 2, "k": 3, "M": 6, "G": 9, "T": 12}
@@ -97,7 +101,6 @@ class Notation:
     day_first: bool
     scales: dict[str, Decimal]
     units: dict[str, Unit]
-    signs: dict[str, Unit]
     months: dict[str, int]
 
 
@@ -109,33 +112,34 @@ def alternatives(words: Iterable[str]) -> str:
 @lru_cache(maxsize=32)
 def notation(tag: str) -> Notation:
     """How the language with this tag writes figures."""
-    own = _locale(tag)
-    signs = {sign: Unit(code) for sign, code in _SIGNS.items()} | {code.lower(): Unit(code) for code in _CURRENCIES}
-    scales: dict[str, Decimal] = {}
-    months: dict[str, int] = {}
-    for more in sections("numbers", tag):
-        scales |= {word: Decimal(10) ** power for word, power in more["scales"].items()}
-        months |= more["months"]
-    for locale in (Locale("en"), own):
-        scales |= _scales(locale)
-        named = (*locale.months["format"]["wide"].items(), *locale.months["format"]["abbreviated"].items())
-        months |= {name.lower().rstrip("."): number for number, name in named if not name[0].isdigit()}
+    own = locale_of(tag)
+    scales = {word: Decimal(10) ** power for word, power in merged("numbers", "scales", tag).items()}
+    scales |= _scales(_ENGLISH) | _scales(own)
+    months = merged("numbers", "months", tag) | _month_names(_ENGLISH) | _month_names(own)
     day_first = own.date_formats["short"].pattern.startswith("d")
-    return Notation(numbers.get_decimal_symbol(own), day_first, scales, _spellings(signs, tag), signs, months)
+    return Notation(numbers.get_decimal_symbol(own), day_first, scales, _spellings(tag), months)
 
 
-def _spellings(signs: dict[str, Unit], tag: str) -> dict[str, Unit]:
+def _month_names(locale: Locale) -> dict[str, int]:
+    named = (*locale.months["format"]["wide"].items(), *locale.months["format"]["abbreviated"].items())
+    return {name.lower().rstrip("."): number for number, name in named if not name[0].isdigit()}
+
+
+def _spellings(tag: str) -> dict[str, Unit]:
     """Every way to write a unit: as a sign, as the language's file has it, as the CLDR has it, and inflected."""
-    known = dict(signs)
+    known = SIGNS | {word: Unit(code) for word, code in merged("numbers", "money", tag).items()}
     for more in sections("numbers", tag):
-        known |= {word: Unit(code) for word, code in more["money"].items()}
-        known |= {word: _NAMED_UNITS[name] for name, words in more.get("units", {}).items() for word in words}
-    known |= _units(Locale("en")) | _units(_locale(tag))
-    for usual, other in (("meter", "metre"), ("liter", "litre"), ("²", "2")):
-        known |= {word.replace(usual, other): unit for word, unit in known.items()}
+        known |= {word: _NAMED_UNITS[name] for name, words in more["units"].items() for word in words}
+    known |= _units(_ENGLISH) | _units(locale_of(tag))
     del known["in"]  # Far more often the preposition than the inch.
-    endings = data(base(tag)).get("numbers", {}).get("unit_endings", ())
-    return {word + end: unit for word, unit in known.items() if len(word) > 2 for end in endings} | known
+    return _variants(known, data(base(tag)).get("numbers", {}).get("unit_endings", ())) | known
+
+
+def _variants(known: dict[str, Unit], endings: Iterable[str]) -> dict[str, Unit]:
+    """The same units in British spelling, with "m2" for "m²", and with each of a language's endings."""
+    british = {re.sub("(?<=met|lit)er", "re", word): unit for word, unit in known.items()}
+    spelled = british | {word.replace("²", "2"): unit for word, unit in known.items()}
+    return spelled | {word + end: known[word] for word, end in product(known, endings) if len(word) > 2}
 
 
 def unit_of(written: str, language: str) -> Unit:
@@ -145,18 +149,23 @@ def unit_of(written: str, language: str) -> Unit:
 
 @lru_cache(maxsize=32)
 def unit_pattern(tag: str) -> re.Pattern[str]:
-    """Matches the unit that follows a number, or nothing."""
+    """Matches the unit that follows a number."""
     unit = f"{alternatives(notation(tag).units)}|(?-i:{alternatives(_SYMBOLS)})"
-    return compiled(rf"(?:(?:\s<unit_joiner>|[\s-]?)(?P<unit>{unit})(?:(?<=%)|{WORD_END}))?", tag)
+    return compiled(rf"(?:\s<unit_joiner>|[\s-]?)(?P<unit>{unit})(?:(?<=%)|{WORD_END})", tag)
 
 
-def _locale(tag: str) -> Locale:
-    for candidate in (tag, base(tag)):
-        try:
-            return Locale.parse(candidate, sep="-") if candidate != "und" else Locale("en")
-        except (UnknownLocaleError, ValueError):
-            continue
-    return Locale("en")
+def unit_at(text: str, place: int, language: str) -> tuple[Unit, int]:
+    """The unit after the number that ends at `place`, and where it ends. `PLAIN` if there is none."""
+    found = unit_pattern(language).match(text, place)
+    return (unit_of(found["unit"], language), found.end()) if found else (PLAIN, place)
+
+
+def locale_of(tag: str) -> Locale:
+    """The CLDR's data for a language tag; English if it has none."""
+    for candidate in (tag, base(tag)) if base(tag) != UNKNOWN else ():
+        with suppress(UnknownLocaleError, ValueError):
+            return Locale.parse(candidate, sep="-")
+    return _ENGLISH
 
 
 def _scales(locale: Locale) -> dict[str, Decimal]:

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from text_to_num import text2num
+from unicode_rbnf import FormatPurpose, RbnfEngine
 
-from critic_mcp.languages.catalog import LANGUAGES, sections
+from critic_mcp.languages.catalog import LANGUAGES, merged, written_in
 from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.detection import base
+from critic_mcp.languages.tokens import ONLY_LETTERS
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.notation import PERCENT, alternatives, unit_of, unit_pattern
+from critic_mcp.quantities.notation import PERCENT, alternatives, unit_at
 
-_WORD = re.compile(r"[^\W\d_]+")
 _SPELLING_LANGUAGES = (*LANGUAGES, "pt", "it", "nl")
+_LAST_ORDINAL = 31
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 _DECADE = r"(?<!\w)<decade_before>(?P<decade>['’]?(?P<digits>(?:1\d|20)?\d0)<decade_suffix>?)(?!\w|[.,]\d)"
 _CENTURY = (
@@ -27,7 +29,7 @@ _CENTURY = (
 
 def fractions(text: str, language: str) -> Iterator[Figure]:
     """Each share such as "two thirds of", as a percentage with a wide step: "a third" does not mean just 33.33%."""
-    parts = {word: size for table in sections("numbers", language) for word, size in table["denominators"].items()}
+    parts = merged("numbers", "denominators", language)
     fraction = rf"(?:(?P<one><indefinite_article>)|(?P<over>\w+))[\s-](?P<under>{alternatives(parts)})s?"
     for match in compiled(rf"\b(?:{fraction}|<share_half>)(?= <share_of>)", language).finditer(text):
         over = _spelled_value(match["over"].lower(), language) if match["over"] else 1
@@ -67,27 +69,46 @@ def _century(text: str, start: int, end: int, number: Decimal) -> Figure:
     return Figure("year", start, end, text[start:end], "", (number - 1) * 100, number * 100, bound="range")
 
 
+def in_words(digits: str, language: str) -> str | None:
+    """A whole number below 100 in words. None for any other, and where the word depends on the noun, as "uno" does."""
+    if base(language) not in LANGUAGES or not re.fullmatch("[0-9]{1,2}", digits):
+        return None
+    forms = _forms(int(digits), FormatPurpose.CARDINAL, base(language))
+    return forms.pop() if len(forms) == 1 else None
+
+
+def _forms(number: int, purpose: FormatPurpose, code: str) -> set[str]:
+    """A number's words in each gender and case, from the Unicode CLDR. Plurals are left out: "segundos" is a time."""
+    forms = _speller(code).format_number(number, purpose).text_by_ruleset
+    return {words for rules, words in forms.items() if "plural" not in rules}
+
+
+@lru_cache(maxsize=8)
+def _speller(code: str) -> RbnfEngine:
+    return RbnfEngine.for_language(code)
+
+
 @lru_cache(maxsize=32)
-def _ordinal_pattern(language: str) -> re.Pattern[str]:
-    """The group that matches is the rank."""
-    ranks = zip(*(table["ordinals"] for table in sections("numbers", language)), strict=True)
-    return re.compile(rf"\b(?:{'|'.join('(' + '|'.join(words) + ')' for words in ranks)})\b", re.I)
+def _ordinals(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
+    """A pattern for the ordinals in words, and the rank of each."""
+    wanted = product({"en", written_in(language)}, range(1, _LAST_ORDINAL + 1))
+    ranks = {words: rank for code, rank in wanted for words in _forms(rank, FormatPurpose.ORDINAL, code)}
+    return re.compile(rf"\b(?:{alternatives(ranks)})\b", re.I), ranks
 
 
 def spelled_numbers(text: str, language: str) -> Iterator[Figure]:
-    for match in _ordinal_pattern(language).finditer(text):
-        rank = Decimal(match.lastindex or 0)
-        yield ordinal(text, Figure("amount", *match.span(), match[0], "", rank, rank, spelled=True), language)
+    pattern, ranks = _ordinals(language)
+    for match in pattern.finditer(text):
+        if rank := Decimal(ranks.get(" ".join(match[0].lower().split()), 0)):
+            yield ordinal(text, Figure("amount", *match.span(), match[0], "", rank, rank, spelled=True), language)
     for start, end, value in cardinals(text, language):
-        tail = unit_pattern(language).match(text, end)
-        stop, size = tail.end() if tail else end, Decimal(value)
-        unit = unit_of((tail and tail["unit"]) or "", language)
+        (unit, stop), size = unit_at(text, end, language), Decimal(value)
         yield Figure("amount", start, stop, text[start:stop], "", size, size, unit=unit, spelled=True)
 
 
 def cardinals(text: str, language: str) -> Iterator[tuple[int, int, int]]:
     """The span and value of each whole number in words."""
-    words = list(_WORD.finditer(text)) if base(language) in _SPELLING_LANGUAGES else []
+    words = list(ONLY_LETTERS.finditer(text)) if base(language) in _SPELLING_LANGUAGES else []
     end = 0
     for place, first in enumerate(words):
         if first.start() < end or _spelled_value(first[0].lower(), language) is None:

@@ -17,6 +17,8 @@ _CLOCK = (
     r"|(?P<word><clock_word>)|(?P<hours><clock_hours>))(?!\w))?"
 )
 """Any number that could be an hour, with whatever marks it as one."""
+_SCORE = re.compile(r"(?<![-–])(?<![-–] )[0-5]:0(?!\d|\s?[-–]\s?\d\d?:)")
+"""Like "3:0", unless it starts or ends a range."""
 
 
 def times(text: str, language: str) -> Iterator[Figure]:
@@ -26,12 +28,11 @@ def times(text: str, language: str) -> Iterator[Figure]:
             yield Figure("time", *match.span(), match[0], value=Decimal(seconds), times=(seconds,))
     found = list(compiled(_CLOCK, language).finditer(text))
     ends = _range_ends(found, language)
-    paired = {match for pair in ends.items() if pair[0]["mark"] == pair[1]["mark"] == ":" for match in pair}
     counts_to_24 = any(map(_is_on_a_24_hour_clock, found))
     for match in found:
-        # The start of "9 to 11 am" takes its marks from the end.
-        if match in paired or any(map(_is_marked, (match, ends.get(match, match)))):
-            yield _time(match, ends.get(match, match), counts_to_24)
+        end = ends.get(match, match)
+        if _is_a_time(match) or _is_a_time(end):  # The start of "9 to 11 am" takes its marks from the end.
+            yield _time_of_day(match, end, counts_to_24)
 
 
 def _range_ends(found: list[re.Match[str]], language: str) -> dict[re.Match[str], re.Match[str]]:
@@ -44,9 +45,9 @@ def _is_on_a_24_hour_clock(match: re.Match[str]) -> bool:
     return bool(match["minute"]) and (int(match["hour"]) > 12 or match["hour"][0] == "0")
 
 
-def _time(match: re.Match[str], end: re.Match[str], counts_to_24: bool) -> Figure:
+def _time_of_day(match: re.Match[str], end: re.Match[str], counts_to_24: bool) -> Figure:
     """The time of day. Where it starts a range, the reading that comes last before the range's `end` is meant."""
-    readings, closing = _readings(match, counts_to_24), _readings(end, counts_to_24)
+    readings, closing = _clock_readings(match, counts_to_24), _clock_readings(end, counts_to_24)
     if len(closing) == 1:
         readings = (min(readings, key=lambda seconds: (closing[0] - seconds - 1) % (2 * _HALF_DAY)),)
     start, unit = match.start("hour"), HOUR if match["hours"] or match["mark"] not in (None, ":", ".") else PLAIN
@@ -54,19 +55,19 @@ def _time(match: re.Match[str], end: re.Match[str], counts_to_24: bool) -> Figur
     return Figure("time", start, match.end(), written, value=Decimal(readings[0]), unit=unit, times=readings)
 
 
-def _is_marked(match: re.Match[str]) -> bool:
-    if match["morning"] or match["evening"] or match["word"] or (match["at"] and match["hours"]):
-        return True
-    # "3:0" on its own is a score.
-    return bool(match["minute"]) and match["mark"] != "." and (match["minute"] != "0" or int(match["hour"]) > 5)
+def _is_a_time(match: re.Match[str]) -> bool:
+    """Whether a number is plainly a time of day."""
+    has_words = any(match.group("morning", "evening", "word")) or all(match.group("at", "hours"))
+    return has_words or (
+        bool(match["minute"]) and match["mark"] != "." and not _SCORE.match(match.string, match.start("hour"))
+    )
 
 
-def _readings(match: re.Match[str], counts_to_24: bool) -> tuple[int, ...]:
+def _clock_readings(match: re.Match[str], counts_to_24: bool) -> tuple[int, ...]:
     """The seconds since midnight that a time may stand for: two, if nothing tells morning from evening."""
-    hour = int(match["hour"])
-    seconds = hour % 24 * 3600 + int(match["minute"] or 0) * 60 + int(match["second"] or 0)
-    if hour <= 12 and (match["morning"] or match["evening"]):
-        return (seconds % _HALF_DAY + (_HALF_DAY if match["evening"] else 0),)
-    if hour > 12 or counts_to_24 or match["hour"][0] == "0" or match["minute"] == "0" or match["second"]:
-        return (seconds,)
-    return seconds, (seconds + _HALF_DAY) % (2 * _HALF_DAY)
+    hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
+    seconds = hour % 24 * 3600 + minute * 60 + second
+    if hour <= 12 and any(match.group("morning", "evening")):
+        return (seconds % _HALF_DAY + _HALF_DAY * bool(match["evening"]),)
+    is_plain = any((hour > 12, counts_to_24, match["hour"][0] == "0", match["minute"] == "0", match["second"]))
+    return (seconds,) if is_plain else (seconds, (seconds + _HALF_DAY) % (2 * _HALF_DAY))

@@ -32,7 +32,7 @@ def superscript(words: str) -> str:
     mark = words.strip()
     if re.fullmatch(r"[-−+()\d, ]+", mark):
         return words.replace(mark, mark.replace(" ", "").translate(_RAISING))
-    if not re.fullmatch(r"\w.{0,11}", mark) or cue("raised_ending", None).fullmatch(mark):
+    if not re.fullmatch(r"\w.{0,11}", mark) or cue("ordinal_suffix", None).fullmatch(mark):
         return words
     return words.replace(mark, f" <sup>{mark}</sup>")
 

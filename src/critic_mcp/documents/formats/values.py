@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from critic_mcp.quantities.cells import BLANK, cell_dates, decimal_marks, read_cell
+from critic_mcp.quantities.cells import BLANK, decimal_marks, read_cell
+from critic_mcp.quantities.dates import date_readings
 from critic_mcp.quantities.figure import Figure
 
 Kind = Literal["empty", "text", "year", "number", "date"]
@@ -48,7 +49,7 @@ def kind_of(text: str) -> Kind:
         return "empty"
     if year := re.fullmatch(r"(?:1[5-9]|2[01])\d\d(\s[^\W\d]{3,})?", text):
         return "text" if year[1] else "year"  # "2024 sales" names a column.
-    return "date" if cell_dates(text) else "number" if _cell_amount(text.translate(_SHAPE)) else "text"
+    return "date" if date_readings(text) else "number" if _cell_amount(text.translate(_SHAPE)) else "text"
 
 
 def is_data(row: Sequence[str], below: Sequence[str]) -> bool:
@@ -71,7 +72,7 @@ class TypedColumn:
         self._numbers = {shape: shapes[shape] for shape in filter(_MAY_BE_A_NUMBER.match, shapes)}
         dates = filter(None, map(_MAY_BE_A_DATE.match, shapes))
         self._dates = {text: text[: found.end(1)] for found in dates for text in shapes[found.string]}
-        self._days = {typed: cell_dates(typed) for typed in set(self._dates.values())}
+        self._days = {typed: date_readings(typed) for typed in set(self._dates.values())}
         self.marks = decimal_marks(shapes)
         """The decimal marks that its numbers prove."""
         in_digits = (found for typed, found in self._days.items() if not re.search(r"[^\W\d]", typed))

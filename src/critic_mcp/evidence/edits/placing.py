@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from critic_mcp.documents.inline import URL
 from critic_mcp.evidence.edits.rewrites import Rewrite, Wording
-from critic_mcp.languages.catalog import data
-from critic_mcp.languages.detection import base
+from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.tokens import Change, Token, tokenize
 from critic_mcp.results import Span
 
@@ -53,7 +52,8 @@ def opposite_cell(text: str, span: Span, language: str) -> Replacement | None:
     """A table cell that is a yes or a no, turned into the other in the same style."""
     raw = text[slice(*span)]
     written = raw.strip("*_")
-    pairs = [*_MARKS, *(pair for code in (base(language), "en") for pair in data(code).get("yes_and_no", {}).items())]
+    cues = sections("cues", language)
+    pairs = [*_MARKS, *(pair for own in cues for pair in zip(own["cell_yes"], own["cell_no"], strict=False))]
     for mine, other in (*pairs, *(pair[::-1] for pair in pairs)):
         if written.lower() == mine:
             start = span[0] + raw.index(written)

@@ -5,15 +5,16 @@ from dataclasses import replace
 from decimal import Decimal
 from difflib import SequenceMatcher
 
-from babel import Locale, dates, numbers
+from babel import dates, numbers
 
-from critic_mcp.languages.catalog import LANGUAGES, data
+from critic_mcp.languages.catalog import data
 from critic_mcp.languages.cues import wording
-from critic_mcp.languages.detection import FUNCTION_WORDS, base
+from critic_mcp.languages.detection import base
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures, read_number
-from critic_mcp.quantities.notation import notation
+from critic_mcp.quantities.notation import locale_of, notation
+from critic_mcp.quantities.spelled import in_words
 
 _DATE_PART = re.compile(r"(?P<number>\d+)(?P<ending>[^\W\d_]{1,2}\b)?|[^\W\d_]+")
 _BEFORE_DATES = ("before_a_day", "before_a_year")
@@ -102,7 +103,7 @@ def _digits(number: Decimal, old: Figure, new: Figure, language: str) -> str:
         return new.digits or f"{number:f}"
     # A number below a thousand does not show whether its author groups digits, so the source's choice stands.
     if not groups and stated < 1000 and re.search(r"\d\D\d{3}", new.digits):
-        groups = [numbers.get_group_symbol(_locale(language))]
+        groups = [numbers.get_group_symbol(locale_of(language))]
     if old.unit.is_money and places == 2 and number == round(number, 2):
         number = round(number, 2)
     group = groups[0] if groups and groups[0] != point else ""
@@ -110,7 +111,7 @@ def _digits(number: Decimal, old: Figure, new: Figure, language: str) -> str:
 
 
 def _spelled(old: Figure, new: Figure, language: str) -> str | None:
-    word: str | None = data(base(language)).get("number_words", {}).get(new.digits)
+    word = in_words(new.digits, language)
     if not word or new.text[0] in "$€£" or "%" in new.text:
         return None
     written = new.text.replace(new.digits, word, 1)
@@ -143,7 +144,7 @@ def _date(old: Figure, new: Day, language: str) -> str | None:
         if number == int(part["number"]):
             return part[0]
         endings = data(base(language)).get("day_endings", {}) if part["ending"] and named else None
-        ending = part["ending"] if endings is None else endings.get(_locale(language).ordinal_form(number))
+        ending = part["ending"] if endings is None else endings.get(locale_of(language).ordinal_form(number))
         return f"{number:0{2 if padded else 1}}{ending or ''}"
 
     return _DATE_PART.sub(overwrite, old.text)
@@ -167,10 +168,6 @@ def _time(old: Figure, seconds: int, language: str) -> str | None:
 
 
 def _month(written: str, old: int, new: int, language: str) -> str:
-    wide, short = (dates.get_month_names(width, locale=_locale(language)) for width in ("wide", "abbreviated"))
+    wide, short = (dates.get_month_names(width, locale=locale_of(language)) for width in ("wide", "abbreviated"))
     name = str((wide if written.lower() == wide[old].lower() else short)[new]).rstrip(".")
     return name.upper() if written.isupper() else name.capitalize() if written[0].isupper() else name.lower()
-
-
-def _locale(language: str) -> Locale:
-    return Locale(base(language) if base(language) in (*LANGUAGES, *FUNCTION_WORDS) else "en")
