@@ -32,7 +32,7 @@ def fractions(text: str, language: str) -> Iterator[Figure]:
     parts = merged("numbers", "denominators", language)
     fraction = rf"(?:(?P<one><indefinite_article>)|(?P<over>\w+))[\s-](?P<under>{alternatives(parts)})s?"
     for match in compiled(rf"\b(?:{fraction}|<share_half>)(?= <share_of>)", language).finditer(text):
-        over = _spelled_value(match["over"].lower(), language) if match["over"] else 1
+        over = spelled_value(match["over"].lower(), language) if match["over"] else 1
         under = parts.get(match["under"].lower(), 0) if match["under"] else 2
         if over and over < under:
             share = Decimal(100) * over / under
@@ -111,10 +111,10 @@ def cardinals(text: str, language: str) -> Iterator[tuple[int, int, int]]:
     words = list(ONLY_LETTERS.finditer(text)) if base(language) in _SPELLING_LANGUAGES else []
     end = 0
     for place, first in enumerate(words):
-        if first.start() < end or _spelled_value(first[0].lower(), language) is None:
+        if first.start() < end or spelled_value(first[0].lower(), language) is None:
             continue
         for last in reversed(words[place : place + 8]):
-            value = _spelled_value(text[first.start() : last.end()].lower(), language)
+            value = spelled_value(text[first.start() : last.end()].lower(), language)
             if value is not None and not cue("and_word", language).fullmatch(last[0]):
                 end = last.end()
                 yield first.start(), end, value
@@ -122,7 +122,7 @@ def cardinals(text: str, language: str) -> Iterator[tuple[int, int, int]]:
 
 
 @lru_cache(maxsize=20_000)
-def _spelled_value(words: str, language: str) -> int | None:
+def spelled_value(words: str, language: str) -> int | None:
     # Release 2 of the library, which Intel Macs get, knows fewer languages and no "and" in "a hundred and five".
     try:
         return int(text2num(compiled(" <number_filler> ", language).sub(" ", words), base(language)))

@@ -54,6 +54,14 @@ def value_at(element: Element, path: str, attribute: str = "val") -> str | None:
     return None if found is None else found.get(attribute, "")
 
 
+def text_at(element: Element, path: str, attribute: str = "val") -> str:
+    return value_at(element, path, attribute) or ""
+
+
+def number_at(element: Element, path: str, attribute: str = "val", default: int = 0) -> int:
+    return int(float(value_at(element, path, attribute) or default))
+
+
 def is_on(value: str | None) -> bool:
     return value not in (None, "0", "false", "off")
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
-from critic_mcp.documents.formats.grids import Row, find_grids, write_grid
+from critic_mcp.documents.formats.grids import Row, write_rows
 from critic_mcp.documents.formats.writing import Markdown
 from critic_mcp.errors import UnreadableError
 
@@ -20,24 +21,23 @@ class Box:
     down: int = 1
     is_header: bool = False
 
+    @classmethod
+    def of(cls, words: str, number: int, across: int = 1, down: int = 1) -> "Box":
+        content = Markdown()
+        content.wrapped(" ".join(words.split()), number)
+        return cls(content, across, down)
+
     @cached_property
     def words(self) -> str:
         return self.content.words
 
 
-def box_of(words: str, number: int, across: int = 1, down: int = 1) -> Box:
-    content = Markdown()
-    content.wrapped(" ".join(words.split()), number)
-    return Box(content, across, down)
-
-
 def write_boxes(out: Markdown, drawn: Sequence[Sequence[Box]], numbers: Sequence[int]) -> None:
     """`drawn` has each box once, in the row where it starts. `numbers` has each row's place in the file."""
-    boxes = [box for row in drawn for box in row]
-    rows = [row for row in map(_as_row, _by_position(drawn), numbers) if row.filled]
-    is_table = _is_a_table(rows, boxes)
-    for grid in find_grids(rows) if is_table else ():
-        write_grid(out, grid)
+    boxes = list(chain(*drawn))
+    rows = list(map(_boxes_as_row, _by_position(drawn), numbers))
+    if is_table := _is_a_table(rows, boxes):
+        write_rows(out, rows)
     for box in boxes:
         out.extend(box.content, only_tables=is_table)
 
@@ -71,11 +71,8 @@ def _by_position(drawn: Sequence[Sequence[Box]]) -> list[list[Box]]:
     return [[positions.get(column, empty) for column in range(width)] for positions in grid]
 
 
-def _as_row(boxes: Sequence[Box], number: int) -> Row:
-    texts, filled = [box.words for box in boxes], [box for box in boxes if box.words]
-    if len(set(boxes)) == 1:  # A banner across the table.
-        texts[1:] = [""] * len(texts[1:])
-    row = Row(texts, number, spans=any(box.across > 1 for box in filled))
-    if all(box.is_header for box in filled) and any(texts[1:]):
+def _boxes_as_row(boxes: Sequence[Box], number: int) -> Row:
+    row = Row.of(boxes, {box: box.words for box in boxes}, number)
+    if any(row.texts[1:]) and all(box.is_header for box in boxes if box.words):
         return row._replace(role="header")
-    return row._replace(role="labelled") if filled and boxes[0].is_header else row
+    return row._replace(role="labelled") if row.filled and boxes[0].is_header else row

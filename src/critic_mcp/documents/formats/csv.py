@@ -57,7 +57,7 @@ def _fit_rows(sheet: Sheet, delimiter: str, width: int) -> Iterator[int]:
     """Makes each comment one cell again. Gives the lines that have too many values, and blanks those values."""
     in_table = False
     for line, row in zip(sheet.lines, sheet.rows, strict=True):
-        if len(row) == 1 or width == 1 or (not in_table and row and row[0].startswith("# ")):
+        if width == 1 or (not in_table and "".join(row[:1]).startswith("# ")):
             row[:] = [delimiter.join(row)]
         elif in_table and any(row[width:]):
             yield line
@@ -80,11 +80,10 @@ def _numbered_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]
 
 def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first rows have the usual number of cells, and that number."""
-    rows = [row for _, row in islice(_numbered_rows(text[:100_000], delimiter), _SAMPLE) if row]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
+    rows = [row for _, row in islice(_numbered_rows(text[:100_000], delimiter), _SAMPLE) if len(row) > 1]
+    if not rows:
         return 0, 1
-    width, count = widths.most_common(1)[0]
+    width, count = Counter(map(len, rows)).most_common(1)[0]
     # Rows may leave out their empty last cells, so a wider header counts.
     header = next(row for row in rows if len(row) >= width)
     return count, len(header) if all(header[width:]) else width

@@ -93,6 +93,10 @@ def left_hidden(what: str) -> str:
     return f"the hidden {what} went unread; unhide what should count"
 
 
+def left_drawn(what: str) -> str:
+    return f"{what} went unread; give what matters as text or a table"
+
+
 def enumerated(noun: str, items: Sequence[object]) -> str:
     """The items named, as in "page 2", "pages 2 and 3" or "pages 1, 2, 3 and 40 more"."""
     shown = [str(item) for item in items[:_MOST_LISTED]]

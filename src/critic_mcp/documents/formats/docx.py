@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, value_at
+from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, number_at, text_at, value_at
 from critic_mcp.documents.formats.boxes import Box, write_boxes
-from critic_mcp.documents.formats.document import SUMS_UP, Document
+from critic_mcp.documents.formats.document import SUMS_UP, Document, left_drawn
 from critic_mcp.documents.formats.numbering import Numbering
 from critic_mcp.documents.formats.typography import BOXES, Run, as_drawn, joined_runs, superscript
 from critic_mcp.documents.formats.writing import Markdown, escape, link
@@ -45,15 +45,13 @@ def _has_field(element: Element, pattern: str) -> bool:
 def _characters(element: Element, font: str | None) -> str:
     """What a piece of a run shows: its text, a symbol, or the state of a form's field."""
     if element.tag == "checkBox":
-        ticked = value_at(element, "checked")
-        return f"{BOXES[is_on(value_at(element, 'default') if ticked is None else ticked)]} "
+        return f"{BOXES[is_on(value_at(element, 'default' if element.find('checked') is None else 'checked'))]} "
     if element.tag == "ddList":
-        chosen = int(value_at(element, "result") or value_at(element, "default") or 0)
-        return value_at(element, f"listEntry[{chosen + 1}]") or ""
+        chosen = number_at(element, "result", default=number_at(element, "default"))
+        return text_at(element, f"listEntry[{chosen + 1}]")
     if element.tag == "sym":
-        return re.sub(
-            "[\uf000-\uf0ff]", "\ufffd", as_drawn(chr(int(element.get("char", "20"), 16)), element.get("font"))
-        )
+        symbol = as_drawn(chr(int(element.get("char", "20"), 16)), element.get("font"))
+        return re.sub("[\uf000-\uf0ff]", "\ufffd", symbol)
     return _SPACES.get(element.tag) or as_drawn(element.text or "", font)
 
 
@@ -83,13 +81,12 @@ class _Reader:
             content = self._inside(note)
             out.paragraph(f"{superscript(str(number))} {content.words}", line)
             out.extend(content, only_tables=True)
-        for words in dict.fromkeys(
-            map(self._margin, self._document.related("header") + self._document.related("footer"))
-        ):
+        margins = self._document.related("header") + self._document.related("footer")
+        for words in dict.fromkeys(map(self._margin, margins)):
             out.paragraph(words, last + 1)
-        self._unread.update("picture" for _ in self._document.xml.iter("blip") if not out)
+        self._unread += Counter(picture=0 if out else len(self._document.xml.findall(".//blip")))
         unread = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in self._unread.items())
-        return Document([out.part()], [f"{unread} went unread; give what matters as text or a table"] if unread else [])
+        return Document([out.part()], [left_drawn(unread)] if unread else [])
 
     def _white_on_white(self, root: Element) -> Iterator[Element]:
         """The runs of white text outside tables and boxes, where no shading or picture may lie behind them."""
@@ -137,10 +134,9 @@ class _Reader:
         return words
 
     def _write(self, paragraph: Element, words: str, out: Markdown) -> None:
-        style = (value_at(self._styles.get(value_at(paragraph, "pPr/pStyle") or "", paragraph), "name") or "").lower()
-        list_id = self._property(paragraph, "pPr/numPr/numId")
-        depth = self._depth(paragraph, style)
-        label = escape(self._numbering.next_label(list_id, depth)) if is_on(list_id) and list_id else ""
+        style = text_at(self._styles.get(text_at(paragraph, "pPr/pStyle"), paragraph), "name").lower()
+        list_id, depth = self._property(paragraph, "pPr/numPr/numId"), self._depth(paragraph, style)
+        label = escape(self._numbering.next_label(list_id, depth)) if is_on(list_id) else ""
         if level := self._heading_level(paragraph, style, words):
             out.heading(level, f"{label} {words}" * bool(words.strip()), self._line)
         elif is_on(list_id) or style.startswith(("list bullet", "list number")):
@@ -191,7 +187,7 @@ class _Reader:
         return run not in self._white and not any(is_on(self._property(run, f"rPr/{mark}")) for mark in _HIDING)
 
     def _position(self, run: Element) -> str:
-        raised_by_hand = re.match("[1-9]", value_at(run, "rPr/position") or "") and len(run.findtext("t", "")) < 4
+        raised_by_hand = re.match("[1-9]", text_at(run, "rPr/position")) and len(run.findtext("t", "")) < 4
         return "superscript" if raised_by_hand else self._property(run, "rPr/vertAlign") or ""
 
     def _runs(self, run: Element, boxes: list[Element]) -> Iterator[Run]:
@@ -218,10 +214,10 @@ class _Reader:
     def _boxes(self, row: Element, above: dict[int, Box]) -> list[Box]:
         """The boxes that start in a row. `above` has the last box of each column, which a merged cell lengthens."""
         start, end = self._line, self._line + 1
-        column = min(int(value_at(row, "trPr/gridBefore") or 0), 64)
+        column = min(number_at(row, "trPr/gridBefore"), 64)
         boxes = [Box(Markdown()) for _ in range(column)]
         for cell in _find_seen(row, "tc"):
-            across = int(value_at(cell, "tcPr/gridSpan") or 1)
+            across = number_at(cell, "tcPr/gridSpan", default=1)
             if value_at(cell, "tcPr/vMerge") in ("", "continue") and column in above:
                 above[column].down += 1
             else:

@@ -1,15 +1,16 @@
 """The one way that rows of cells become Markdown: as tables with one header row, each under its titles."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from critic_mcp.documents.formats.document import letters
-from critic_mcp.documents.formats.values import is_data, kind_of
+from critic_mcp.documents.formats.values import Kind, is_data, kind_of
 from critic_mcp.documents.formats.writing import Markdown
 
+_Item = TypeVar("_Item")
 _BOXES = frozenset("☐☑☒")
 _SAMPLE = 8
 _DEEPEST_HEADER = 3
@@ -31,9 +32,24 @@ class Row(NamedTuple):
     role: Literal["", "header", "labelled"] = ""
     """Whether the file marks all of its cells as headers, or only the first."""
 
+    @classmethod
+    def of(cls, cells: Sequence[Hashable], texts: Mapping[Any, str], number: int) -> "Row":
+        """The row of these cells. A merged one stands in each of its columns, but a banner's words come once."""
+        own = [texts.get(cell, "") for cell in cells]
+        spans = any(texts.get(cell) for cell, following in pairwise(cells) if cell == following)
+        return cls(own[:1] + [""] * len(own[1:]) if len(set(cells)) == 1 else own, number, spans=spans)
+
     @property
     def filled(self) -> int:
         return len(self.texts) - self.texts.count("")
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return list(map(kind_of, self.texts))
+
+    @property
+    def has_a_number(self) -> bool:
+        return "number" in map(kind_of, self.texts)
 
     @property
     def words(self) -> str:
@@ -57,6 +73,16 @@ class Grid:
     body: list[Row] = field(default_factory=list)
 
 
+def runs_of(items: Iterable[_Item], belong_together: Callable[[_Item, _Item], bool]) -> list[list[_Item]]:
+    """The items, parted between any two that do not belong together."""
+    runs: list[list[_Item]] = []
+    for item in items:
+        if not runs or not belong_together(runs[-1][-1], item):
+            runs.append([])
+        runs[-1].append(item)
+    return runs
+
+
 def find_grids(rows: Sequence[Row]) -> list[Grid]:
     """The tables among these rows. A row with one label is a title, a note, or a section inside a table."""
     grids: list[Grid] = []
@@ -71,11 +97,16 @@ def find_grids(rows: Sequence[Row]) -> list[Grid]:
             for run in _parted_at_headers(list(group), grids):
                 _add_run(grids, labels, run, after_gap)
                 labels, after_gap = [], False
+    return grids + _notes(grids, labels, after_gap)
+
+
+def _notes(grids: list[Grid], labels: list[Row], after_gap: bool) -> list[Grid]:
+    """The labels under the last table, less those that are its last rows, which are added to it."""
     if grids and grids[-1].body and not after_gap:
         last_rows = list(takewhile(_lacks_only_values, labels))
         grids[-1].body += last_rows
         del labels[: len(last_rows)]
-    return [*grids, Grid(labels)] if labels else grids
+    return [Grid(labels)] if labels else []
 
 
 def _lacks_only_values(label: Row) -> bool:
@@ -87,10 +118,16 @@ def used_columns(rows: Sequence[Row]) -> list[int]:
     return [column for column in range(len(rows[0].texts) if rows else 0) if any(row.texts[column] for row in rows)]
 
 
+def write_rows(out: Markdown, rows: Iterable[Row]) -> None:
+    """Writes the rows of a table that was drawn as one, and in which an empty row is therefore no gap."""
+    for grid in find_grids([row for row in rows if row.filled]):
+        write_grid(out, grid)
+
+
 def write_grid(out: Markdown, grid: Grid) -> None:
     _write_titles(out, grid)
     if not all(map(_is_ticked_off, grid.body)):
-        _write_rows(out, grid)
+        _write_table(out, grid)
         return
     for row in grid.header + grid.body:  # A checklist, with each box put first, or a header alone.
         texts = sorted(filter(None, row.texts), key=lambda text: text not in _BOXES)
@@ -102,7 +139,7 @@ def _is_ticked_off(row: Row) -> bool:
     return row.filled == 2 and len(_BOXES.intersection(row.texts)) == 1
 
 
-def _write_rows(out: Markdown, grid: Grid) -> None:
+def _write_table(out: Markdown, grid: Grid) -> None:
     """Empty columns between the others are kept, so that the nth cell of a row is the nth of its range."""
     used = used_columns(grid.header + grid.body)
     first, last = used[0], used[-1]
@@ -142,7 +179,7 @@ def _parted_at_headers(rows: list[Row], grids: list[Grid]) -> Iterator[list[Row]
 
 
 def _is_header_again(row: Row, above: Row, header: Row) -> bool:
-    return row.texts == header.texts or (not _has_a_number(row) and _has_a_number(above))
+    return row.texts == header.texts or (not row.has_a_number and above.has_a_number)
 
 
 def _add_run(grids: list[Grid], labels: list[Row], run: list[Row], after_gap: bool) -> None:
@@ -186,33 +223,31 @@ def _starts_anew(grid: Grid, labels: Sequence[Row], run: Sequence[Row], after_ga
 
 def _renames_columns(grid: Grid, run: Sequence[Row]) -> bool:
     """Whether the first row has words or years over every column of figures, and figures follow it again."""
-    kinds = zip(*(map(kind_of, row.texts) for row in (run[0], *run[1:2], *grid.body[-_SAMPLE:])), strict=True)
-    over_figures = [own for own, *others in kinds if own != "empty" and set(others) - {"empty"} == {"number"}]
+    first = run[0].texts
+    over_figures = _kinds_over_figures(run[0], [*run[1:2], *grid.body[-_SAMPLE:]])
     if len(run) < 2 or not over_figures or "number" in over_figures:
         return False
     # One word may only stand for a missing value, and one year may be a cost of 2000.
     is_titled = bool(grid.titles) and over_figures != ["year"]
-    return (
-        is_titled
-        or (len(over_figures) > 1 and len(set(run[0].texts)) == len(run[0].texts))
-        or run[0].texts[0] in [row.texts[0] for row in grid.header]
-    )
+    names_several = len(over_figures) > 1 and len(set(first)) == len(first)
+    return any((is_titled, names_several, *(row.texts[0] == first[0] for row in grid.header)))
+
+
+def _kinds_over_figures(row: Row, others: Sequence[Row]) -> list[Kind]:
+    """The kinds of a row's filled cells in the columns where the other rows have figures alone."""
+    columns = zip(*(each.kinds for each in (row, *others)), strict=True)
+    return [own for own, *rest in columns if own != "empty" and set(rest) - {"empty"} == {"number"}]
 
 
 def _differs_after_a_gap(grid: Grid, run: Sequence[Row], titled: bool) -> bool:
-    first, above = run[0].texts, [row.texts for row in grid.header + grid.body[-_SAMPLE:]]
-    if any(text and not any(column) for text, *column in zip(first, *above, strict=True)):
+    if not set(used_columns(run[:1])) <= set(used_columns(grid.header + grid.body[-_SAMPLE:])):
         return True
-    kinds = _kinds_under_values(run[0], grid.body[-1])
+    pairs = zip(run[0].kinds, grid.body[-1].kinds, strict=True)
+    under_values = {own for own, above in pairs if above not in ("empty", "text")} - {"empty"}
     # Down a list of labels and values, any kind of value may follow any other.
-    if not kinds or (run[0].filled == 2 and not _has_a_number(run[-1])):
+    if not under_values or (run[0].filled == 2 and not run[-1].has_a_number):
         return titled
-    return len(run) > 1 and kinds == {"text"}
-
-
-def _kinds_under_values(row: Row, above: Row) -> set[str]:
-    pairs = zip(map(kind_of, row.texts), map(kind_of, above.texts), strict=True)
-    return {own for own, other in pairs if own != "empty" and other not in ("empty", "text")}
+    return len(run) > 1 and under_values == {"text"}
 
 
 def _new_grid(labels: list[Row], run: list[Row]) -> Grid:
@@ -229,18 +264,12 @@ def _new_grid(labels: list[Row], run: list[Row]) -> Grid:
 def _is_a_label_and_value(row: Row, below: Sequence[Row]) -> bool:
     """Whether a sheet's row is one such as "Exported: | 2025-01-31", above a wider header."""
     header = next((other for other in below if other.filled > 2), None)
-    return bool(row.top and header and row.filled == 2 and all(row.texts[:2]) and not _has_a_number(header))
-
-
-def _has_a_number(row: Row) -> bool:
-    return "number" in map(kind_of, row.texts)
+    return bool(row.top and header and row.filled == 2 and all(row.texts[:2]) and not header.has_a_number)
 
 
 def _header_depth(rows: Sequence[Row]) -> int:
-    """How many of the first rows name the columns. None do in a list of labels and values."""
-    first = rows[0]
-    labelled = len(first.texts) == 2 and (first.role == "labelled" or first.texts[0].endswith(":"))
-    if first.role != "header" and (labelled or _is_ticked_off(first) or is_data(first.texts, rows[:2][-1].texts)):
+    """How many of the first rows name the columns."""
+    if rows[0].role != "header" and _holds_values(rows[0], rows[:2][-1]):
         return 0
     depth = 1
     for upper, lower, below in zip(rows, rows[1:], rows[2:], strict=False):
@@ -252,12 +281,18 @@ def _header_depth(rows: Sequence[Row]) -> int:
     return depth
 
 
+def _holds_values(first: Row, below: Row) -> bool:
+    """Whether a table's first row is no header, as in a checklist or a list of labels and values."""
+    labelled = len(first.texts) == 2 and (first.role == "labelled" or first.texts[0].endswith(":"))
+    return labelled or _is_ticked_off(first) or is_data(first.texts, below.texts)
+
+
 def _continues_header(upper: Row, lower: Row, below: Row) -> bool:
     if lower.role == "header":
         return not is_data(lower.texts, below.texts)
     has_gaps = any(text and not above for above, text in zip(upper.texts[1:], lower.texts[1:], strict=True))
-    over_figures = has_gaps and _has_a_number(below)
-    return (upper.spans or over_figures) and not _has_a_number(lower)
+    over_figures = has_gaps and below.has_a_number
+    return (upper.spans or over_figures) and not lower.has_a_number
 
 
 def _gives_units(row: Sequence[str], below: Sequence[str]) -> bool:

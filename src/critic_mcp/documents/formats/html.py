@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from justhtml import JustHTML, SelectorError
@@ -52,44 +53,70 @@ def _convert(html: str, without: str, with_links: bool) -> Markdown:
     # The parser drops a line break that follows <pre>, and the code's lines would then be one out.
     html = re.sub(r"(<pre\b[^<>]*>)\n", r"\1<span></span>\n", re.sub(r"\r\n?", "\n", html))
     page = JustHTML(html, sanitize=False, track_node_locations=True)
-    left_out = {id(node) for node in page.query(without)} if without else set()
-    if not re.search(r"background|bgcolor|<link|<img", html, re.I):  # Nothing can then lie behind white text.
-        left_out |= {id(node) for node in page.query("[style]") if _WHITE.search(_attribute(node, "style"))}
-    for selector in _hiding_selectors(page)[:_MOST_RULES]:
+    left_out = set(map(id, chain(page.query(without) if without else (), _styled_away(page), _white(page, html))))
+    for node in _descendants(page.root):
+        if node.children and node.name != "select":  # A list shows its chosen entry even if that is hidden.
+            node.children[:] = filter(_is_seen, (child for child in node.children if id(child) not in left_out))
+    return _Flow(with_links).of(page.root)
+
+
+def _is_seen(node: Any) -> bool:
+    if node.name in _UNSEEN or _attributes(node).get("hidden", "until-found") != "until-found":
+        return False
+    return node.name == "body" or not _HIDING.search(_attribute(node, "style"))
+
+
+def _white(page: JustHTML, html: str) -> list[Any]:
+    """The elements with white text, if nothing can lie behind them."""
+    has_backdrop = re.search(r"background|bgcolor|<link|<img", html, re.I)
+    return [] if has_backdrop else [node for node in page.query("[style]") if _WHITE.search(_attribute(node, "style"))]
+
+
+def _styled_away(page: JustHTML) -> Iterator[Any]:
+    """The elements that the page's own style rules hide. A page that hides all of itself is shown again by script."""
+    selectors = dict.fromkeys(chain(*map(_hiding_selectors, map(_inner_text, page.query("style")))))
+    for selector in islice(selectors, _MOST_RULES):
         with suppress(SelectorError):
-            # A page that hides all of itself shows itself again by script.
-            left_out |= {id(node) for node in page.query(selector) if node.name not in ("html", "body")}
-    return _Flow(left_out, with_links).of(page.root)
+            yield from (node for node in page.query(selector) if node.name not in ("html", "body"))
 
 
-def _hiding_selectors(page: JustHTML) -> list[str]:
-    """The selectors of the page's own style rules that always hide, and so are not inside an @media."""
-    found = []
-    for style in page.query("style"):
-        depth, selector = 0, ""
-        css = re.sub(r"/\*.*?(?:\*/|$)", "", _inner_text(style), flags=re.S) + "}"
-        for before, brace in re.findall(r"([^{}]*)([{}])", css):
-            if brace == "{" and not depth:
-                selector = before.rpartition(";")[2].strip()
-            elif brace == "}" and depth == 1 and selector[:1] != "@" and _HIDING.search(before):
-                found.append(selector)
-            depth = depth + 1 if brace == "{" else max(depth - 1, 0)
-    return list(dict.fromkeys(found))
+def _hiding_selectors(css: str) -> Iterator[str]:
+    """The selectors of the rules that always hide, and so are not inside an @media."""
+    depth, selector = 0, ""
+    for before, brace in re.findall(r"([^{}]*)([{}])", re.sub(r"/\*.*?(?:\*/|$)", "", css, flags=re.S) + "}"):
+        if (brace, depth) == ("{", 0):
+            selector = before.rpartition(";")[2].strip()
+        elif (brace, depth) == ("}", 1) and selector[:1] != "@" and _HIDING.search(before):
+            yield selector
+        depth = depth + 1 if brace == "{" else max(depth - 1, 0)
 
 
-def _inner_text(element: Any, is_seen: Callable[[Any], bool] = lambda node: True) -> str:
-    found, pending = [], [element]
+def _descendants(root: Any) -> Iterator[Any]:
+    """The element and all that is in it, in order. This keeps its own stack, since unclosed tags nest without limit."""
+    pending = [root]
     while pending:
-        node = pending.pop()
-        if node.name in ("#text", "br"):
-            found.append("\n" if node.name == "br" else node.data)
-        else:
-            pending += filter(is_seen, reversed(node.children or ()))
-    return "".join(found)
+        yield (node := pending.pop())
+        pending += reversed(node.children or ())
+
+
+def _inner_text(element: Any) -> str:
+    return "".join(node.data if node.name == "#text" else "\n" * (node.name == "br") for node in _descendants(element))
+
+
+def _children(element: Any, *tags: str) -> list[Any]:
+    return [child for child in element.children if child.name in tags]
+
+
+def _attributes(node: Any) -> dict[str, str | None]:
+    return getattr(node, "attrs", None) or {}
+
+
+def _line_of(node: Any) -> int:
+    return node.origin_line or 1
 
 
 def _attribute(node: Any, name: str) -> str:
-    return (getattr(node, "attrs", None) or {}).get(name) or ""
+    return _attributes(node).get(name) or ""
 
 
 def _whole_number(node: Any, name: str, default: int) -> int:
@@ -105,16 +132,19 @@ def _control_state(node: Any) -> str:
 
 
 class _Flow:
-    """The blocks inside one element. It keeps its own stack, since unclosed tags nest without limit."""
+    """The blocks inside one element."""
 
-    def __init__(self, left_out: set[int], with_links: bool) -> None:
-        self._left_out, self._with_links = left_out, with_links
+    def __init__(self, with_links: bool) -> None:
+        self._with_links = with_links
         self._out = Markdown()
         self._pieces: list[str] = []
         self._line = self._level = self._lists = self._blocks_written = 0
         self._in_item, self._label = False, ""
         self._counts: dict[int, int] = {}
         """The number that each ordered list has reached."""
+        self._whole = dict.fromkeys(("code", "kbd", "samp", "tt", "select", "input"), self._inline)
+        """What writes each element that is not read child by child."""
+        self._whole |= {"br": self._break_line, "table": self._table, "pre": self._code}
 
     def of(self, root: Any) -> Markdown:
         pending = list(reversed(root.children or ()))
@@ -124,45 +154,33 @@ class _Flow:
                 node()
             elif node.name == "#text":
                 self._add_text(node)
-            elif self._is_seen(node) and (close := self._open(node)):
+            elif close := self._open(node):
                 pending += (close, *reversed(node.children or ()))
         self._end_block()
         return self._out
-
-    def _is_seen(self, node: Any) -> bool:
-        if node.name in _UNSEEN or id(node) in self._left_out:
-            return False
-        if (getattr(node, "attrs", None) or {}).get("hidden", "until-found") != "until-found":
-            return False
-        return node.name == "body" or not _HIDING.search(_attribute(node, "style"))
 
     def _add_text(self, node: Any) -> None:
         font = _FONT.search(_attribute(node.parent, "style"))
         text = as_drawn(node.data, font[1].strip() if font else _attribute(node.parent, "face"))
         if not self._line and text.strip():
-            self._line = (node.origin_line or 1) + text[: len(text) - len(text.lstrip())].count("\n")
+            self._line = _line_of(node) + text[: len(text) - len(text.lstrip())].count("\n")
         self._pieces.append(writing.escape(text))
 
     def _open(self, node: Any) -> Callable[[], None] | None:
         """Returns what to do after the element's children, or None if they have been dealt with."""
         if node.name in _BLOCKS:
             return self._open_block(node)
-        if node.name in ("code", "kbd", "samp", "tt", "select", "input"):
-            self._line = self._line or node.origin_line or 1
-            is_control = node.name in ("select", "input")
-            self._pieces.append(
-                _control_state(node) if is_control else writing.code_span(_inner_text(node, self._is_seen))
-            )
-        elif node.name == "br":
-            self._break_line()
-        elif node.name in ("table", "pre"):
-            self._end_block()
-            (self._table if node.name == "table" else self._code)(node)
-        elif change := self._inline_change(node):
-            return partial(self._change, change, len(self._pieces), self._blocks_written)
-        else:
-            return lambda: None
-        return None
+        if write := self._whole.get(node.name):
+            write(node)
+            return None
+        change = self._inline_change(node)
+        return partial(self._change, change, len(self._pieces), self._blocks_written) if change else lambda: None
+
+    def _inline(self, node: Any) -> None:
+        """Code, or a form's control."""
+        self._line = self._line or _line_of(node)
+        is_control = node.name in ("select", "input")
+        self._pieces.append(_control_state(node) if is_control else writing.code_span(_inner_text(node)))
 
     def _open_block(self, node: Any) -> Callable[[], None]:
         self._end_block()
@@ -191,7 +209,7 @@ class _Flow:
         if blocks_written == self._blocks_written:
             self._pieces[start:] = [change("".join(self._pieces[start:]))]
 
-    def _break_line(self) -> None:
+    def _break_line(self, node: Any) -> None:
         if self._level:
             self._pieces.append(" ")
         else:
@@ -214,23 +232,23 @@ class _Flow:
         self._blocks_written += 1
 
     def _code(self, node: Any) -> None:
+        self._end_block()
         named = (node.parent, getattr(node.parent, "parent", None), node, *node.query("code")[:1])
         classes = " ".join(_attribute(each, "class") for each in named)
         language = re.search(r"\b(?:language|lang|highlight)-(\w+)", classes)
-        self._out.code(_inner_text(node, self._is_seen), node.origin_line or 1, language[1] if language else "")
+        self._out.code(_inner_text(node), _line_of(node), language[1] if language else "")
 
-    def _table(self, table: Any) -> None:
-        for caption in self._children(table, "caption"):
+    def _table(self, node: Any) -> None:
+        self._end_block()
+        for caption in _children(node, "caption"):
             self._out.extend(self._inside(caption))
-        drawn: list[list[Box]] = []
-        lines: list[int] = []
-        groups = sorted(self._children(table, "thead", "tbody", "tfoot"), key=lambda group: group.name == "tfoot")
-        for group in groups:
-            rows = list(self._children(group, "tr"))
+        drawn, lines = [], []
+        for group in _children(node, "thead", "tbody") + _children(node, "tfoot"):
+            rows = _children(group, "tr")
             for place, row in enumerate(rows):
-                cells = list(self._children(row, "td", "th"))
+                cells = _children(row, "td", "th")
                 drawn.append([self._box(cell, len(rows) - place, group.name == "thead") for cell in cells])
-                lines.append((cells[0] if cells else row).origin_line or table.origin_line or 1)
+                lines.append(max(map(_line_of, (node, row, *cells[:1]))))
         write_boxes(self._out, drawn, lines)
 
     def _box(self, cell: Any, rows_left: int, in_head: bool) -> Box:
@@ -239,7 +257,4 @@ class _Flow:
         return Box(self._inside(cell), columns, rows, in_head or cell.name == "th")
 
     def _inside(self, element: Any) -> Markdown:
-        return _Flow(self._left_out, self._with_links).of(element)
-
-    def _children(self, element: Any, *tags: str) -> Iterator[Any]:
-        return (child for child in element.children if child.name in tags and self._is_seen(child))
+        return _Flow(self._with_links).of(element)

@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element
 
-from critic_mcp.documents.formats.archives import Entry, value_at
+from critic_mcp.documents.formats.archives import Entry, number_at, text_at, value_at
 from critic_mcp.documents.formats.typography import BOXES, as_drawn, list_number
 
 
@@ -16,38 +16,37 @@ class Numbering:
         for each in document.find_in("numbering", "abstractNum"):
             self._definitions |= {each.get("abstractNumId"): each, value_at(each, "styleLink"): each}
         self._counts: dict[Element, dict[int, int]] = {}
-        self._started: set[tuple[str, int]] = set()
+        self._started: set[tuple[str | None, int]] = set()
 
-    def next_label(self, list_id: str, depth: int) -> str:
+    def next_label(self, list_id: str | None, depth: int) -> str:
         """The label of the list's next item at this depth, such as "4.2" or "☐". Empty for a plain bullet."""
         own = self._lists.get(list_id, Element("num"))
-        definition = self._definitions.get(value_at(own, "abstractNumId") or "", own)
-        definition = self._definitions.get(value_at(definition, "numStyleLink") or "", definition)
+        definition = self._definitions.get(text_at(own, "abstractNumId"), own)
+        definition = self._definitions.get(text_at(definition, "numStyleLink"), definition)
         levels = {int(level.get("ilvl", 0)): level for level in (*definition.iter("lvl"), *own.iter("lvl"))}
         level, counts = levels.get(depth, own), self._count(list_id, own, definition, levels, depth)
-        pattern = value_at(level, "lvlText") or ""
+        pattern = text_at(level, "lvlText")
         if value_at(level, "numFmt") == "bullet":
             bullet = as_drawn(pattern, value_at(level, "rPr/rFonts", "ascii"))
             return bullet if bullet in BOXES.values() else ""
 
         def number(mark: re.Match[str]) -> str:
             at = int(mark[1]) - 1
-            style = "" if level.find("isLgl") is not None else value_at(levels.get(at, own), ".//numFmt") or ""
+            style = "" if level.find("isLgl") is not None else text_at(levels.get(at, own), ".//numFmt")
             return "" if style == "none" else list_number(counts.get(at, 1), style)
 
         return re.sub(r"%(\d)", number, pattern).strip()
 
     def _count(
-        self, list_id: str, own: Element, definition: Element, levels: dict[int, Element], depth: int
+        self, list_id: str | None, own: Element, definition: Element, levels: dict[int, Element], depth: int
     ) -> dict[int, int]:
         """Counts one more item, and returns the number that each depth has reached."""
         before = self._counts.get(definition, {})
-        starts = {at: int(value_at(levels.get(at, own), "start") or 1) for at in range(depth + 1)}
+        starts = {at: number_at(levels.get(at, own), "start", default=1) for at in range(depth + 1)}
         counts = {at: before.get(at, start) for at, start in starts.items()}
-        restart = value_at(own, f"lvlOverride[@ilvl='{depth}']/startOverride")
-        counts[depth] = (
-            int(restart) if restart and (list_id, depth) not in self._started else counts[depth] + (depth in before)
-        )
+        restart = text_at(own, f"lvlOverride[@ilvl='{depth}']/startOverride")
+        restarts = restart and (list_id, depth) not in self._started
+        counts[depth] = int(restart) if restarts else counts[depth] + (depth in before)
         self._started.add((list_id, depth))
         self._counts[definition] = counts
         return counts

@@ -27,6 +27,15 @@ def read(data: bytes, with_links: bool) -> Document:
     return read_sheets(reader.sheets)
 
 
+def _is_hidden(line: Element) -> bool:
+    return line.get("visibility", "visible") != "visible"
+
+
+def _position(style: dict[str, str]) -> str:
+    height = style.get("text-position") or "0"
+    return "" if height[0] == "0" else "subscript" if height.startswith(("sub", "-")) else "superscript"
+
+
 def _strikes_out(style: dict[str, str]) -> bool:
     return style.get("text-line-through-style", "none") != "none"
 
@@ -36,7 +45,7 @@ class _Reader:
         self.sheets: list[Sheet] = []
         self._styles: dict[str | None, dict[str, str]] = defaultdict(dict)
         """The attributes of each style and of its parts, and under "text" the text that it shows."""
-        self._sheet, self._empty_rows, self._column_styles = Sheet(None), 0, list[str | None]()
+        self._sheet, self._rows, self._column_styles = Sheet(None), 0, list[str | None]()
 
     def take(self, element: Element) -> None:
         """Takes in each element as it ends, since a sheet may be too large to hold as a tree."""
@@ -53,39 +62,37 @@ class _Reader:
             self._sheet.name = without_namespaces(element).get("name")
             self._sheet.hidden = self._styles[element.get("style-name")].get("display") == "false"
             self.sheets.append(self._sheet)
-            self._sheet, self._empty_rows, self._column_styles = Sheet(None), 0, []
+            self._sheet, self._rows, self._column_styles = Sheet(None), 0, []
 
     def _add_columns(self, element: Element) -> None:
         columns = range(_WIDEST)[len(self._column_styles) :][: int(element.get("number-columns-repeated", 1))]
         self._column_styles += [element.get("default-cell-style-name")] * len(columns)
-        self._sheet.hidden_columns.update(columns if element.get("visibility", "visible") != "visible" else ())
+        self._sheet.hidden_columns.update(columns if _is_hidden(element) else ())
 
     def _add_rows(self, element: Element) -> None:
-        number, repeats = len(self._sheet.rows) + self._empty_rows, int(element.get("number-rows-repeated", 1))
-        if texts := self._row(element, number):
-            check_size(number + repeats, len(texts))
-            self._sheet.rows += [[]] * self._empty_rows + [texts.copy() for _ in range(repeats)]
-            if element.get("visibility", "visible") != "visible":
-                self._sheet.hidden_rows.update(range(number, number + repeats))
-        self._empty_rows = 0 if texts else self._empty_rows + repeats
+        rows = range(self._rows, self._rows + int(element.get("number-rows-repeated", 1)))
+        self._rows = rows.stop
+        if cells := dict(self._cells(element, rows.start)):
+            check_size(rows.stop, max(cells) + 1)
+            for number in rows:
+                self._sheet.add_row(number, cells)
+            self._sheet.hidden_rows.update(rows if _is_hidden(element) else ())
 
-    def _row(self, element: Element, number: int) -> list[str]:
-        """A row's texts without its empty last cells, of which it declares thousands."""
-        texts, column = list[str](), 0
-        for cell in element:
+    def _cells(self, row: Element, number: int) -> Iterator[tuple[int, str]]:
+        """The column and text of each filled cell. Merges, totals and errors are noted in the sheet."""
+        column = 0
+        for cell in row:
             repeats = int(cell.get("number-columns-repeated", 1))
             if cell.get("value-type") == "error":
                 self._sheet.valueless.append((number, column))
             elif cell.tag == "table-cell" and (text := self._text(cell, column)):
-                check_size(number + 1, column + repeats)
-                texts += [""] * (column - len(texts)) + [text] * repeats
+                yield from dict.fromkeys(range(_WIDEST)[column : column + repeats], text).items()
                 down, across = int(cell.get("number-rows-spanned", 1)), int(cell.get("number-columns-spanned", 1))
                 if down * across > 1:
                     self._sheet.merges.append((range(number, number + down), range(column, column + across)))
                 if "formula" in cell.attrib and sums_up(cell.attrib["formula"], column):
                     self._sheet.totals.add((number, column))
             column += repeats
-        return texts
 
     def _text(self, cell: Element, column: int) -> str:
         kind = cell.get("value-type")
@@ -108,8 +115,7 @@ class _Reader:
 
     def _runs(self, element: Element) -> Iterator[Run]:
         if not _strikes_out(style := self._styles[element.get("style-name")]):
-            height = style.get("text-position") or "0"
-            position = "" if height[0] == "0" else "subscript" if height.startswith(("sub", "-")) else "superscript"
+            position = _position(style)
             yield position, element.text or ("" if len(element) else " ")  # Spaces and tabs are empty elements.
             for child in element:
                 yield from self._runs(child)

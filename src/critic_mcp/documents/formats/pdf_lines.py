@@ -7,7 +7,9 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from critic_mcp.documents.formats.grids import runs_of
 from critic_mcp.documents.formats.typography import subscript, superscript
+from critic_mcp.documents.formats.values import Kind, kind_of
 from critic_mcp.documents.formats.writing import BULLET
 from critic_mcp.quantities.notation import CURRENCY
 
@@ -25,12 +27,24 @@ class Word(NamedTuple):
     bottom: float
     size: float
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        return self.left, self.right
+
 
 @dataclass(eq=False)
 class Line:
     stretches: list[Word]
     """Runs of words with no wide gap in them."""
     page: int
+
+    @property
+    def is_parted(self) -> bool:
+        return len(self.stretches) > 1
+
+    @cached_property
+    def kinds(self) -> list[Kind]:
+        return [kind_of(stretch.text) for stretch in self.stretches]
 
     @cached_property
     def box(self) -> Word:
@@ -40,12 +54,7 @@ class Line:
 
 
 def lines_of(words: Sequence[Word], page: int) -> list[Line]:
-    lines: list[list[Word]] = []
-    for word in words:
-        if not lines or not on_one_line(lines[-1][-1], word):
-            lines.append([])
-        lines[-1].append(word)
-    kept = (list(_without_leaders(sorted(line, key=lambda word: word.left))) for line in lines)
+    kept = (list(_without_leaders(sorted(line, key=lambda word: word.left))) for line in runs_of(words, on_one_line))
     return [Line(_stretches(line), page) for line in kept if line]
 
 

@@ -1,13 +1,14 @@
 """Undo a PDF's page breaks: drop what every page repeats, and join the tables and sentences that a break cuts."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse, pairwise, takewhile
 
-from critic_mcp.documents.formats.boxes import Box, box_of
+from critic_mcp.documents.formats.grids import Row
 from critic_mcp.documents.formats.pdf_lines import Line
 from critic_mcp.documents.formats.pdf_tables import Table
-from critic_mcp.documents.formats.values import is_data, kind_of
+from critic_mcp.documents.formats.values import is_data
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import RAISED
 
@@ -18,6 +19,10 @@ _AT_AN_EDGE = 2
 _MOST_NOTE_LINES = 15
 _MOST_BETWEEN = 4
 """The lines that may stand between the parts of one table."""
+
+
+def only_lines(items: Iterable[Item]) -> list[Line]:
+    return [item for item in items if isinstance(item, Line)]
 
 
 def across_pages(pages: Sequence[Sequence[Item]], body_size: int) -> list[Item]:
@@ -44,53 +49,50 @@ def _taken_footnotes(items: list[Item], body_size: int) -> list[Item]:
 
 def _after_the_rest_of_a_table(before: list[Item], page: list[Item]) -> list[Item]:
     """A page's items, less the rows that go on from the page before, which are added to their table in `before`."""
-    ends = [(at, item) for at, item in enumerate(reversed(before[-_MOST_BETWEEN:])) if isinstance(item, Table)]
-    starts = [(at, rest) for at, item in enumerate(page[:_MOST_BETWEEN]) if (rest := _as_rows(item))]
-    if not ends or not starts:
+    below, table = _first_table(reversed(before[-_MOST_BETWEEN:]))
+    above, rest = _first_table(map(_as_rows, page[:_MOST_BETWEEN]))
+    others = list(filterfalse(_says_continued, below[::-1] + above))
+    if not (table and rest and _goes_on(table, rest, others)):
         return page
-    (below, table), (above, rest) = ends[0], starts[0]
-    between = before[len(before) - below :] + page[:above]
-    others = [line for line in between if isinstance(line, Line) and not _says_continued(line.box.text)]
-    if not _goes_on(table, rest, others):
-        return page
-    _add_rows(table, rest)
-    before[len(before) - below :] = others
-    return page[above + 1 :]
+    table.rows[-1:] = filterfalse(_carries_a_total, table.rows[-1:] + rest.rows)  # A repeated header is dropped later.
+    before[len(before) - len(below) :] = others
+    return page[len(above) + 1 :]
 
 
-def _as_rows(item: Item) -> Table | None:
-    """The item as a table. The last row of one may have a page to itself."""
-    if isinstance(item, Table):
+def _first_table(items: Iterable[Item]) -> tuple[list[Line], Table | None]:
+    """The lines that come before any table, and that table."""
+    lines: list[Line] = []
+    for item in items:
+        if isinstance(item, Table):
+            return lines, item
+        lines.append(item)
+    return lines, None
+
+
+def _as_rows(item: Item) -> Item:
+    """A line with gaps as a table, since the last row of one may have a page to itself."""
+    if isinstance(item, Table) or not item.is_parted:
         return item
-    cells, columns = [box_of(each.text, item.page) for each in item.stretches], [each[1:3] for each in item.stretches]
-    return Table([cells], [item.page], columns, item.box) if len(cells) > 1 else None
+    row = Row([each.text for each in item.stretches], item.page)
+    return Table([row], [each.extent for each in item.stretches], item.box.top, item.box.bottom)
 
 
-def _says_continued(text: str) -> bool:
-    return len(text) < 100 and bool(cue("table_continues", None).search(text))
+def _says_continued(line: Line) -> bool:
+    return len(line.box.text) < 100 and bool(cue("table_continues", None).search(line.box.text))
+
+
+def _carries_a_total(row: Row) -> bool:
+    return bool(cue("carried_over", None).fullmatch(row.texts[0]))
 
 
 def _goes_on(table: Table, rest: Table, between: Sequence[Line]) -> bool:
     """Whether `rest` has more rows of the table, on the next page, under the same header or under none."""
-    if rest.pages[0] != table.pages[-1] + 1 or len(rest.columns) != len(table.columns):
+    last, first = table.rows[-1], rest.rows[0]
+    if first.number != last.number + 1 or len(rest.columns) != len(table.columns):
         return False
-    header, last, first = map(_texts, (table.rows[0], table.rows[-1], rest.rows[0]))
-    is_alike = list(map(kind_of, first)) == list(map(kind_of, last)) and _is_under(rest, table)
+    is_alike = first.texts == table.rows[0].texts or (first.kinds == last.kinds and _is_under(rest, table))
     # A title between them makes it another table, unless its first row has figures like the rows before.
-    return is_data(first, last) or (
-        (first == header or is_alike) and not any(_is_a_title(each, rest) for each in between)
-    )
-
-
-def _add_rows(table: Table, rest: Table) -> None:
-    """Adds the rows of `rest`, without those that carry a running total over. A repeated header is dropped later."""
-    rows = zip(table.rows[-1:] + rest.rows, table.pages[-1:] + rest.pages, strict=True)
-    kept = [(row, page) for row, page in rows if not cue("carried_over", None).fullmatch("".join(_texts(row[:1])))]
-    table.rows[-1:], table.pages[-1:] = [row for row, _ in kept], [page for _, page in kept]
-
-
-def _texts(row: Sequence[Box]) -> list[str]:
-    return [box.words for box in row]
+    return is_data(first.texts, last.texts) or (is_alike and not any(_is_a_title(each, rest) for each in between))
 
 
 def _is_under(rest: Table, table: Table) -> bool:
@@ -99,23 +101,27 @@ def _is_under(rest: Table, table: Table) -> bool:
 
 def _is_a_title(line: Line, table: Table) -> bool:
     """Whether a line before a table is on its page, or else is no footnote or sentence."""
-    return line.page == table.pages[0] or not re.match(rf"\W|[{RAISED}]|.*[.:]", line.box.text)
+    return line.page == table.rows[0].number or not re.match(rf"\W|[{RAISED}]|.*[.:]", line.box.text)
 
 
 def _furniture(pages: Sequence[Sequence[Item]], body_size: int) -> set[Item]:
     """Lines at the top or bottom of several pages that are the same but for the page's number."""
-    alike: dict[tuple[str, int | None], list[Line]] = {}
     captions = {line for page in pages for line, below in pairwise(page) if _is_a_caption(line, below)}
+    found: set[Item] = set()
+    for (_, offset), lines in _alike_in_the_margins(pages).items():
+        if len({line.page for line in lines}) >= min(3, max(2, len(pages) - 1)):
+            found.update(lines[_count_kept(lines, offset is not None, captions, body_size) :])
+    return found
+
+
+def _alike_in_the_margins(pages: Sequence[Sequence[Item]]) -> dict[tuple[str, int | None], list[Line]]:
+    alike = defaultdict(list)
     for page in pages:
         ordered = sorted(page, key=lambda item: item.box.top)
         for line in dict.fromkeys([*_in_the_margin(ordered), *_in_the_margin(ordered[::-1])]):
             for key in _likenesses(line):
-                alike.setdefault(key, []).append(line)
-    found: set[Item] = set()
-    for (_, offset), lines in alike.items():
-        if len({line.page for line in lines}) >= min(3, max(2, len(pages) - 1)):
-            found.update(lines[_count_kept(lines, offset is not None, captions, body_size) :])
-    return found
+                alike[key].append(line)
+    return alike
 
 
 def _count_kept(lines: Sequence[Line], numbered: bool, captions: set[Item], body_size: int) -> int:
@@ -131,12 +137,12 @@ def _count_kept(lines: Sequence[Line], numbered: bool, captions: set[Item], body
 
 def _in_the_margin(inwards: Sequence[Item]) -> list[Line]:
     """The outer lines that a gap parts from the rest, or else the outermost one unless it ends a sentence."""
-    lines = [line for line in inwards[:_AT_AN_EDGE] if isinstance(line, Line)]
+    lines = only_lines(inwards[:_AT_AN_EDGE])
     for count in range(min(_AT_AN_EDGE, len(inwards) - 1), 0, -1):
         outer, inner = inwards[count - 1].box, inwards[count].box
         if lines and max(inner.top - outer.bottom, outer.top - inner.bottom) > 1.2 * lines[0].box.size:
-            return [line for line in lines if line in inwards[:count]]
-    return [line for line in lines if line is inwards[0] and not ENDS.search(line.box.text)]
+            return only_lines(inwards[:count])
+    return [line for line in only_lines(inwards[:1]) if not ENDS.search(line.box.text)]
 
 
 def _is_a_caption(line: Item, below: Item) -> bool:

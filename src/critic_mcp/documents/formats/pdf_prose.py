@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
-from critic_mcp.documents.formats.boxes import write_boxes
+from critic_mcp.documents.formats.grids import runs_of, write_rows
 from critic_mcp.documents.formats.pdf_lines import Line, Word
-from critic_mcp.documents.formats.pdf_pages import ENDS, Item, across_pages
+from critic_mcp.documents.formats.pdf_pages import ENDS, Item, across_pages, only_lines
 from critic_mcp.documents.formats.pdf_tables import Table
 from critic_mcp.documents.formats.writing import BULLET, Markdown
+from critic_mcp.languages.catalog import LANGUAGES
 from critic_mcp.languages.detection import FUNCTION_WORDS
 from critic_mcp.languages.tokens import RAISED, words_in
-from critic_mcp.quantities.spelled import cardinals
+from critic_mcp.quantities.spelled import spelled_value
 
 _SENTENCE_END = re.compile(rf"""(?<=\w\w)[.!?]["”’')]*[{RAISED}˒]* (?=[A-ZÀ-Þ])""")
 _OPENS_AN_ITEM = re.compile(rf"{BULLET}|[\ufffd☐☑☒{RAISED}]|(?:[-–]|\\\*|\(?(?:\d{{1,2}}|[a-z])[.)]) ")
@@ -21,14 +22,14 @@ _JOINING = frozenset().union(*FUNCTION_WORDS.values())
 
 
 def write_pages(out: Markdown, pages: Sequence[Sequence[Item]]) -> None:
-    lines = [item for page in pages for item in page if isinstance(item, Line)]
+    lines = only_lines(chain(*pages))
     body, levels = _sizes(lines)
     vocabulary = Counter(word.text.lower() for line in lines for word in words_in(line.box.text))
     for group in _Grouper(lines).groups(across_pages(pages, body)):
-        if isinstance(group, Table):
-            write_boxes(out, group.rows, group.pages)
+        if isinstance(group[0], Table):
+            write_rows(out, group[0].rows)
         else:
-            for page, words in _by_page(group, vocabulary):
+            for page, words in _by_page(only_lines(group), vocabulary):
                 _write_paragraph(out, words, page, levels.get(round(group[0].box.size), 0))
 
 
@@ -50,59 +51,52 @@ def _write_paragraph(out: Markdown, words: str, page: int, level: int) -> None:
 
 class _Grouper:
     def __init__(self, lines: Sequence[Line]) -> None:
-        steps = [_step(line, below) for line, below in pairwise(lines) if _goes_on_below(line, below)]
-        self._leading = median([step for step in steps if 0.8 < step < 2.6] or [1.3])
-        self._margins: dict[object, float] = {}
-        """How far the lines of a column reach. A line in a block of running text has that block's margin as well."""
-        for line in lines:
-            self._margins[_column_key(line)] = max(self._margins.get(_column_key(line), line.box.right), line.box.right)
-        for block in self._blocks(lines):
+        self._leading = _usual_step(lines)
+        self._reach: dict[object, float] = {}
+        """How far the lines of each column reach."""
+        for line in sorted(lines, key=lambda line: line.box.right):
+            self._reach[_column_key(line)] = line.box.right
+        self._margins: dict[Line, float] = {}
+        """For each line in a block of running text, how far that block reaches."""
+        for block in runs_of(lines, self._is_set_under):
             if any(map(_goes_on_below, block, block[1:])):
                 self._margins |= dict.fromkeys(block, max(line.box.right for line in block))
 
-    def groups(self, items: Sequence[Item]) -> list[list[Line] | Table]:
-        """The tables, and the lines of each paragraph."""
-        found: list[list[Line] | Table] = []
-        for item in items:
-            if (
-                isinstance(item, Line)
-                and found
-                and isinstance(found[-1], list)
-                and self._continues(found[-1][-1], item)
-            ):
-                found[-1].append(item)
-            else:
-                found.append([item] if isinstance(item, Line) else item)
-        return found
+    def groups(self, items: Sequence[Item]) -> list[list[Item]]:
+        """Each table alone, and the lines of each paragraph."""
+        return runs_of(items, self._continues)
 
-    def _blocks(self, lines: Sequence[Line]) -> list[list[Line]]:
-        """The runs of lines that are set closely under each other in one column."""
-        blocks = [list(lines[:1])]
-        for line, below in pairwise(lines):
-            if _column_key(line) != _column_key(below) or not 0 < _step(line, below) <= 1.3 * self._leading:
-                blocks.append([])
-            blocks[-1].append(below)
-        return blocks
+    def _is_set_under(self, line: Line, below: Line) -> bool:
+        return _column_key(line) == _column_key(below) and 0 < _step(line, below) <= 1.3 * self._leading
 
-    def _continues(self, line: Line, below: Line) -> bool:
-        box, runs_on = line.box, _goes_on_below(line, below)
-        if abs(box.size - below.box.size) > (0.15 if runs_on else 0.08) * box.size:
+    def _continues(self, line: Item, below: Item) -> bool:
+        if isinstance(line, Table) or isinstance(below, Table) or _starts_afresh(line, below):
             return False
-        if _OPENS_AN_ITEM.match(below.box.text) and box.text.rpartition(" ")[2] not in _JOINING:
-            return False
-        if line.page != below.page or _step(line, below) < 0:  # A new page or column.
-            return runs_on or (self._is_full(line, below.box) and not ENDS.search(box.text))
-        if _step(line, below) > 1.3 * self._leading:
-            return runs_on and _step(line, below) < 2.6
+        runs_on, step = _goes_on_below(line, below), _step(line, below)
+        if line.page != below.page or step < 0:  # A new page or column.
+            return runs_on or (self._is_full(line, below.box) and not ENDS.search(line.box.text))
+        if step > 1.3 * self._leading:
+            return runs_on and step < 2.6
         return runs_on or self._is_full(line, below.box)
 
     def _is_full(self, line: Line, below: Word) -> bool:
         """Whether the next word had no room on this line."""
         needed = (len(below.text.partition(" ")[0]) + 1) * (below.right - below.left) / len(below.text)
         is_prose = len(line.stretches) < 3 and len(line.box.text) > (12 if line in self._margins else 40)
-        return is_prose and line.box.right + needed + line.box.size > self._margins.get(
-            line, self._margins[_column_key(line)]
-        )
+        margin = self._margins.get(line, self._reach[_column_key(line)])
+        return is_prose and line.box.right + needed + line.box.size > margin
+
+
+def _usual_step(lines: Sequence[Line]) -> float:
+    steps = [_step(line, below) for line, below in pairwise(lines) if _goes_on_below(line, below)]
+    return median([step for step in steps if 0.8 < step < 2.6] or [1.3])
+
+
+def _starts_afresh(line: Line, below: Line) -> bool:
+    """Whether the next line is of another size, or opens a list's item."""
+    if abs(line.box.size - below.box.size) > (0.15 if _goes_on_below(line, below) else 0.08) * line.box.size:
+        return True
+    return bool(_OPENS_AN_ITEM.match(below.box.text)) and line.box.text.rpartition(" ")[2] not in _JOINING
 
 
 def _column_key(line: Line) -> tuple[int, int, int]:
@@ -153,6 +147,6 @@ def _has_own_hyphen(first: str, rest: str, vocabulary: Counter[str]) -> bool:
     whole = f"{first}-{rest}"
     if "-" in rest or whole in vocabulary:
         return True
-    is_number = any((0, len(whole)) == found[:2] for language in FUNCTION_WORDS for found in cardinals(whole, language))
-    are_words = all(len(half) > 3 and vocabulary[half] > 1 for half in (first, rest))
+    is_number = any(spelled_value(whole, language) for language in LANGUAGES)
+    are_words = min(len(first), len(rest)) > 3 and min(vocabulary[first], vocabulary[rest]) > 1
     return first + rest not in vocabulary and (is_number or are_words)

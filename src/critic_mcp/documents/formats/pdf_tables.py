@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise, product
 from math import inf
 
-from critic_mcp.documents.formats.boxes import Box, box_of
+from critic_mcp.documents.formats.grids import Row
 from critic_mcp.documents.formats.pdf_lines import Line, Word, lines_of
 from critic_mcp.documents.formats.values import kind_of
 
@@ -22,11 +22,15 @@ _WORDS_IN_A_CELL = 5
 
 @dataclass(eq=False)
 class Table:
-    rows: list[list[Box]]
-    pages: list[int]
+    rows: list[Row]
     columns: list[_Column]
-    box: Word
-    """Its frame. It has no text, and counts as larger than any font."""
+    top: float
+    bottom: float
+
+    @property
+    def box(self) -> Word:
+        """Its frame. It has no text, and counts as larger than any font."""
+        return Word("", 0, 0, self.top, self.bottom, inf)
 
 
 def ruled_table(cells: Sequence[_Rectangle], words: Sequence[Word], page: int) -> dict[Word, Table]:
@@ -36,30 +40,21 @@ def ruled_table(cells: Sequence[_Rectangle], words: Sequence[Word], page: int) -
     lines = {origin: lines_of(inside, page) for origin, inside in held.items()}
     if min(map(len, map(set, zip(*held, strict=True))), default=0) < 2 or any(map(_has_figures_apart, lines.values())):
         return {}
-    rows: list[list[Box]] = [[] for _ in rules.ys[1:]]
-    for (row, column), (below, after) in sorted(rules.ends.items()):
-        text = " ".join(line.box.text for line in lines.get((row, column), ()))
-        rows[row].append(box_of(text, page, after - column, below - row))
-    table = Table(rows, [page] * len(rows), list(pairwise(rules.xs)), Word("", 0, 0, rules.ys[0], rules.ys[-1], inf))
-    return dict.fromkeys(chain(*held.values()), table)
+    texts = {origin: " ".join(line.box.text for line in own) for origin, own in lines.items()}
+    rows = [rules.row(row, texts, page) for row in range(len(rules.ys) - 1)]
+    return dict.fromkeys(chain(*held.values()), Table(rows, list(pairwise(rules.xs)), rules.ys[0], rules.ys[-1]))
 
 
 class _Rules:
     """The rows and columns that a table's rules make. A cell is known by its origin: its first row and column."""
 
     def __init__(self, cells: Sequence[_Rectangle]) -> None:
-        self.xs = xs = sorted({round(edge) for cell in cells for edge in cell[::2]})
-        self.ys = ys = sorted({round(edge) for cell in cells for edge in cell[1::2]})
-        self._origins = {at: at for at in product(range(len(ys) - 1), range(len(xs) - 1))}
-        ends = {(row, column): (row + 1, column + 1) for row, column in self._origins}
+        lefts, tops, rights, bottoms = zip(*cells, strict=True)
+        self.xs, self.ys = sorted(set(map(round, lefts + rights))), sorted(set(map(round, tops + bottoms)))
+        self._origins = {at: at for at in product(range(len(self.ys) - 1), range(len(self.xs) - 1))}
         for left, top, right, bottom in (map(round, cell) for cell in cells):
-            origin = ys.index(top), xs.index(left)
-            ends[origin] = ys.index(bottom), xs.index(right)
-            self._origins |= dict.fromkeys(
-                product(range(origin[0], ys.index(bottom)), range(origin[1], xs.index(right))), origin
-            )
-        self.ends = {origin: ends[origin] for origin in self._origins.values()}
-        """The row and column after each cell."""
+            down, across = range(*map(self.ys.index, (top, bottom))), range(*map(self.xs.index, (left, right)))
+            self._origins |= dict.fromkeys(product(down, across), (down.start, across.start))
 
     def sort_words(self, words: Sequence[Word]) -> dict[_Position, list[Word]]:
         """The words in each cell; none if the rules hold only values, whose labels stand beside them."""
@@ -72,17 +67,20 @@ class _Rules:
                 return {}
         return held
 
+    def row(self, row: int, texts: dict[_Position, str], page: int) -> Row:
+        return Row.of([self._origins[row, column] for column in range(len(self.xs) - 1)], texts, page)
+
 
 def _has_figures_apart(lines: Sequence[Line]) -> bool:
-    return sum(kind_of(stretch.text) == "number" for line in lines for stretch in line.stretches) > 1
+    return sum(line.kinds.count("number") for line in lines) > 1
 
 
 def aligned_tables(lines: Sequence[Line]) -> list[Line | Table]:
     items: list[Line | Table] = []
     start = 0
     while start < len(lines):
-        end = _last_row(lines, start) + 1
-        items += _as_table(lines[start:end]) if end - start > 1 else lines[start:end]
+        end = _last_row(lines, start) + 1 if lines[start].is_parted else start + 1
+        items += _as_table(lines[start:end])
         start = end
     return items
 
@@ -90,60 +88,63 @@ def aligned_tables(lines: Sequence[Line]) -> list[Line | Table]:
 def _last_row(lines: Sequence[Line], start: int) -> int:
     """The last line of the table that starts here. A label or wrapped cell may have a line to itself; prose may not."""
     last = start
-    for place in range(start + 1, len(lines)) if len(lines[start].stretches) > 1 else ():
+    for place in range(start + 1, len(lines)):
         box, above = lines[place].box, lines[place - 1].box
-        if not -3 * box.size < box.top - above.bottom < _FARTHEST_ROW * box.size or place - last > 3:
+        is_near = -3 * box.size < box.top - above.bottom < _FARTHEST_ROW * box.size and place - last <= 3
+        if not is_near or _ends_a_table(lines[place], lines[last], after_a_label=place - last > 1):
             break
-        if len(lines[place].stretches) > 1:
-            if place - last > 1 and _is_a_new_header(lines[place], lines[last]):
-                break
-            last = place
-        elif _is_no_row(box, lines[last]):
-            break
+        last = place if lines[place].is_parted else last
     return last
 
 
-def _is_no_row(box: Word, row: Line) -> bool:
-    is_heading = box.size > 1.1 * row.box.size
-    return is_heading or sum(_shared_width(box, (cell.left, cell.right)) > 0 for cell in row.stretches) > 1
-
-
-def _is_a_new_header(line: Line, above: Line) -> bool:
-    own, other = ([kind_of(stretch.text) for stretch in each.stretches] for each in (line, above))
-    return "number" in other and "number" not in own and "empty" not in own
+def _ends_a_table(line: Line, row: Line, after_a_label: bool) -> bool:
+    """Whether a line below a table's `row` is the header of another table, a heading, or prose across the columns."""
+    if line.is_parted:
+        return after_a_label and "number" in row.kinds and {"number", "empty"}.isdisjoint(line.kinds)
+    is_heading = line.box.size > 1.1 * row.box.size
+    return is_heading or sum(_shared_width(line.box, cell.extent) > 0 for cell in row.stretches) > 1
 
 
 def _as_table(lines: Sequence[Line]) -> Sequence[Line | Table]:
     """The lines as one table; or as they were, if they form none; or column by column, if these are of prose."""
-    rows, page = [line for line in lines if len(line.stretches) > 1], lines[0].page
-    columns, cells = _column_edges(rows), [stretch for line in rows for stretch in line.stretches]
-    if len(columns) < 2 or (len(rows) < 3 and {kind_of(cell.text) for cell in cells} <= {"text", "empty"}):
+    parted = [line for line in lines if line.is_parted]
+    if not _may_be_rows(parted) or len(columns := _column_edges(parted)) < 2:
         return lines
-    if prose := _as_prose(cells, columns):
-        return [Line([cell], page) for cell in prose]
-    drawn = [_boxes(row, len(columns), page) for row in _joined_rows(lines, columns)]
-    return [Table(drawn, [page] * len(drawn), columns, Word("", 0, 0, lines[0].box.top, lines[-1].box.bottom, inf))]
+    rows = [_as_row(cells, len(columns), lines[0].page) for cells in _joined_rows(lines, columns)]
+    return _as_prose(parted, columns) or [Table(rows, columns, lines[0].box.top, lines[-1].box.bottom)]
 
 
-def _as_prose(cells: Sequence[Word], columns: Sequence[_Column]) -> list[Word]:
+def _may_be_rows(lines: Sequence[Line]) -> bool:
+    """Two lines with gaps make a table only if they hold a figure."""
+    return len(lines) > 2 or (len(lines) == 2 and not {*lines[0].kinds, *lines[1].kinds} <= {"text", "empty"})
+
+
+def _as_prose(lines: Sequence[Line], columns: Sequence[_Column]) -> list[Line | Table]:
     """The cells column by column, if every column has long ones."""
     by_column: list[list[Word]] = [[] for _ in columns]
-    for cell in cells:
+    for cell in chain(*(line.stretches for line in lines)):
         by_column[_covered(cell, columns)[0]].append(cell)
-    is_prose = all(sum(len(cell.text.split()) for cell in own) > _WORDS_IN_A_CELL * len(own) for own in by_column)
-    return list(chain(*by_column)) if is_prose else []
+    return [Line([cell], lines[0].page) for cell in chain(*by_column)] if all(map(_are_long, by_column)) else []
+
+
+def _are_long(cells: Sequence[Word]) -> bool:
+    return sum(len(cell.text.split()) for cell in cells) > _WORDS_IN_A_CELL * len(cells)
 
 
 def _joined_rows(lines: Sequence[Line], columns: Sequence[_Column]) -> list[_Cells]:
     """The rows, each with the lines that carry on its cells."""
-    rows: list[_Cells] = []
-    for place, line in enumerate(lines):
-        row = _line_cells(line, columns, may_span=place < 2, may_group=place == 0 and len(lines) > 2)
-        if rows and _wraps(row, rows[-1]):
-            rows[-1] |= {at: (f"{rows[-1].get(at, ('',))[0]} {text}", across) for at, (text, across) in row.items()}
-        else:
-            rows.append(row)
+    rows = [_line_cells(lines[0], columns, may_span=True, may_group=len(lines) > 2)]
+    for place, line in enumerate(lines[1:], 1):
+        row = _line_cells(line, columns, may_span=place == 1 and line.is_parted, may_group=False)
+        if not _wraps(row, rows[-1]):
+            rows.append({})
+        for column, cell in row.items():
+            _add_words(rows[-1], column, *cell)
     return rows
+
+
+def _add_words(row: _Cells, column: int, text: str, across: int) -> None:
+    row[column] = f"{row.get(column, ('',))[0]} {text}".strip(), across
 
 
 def _line_cells(line: Line, columns: Sequence[_Column], may_span: bool, may_group: bool) -> _Cells:
@@ -151,19 +152,22 @@ def _line_cells(line: Line, columns: Sequence[_Column], may_span: bool, may_grou
         return {at: (stretch.text, 1) for at, stretch in enumerate(line.stretches)}
     row: _Cells = {}
     for count, stretch in enumerate(line.stretches):
-        first, across = (_group_heading(count, line, columns) if may_group else None) or _covered(stretch, columns)
-        spans = may_span and len(line.stretches) > 1 and kind_of(stretch.text) != "number"
-        row[first] = f"{row.get(first, ('',))[0]} {stretch.text}".strip(), across if spans else 1
+        first, across = (may_group and _group_heading(count, line, columns)) or _covered(stretch, columns)
+        _add_words(row, first, stretch.text, across if may_span and line.kinds[count] != "number" else 1)
     return row
 
 
 def _wraps(row: _Cells, above: _Cells) -> bool:
     """Whether a line only carries on the row above it."""
     words = [text for text, _ in row.values() if kind_of(text) == "text"]
-    runs_on = all(text[0].islower() or text[0] == "(" for text in words)
-    if above.keys() == {0} and 0 in row:
+    runs_on = all(map(_opens_no_cell, words))
+    if above.keys() == {0} <= row.keys():
         return runs_on and not above[0][0].endswith(":")
     return len(words) == len(row) < len(above) and (runs_on or (0 not in row and len(row) == 1))
+
+
+def _opens_no_cell(text: str) -> bool:
+    return text[0].islower() or text[0] == "("
 
 
 def _column_edges(rows: Sequence[Line]) -> list[_Column]:
@@ -173,28 +177,31 @@ def _column_edges(rows: Sequence[Line]) -> list[_Column]:
     for line in sorted(rows, key=lambda line: (-len(line.stretches), line is rows[0])):
         # A header may be set left, over figures that are set right.
         if line is not rows[0] or not len(line.stretches) == len(columns) == fullest:
-            _widen(columns, line, may_add=line is not rows[0])
+            _widen(columns, line, may_add=line is not rows[0] or not columns)
     return sorted(columns) if len(columns) <= 1.5 * fullest else []
 
 
 def _widen(columns: list[_Column], line: Line, may_add: bool) -> None:
-    may_add = may_add or not columns
     for stretch in line.stretches:
-        met = [column for column in columns if _shared_width(stretch, column) > 0]
+        met = _columns_met(stretch, columns)
         if len(met) == 1:
-            columns[columns.index(met[0])] = min(met[0][0], stretch.left), max(met[0][1], stretch.right)
+            left, right = columns[met[0]]
+            columns[met[0]] = min(left, stretch.left), max(right, stretch.right)
         elif may_add and not met:
-            columns.append((stretch.left, stretch.right))
+            columns.append(stretch.extent)
 
 
 def _shared_width(stretch: Word, column: _Column) -> float:
     return min(stretch.right, column[1]) - max(stretch.left, column[0])
 
 
+def _columns_met(stretch: Word, columns: Sequence[_Column]) -> list[int]:
+    return [place for place, column in enumerate(columns) if _shared_width(stretch, column) > 0]
+
+
 def _covered(stretch: Word, columns: Sequence[_Column]) -> tuple[int, int]:
     """The first column that a stretch stands in, or else the nearest, and how many it stands in."""
-    overlaps = [_shared_width(stretch, column) for column in columns]
-    met = [place for place, overlap in enumerate(overlaps) if overlap > 0] or [overlaps.index(max(overlaps))]
+    met = _columns_met(stretch, columns) or [columns.index(max(columns, key=lambda own: _shared_width(stretch, own)))]
     return met[0], len(met)
 
 
@@ -209,11 +216,8 @@ def _group_heading(count: int, line: Line, columns: Sequence[_Column]) -> tuple[
     return (first, each) if inside else None
 
 
-def _boxes(row: _Cells, width: int, page: int) -> list[Box]:
-    boxes, column = [], 0
-    while column < width:
-        text, across = row.get(column, ("", 1))
-        across = min([across, *(other - column for other in row if other > column)])
-        boxes.append(box_of(text, page, across))
-        column += across
-    return boxes
+def _as_row(cells: _Cells, width: int, page: int) -> Row:
+    origins = list(range(width))
+    for column, (_, across) in sorted(cells.items()):
+        origins[column : column + across] = [column] * min(across, width - column)
+    return Row.of(origins, {column: text for column, (text, _) in cells.items()}, page)

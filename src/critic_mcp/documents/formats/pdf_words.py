@@ -26,16 +26,22 @@ _MOST_SHAPES = 300
 
 def seen_words(page: Any, viewer: Any) -> list[Word]:
     """The words in the order of drawing, which keeps columns apart. `viewer` is the document as PDFium opened it."""
-    words, covers, picture = list[Word](), list[tuple[Word, int]](), _Picture(page, viewer)
+    picture = _Picture(page, viewer)
+    strokes = sorted((each["top"], each["x0"], each["x1"]) for each in page.lines + page.rects if each["height"] < 2)
+    words = [word for word in _uncovered_words(page, picture) if word.text and not _is_struck(word, strokes)]
+    return _with_boxes(words, [*_drawn_boxes(page, picture, words), *_field_boxes(page)])
+
+
+def _uncovered_words(page: Any, picture: "_Picture") -> list[Word]:
+    words, covers = list[Word](), list[tuple[Word, int]]()
     for is_text, run in groupby(filter(_is_text_or_cover, _drawn_objects(page)), lambda each: "text" in each):
         if is_text:
-            words += (_word(raw) for raw in _as_words(_once(run)) if picture.shows(raw))
+            words += map(_word, filter(picture.shows, _as_words(_once(run))))
         else:
             covers += ((_frame(shape), len(words)) for shape in run)
     for cover, count in reversed(covers[-_MOST_SHAPES:]):
         words = _without_replaced(words, cover, count)
-    words = list(_not_struck(words, page.lines + page.rects))
-    return _with_boxes(words, [*_drawn_boxes(page, picture, words), *_field_boxes(page)])
+    return words
 
 
 def form_fields(page: Any) -> Iterator[tuple[Word, dict[str, Any]]]:
@@ -146,13 +152,11 @@ def _touching(words: Sequence[Word], frame: Word) -> list[Word]:
     return [word for word in words if word.left < right and left < word.right and on_one_line(word, frame)]
 
 
-def _not_struck(words: Sequence[Word], shapes: Sequence[Any]) -> Iterator[Word]:
-    strokes = sorted((each["top"], each["x0"], each["x1"]) for each in shapes if each["height"] < 2)
-    for word in words:
-        first, last = (bisect_left(strokes, (word.top + share * word.size,)) for share in (0.35, 0.65))
-        struck = [min(right, word.right) - max(left, word.left) for _, left, right in strokes[first:last]]
-        if word.text and max(struck, default=0) <= 0.6 * (word.right - word.left):
-            yield word
+def _is_struck(word: Word, strokes: Sequence[tuple[float, float, float]]) -> bool:
+    """`strokes` has the height and the ends of each thin line on the page, sorted."""
+    first, last = (bisect_left(strokes, (word.top + share * word.size,)) for share in (0.35, 0.65))
+    struck = [min(right, word.right) - max(left, word.left) for _, left, right in strokes[first:last]]
+    return max(struck, default=0) > 0.6 * (word.right - word.left)
 
 
 def _drawn_boxes(page: Any, picture: _Picture, words: Sequence[Word]) -> Iterator[Word]:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, value_at
-from critic_mcp.documents.formats.boxes import box_of, write_boxes
+from critic_mcp.documents.formats.archives import MOST_TEXT, Entry, is_on, main_entry, number_at, text_at, value_at
+from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.charts import write_chart
-from critic_mcp.documents.formats.document import Document, enumerated, left_hidden
+from critic_mcp.documents.formats.document import Document, enumerated, left_drawn, left_hidden
 from critic_mcp.documents.formats.slides import Shape, reading_order, shape_text
 from critic_mcp.documents.formats.typography import Run, as_drawn, joined_runs, list_number
 from critic_mcp.documents.formats.writing import Markdown, link
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt")
+_DEEPEST = 8
 
 
 def read(data: bytes, with_links: bool) -> Document:
@@ -30,10 +31,7 @@ def read(data: bytes, with_links: bool) -> Document:
     if hidden:
         document.warnings.append(left_hidden(enumerated("slide", hidden)))
     if pictured:
-        advice = "give what matters as text or a table"
-        document.warnings.append(
-            f"a picture, diagram or object on {enumerated('slide', pictured)} went unread; {advice}"
-        )
+        document.warnings.append(left_drawn(f"a picture, diagram or object on {enumerated('slide', pictured)}"))
     return document
 
 
@@ -77,7 +75,7 @@ class _Slide:
         frames = (frame for each in (shape, *self._patterns(shape)) for frame in each.iter("xfrm"))
         frame = next(filter(len, frames), shape)
         edges = (("off", "y"), ("off", "x"), ("ext", "cy"), ("ext", "cx"))
-        return Shape(shape, *(int(float(value_at(frame, *edge) or 0)) for edge in edges))
+        return Shape(shape, *(number_at(frame, *edge) for edge in edges))
 
     def _patterns(self, shape: Element) -> Iterator[Element]:
         """The shapes of the layout and the master that a placeholder inherits from."""
@@ -92,7 +90,7 @@ class _Slide:
         elif shape.tag == "sp":
             self._write_text(shape, headings, bulleted=_placeholder(shape) in ("body", "obj"))
         elif rows := shape.findall("graphic//tbl/tr"):
-            self._write_table(rows)
+            write_boxes(self.out, list(map(self._boxes, rows)), [self._number] * len(rows))
         elif chart := value_at(shape, "graphic//chart", "r:id"):
             self._complete &= write_chart(self.out, self.entry.linked(chart).xml, self._number)
         else:
@@ -102,7 +100,7 @@ class _Slide:
         """In a column with `headings`, each is an item and the rest stand under them, apart from the next column."""
         counts: dict[int, int] = {}
         for paragraph in filter(shape_text, shape.iter("p")):
-            level = int(value_at(paragraph, "pPr", "lvl") or 0)
+            level = number_at(paragraph, "pPr", "lvl")
             label = _next_label(paragraph, level, counts)
             depth = 0 if paragraph in headings else level + bool(headings)
             if any((bulleted, headings, level, label)):
@@ -110,16 +108,12 @@ class _Slide:
             else:
                 self.out.paragraph(self._words(paragraph), self._number)
 
-    def _write_table(self, rows: Sequence[Element]) -> None:
-        drawn = [
-            [
-                box_of(self._all_words(cell), self._number, int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1)))
-                for cell in row.iterfind("tc")
-                if not (is_on(cell.get("hMerge")) or is_on(cell.get("vMerge")))
-            ]
-            for row in rows
+    def _boxes(self, row: Element) -> list[Box]:
+        cells = (cell for cell in row.iterfind("tc") if not (is_on(cell.get("hMerge")) or is_on(cell.get("vMerge"))))
+        return [
+            Box.of(self._all_words(cell), self._number, int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1)))
+            for cell in cells
         ]
-        write_boxes(self.out, drawn, [self._number] * len(drawn))
 
     def _all_words(self, shape: Element) -> str:
         return " ".join(map(self._words, shape.iter("p")))
@@ -140,11 +134,10 @@ class _Slide:
 
 def _next_label(paragraph: Element, level: int, counts: dict[int, int]) -> str:
     """A paragraph's automatic number, such as "2." or "(b)". `counts` has the last number at each level."""
-    style = value_at(paragraph, "pPr/buAutoNum", "type") or ""
-    before = counts.get(level, int(value_at(paragraph, "pPr/buAutoNum", "startAt") or 1) - 1)
-    for deeper in [at for at in counts if at >= level]:
-        del counts[deeper]
-    if not style:
+    number = counts.get(level, number_at(paragraph, "pPr/buAutoNum", "startAt", default=1) - 1) + 1
+    for deeper in range(level, _DEEPEST + 1):
+        counts.pop(deeper, None)
+    if not (style := text_at(paragraph, "pPr/buAutoNum", "type")):
         return ""
-    counts[level] = before + 1
-    return "(" * ("Both" in style) + list_number(before + 1, style) + (")" if "Paren" in style else ".")
+    counts[level] = number
+    return "(" * ("Both" in style) + list_number(number, style) + (")" if "Paren" in style else ".")

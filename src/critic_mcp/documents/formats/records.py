@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 
 from critic_mcp.documents.formats.document import Part
 
-_SETTING = re.compile(r"""[\w."'-]+\s*(?:=|:(?:\s+\S+)?\s*$)|- |\[""")
+_REMARK = re.compile(r"""(?![\w."'-]+\s*(?:=|:(?:\s+\S+)?\s*$)|- |\[).*\w""")
+"""Matches words that are no setting."""
 
 
 @dataclass(slots=True)
@@ -28,17 +30,20 @@ def quoted(text: str) -> str:
     return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
 
 
-def comment_on(node: Node, comments: dict[int, str], alone: set[int]) -> list[Node]:
-    """The comments above and beside a key, as a value under "# key": they often hold its unit or its meaning.
+class Comments:
+    """The comments of a YAML or TOML file, which often hold a key's unit or its meaning."""
 
-    They are taken out of `comments`. A setting that was commented out is no longer true, and is dropped.
-    """
-    first = node.line
-    while first - 1 in alone and first - 1 in comments:
-        first -= 1
-    found = [(line, comments.pop(line).strip("# \t")) for line in range(first, node.line + 1) if line in comments]
-    kept = [(line, words) for line, words in found if re.search(r"\w", words) and not _SETTING.match(words)]
-    return [Node(kept[0][0], quoted(" ".join(words for _, words in kept)), f'"# {node.key[1:]}')] if kept else []
+    def __init__(self, text: str, found: dict[int, str]) -> None:
+        """`found` has each comment by its line."""
+        self._found = found
+        self._alone = {number for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("#")}
+
+    def take(self, key: str, line: int) -> list[Node]:
+        """Those above and beside a key, as a value under "# key". A setting that was commented out is dropped."""
+        above = takewhile(lambda at: at in self._alone and at in self._found, count(line - 1, -1))
+        taken = {at: self._found.pop(at, "").strip("# \t") for at in sorted((*above, line))}
+        kept = {at: words for at, words in taken.items() if _REMARK.match(words)}
+        return [Node(min(kept), quoted(" ".join(kept.values())), f'"# {key[1:]}')] if kept else []
 
 
 def as_part(root: Node) -> Part:

@@ -7,12 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import cast
 
 from critic_mcp.documents.formats.document import PROTECTED, Document
 from critic_mcp.errors import UnreadableError
 
 MAX_BYTES = 50_000_000
 _QUICK_BYTES = 100_000
+_CAUSES: dict[type, str] = {
+    RecursionError: "it is nested too deeply; flatten it",
+    MemoryError: "it needs more memory than there is; split it",
+}
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -33,6 +38,15 @@ class Format:
     def marks(self, data: bytes, entries: str) -> bool:
         """Whether a file's first bytes, or the names in its archive, show it to be of this format."""
         return data.startswith(self.opening) if self.opening else bool(self.entry) and self.entry in entries
+
+    def read(self, data: bytes, with_links: bool) -> Document:
+        reader = import_module(f"{__package__}.{self.module}")
+        try:
+            return cast(Document, reader.read(data, with_links))
+        except UnreadableError:
+            raise
+        except Exception as error:  # Parsers raise many kinds of error for a damaged file.
+            raise UnreadableError(_CAUSES.get(type(error), f"it is damaged or not {self.name}")) from error
 
 
 _TEXT = Format("text", "text", ".txt .text .md .markdown .mdx .adoc .org .tex", prose=True, quick=True)
@@ -116,20 +130,7 @@ def read_file(path: Path, with_links: bool = False) -> Document:
 def read_bytes(data: bytes, suffix: str, with_links: bool = False) -> Document:
     if len(data) > MAX_BYTES:
         raise UnreadableError(f"it is over {MAX_BYTES // 1_000_000} MB; split it")
-    if not data:
-        return Document([])
-    found = _format_of(data, suffix)
-    reader = import_module(f"{__package__}.{found.module}")
-    try:
-        document: Document = reader.read(data, with_links)
-    except UnreadableError:
-        raise
-    except RecursionError:
-        raise UnreadableError("it is nested too deeply; flatten it") from None
-    except MemoryError:
-        raise UnreadableError("it needs more memory than there is; split it") from None
-    except Exception as error:  # Parsers raise many kinds of error for a damaged file.
-        raise UnreadableError(f"it is damaged or not {found.name}") from error
+    document = _format_of(data, suffix).read(data, with_links) if data else Document([])
     if document.warnings and not document.text.strip():
         raise UnreadableError(document.warnings[0])
     return document

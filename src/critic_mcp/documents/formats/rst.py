@@ -32,6 +32,7 @@ _SIGNATURES = {"class", "function", "method", "attribute", "data", "exception", 
 _INCLUDES = {"include", "literalinclude", "csv-table", "raw"}
 _NO_TEXT = {"toctree", "index", "highlight", "currentmodule", "image", "testsetup", "tabularcolumns"}
 _PROSE_ROLES = {"ref", "doc", "term", "abbr", "guilabel", "dfn", "menuselection"}
+_POSITIONS = {"superscript": superscript, "footnote_reference": superscript, "subscript": subscript}
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.raw, nodes.image, nodes.label)
 
 
@@ -119,12 +120,10 @@ class _Reader:
             return _unresolved(node.astext())
         if isinstance(node, nodes.literal | nodes.math):
             return writing.code_span(node.astext())
-        words = "".join(self._words(child) for child in node.children if not isinstance(child, nodes.image))
-        if isinstance(node, nodes.superscript | nodes.footnote_reference):
-            return superscript(words)
-        if isinstance(node, nodes.reference) and self._with_links and node.get("refuri") != node.astext():
-            return writing.link(words, node.get("refuri", ""))
-        return subscript(words) if isinstance(node, nodes.subscript) else words
+        words = "".join(map(self._words, node.children))
+        if self._with_links and node.get("refuri", node.astext()) != node.astext():
+            return writing.link(words, node["refuri"])
+        return _POSITIONS[node.tagname](words) if node.tagname in _POSITIONS else words
 
     def _unknown(self, message: Any, out: Markdown) -> None:
         """Writes what docutils could not parse, which it hands back in a message."""
@@ -154,11 +153,9 @@ class _Reader:
         for row in (row for section in group.children for row in section.children):
             first = next(row.findall(nodes.TextElement), None)
             lines.append(self._line(first) if first else self._before + self._reached + 1)
-            heads = isinstance(row.parent, nodes.thead)
-            drawn.append(
-                [
-                    Box(self._inside(cell), cell.get("morecols", 0) + 1, cell.get("morerows", 0) + 1, heads)
-                    for cell in row
-                ]
-            )
+            drawn.append(list(map(self._box, row)))
         write_boxes(out, drawn, lines)
+
+    def _box(self, cell: Any) -> Box:
+        is_header = isinstance(cell.parent.parent, nodes.thead)
+        return Box(self._inside(cell), cell.get("morecols", 0) + 1, cell.get("morerows", 0) + 1, is_header)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from striprtf.striprtf import rtf_to_text
 
-from critic_mcp.documents.formats.boxes import box_of, write_boxes
+from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import Document
 from critic_mcp.documents.formats.typography import BOXES, Run, as_drawn, joined_runs, superscript
 from critic_mcp.documents.formats.writing import Markdown
@@ -29,14 +29,17 @@ def read(data: bytes, with_links: bool) -> Document:
     for in_table, found in groupby(enumerate(body.split("\n"), 1), lambda line: _CELL in line[1]):
         lines = dict(found)
         if in_table:
-            rows = [[box_of(cell, number) for cell in line.split(_CELL)[:-1]] for number, line in lines.items()]
-            write_boxes(out, rows, list(lines))
+            write_boxes(out, [_row_boxes(line, number) for number, line in lines.items()], list(lines))
         else:
             for number, line in lines.items():
                 out.paragraph(line, number)
     for words, number in notes:
         out.paragraph(words, number)
     return Document([out.part()])
+
+
+def _row_boxes(line: str, number: int) -> list[Box]:
+    return [Box.of(cell, number) for cell in line.split(_CELL)[:-1]]
 
 
 def _field_state(field: re.Match[str]) -> str:

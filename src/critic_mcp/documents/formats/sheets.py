@@ -1,12 +1,13 @@
 """A sheet as its author sees it: merged cells filled in, hidden ones left out, tables apart and values made plain."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count, groupby, product
+from functools import partial
+from itertools import count, product, repeat
 
 from critic_mcp.documents.formats.document import SUMS_UP, Document, Part, enumerated, left_hidden, letters
-from critic_mcp.documents.formats.grids import Grid, Row, find_grids, used_columns, write_grid
+from critic_mcp.documents.formats.grids import Grid, Row, find_grids, runs_of, used_columns, write_grid
 from critic_mcp.documents.formats.values import Exact, TypedColumn, kind_of
 from critic_mcp.documents.formats.writing import Markdown, escape
 from critic_mcp.errors import UnreadableError
@@ -38,6 +39,14 @@ class Sheet:
     decimal_mark: str = ""
     """The mark to assume where no value proves one."""
 
+    def add_row(self, number: int, cells: dict[int, str]) -> None:
+        """Adds a row from its filled cells. An empty one is passed over, as formatting alone may reach the last."""
+        if cells:
+            width = max(cells) + 1
+            check_size(number + 1, width)
+            self.rows += [[]] * (number - len(self.rows))
+            self.rows.append(list(map(cells.get, range(width), repeat(""))))
+
 
 def check_size(rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
@@ -55,20 +64,20 @@ def sums_up(formula: str, column: int) -> bool:
 def read_sheets(sheets: Sequence[Sheet], warnings: Sequence[str] = ()) -> Document:
     document = Document([], list(warnings))
     for sheet in sheets:
-        if sheet.valueless:
-            cells = enumerated("cell", [f"{sheet.name}!{letters(left)}{top + 1}" for top, left in sheet.valueless])
-            document.warnings.append(f"no value is saved for {cells}; mend any errors, then recalculate and save")
-        if not sheet.hidden:
-            document.parts += _sheet_part(sheet, document.warnings)
+        document.warnings += _valueless(sheet)
+        document.parts += () if sheet.hidden else _sheet_part(sheet, document.warnings)
     if hidden := [f'"{sheet.name}"' for sheet in sheets if sheet.hidden]:
         document.warnings.append(left_hidden(enumerated("sheet", hidden)))
     return document
 
 
+def _valueless(sheet: Sheet) -> Iterator[str]:
+    if cells := [f"{sheet.name}!{letters(left)}{top + 1}" for top, left in sheet.valueless]:
+        yield f"no value is saved for {enumerated('cell', cells)}; mend any errors, then recalculate and save"
+
+
 def _sheet_part(sheet: Sheet, warnings: list[str]) -> Iterator[Part]:
-    rows = _padded_rows(sheet)
-    if sheet.hidden_rows or sheet.hidden_columns:
-        rows = _without_hidden(sheet, rows, warnings)
+    rows = _without_hidden(sheet, _padded_rows(sheet), warnings)
     grids = [grid for columns in _side_by_side(rows) for grid in find_grids(_only_columns(rows, columns))]
     warnings += _make_plain(sheet, grids)
     out = Markdown()
@@ -115,7 +124,7 @@ def _without_hidden(sheet: Sheet, rows: list[Row], warnings: list[str]) -> list[
 
 def _emptied(rows: Sequence[Row], columns: set[int]) -> list[str]:
     """Empties these columns, and returns the letters of those that held anything."""
-    used = [column for column in used_columns(rows) if column in columns]
+    used = sorted(columns.intersection(used_columns(rows)))
     for column, row in product(used, rows):
         row.texts[column] = ""
     return list(map(letters, used))
@@ -124,9 +133,8 @@ def _emptied(rows: Sequence[Row], columns: set[int]) -> list[str]:
 def _side_by_side(rows: Sequence[Row]) -> list[slice]:
     """The columns in use, parted where an empty one has values on its left and new labels on its right."""
     used, groups = used_columns(rows), list[list[int]]()
-    valued = {column for column in used if _has_values(rows[:_SAMPLE], column)}
-    for _, neighbours in groupby(enumerate(used), lambda pair: pair[1] - pair[0]):
-        run = [column for _, column in neighbours]
+    valued = set(filter(partial(_has_values, rows[:_SAMPLE]), used))
+    for run in runs_of(used, lambda column, following: following == column + 1):
         if not groups or (valued & set(groups[-1]) and run[0] not in valued and valued & set(run)):
             groups.append([])
         groups[-1] += run
@@ -146,28 +154,30 @@ def _only_columns(rows: list[Row], columns: slice) -> list[Row]:
 
 def _make_plain(sheet: Sheet, grids: Sequence[Grid]) -> Iterator[str]:
     """Rewrites each typed value as its column, or else the sheet, shows it to be meant. Warns of those in doubt."""
-    columns = [(grid.body, at) for grid in grids if grid.body for at in range(len(grid.body[0].texts))]
-    typed = [TypedColumn({text for row in rows if type(text := row.texts[at]) is not Exact}) for rows, at in columns]
-    marks = {mark for own in typed for mark in own.marks} or set(sheet.decimal_mark)
-    orders = {order for own in typed for order in own.orders}
-    doubts = (_rewrite(*column, own.readings(marks, orders)) for column, own in zip(columns, typed, strict=True))
-    for row, column, found in sorted(filter(None, doubts), key=lambda doubt: doubt[0].number)[:3]:
-        where = f"line {row.number}" if sheet.lines else f"{sheet.name}!{row.cell(column)}"
-        yield f'"{row.texts[column]}" ({where}) can be read two ways, as {found}; write the one meant'
+    columns = [_Column(grid.body, at) for grid in grids for at in used_columns(grid.body)]
+    marks, orders = set[str](), set[str]()
+    for column in columns:
+        marks, orders = marks | column.typed.marks, orders | column.typed.orders
+    doubts = [column.rewrite(marks or set(sheet.decimal_mark), orders) for column in columns]
+    for row, at, found in sorted(filter(None, doubts), key=lambda doubt: doubt[0].number)[:3]:
+        where = f"line {row.number}" if sheet.lines else f"{sheet.name}!{row.cell(at)}"
+        yield f'"{row.texts[at]}" ({where}) can be read two ways, as {found}; write the one meant'
 
 
-def _rewrite(rows: list[Row], column: int, readings: Iterable[tuple[str, str]]) -> tuple[Row, int, str] | None:
-    """Rewrites the values in one column that have one reading. Returns the first that has more, with two of them."""
-    plain, doubts = dict[str, str](), dict[str, str]()
-    for text, reading in readings:
-        if plain.setdefault(text, reading) != reading:
-            doubts[text] = f"{plain[text]} or {reading}"
-    for row in rows if plain else ():
-        if (text := row.texts[column]) not in doubts:
-            row.texts[column] = plain.get(text, text)
-    return next(
-        ((row, column, doubts[row.texts[column]]) for row in rows if doubts and row.texts[column] in doubts), None
-    )
+class _Column:
+    def __init__(self, rows: list[Row], place: int) -> None:
+        self._rows, self._place = rows, place
+        self.typed = TypedColumn({text for row in rows if type(text := row.texts[place]) is not Exact})
+
+    def rewrite(self, marks: set[str], orders: set[str]) -> tuple[Row, int, str] | None:
+        """Rewrites the values that have one reading. Returns the place of the first that has more, and two of them."""
+        (plain, doubts), place, first = self.typed.plain_forms(marks, orders), self._place, None
+        for row in self._rows if plain else ():
+            if (text := row.texts[place]) not in doubts:
+                row.texts[place] = plain.get(text, text)
+            elif not first:
+                first = row, place, doubts[text]
+        return first
 
 
 def _add_total_signs(grid: Grid, totals: set[tuple[int, int]]) -> None:

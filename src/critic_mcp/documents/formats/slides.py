@@ -58,17 +58,20 @@ def _peer_columns(shapes: Sequence[Shape]) -> list[list[Shape]]:
 
 def _headings(column: Sequence[Shape]) -> set[Element]:
     """A column's first paragraph if it stands out from the second, with the later ones that look like it."""
-    looks = dict(look for shape in column for box in shape.xml.iter("txBody") for look in _looks(box))
-    first, second, *_ = *looks.values(), None, None
+    looks = dict(_looks(column))
+    if len(looks) < 2:
+        return set()
+    first, second, *_ = looks.values()
     alike = [paragraph for paragraph, look in looks.items() if look == first]
-    has_its_own_box = bool(first and first[0])
+    has_its_own_box = bool(first[0])
     chosen = alike if first != second else alike[:has_its_own_box]
-    return {paragraph for paragraph in chosen if second and len(shape_text(paragraph)) < _LONGEST_HEADING}
+    return {paragraph for paragraph in chosen if len(shape_text(paragraph)) < _LONGEST_HEADING}
 
 
-def _looks(box: Element) -> Iterator[tuple[Element, tuple[object, ...]]]:
-    """Each paragraph of a text box, with whether it is the only one, its size, its weight and its lack of a bullet."""
-    paragraphs = list(filter(shape_text, box.iter("p")))
-    for each in paragraphs:
-        size, weight = value_at(each, "r/rPr[@sz]", "sz"), value_at(each, "r/rPr[@b='1']", "b")
-        yield each, (len(paragraphs) == 1, size, weight, value_at(each, "pPr/buNone"))
+def _looks(column: Sequence[Shape]) -> Iterator[tuple[Element, tuple[object, ...]]]:
+    """Each paragraph, with whether it has a text box to itself, its size, its weight and its lack of a bullet."""
+    for box in (box for shape in column for box in shape.xml.iter("txBody")):
+        paragraphs = list(filter(shape_text, box.iter("p")))
+        for each in paragraphs:
+            size, weight = value_at(each, "r/rPr[@sz]", "sz"), value_at(each, "r/rPr[@b='1']", "b")
+            yield each, (len(paragraphs) == 1, size, weight, value_at(each, "pPr/buNone"))

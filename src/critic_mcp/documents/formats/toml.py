@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from typing import Any
 
-from critic_mcp.documents.formats.document import LINE_END, Document
-from critic_mcp.documents.formats.records import Node, as_part, comment_on, quoted
+from critic_mcp.documents.formats.document import LINE_END, Document, Part
+from critic_mcp.documents.formats.records import Comments, Node, as_part, quoted
 from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.errors import UnreadableError
 
@@ -18,57 +18,53 @@ _TOKEN = re.compile(
 
 
 def read(data: bytes, with_links: bool) -> Document:
-    text = LINE_END.sub("\n", decode_data(data)) + "\n"
+    source = Part(LINE_END.sub("\n", decode_data(data)) + "\n")
     try:
-        tomllib.loads(text)
+        tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
         raise UnreadableError(f"it is not valid TOML: {error}; mend it") from None
-    comments: dict[int, str] = {}
-    alone: set[int] = set()
-    root = table = Node(1, "{")
-    known: dict[tuple[int, str], Node] = {}
-    for line, statement in _statements(text, comments, alone):
+    tokens = list(_TOKEN.finditer(source.text))
+    comments = {source.line_at(token.start()) + 1: token[0] for token in tokens if token[0][0] == "#"}
+    tree = _Tree(Comments(source.text, comments))
+    for start, end in pairwise(_statement_ends(tokens)):
+        tree.add(source.text[start:end], source.line_at(start) + 1)
+    return Document([as_part(tree.root)])
+
+
+def _statement_ends(tokens: list[re.Match[str]]) -> list[int]:
+    """The start of the text, and the end of each line outside brackets."""
+    depths = accumulate((token[0] in ("[", "{")) - (token[0] in ("]", "}")) for token in tokens)
+    return [0, *(token.end() for token, depth in zip(tokens, depths, strict=True) if token[0] == "\n" and not depth)]
+
+
+class _Tree:
+    def __init__(self, comments: Comments) -> None:
+        self.root = self._table = Node(1, "{")
+        self._comments, self._known = comments, dict[tuple[int, str], Node]()
+
+    def add(self, statement: str, line: int) -> None:
         is_header = statement.lstrip().startswith("[")
-        parent = root if is_header else table
-        [(key, value)] = tomllib.loads(statement, parse_float=Decimal).items()
-        while isinstance(value, dict) and len(value) == 1:  # The steps of a dotted key.
-            parent = _table_at(parent, key, line, known)
-            [(key, value)] = value.items()
-        if is_header and isinstance(value, list):
-            array = _table_at(parent, key, line, known, "[")
-            table = Node(line, "{")
-            array.children.append(table)
-        elif is_header:
-            table = _table_at(parent, key, line, known)
-        else:
-            node = _node(value, quoted(key), line, statement.split("\n"))
-            parent.children += (node, *comment_on(node, comments, alone))
-    return Document([as_part(root)])
-
-
-def _statements(text: str, comments: dict[int, str], alone: set[int]) -> Iterator[tuple[int, str]]:
-    start, depth, line, first = 0, 0, 1, 1
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
-        if token[0][0] == "#":
-            comments[line] = token[0]
-        line += token[0].count("\n")
-        if token[0] == "\n" and not depth:
-            statement = text[start : token.end()]
-            if statement.strip()[:1] in ("", "#"):
-                alone.add(first)
+        parent = self.root if is_header else self._table
+        for key, value in tomllib.loads(statement, parse_float=Decimal).items():
+            while isinstance(value, dict) and len(value) == 1:  # The steps of a dotted key.
+                parent = self._table_at(parent, key, line)
+                [(key, value)] = value.items()
+            if not is_header:
+                node = _node(value, quoted(key), line, statement.split("\n"))
+                parent.children += (node, *self._comments.take(node.key, line))
+            elif isinstance(value, list):
+                self._table = Node(line, "{")
+                self._table_at(parent, key, line, "[").children.append(self._table)
             else:
-                yield first, statement
-            start, first = token.end(), line
+                self._table = self._table_at(parent, key, line)
 
-
-def _table_at(parent: Node, key: str, line: int, known: dict[tuple[int, str], Node], opening: str = "{") -> Node:
-    """The table under a key, made if it is new. For an array of tables it is the latest, unless `opening` is "["."""
-    if (id(parent), key) not in known:
-        known[id(parent), key] = Node(line, opening, quoted(key))
-        parent.children.append(known[id(parent), key])
-    found = known[id(parent), key]
-    return found.children[-1] if found.value != opening else found
+    def _table_at(self, parent: Node, key: str, line: int, opening: str = "{") -> Node:
+        """The table under a key, made if it is new. Of an array of tables it is the latest, unless `opening` is "["."""
+        if (id(parent), key) not in self._known:
+            self._known[id(parent), key] = Node(line, opening, quoted(key))
+            parent.children.append(self._known[id(parent), key])
+        found = self._known[id(parent), key]
+        return found.children[-1] if found.value != opening else found
 
 
 def _node(value: Any, key: str, line: int, lines: list[str]) -> Node:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 from critic_mcp.quantities.cells import BLANK, decimal_marks, read_cell
@@ -66,39 +66,53 @@ class TypedColumn:
     """The different values that were typed into a column, and what they prove about how they are meant."""
 
     def __init__(self, texts: Collection[str]) -> None:
-        shapes = defaultdict(list)
+        self._shapes = defaultdict(list)
         for text, shape in zip(texts, "\0".join(texts).translate(_SHAPE).split("\0"), strict=False):
-            shapes[shape].append(text)
-        self._numbers = {shape: shapes[shape] for shape in filter(_MAY_BE_A_NUMBER.match, shapes)}
-        dates = filter(None, map(_MAY_BE_A_DATE.match, shapes))
-        self._dates = {text: text[: found.end(1)] for found in dates for text in shapes[found.string]}
+            self._shapes[shape].append(text)
+        dates = filter(None, map(_MAY_BE_A_DATE.match, self._shapes))
+        self._dates = {text: text[: found.end(1)] for found in dates for text in self._shapes[found.string]}
+        """Each date, and the same without its time of day."""
         self._days = {typed: date_readings(typed) for typed in set(self._dates.values())}
-        self.marks = decimal_marks(shapes)
+        self.marks = decimal_marks(self._shapes)
         """The decimal marks that its numbers prove."""
-        in_digits = (found for typed, found in self._days.items() if not re.search(r"[^\W\d]", typed))
-        self.orders = {order for found in in_digits for order in found if len(found) == 1} - {"year"}
+        self.orders = _proven_orders(self._days)
         """The part that its dates prove to come first."""
 
-    def readings(self, usual_marks: set[str], usual_orders: set[str]) -> Iterator[tuple[str, str]]:
-        """Each value with a plain form that it may stand for; again for each other form, if it is in doubt."""
-        for shape, texts in self._numbers.items():
-            for before, place, mark, after in _frames(shape, self.marks or usual_marks):
+    def plain_forms(self, usual_marks: set[str], usual_orders: set[str]) -> tuple[dict[str, str], dict[str, str]]:
+        """A plain form of each number and date; and for those in doubt, two forms that they may stand for."""
+        plain, doubts = dict[str, str](), dict[str, str]()
+        for text, form in chain(self._numbers(self.marks or usual_marks), self._moments(self.orders or usual_orders)):
+            if plain.setdefault(text, form) != form:
+                doubts[text] = f"{plain[text]} or {form}"
+        return plain, doubts
+
+    def _numbers(self, marks: set[str]) -> Iterator[tuple[str, str]]:
+        for shape in filter(_MAY_BE_A_NUMBER.match, self._shapes):
+            texts = self._shapes[shape]
+            for before, place, mark, after in _frames(shape, marks):
                 digits = "\0".join([text[place] for text in texts]).translate(_AS_PLAIN[mark]).split("\0")
                 yield from zip(texts, [before + _in_full(each) + after for each in digits], strict=True)
-        days = self._days_meant(self.orders or usual_orders)
+
+    def _moments(self, orders: set[str]) -> Iterator[tuple[str, str]]:
+        latest = max((int(typed[-2:]) for typed in filter(_has_a_short_year, self._days)), default=0)
+        days = {typed: _days_meant(typed, found, orders, latest) for typed, found in self._days.items()}
         for text, typed in self._dates.items():
             time = _MIDNIGHT.sub("", text[len(typed) :])
             yield from ((text, day.isoformat() + time) for day in days[typed])
 
-    def _days_meant(self, orders: set[str]) -> dict[str, list[date]]:
-        short = {typed for typed, found in self._days.items() if found and not re.search(r"\d{4}", typed)}
-        latest, meant = max((int(typed[-2:]) for typed in short), default=0), {}
-        for typed, found in self._days.items():
-            days = dict.fromkeys([found[order] for order in found if order in orders] or found.values())
-            meant[typed] = [
-                each for day in days for each in (_either_century(day, latest) if typed in short else [day])
-            ]
-        return meant
+
+def _proven_orders(days: dict[str, dict[str, date]]) -> set[str]:
+    sure = (found for typed, found in days.items() if len(found) == 1 and not re.search(r"[^\W\d]", typed))
+    return set(chain.from_iterable(sure)) - {"year"}
+
+
+def _has_a_short_year(typed: str) -> bool:
+    return not re.search(r"\d{4}", typed) and bool(date_readings(typed))
+
+
+def _days_meant(typed: str, readings: dict[str, date], orders: set[str], latest: int) -> list[date]:
+    days = [readings[order] for order in readings if order in orders] or list(readings.values())
+    return [each for day in days for each in _either_century(day, latest)] if _has_a_short_year(typed) else days
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """Excel 97-2003 workbooks. xlrd gives their formats and saved values, but not their formulas."""
 
 import io
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ import xlrd
 from critic_mcp.documents.formats.document import PROTECTED, Document
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets
 from critic_mcp.documents.formats.stored import as_formatted
-from critic_mcp.documents.formats.typography import as_drawn, joined_runs
+from critic_mcp.documents.formats.typography import Run, as_drawn, joined_runs
 from critic_mcp.errors import UnreadableError
 
 _POSITIONS = {1: "superscript", 2: "subscript"}
@@ -27,27 +28,34 @@ def read(data: bytes, with_links: bool) -> Document:
 
 def _sheet(own: Any) -> Sheet:
     check_size(own.nrows, own.ncols)
-    sheet = Sheet(own.name)
+    sheet = Sheet(own.name, hidden_rows=_hidden(own.rowinfo_map), hidden_columns=_hidden(own.colinfo_map))
     sheet.merges = [(range(*edges[:2]), range(*edges[2:])) for edges in own.merged_cells]
-    sheet.hidden_rows = {row for row, about in own.rowinfo_map.items() if about.hidden}
-    sheet.hidden_columns = {column for column, about in own.colinfo_map.items() if about.hidden}
     for row, kinds in enumerate(map(own.row_types, range(own.nrows))):
-        sheet.rows.append([_cell_text(own, row, column) for column in range(len(kinds))])
+        sheet.rows.append([_shown_in(own, row, column) for column in range(len(kinds))])
         sheet.valueless += ((row, column) for column, kind in enumerate(kinds) if kind == xlrd.XL_CELL_ERROR)
     return sheet
 
 
-def _cell_text(own: Any, row: int, column: int) -> str:
+def _hidden(lines: dict[int, Any]) -> set[int]:
+    return {place for place, about in lines.items() if about.hidden}
+
+
+def _shown_in(own: Any, row: int, column: int) -> str:
     book, cell = own.book, own.cell(row, column)
     style = book.xf_list[cell.xf_index]
     if cell.ctype == xlrd.XL_CELL_TEXT:
-        changes = [(0, style.font_index), *own.rich_text_runlist_map.get((row, column), ()), (None, 0)]
-        runs = ((book.font_list[font], cell.value[start:end]) for (start, font), (end, _) in pairwise(changes))
-        seen = ((font.escapement, as_drawn(text, font.name)) for font, text in runs if not font.struck_out)
-        return joined_runs((_POSITIONS.get(position, ""), text) for position, text in seen).strip()
+        fonts = [(0, style.font_index), *own.rich_text_runlist_map.get((row, column), ())]
+        return joined_runs(_font_runs(cell.value, fonts, book)).strip()
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         return str(bool(cell.value)).lower()
     if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE) or book.font_list[style.font_index].struck_out:
         return ""
     number_format = getattr(book.format_map.get(style.format_key), "format_str", None)
     return as_formatted(cell.value, number_format or "y-m-d" * (cell.ctype == xlrd.XL_CELL_DATE), bool(book.datemode))
+
+
+def _font_runs(text: str, fonts: list[tuple[int, int]], book: Any) -> Iterator[Run]:
+    """`fonts` has the offset at which each font starts, and its number."""
+    for (start, number), (end, _) in pairwise([*fonts, (len(text), 0)]):
+        if not (font := book.font_list[number]).struck_out:
+            yield _POSITIONS.get(font.escapement, ""), as_drawn(text[start:end], font.name)

@@ -10,13 +10,14 @@ from critic_mcp.documents.formats.archives import (
     Entry,
     is_on,
     main_entry,
+    text_at,
     value_at,
     without_namespaces,
 )
 from critic_mcp.documents.formats.document import Document
-from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets, sums_up
+from critic_mcp.documents.formats.sheets import Sheet, read_sheets, sums_up
 from critic_mcp.documents.formats.stored import as_formatted
-from critic_mcp.documents.formats.typography import as_drawn, joined_runs
+from critic_mcp.documents.formats.typography import Run, as_drawn, joined_runs
 from critic_mcp.documents.formats.writing import escape
 
 _BUILT_IN = (
@@ -53,35 +54,30 @@ class _Reader:
             self._styles[str(number)] = number_format, value_at(font, "name"), is_on(value_at(font, "strike"))
 
     def fill(self, sheet: Sheet, entry: Entry) -> None:
+        number = -1
         for element in _streamed(entry, "row", "col", "mergeCell"):
             hidden = is_on(element.get("hidden"))
             if element.tag.endswith("row"):
-                number = int(element.get("r", len(sheet.rows) + 1)) - 1
-                check_size(number, 1)
-                sheet.rows += [[]] * (number - len(sheet.rows))
-                sheet.rows.append(self._row(element, sheet))
+                number = int(element.get("r", number + 2)) - 1
+                sheet.add_row(number, dict(self._cells(element, number, sheet)))
                 sheet.hidden_rows.update([number] * hidden)
             elif element.tag.endswith("mergeCell"):
                 sheet.merges.append(_cell_ranges(element.get("ref", "")))
             elif hidden:
                 sheet.hidden_columns.update(range(_WIDEST)[int(element.get("min", 1)) - 1 : int(element.get("max", 0))])
-        while sheet.rows and not sheet.rows[-1]:  # Formatting alone may reach the last row.
-            sheet.rows.pop()
 
-    def _row(self, element: Element, sheet: Sheet) -> list[str]:
-        texts: list[str] = []
-        prefix, number, column = element.tag.removesuffix("row"), len(sheet.rows), -1
-        for cell in element.findall(f"{prefix}c"):
+    def _cells(self, row: Element, number: int, sheet: Sheet) -> Iterator[tuple[int, str]]:
+        """The column and text of each filled cell. Totals and cells with no value are noted in the sheet."""
+        prefix, column = row.tag.removesuffix("row"), -1
+        for cell in row.findall(f"{prefix}c"):
             column = _column_number(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
-            value, formula, kind = cell.findtext(f"{prefix}v"), cell.findtext(f"{prefix}f"), cell.get("t", "n")
+            value, formula, kind = cell.findtext(f"{prefix}v", ""), cell.findtext(f"{prefix}f"), cell.get("t", "n")
             if formula and sums_up(formula, column):
                 sheet.totals.add((number, column))
             if kind == "e" or (formula is not None and not value and kind != "str"):  # A formula may give empty text.
                 sheet.valueless.append((number, column))
-            elif text := self._text(cell, kind, value or ""):
-                texts += [""] * (column - len(texts)) + [text]
-        check_size(number + 1, len(texts))
-        return texts
+            elif text := self._text(cell, kind, value):
+                yield column, text
 
     def _text(self, cell: Element, kind: str, value: str) -> str:
         number_format, font, is_struck = self._styles.get(cell.get("s", "0"), ("", None, False))
@@ -108,15 +104,16 @@ def _streamed(entry: Entry, *names: str) -> Iterator[Element]:
 
 def _rich_text(element: Element) -> str:
     """A string's words, with its raised runs raised and its struck runs left out."""
-    runs = [("", without_namespaces(element).findtext("t", ""))]
-    if len(element) == 1 and runs[0][1] and "_x" not in runs[0][1]:  # Most strings are plain.
-        return escape(runs[0][1]).strip()
-    runs += [
-        (value_at(run, "rPr/vertAlign") or "", as_drawn(run.findtext("t", ""), value_at(run, "rPr/rFont")))
-        for run in element.findall("r")
-        if not is_on(value_at(run, "rPr/strike"))
-    ]
+    plain = without_namespaces(element).findtext("t", "")
+    if len(element) == 1 and plain and "_x" not in plain:  # As most strings are.
+        return escape(plain).strip()
+    runs = [("", plain), *map(_styled, element.findall("r"))]
     return joined_runs((at, re.sub("_x00[01][0-9A-F]_", " ", text)) for at, text in runs).strip()  # _x000D_ is a CR.
+
+
+def _styled(run: Element) -> Run:
+    text = "" if is_on(value_at(run, "rPr/strike")) else run.findtext("t", "")
+    return text_at(run, "rPr/vertAlign"), as_drawn(text, value_at(run, "rPr/rFont"))
 
 
 def _cell_ranges(cells: str) -> tuple[range, range]:

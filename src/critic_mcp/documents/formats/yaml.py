@@ -1,13 +1,14 @@
 """YAML as JSON. Values stay as they were written, so 3.10 is not 3.1 and Norway's NO is not false."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import yaml
 
 from critic_mcp.documents.formats.document import LINE_END, Document
-from critic_mcp.documents.formats.records import Node, as_part, comment_on, quoted
+from critic_mcp.documents.formats.records import Comments, Node, as_part, quoted
 from critic_mcp.documents.formats.text import decode_data
 from critic_mcp.errors import UnreadableError
 
@@ -31,15 +32,7 @@ def read(data: bytes, with_links: bool) -> Document:
 class _Reader:
     def __init__(self, text: str) -> None:
         self._room = 10_000 + _MOST_GROWTH * len(text)
-        self._comments: dict[int, str] = {}
-        self._alone: set[int] = set()
-        for token, following in pairwise(yaml.scan(text, yaml.CSafeLoader) if "#" in text else ()):
-            between = text[token.end_mark.index : following.start_mark.index].split("\n")
-            for count, line in enumerate(between):
-                if "#" in line:
-                    self._comments[token.end_mark.line + count + 1] = line
-                    if count or not token.end_mark.column:
-                        self._alone.add(token.end_mark.line + count + 1)
+        self._comments = Comments(text, dict(_comment_lines(text)) if "#" in text else {})
 
     def node(self, source: Any, key: str, line: int) -> Node:
         self._room -= len(key) + (len(source.value) if isinstance(source, yaml.ScalarNode) else 0) + 4
@@ -53,20 +46,30 @@ class _Reader:
 
     def _entries(self, mapping: Any) -> list[Node]:
         """A mapping's own values and their comments, then those that it merges in with "<<"."""
-        own: list[Node] = []
-        merged: dict[str, Node] = {}
+        own, merged = list[Node](), dict[str, Node]()
         for name, value in mapping.value:
-            label = name.value if isinstance(name, yaml.ScalarNode) else yaml.serialize(name).strip()
-            child = Node(name.start_mark.line + 1, "", quoted(label))
-            comment = comment_on(child, self._comments, self._alone)
-            child = self.node(value, child.key, child.line)
+            key = quoted(name.value if isinstance(name, yaml.ScalarNode) else yaml.serialize(name).strip())
+            comment = self._comments.take(key, name.start_mark.line + 1)
+            child = self.node(value, key, name.start_mark.line + 1)
             if name.tag.endswith(":merge"):
-                bases = child.children if child.value == "[" else [child]
-                merged = {entry.key: entry for base in reversed(bases) for entry in base.children} | merged
+                merged = _inherited(child) | merged
             else:
                 own += (child, *comment)
         keys = {child.key for child in own}
         return own + [entry for entry in merged.values() if entry.key not in keys]
+
+
+def _comment_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each comment and its line. The scanner passes over comments, so they are what lies between its tokens."""
+    for token, following in pairwise(yaml.scan(text, yaml.CSafeLoader)):
+        between = text[token.end_mark.index : following.start_mark.index].split("\n")
+        yield from (line for line in enumerate(between, token.end_mark.line + 1) if "#" in line[1])
+
+
+def _inherited(merge: Node) -> dict[str, Node]:
+    """The values of a mapping, or of a list of them in which the earlier wins."""
+    bases = merge.children if merge.value == "[" else [merge]
+    return {entry.key: entry for base in reversed(bases) for entry in base.children}
 
 
 def _scalar(source: Any) -> str:
