@@ -56,7 +56,7 @@ def fences(text: str) -> list[Fence]:
     """Each fenced block of code, also inside lists and quotes. One that is never closed runs to its container's end."""
     if "```" not in text and "~~~" not in text:
         return []
-    starts, ends = _lines(text)
+    starts, ends = _line_edges(text)
     found = []
     for token in _BLOCKS.parse(text[starts[0] :]):
         if token.type == "fence" and token.map:
@@ -119,7 +119,7 @@ def _has_words(cells: list[Span]) -> bool:
     return any(start < end for start, end in cells)
 
 
-def _lines(text: str) -> tuple[list[int], list[int]]:
+def _line_edges(text: str) -> tuple[list[int], list[int]]:
     """Where each line starts, and where it ends."""
     breaks = list(LINE_END.finditer(text))
     starts = [int(text.startswith("\ufeff")), *(match.end() for match in breaks)]
@@ -134,7 +134,7 @@ def read_markdown(text: str, language: str) -> list[Block]:
 class _Reader:
     def __init__(self, text: str, language: str) -> None:
         self._text, self._language = text, language
-        self._starts, self._ends = _lines(text)
+        self._starts, self._ends = _line_edges(text)
         self._env: dict[str, Any] = {}
         self._footnotes = {f"[{match[1]}]": match[2] for match in _DEFINITION.finditer(text)}
         self._found: list[Block] = []

@@ -28,11 +28,11 @@ def read_table(
     by_column = _subjects_head_columns(words)
     for row, column in product(range(1, len(grid)), range(1, len(grid[0]))):
         if not _BLANK.fullmatch(words[row][column]):
-            cell = _cell(table, row, column, by_column)
-            yield cell, _sentence(cell, read[row][column][1] + read[row][0][1] + read[0][column][1], language)
+            cell = _cell_at(table, row, column, by_column)
+            yield cell, _cell_sentence(cell, read[row][column][1] + read[row][0][1] + read[0][column][1], language)
 
 
-def _cell(table: Table, row: int, column: int, by_column: bool) -> Cell:
+def _cell_at(table: Table, row: int, column: int, by_column: bool) -> Cell:
     label, header = table.rows[row][0][:LONGEST_LABEL], table.rows[0][column][:LONGEST_LABEL]
     subject, attribute = (header, label) if by_column else (label, header)
     if not header or (len(table.rows[0]) <= 3 and cue("column_of_values", None).fullmatch(header)):
@@ -40,7 +40,7 @@ def _cell(table: Table, row: int, column: int, by_column: bool) -> Cell:
     return Cell(table, row, column, subject, attribute, table.rows[row][column])
 
 
-def _sentence(cell: Cell, footnotes: list[str], language: str) -> str:
+def _cell_sentence(cell: Cell, footnotes: list[str], language: str) -> str:
     words = say(language, _form(cell.value), subject=cell.subject, attribute=cell.attribute, value=cell.value)
     return words.lstrip(" :") + (f" ({'; '.join(dict.fromkeys(footnotes))})." if footnotes else ".")
 

@@ -13,7 +13,7 @@ from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import SUMS_UP, Document, left_drawn
 from critic_mcp.documents.formats.numbering import Numbering
 from critic_mcp.documents.formats.typography import BOXES, Run, as_drawn, joined_runs, superscript
-from critic_mcp.documents.formats.writing import Markdown, escape, link
+from critic_mcp.documents.formats.writing import Markdown, escape
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
 _SPACES = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -123,7 +123,7 @@ class _Reader:
         """Writes a paragraph and its text boxes. Returns its words instead if a deleted mark joins it to the next."""
         self._line = line = self._line + 1
         boxes: list[Element] = []
-        words = carried + self._words(element, boxes)
+        words = carried + joined_runs(self._runs_in(element, boxes))
         if element.find("pPr/rPr/del") is None:
             self._write(element, words, out)
             words = ""
@@ -169,19 +169,17 @@ class _Reader:
             style = value_at(element, "basedOn")
         return None
 
-    def _words(self, parent: Element, boxes: list[Element]) -> str:
-        """The words of a paragraph or link. The text boxes in it are added to `boxes`."""
-        runs: list[Run] = []
+    def _runs_in(self, parent: Element, boxes: list[Element]) -> Iterator[Run]:
+        """The seen runs of a paragraph or link. The text boxes in it are added to `boxes`."""
         for element in _find_seen(parent, "r", "hyperlink", "oMath"):
             if element.tag == "hyperlink":
-                address = self._entry.target(element.get("r:id")) if self._with_links else ""
-                runs.append(("written", link(self._words(element, boxes), address)))
+                address = self._entry.target(element.get("r:id")) * self._with_links
+                yield from (run._replace(address=address) for run in self._runs_in(element, boxes))
             elif element.tag == "oMath":
                 self._unread[_UNREAD[element.tag]] += 1
-                runs.append(("", " … "))
+                yield Run(" … ")
             elif self._is_seen(element):
-                runs += self._runs(element, boxes)
-        return joined_runs(runs)
+                yield from self._pieces(element, boxes)
 
     def _is_seen(self, run: Element) -> bool:
         return run not in self._white and not any(is_on(self._property(run, f"rPr/{mark}")) for mark in _HIDING)
@@ -190,7 +188,7 @@ class _Reader:
         raised_by_hand = re.match("[1-9]", text_at(run, "rPr/position")) and len(run.findtext("t", "")) < 4
         return "superscript" if raised_by_hand else self._property(run, "rPr/vertAlign") or ""
 
-    def _runs(self, run: Element, boxes: list[Element]) -> Iterator[Run]:
+    def _pieces(self, run: Element, boxes: list[Element]) -> Iterator[Run]:
         position, font = self._position(run), self._property(run, "rPr/rFonts", "ascii")
         for child in _find_seen(run, *_IN_A_RUN):
             if child.tag == "txbxContent":
@@ -199,9 +197,9 @@ class _Reader:
                 self._unread[_UNREAD[child.tag]] += 1
             elif note := self._notes.get((child.tag, child.get("id"))):
                 self._cited.append((*note, self._line))
-                yield "superscript", str(len(self._cited))
+                yield Run(str(len(self._cited)), "superscript")
             else:
-                yield position, _characters(child, font)
+                yield Run(_characters(child, font), position)
 
     def _table(self, table: Element, out: Markdown) -> None:
         drawn, lines, above = list[list[Box]](), list[int](), dict[int, Box]()

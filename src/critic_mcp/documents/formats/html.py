@@ -1,21 +1,24 @@
 """HTML as a browser shows it: without what is hidden or struck out, and with its tables whole."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
 
 from justhtml import JustHTML, SelectorError
 
-from critic_mcp.documents.formats import writing
 from critic_mcp.documents.formats.archives import MOST_TEXT
 from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import Document
 from critic_mcp.documents.formats.text import decode
-from critic_mcp.documents.formats.typography import BOXES, as_drawn, list_number, subscript, superscript
-from critic_mcp.documents.formats.writing import Markdown
+from critic_mcp.documents.formats.typography import (
+    BOXES,
+    Run,
+    joined_runs,
+    list_number,
+)
+from critic_mcp.documents.formats.writing import Markdown, code_span
 from critic_mcp.errors import UnreadableError
 
 _UNSEEN = frozenset(
@@ -24,8 +27,10 @@ _UNSEEN = frozenset(
 )
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
-    footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p section summary ul""".split()  # noqa: SIM905
+    footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table ul""".split()  # noqa: SIM905
 )
+_CODE = ("code", "kbd", "samp", "tt")
+_SET_APART = ("button", "label", "mi", "mn", "mo")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|text-decoration(?:-line)?\s*:[^;]{0,40}line-through)",
@@ -124,124 +129,110 @@ def _whole_number(node: Any, name: str, default: int) -> int:
     return int(digits[1]) if digits else default
 
 
-def _control_state(node: Any) -> str:
-    """What a form's control shows: the chosen entries of a list, or a box that is ticked or not."""
+def _position(node: Any) -> str:
+    is_raised = node.name == "sup" or _RAISING.search(_attribute(node, "style"))
+    return "superscript" if is_raised else "subscript" * (node.name == "sub")
+
+
+def _font(node: Any) -> str:
+    styled = _FONT.search(_attribute(node, "style"))
+    return styled[1].strip() if styled else _attribute(node, "face")
+
+
+def _as_run(node: Any, look: Run) -> Run:
+    """Text, code, or what a form's control shows: the chosen entries of a list, or a box that is ticked or not."""
+    if node.name in _CODE:
+        return Run(code_span(_inner_text(node)), "written", address=look.address)
     if node.name == "select":
-        return writing.escape(", ".join(map(_inner_text, node.query("option[selected]") or node.query("option")[:1])))
-    return f" {BOXES['checked' in node.attrs]} " if _attribute(node, "type").lower() in ("checkbox", "radio") else ""
+        return Run(", ".join(map(_inner_text, node.query("option[selected]") or node.query("option")[:1])))
+    if _attribute(node, "type").lower() in ("checkbox", "radio"):
+        return Run(f" {BOXES['checked' in node.attrs]} ")
+    return look._replace(text=f" {_inner_text(node)} " if node.parent.name in _SET_APART else _inner_text(node))
+
+
+class _Setting(NamedTuple):
+    """What a node inherits from the elements around it."""
+
+    level: int = 0
+    """That of the heading it is in."""
+    lists: int = 0
+    in_item: bool = False
+    look: Run = Run("")
 
 
 class _Flow:
     """The blocks inside one element."""
 
     def __init__(self, with_links: bool) -> None:
-        self._with_links = with_links
-        self._out = Markdown()
-        self._pieces: list[str] = []
-        self._line = self._level = self._lists = self._blocks_written = 0
-        self._in_item, self._label = False, ""
+        self._with_links, self._out = with_links, Markdown()
+        self._runs: list[Run] = []
+        self._line, self._label = 0, ""
         self._counts: dict[int, int] = {}
         """The number that each ordered list has reached."""
-        self._whole = dict.fromkeys(("code", "kbd", "samp", "tt", "select", "input"), self._inline)
-        """What writes each element that is not read child by child."""
-        self._whole |= {"br": self._break_line, "table": self._table, "pre": self._code}
 
     def of(self, root: Any) -> Markdown:
-        pending = list(reversed(root.children or ()))
+        pending = [(None, _Setting()), *zip(reversed(root.children), repeat(_Setting()))]  # None ends a block.
         while pending:
-            node = pending.pop()
-            if callable(node):
-                node()
-            elif node.name == "#text":
-                self._add_text(node)
-            elif close := self._open(node):
-                pending += (close, *reversed(node.children or ()))
-        self._end_block()
+            node, setting = pending.pop()
+            if node is None or node.name in _BLOCKS or (node.name == "br" and not setting.level):
+                self._end_block(setting)
+            if node is not None and not self._write_whole(node, setting.look):
+                inner = self._enter(node, setting)
+                pending += zip([None] * (node.name in _BLOCKS) + node.children[::-1], repeat(inner))
         return self._out
 
-    def _add_text(self, node: Any) -> None:
-        font = _FONT.search(_attribute(node.parent, "style"))
-        text = as_drawn(node.data, font[1].strip() if font else _attribute(node.parent, "face"))
-        if not self._line and text.strip():
-            self._line = _line_of(node) + text[: len(text) - len(text.lstrip())].count("\n")
-        self._pieces.append(writing.escape(text))
+    def _write_whole(self, node: Any, look: Run) -> bool:
+        """Writes a node that is not read child by child, and returns whether this is one."""
+        if node.name == "table":
+            self._table(node)
+        elif node.name == "pre":
+            self._code(node)
+        elif node.name in ("#text", "br", "select", "input", *_CODE):
+            self._add(_as_run(node, look), node)
+        else:
+            return False
+        return True
 
-    def _open(self, node: Any) -> Callable[[], None] | None:
-        """Returns what to do after the element's children, or None if they have been dealt with."""
-        if node.name in _BLOCKS:
-            return self._open_block(node)
-        if write := self._whole.get(node.name):
-            write(node)
-            return None
-        change = self._inline_change(node)
-        return partial(self._change, change, len(self._pieces), self._blocks_written) if change else lambda: None
+    def _add(self, run: Run, node: Any) -> None:
+        self._runs.append(run)
+        if not self._line and run.text.strip():
+            self._line = _line_of(node) + run.text[: -len(run.text.lstrip())].count("\n")
 
-    def _inline(self, node: Any) -> None:
-        """Code, or a form's control."""
-        self._line = self._line or _line_of(node)
-        is_control = node.name in ("select", "input")
-        self._pieces.append(_control_state(node) if is_control else writing.code_span(_inner_text(node)))
-
-    def _open_block(self, node: Any) -> Callable[[], None]:
-        self._end_block()
-        leave = partial(self._leave, self._level, self._lists, self._in_item)
-        self._level = _HEADINGS.get(node.name, self._level)
-        self._lists += node.name in ("ul", "ol")
+    def _enter(self, node: Any, setting: _Setting) -> _Setting:
         if node.name == "li":
-            self._in_item, self._label = True, self._next_label(node) if node.parent.name == "ol" else ""
-        return leave
+            self._label = self._next_label(node) if node.parent.name == "ol" else ""
+        level, lists = _HEADINGS.get(node.name, setting.level), setting.lists + (node.name in ("ul", "ol"))
+        self._runs += [Run(" ")] * (node.name in _SET_APART)
+        href = _attribute(node, "href").strip()
+        address = href if self._with_links and href.startswith("http") else setting.look.address
+        look = Run("", _position(node) or setting.look.position, _font(node) or setting.look.font, address)
+        return _Setting(level, lists, setting.in_item or node.name == "li", look)
 
     def _next_label(self, item: Any) -> str:
         reached = self._counts.get(id(item.parent), _whole_number(item.parent, "start", 1) - 1)
         self._counts[id(item.parent)] = number = _whole_number(item, "value", reached + 1)
         return list_number(number, _LIST_STYLES.get(_attribute(item.parent, "type"), "")) + "."
 
-    def _inline_change(self, node: Any) -> Callable[[str], str] | None:
-        if node.name == "sup" or _RAISING.search(_attribute(node, "style")):
-            return superscript
-        if node.name == "a" and self._with_links:
-            return partial(writing.link, address=_attribute(node, "href").strip())
-        if node.name in ("button", "label", "mi", "mn", "mo"):
-            return " {} ".format
-        return subscript if node.name == "sub" else None
-
-    def _change(self, change: Callable[[str], str], start: int, blocks_written: int) -> None:
-        if blocks_written == self._blocks_written:
-            self._pieces[start:] = [change("".join(self._pieces[start:]))]
-
-    def _break_line(self, node: Any) -> None:
-        if self._level:
-            self._pieces.append(" ")
-        else:
-            self._end_block()
-
-    def _leave(self, level: int, lists: int, in_item: bool) -> None:
-        self._end_block()
-        self._level, self._lists, self._in_item = level, lists, in_item
-
-    def _end_block(self) -> None:
-        words = "".join(self._pieces)
-        if self._level:
-            self._out.heading(self._level, words, self._line)
-        elif self._in_item:
-            self._out.item(words, self._line, max(self._lists - 1, 0), self._label)
+    def _end_block(self, setting: _Setting) -> None:
+        words = joined_runs(self._runs)
+        if setting.level:
+            self._out.heading(setting.level, words, self._line)
+        elif setting.in_item:
+            self._out.item(words, self._line, max(setting.lists - 1, 0), self._label)
             self._label *= not words.strip()
         else:
             self._out.paragraph(words, self._line)
-        self._pieces, self._line = [], 0
-        self._blocks_written += 1
+        self._runs, self._line = [], 0
 
     def _code(self, node: Any) -> None:
-        self._end_block()
         named = (node.parent, getattr(node.parent, "parent", None), node, *node.query("code")[:1])
         classes = " ".join(_attribute(each, "class") for each in named)
         language = re.search(r"\b(?:language|lang|highlight)-(\w+)", classes)
         self._out.code(_inner_text(node), _line_of(node), language[1] if language else "")
 
     def _table(self, node: Any) -> None:
-        self._end_block()
         for caption in _children(node, "caption"):
-            self._out.extend(self._inside(caption))
+            self._out.extend(_Flow(self._with_links).of(caption))
         drawn, lines = [], []
         for group in _children(node, "thead", "tbody") + _children(node, "tfoot"):
             rows = _children(group, "tr")
@@ -254,7 +245,4 @@ class _Flow:
     def _box(self, cell: Any, rows_left: int, in_head: bool) -> Box:
         columns = min(_whole_number(cell, "colspan", 1) or 1, 1000)
         rows = min(_whole_number(cell, "rowspan", 1) or rows_left, rows_left)
-        return Box(self._inside(cell), columns, rows, in_head or cell.name == "th")
-
-    def _inside(self, element: Any) -> Markdown:
-        return _Flow(self._with_links).of(element)
+        return Box(_Flow(self._with_links).of(cell), columns, rows, in_head or cell.name == "th")

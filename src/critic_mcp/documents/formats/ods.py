@@ -116,7 +116,7 @@ class _Reader:
     def _runs(self, element: Element) -> Iterator[Run]:
         if not _strikes_out(style := self._styles[element.get("style-name")]):
             position = _position(style)
-            yield position, element.text or ("" if len(element) else " ")  # Spaces and tabs are empty elements.
+            yield Run(element.text or ("" if len(element) else " "), position)  # Spaces and tabs are empty elements.
             for child in element:
                 yield from self._runs(child)
-                yield position, child.tail or ""
+                yield Run(child.tail or "", position)

@@ -10,7 +10,7 @@ from critic_mcp.documents.formats.charts import write_chart
 from critic_mcp.documents.formats.document import Document, enumerated, left_drawn, left_hidden
 from critic_mcp.documents.formats.slides import Shape, reading_order, shape_text
 from critic_mcp.documents.formats.typography import Run, as_drawn, joined_runs, list_number
-from critic_mcp.documents.formats.writing import Markdown, link
+from critic_mcp.documents.formats.writing import Markdown
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt")
@@ -123,13 +123,12 @@ class _Slide:
 
     def _run(self, run: Element) -> Run:
         look = next(run.iter("rPr"), run)
-        text = as_drawn(run.findtext("t", " "), value_at(look, "latin", "typeface"))
+        text = run.findtext("t", " ") if look.get("strike", "noStrike") == "noStrike" else ""
         text = re.sub("[\uf020-\uf0ff]", lambda symbol: as_drawn(symbol[0], value_at(look, "sym", "typeface")), text)
         height = float(look.get("baseline", "0").rstrip("%"))
         position = "superscript" if height > 0 else "subscript" * bool(height)
-        seen = position, text if look.get("strike", "noStrike") == "noStrike" else ""
-        address = self.entry.target(value_at(look, "hlinkClick", "r:id")) if self._with_links else ""
-        return ("written", link(joined_runs([seen]), address)) if address else seen
+        address = self.entry.target(value_at(look, "hlinkClick", "r:id")) * self._with_links
+        return Run(text, position, value_at(look, "latin", "typeface"), address)
 
 
 def _next_label(paragraph: Element, level: int, counts: dict[int, int]) -> str:

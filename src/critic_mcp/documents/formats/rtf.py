@@ -7,7 +7,7 @@ from striprtf.striprtf import rtf_to_text
 
 from critic_mcp.documents.formats.boxes import Box, write_boxes
 from critic_mcp.documents.formats.document import Document
-from critic_mcp.documents.formats.typography import BOXES, Run, as_drawn, joined_runs, superscript
+from critic_mcp.documents.formats.typography import BOXES, Run, joined_runs, superscript
 from critic_mcp.documents.formats.writing import Markdown
 
 _TOKEN = re.compile(r"(?:\\\*(?=\\footnote))?\\([a-z]+)(-?\d+)? ?|\\.|[{}]", re.S)
@@ -97,4 +97,4 @@ def _without_notes(text: str, looks: list[dict[str, str]]) -> tuple[str, list[tu
 
 def _styled_run(text: str, look: dict[str, str]) -> Run:
     position = "superscript" if look.keys() & {"super", "up"} else "subscript" * ("sub" in look)
-    return position, as_drawn(text, look.get("f")) if _HIDING.isdisjoint(look) else ""
+    return Run(text * _HIDING.isdisjoint(look), position, look.get("f"))

@@ -1,10 +1,12 @@
 """Formatting that changes what text says: raised and lowered figures, symbol fonts, boxes and automatic numbers."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
-from critic_mcp.documents.formats.writing import escape
+from critic_mcp.documents.formats.writing import escape, link
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import RAISED
 
@@ -23,8 +25,16 @@ _SYMBOL_FONTS = {
 _FROM_PRIVATE_USE = {0xF000 + code: code for code in range(0x20, 0x100)}
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5}
 
-Run = tuple[str, str]
-"""A position ("superscript", "subscript", or "written" for finished Markdown), and the text that stands in it."""
+
+class Run(NamedTuple):
+    """A stretch of text in one look."""
+
+    text: str
+    position: str = ""
+    """One of "superscript", "subscript", and "written" for finished Markdown. Any other is the base line."""
+    font: str | None = None
+    address: str = ""
+    """What it links to."""
 
 
 def superscript(words: str) -> str:
@@ -43,9 +53,15 @@ def subscript(words: str) -> str:
 
 def joined_runs(runs: Iterable[Run]) -> str:
     """The runs as Markdown. Programs split text anywhere, so neighbours in one position are joined first."""
+    by_address = groupby(runs, attrgetter("address"))
+    return "".join(link("".join(_in_position(linked)), address) for address, linked in by_address)
+
+
+def _in_position(runs: Iterable[Run]) -> Iterator[str]:
     changes: dict[str, Callable[[str], str]] = {"superscript": superscript, "subscript": subscript}
-    joined = ((position, "".join(text for _, text in group)) for position, group in groupby(runs, lambda run: run[0]))
-    return "".join(text if at == "written" else changes.get(at, str)(escape(text)) for at, text in joined)
+    for position, group in groupby(runs, attrgetter("position")):
+        text = "".join(as_drawn(run.text, run.font) for run in group)
+        yield text if position == "written" else changes.get(position, str)(escape(text))
 
 
 def as_drawn(text: str, font: str | None) -> str:

@@ -10,7 +10,7 @@ import xlrd
 from critic_mcp.documents.formats.document import PROTECTED, Document
 from critic_mcp.documents.formats.sheets import Sheet, check_size, read_sheets
 from critic_mcp.documents.formats.stored import as_formatted
-from critic_mcp.documents.formats.typography import Run, as_drawn, joined_runs
+from critic_mcp.documents.formats.typography import Run, joined_runs
 from critic_mcp.errors import UnreadableError
 
 _POSITIONS = {1: "superscript", 2: "subscript"}
@@ -58,4 +58,4 @@ def _font_runs(text: str, fonts: list[tuple[int, int]], book: Any) -> Iterator[R
     """`fonts` has the offset at which each font starts, and its number."""
     for (start, number), (end, _) in pairwise([*fonts, (len(text), 0)]):
         if not (font := book.font_list[number]).struck_out:
-            yield _POSITIONS.get(font.escapement, ""), as_drawn(text[start:end], font.name)
+            yield Run(text[start:end], _POSITIONS.get(font.escapement, ""), font.name)

@@ -107,13 +107,13 @@ def _rich_text(element: Element) -> str:
     plain = without_namespaces(element).findtext("t", "")
     if len(element) == 1 and plain and "_x" not in plain:  # As most strings are.
         return escape(plain).strip()
-    runs = [("", plain), *map(_styled, element.findall("r"))]
-    return joined_runs((at, re.sub("_x00[01][0-9A-F]_", " ", text)) for at, text in runs).strip()  # _x000D_ is a CR.
+    return joined_runs(map(_styled, [element, *element.findall("r")])).strip()
 
 
 def _styled(run: Element) -> Run:
-    text = "" if is_on(value_at(run, "rPr/strike")) else run.findtext("t", "")
-    return text_at(run, "rPr/vertAlign"), as_drawn(text, value_at(run, "rPr/rFont"))
+    text = re.sub("_x00[01][0-9A-F]_", " ", run.findtext("t", ""))  # _x000D_ is a carriage return.
+    seen = "" if is_on(value_at(run, "rPr/strike")) else text
+    return Run(seen, text_at(run, "rPr/vertAlign"), value_at(run, "rPr/rFont"))
 
 
 def _cell_ranges(cells: str) -> tuple[range, range]:
