@@ -1,13 +1,17 @@
 """The cost of long tables, as they grow tenfold: `python -m benchmarks.exact.scale [ROWS...]`.
 
 Each size is one server over stdio with the assistant as judge: it indexes a CSV file and answers a GROUP BY.
+Time and memory include the processes that it starts.
 """
 
 import asyncio
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks.indexing import processor_seconds, write_csv
 from benchmarks.rigging import peak_megabytes, rigged, server_process
@@ -23,20 +27,33 @@ from tests.harness import call
 SQL = "SELECT Region, sum(Revenue) FROM orders GROUP BY 1"
 
 
+async def watch(server: psutil.Process, sizes: list[float]) -> None:
+    """Keep adding the megabytes that the server and its children hold together."""
+    while True:
+        with suppress(psutil.Error):
+            # A child that has not started its own program yet shares the server's memory.
+            children = [child for child in server.children() if child.cmdline() != server.cmdline()]
+            sizes.append(sum(process.memory_info().rss for process in (server, *children)) / 1e6)
+        await asyncio.sleep(0.1)
+
+
 async def whole_call(rows: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         write_csv(Path(folder, "orders.csv"), rows)
         with rigged(CRITIC_REASONER="assistant", CRITIC_SEARCH="none", CRITIC_DOCS=folder) as rig:
             async with rig.client("stdio") as client:
                 server, clock = server_process(), time.perf_counter()
-                began = sum(server.cpu_times()[:4])
+                began, sizes = sum(server.cpu_times()[:4]), list[float]()
+                watching = asyncio.create_task(watch(server, sizes))
                 first = await call(client, claims=["The North did best on revenue."], max_seconds=900)
                 shown = sum(server.cpu_times()[:4])
                 ruling = {"id": first["pending"][0]["id"], "calculate": SQL}
                 second = await call(client, resume=first["run_id"], rulings=[ruling], max_seconds=900)
                 assert any(f"over {rows:,} rows" in passage["text"] for passage in second["passages"])
                 seconds = f"{shown - began:.1f} | {sum(server.cpu_times()[:4]) - shown:.1f}"
-                return f"| {rows:,} | {seconds} | {time.perf_counter() - clock:.1f} | {peak_megabytes(server):.0f} |"
+                watching.cancel()
+                peak = max(peak_megabytes(server), *sizes)
+                return f"| {rows:,} | {seconds} | {time.perf_counter() - clock:.1f} | {peak:.0f} |"
 
 
 def sheet(rows: int) -> str:

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from critic_mcp.checks.criteria import measure
 from critic_mcp.errors import InputError
 from critic_mcp.quantities.arithmetic import as_equation, as_expression
 from critic_mcp.quantities.calculator import calculate
+from critic_mcp.tools.criteria import measure
 
 DECIMALS = st.decimals(min_value=0, max_value=10**9, places=4)
 

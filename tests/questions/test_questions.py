@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from critic_mcp.checks.criteria import measure
 from critic_mcp.languages.catalog import LANGUAGES, data
 from critic_mcp.questions.comparisons import outcome
 from critic_mcp.questions.hops import first_hop
 from critic_mcp.questions.kinds import could_answer, is_fiction
 from critic_mcp.questions.parts import split_question
 from critic_mcp.questions.statements import affirmed, answered, is_bare_reply
+from critic_mcp.tools.criteria import measure
 
 
 def rows(table):

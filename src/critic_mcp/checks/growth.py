@@ -13,8 +13,8 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.compare import ROUNDING
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit
+from critic_mcp.quantities.periods import periods_in
 from critic_mcp.tables.model import Amount
-from critic_mcp.tables.periods import periods_in
 
 Role = Literal["old", "new", "change"]
 

@@ -14,7 +14,7 @@ from critic_mcp.languages.words import proper_names
 from critic_mcp.quantities.compare import rivals
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
-from critic_mcp.tables.periods import periods_in
+from critic_mcp.quantities.periods import periods_in
 
 
 def check(claim: Claim, material: Material) -> Outcome:

@@ -8,8 +8,8 @@ from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome, attempts, given, require, rule_out
 from critic_mcp.checks.wording import said
 from critic_mcp.quantities.notation import PERCENT
+from critic_mcp.quantities.periods import periods_in
 from critic_mcp.tables.model import Amount, Column, Table
-from critic_mcp.tables.periods import periods_in
 
 _Worked = tuple[Amount, str]
 """What a cell should be, and the working."""

@@ -14,7 +14,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.cells import BLANK, read_cell, read_header
 from critic_mcp.quantities.figures import NUMERAL, last_place, read_number
 from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
-from critic_mcp.tables.periods import ALWAYS, ISO, Period, as_period
+from critic_mcp.quantities.periods import ALWAYS, ISO, Period, as_period
 
 Value = float | str | None
 SAMPLE = 200

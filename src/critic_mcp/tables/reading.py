@@ -69,8 +69,9 @@ def unused(name: str, taken: Collection[str]) -> str:
 
 def _typed(grid: _Grid, title: str, language: str, mark: str) -> Table:
     width = len(grid.header)
+    rows = (row if len(row) == width else (row + [""] * width)[:width] for row in grid.rows)
     # One flat list, as a list for each of a million rows would keep the garbage collector busy.
-    flat = list(chain.from_iterable((row + [""] * width)[:width] for row in grid.rows))
+    flat = list(chain.from_iterable(rows))
     cells = [flat[place::width] for place in range(width)]
     marks = decimal_marks(cell for cell in islice(flat, SAMPLE * width) if len(cell) < 20)
     mark, labels = marks.pop() if len(marks) == 1 else mark, cells[0] * (len(cells[0]) <= SAMPLE)

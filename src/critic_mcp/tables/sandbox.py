@@ -50,7 +50,7 @@ def add_table(db: sqlite3.Connection, name: str, kinds: Mapping[str, str], colum
 
 
 def read_only(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str]]) -> dict[str, Any]:
-    """The result, the columns read, and the rows of a table that each of `filters` selects (None if it cannot run)."""
+    """The result, the columns read, and the rows of a table that each of `filters` selects (None for all)."""
     read: set[tuple[str, str]] = set()
 
     def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
@@ -80,7 +80,7 @@ def _clipped(value: object) -> object:
 
 def _rowids(db: sqlite3.Connection, query: str) -> list[int] | None:
     try:
-        return [row[0] for row in db.execute(query)]
+        return [row[0] for row in db.execute(query)] if query else None
     except (sqlite3.Error, MemoryError):
         return None
 

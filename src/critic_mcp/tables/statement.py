@@ -29,14 +29,12 @@ class Select:
         """Whether it may read columns that it does not name."""
 
     def filters(self, tables: Collection[str]) -> Iterator[tuple[str, str]]:
-        """For each table in a FROM, its name and a query for the rows that the WHERE lets through."""
+        """For each table in a FROM, its name and a query for the rows that the WHERE lets through; empty for all."""
         for start, tokens in self._clauses("from"):
-            end = start + len(tokens) + 1
-            where = dict(self._clauses("where")).get(end, ["1"])
-            for name in set(map(_as_name, _without_queries(tokens))).intersection(tables):
-                # With a join, every row counts as used.
-                rest = " ".join([*tokens, "WHERE", *where]) if len(tokens) <= 3 else f"`{name}`"
-                yield name, f"SELECT _rowid_ FROM {rest}"
+            where = dict(self._clauses("where")).get(start + len(tokens) + 1)
+            # With a join, every row counts as used.
+            query = " ".join(["SELECT _rowid_ FROM", *tokens, "WHERE", *where]) if where and len(tokens) <= 3 else ""
+            yield from ((name, query) for name in set(map(_as_name, _without_queries(tokens))).intersection(tables))
 
     def own_figures(self, known: Collection[float]) -> set[float] | None:
         """The values that prove nothing if they are in the result. None if no part of the result proves anything.

@@ -4,7 +4,6 @@ import json
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from critic_mcp.checks.criteria import measure
 from critic_mcp.documents.escaping import escaped
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.gather import privacy
@@ -16,6 +15,7 @@ from critic_mcp.questions.kinds import is_question
 from critic_mcp.results import COMPLETE_REASONS, AnswerResult, Claim, Criterion, Iteration
 from critic_mcp.spending.budget import Spend
 from critic_mcp.tools import drafts, outcomes, parts, quoted, replies, report
+from critic_mcp.tools.criteria import measure
 from critic_mcp.tools.outcomes import ordered_evidence
 
 _MOST_GAPS = 2

@@ -13,7 +13,7 @@ import pytest
 from critic_mcp.documents.reading import blocks
 from critic_mcp.errors import SetupError, UnreadableError
 from critic_mcp.ports import Call
-from critic_mcp.sources.library import index, storage
+from critic_mcp.sources.library import entries, index, storage
 from critic_mcp.sources.library.documents import Documents
 from critic_mcp.sources.library.index import Index
 from critic_mcp.sources.library.worker import Worker
@@ -65,6 +65,16 @@ async def test_a_piece_of_a_long_table_keeps_its_title_units_and_header(library)
     assert table.text.count("| Shop") == 3001 and "(in millions)" in table.text
     assert len(table.lines) == len(table.cells) == table.text.count("\n") + 1
     assert (await found.tables("revenue", "en"))[0] is table
+
+
+async def test_the_last_rows_of_a_very_long_table_are_found_by_label_and_by_amount(library, monkeypatch):
+    monkeypatch.setattr(entries, "_IN_FULL", 2)
+    body = "".join(f"Shop{number},{700_000 + number},{number}.25\n" for number in range(1000))
+    found = await library({"sales.csv": f"Shop,Code,Revenue\n{body}"})
+    for query in ("Shop999", "code 700999"):
+        assert any("| Shop999 |" in piece.text for piece in await found.lookup(query, "en"))
+    [piece] = await found.find("999.25", "en")
+    assert "| Shop999 |" in piece.text
 
 
 async def test_a_piece_of_prose_keeps_its_headings_lead_in_and_footnote(library):

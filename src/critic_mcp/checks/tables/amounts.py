@@ -14,8 +14,8 @@ from critic_mcp.checks.wording import GAP, said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN
+from critic_mcp.quantities.periods import ALWAYS
 from critic_mcp.tables.model import Amount
-from critic_mcp.tables.periods import ALWAYS
 from critic_mcp.tables.query import Condition, aggregate
 
 _SIGNS = {"exact": "=", "above": ">", "at_least": ">=", "below": "<", "at_most": "<="}

@@ -9,7 +9,7 @@ from critic_mcp.checks.tables.reading import TableReading
 from critic_mcp.checks.tables.values import Worked, contradicted, how_of, value, verdict_on
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.notation import PERCENT
-from critic_mcp.tables.periods import Period
+from critic_mcp.quantities.periods import Period
 
 _CUES = ("year_before", "rise", "fall", "more", "less", "gap", "than", "from", "to", "base", "points", "sum", "average")
 

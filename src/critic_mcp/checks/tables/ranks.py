@@ -12,7 +12,7 @@ from critic_mcp.checks.tables.vocabulary import Name
 from critic_mcp.checks.wording import said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figures import figures
-from critic_mcp.tables.periods import Dated
+from critic_mcp.quantities.periods import Dated
 
 _MOST_RIVALS = 20_000
 

@@ -12,8 +12,8 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import Token, singular, stem
 from critic_mcp.quantities.compare import stated_figures
 from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.periods import Dated, periods_in
 from critic_mcp.tables.model import Column
-from critic_mcp.tables.periods import Dated, periods_in
 
 
 class TableReading(Wording):

@@ -14,8 +14,8 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import names as proper_words
 from critic_mcp.quantities.cells import BLANK
 from critic_mcp.quantities.notation import PERCENT, PLAIN
+from critic_mcp.quantities.periods import ALWAYS, Period
 from critic_mcp.tables.model import Amount, Column
-from critic_mcp.tables.periods import ALWAYS, Period
 from critic_mcp.tables.query import PERIOD_PARTS, Condition, aggregate
 
 _IN_SQL = {"": "sum", "average": "avg", "most": "max", "least": "min"}

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from critic_mcp.checks.wording import GAP, Wording, said, senses, spaced, words_of
 from critic_mcp.languages.tokens import singular
 from critic_mcp.quantities.cells import read_header
+from critic_mcp.quantities.periods import ALWAYS, Period, periods_in
 from critic_mcp.tables.model import Column, Table
-from critic_mcp.tables.periods import ALWAYS, Period, periods_in
 
 _LONGEST_LABEL = 10
 _MOST_LABELS = 50_000

@@ -76,8 +76,8 @@ class Documents:
         return await self._index.wholes(lambda db: storage.files_with(db, word, self._scope))
 
     async def find(self, phrase: str, language: str) -> list[Source]:
-        match = " ".join(terms(phrase, language))
-        found = await self._index.read(lambda db: storage.all_pieces(db, f'"{match}"', self._scope)) if match else []
+        match = _any_of([" ".join(terms(phrase, language))])
+        found = await self._index.read(lambda db: storage.all_pieces(db, match, phrase, self._scope))
         return list(map(as_source, found))
 
     async def names(self) -> list[str]:

@@ -19,6 +19,8 @@ from critic_mcp.sources.library.folders import SECRET
 from critic_mcp.sources.library.pieces import SMALL, pieces_and_tables
 
 EMPTY = "it is empty"
+_IN_FULL = 1000
+"""Past this many pieces, or about 20,000 rows, a table is indexed only by its labels. SQL still reads every cell."""
 
 
 @dataclass
@@ -78,13 +80,17 @@ def _entry(parts: list[Part], warnings: list[str], name: str) -> Entry:
         published = published or (dateline(part.text, language) if part.syntax == "markdown" else None)
         pieces, tables = pieces_and_tables(part, language)
         about = f"{title} {part.sheet or ''} "
-        entry.pieces += ((stored(piece), " ".join(terms(about + piece.text, language))) for piece in pieces)
-        entry.tables += ((stored(table), _table_terms(about, table.text, language)) for table in tables)
+        for place, piece in enumerate(pieces):
+            words = _labels(piece.text) if place >= _IN_FULL and piece.text.endswith("|") else piece.text
+            entry.pieces.append((stored(piece), " ".join(terms(about + words, language))))
+        for table in tables:  # Its titles and header count twice.
+            words = f"{table.text[:500].partition('---')[0]} {_labels(table.text[:1_000_000])}"
+            entry.tables.append((stored(table), " ".join(terms(about + words, language))))
     entry.problem = None if entry.pieces else EMPTY
     return entry
 
 
-def _table_terms(about: str, text: str, language: str) -> str:
-    """Each word once, however long the table, and its titles and header again. Figures do not say what it is of."""
-    words = [word for word in dict.fromkeys(text.split()) if not word[0].isdigit() or len(word) == 4]
-    return " ".join(terms(f"{about} {text[:500].partition('---')[0]} {' '.join(words)}", language))
+def _labels(rows: str) -> str:
+    """Each word, year and code of some rows, once. Amounts do not say what a row is about."""
+    words = dict.fromkeys(rows.split())
+    return " ".join([word for word in words if not word[0].isdigit() or (len(word) > 3 and word.isdigit())])

@@ -86,14 +86,14 @@ class _MarkdownCutter:
 
     def _block_cuts(self, language: str) -> Iterator[_Cut]:
         """The cuts outside tables. Blocks are read with one row standing in for a table's, which may be a million."""
-        part, lines, owners = self._part, dict(enumerate(split_lines(self._part.text))), dict[int, int]()
-        for header, _, rows in self._tables:
+        part, lines, owners = self._part, split_lines(self._part.text), dict[int, int]()
+        numbers = list(range(len(lines)))
+        for header, _, rows in reversed(self._tables):
             top = part.line_at(header[0])
-            for line in range(top + 3, top + 2 + len(rows)):
-                del lines[line]
-            lines |= {top + 2: "| a | 1 |"} if rows else {}
+            body = slice(top + 2, top + 2 + len(rows))
+            lines[body], numbers[body] = (["| a | 1 |"], [top + 2]) if rows else ([], [])
             owners |= dict.fromkeys(range(top, top + 2 + bool(rows)), header[0])
-        short, group = Part("\n".join(lines.values()), numbers=list(lines)), None
+        short, group = Part("\n".join(lines), numbers=numbers), None
 
         def real(offset: int) -> int:
             line = short.line_at(offset)
@@ -125,7 +125,7 @@ class _MarkdownCutter:
             for count, (row, following) in enumerate(pairwise(rows)):
                 if _SECTION_ROW.fullmatch(self._part.text, *row):
                     context = (*above, (start, end), row)
-                if count < 5000 or not count % 5:  # A huge table has places enough to cut.
+                if count < 5000 or not count % 20:  # A huge table has places enough to cut.
                     yield _Cut(following[0], context, after)
 
     def _widened(self, start: int, end: int) -> Span:

@@ -139,12 +139,13 @@ def files_like(db: sqlite3.Connection, match: str, size: int, scope: Scope) -> l
     return [file for file in best if db.execute(length, (file.id,)).fetchone()[0] < 4 * size]
 
 
-def all_pieces(db: sqlite3.Connection, match: str, scope: Scope) -> list[str]:
-    """The first few hundred pieces that match, in reading order."""
-    statement = f"""SELECT source FROM piece_terms JOIN pieces ON pieces.id = piece_terms.rowid
-        JOIN files ON files.id = file WHERE piece_terms MATCH ? AND {scope.condition}
+def all_pieces(db: sqlite3.Connection, match: str, phrase: str, scope: Scope) -> list[str]:
+    """The first few hundred pieces that match, in reading order. A long table's amounts are only in its text."""
+    statement = f"""SELECT source FROM pieces JOIN files ON files.id = file WHERE {scope.condition}
+        AND (pieces.id IN (SELECT rowid FROM piece_terms WHERE piece_terms MATCH ?)
+            OR instr(lower(json_extract(source, '$.text')), lower(?)))
         ORDER BY path, pieces.id LIMIT 300"""
-    return [row[0] for row in db.execute(statement, (match, *scope.values))]
+    return [row[0] for row in db.execute(statement, (*scope.values, match, f"| {phrase} "))]
 
 
 def pieces_of(db: sqlite3.Connection, file: int) -> list[str]:
