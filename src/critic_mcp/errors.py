@@ -50,3 +50,8 @@ class StoppedError(CriticError):
     def __init__(self, reason: str, advice: str = "") -> None:
         super().__init__(advice)
         self.reason = reason
+
+
+def unexpected(what: str, error: Exception) -> ProviderError:
+    """The error for a bug. The bug's own message may quote the user, so it is left out."""
+    return ProviderError(f"{what} failed unexpectedly ({type(error).__name__}). Please report this.")

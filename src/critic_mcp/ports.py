@@ -1,5 +1,6 @@
 """What a source, a reasoner and a store must do. The loop knows these and nothing behind them."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -36,8 +37,8 @@ class Call:
     """The exchange with the calling assistant, if that is the judge."""
 
     def warn(self, message: str, topic: str | None = None) -> None:
-        """A later warning on one topic replaces the earlier."""
-        self.warnings[topic or message] = message
+        """A later warning on one topic replaces the earlier, as does one that differs only in a number of seconds."""
+        self.warnings[topic or re.sub(r"\d+ seconds", "", message)] = message
 
     def record(self, action: str, text: str, *, cached: bool = False) -> None:
         self.steps.append(Step(action=action, input=text, cached=cached))

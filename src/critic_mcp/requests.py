@@ -4,12 +4,12 @@ import difflib
 import json
 import os
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic.dataclasses import dataclass
 
 from critic_mcp.errors import InputError
 
@@ -24,7 +24,7 @@ TOOL_SECONDS = 45.0
 SourceChoice = Literal["auto", "web", "documents", "both", "none"]
 Recency = Literal["day", "week", "month", "year"]
 CAP_NAMES = ("max_searches", "max_reads", "max_steps", "max_seconds", "max_cost_usd", "max_iterations")
-_CHANGEABLE = {*CAP_NAMES, "references"}
+_CHANGEABLE = {*CAP_NAMES, "references", "rulings"}
 """What a call may change when it resumes a run."""
 _LISTS = ("claims", "documents", "docs", "criteria", "rulings", "allowed_domains", "blocked_domains")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -100,7 +100,7 @@ class Ruling(_Strict):
         return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=ConfigDict(defer_build=True))
 class Caps:
     """What one call may spend."""
 
@@ -219,9 +219,8 @@ class Request(Arguments):
 
     def own_words(self) -> str:
         """All the text that the caller wrote, of which queries are made."""
-        return "\n\n".join(
-            _strings(self.model_dump(include={"context", "claims", "text", "question", "draft", "criteria"}))
-        )
+        written = self.model_dump(include={"context", "claims", "text", "question", "draft", "criteria"})
+        return "\n\n".join(_texts_in(written))
 
     def checked_text(self) -> str | None:
         """Prose under review. A web page that reproduces it is a copy, not evidence."""
@@ -232,8 +231,8 @@ class Request(Arguments):
         return [document for document in given if document.text.strip()]
 
     def resumed_with(self, later: "Request") -> Self:
-        """This request with the caps that `later` gives. Its inputs must not have changed."""
-        given = later.model_fields_set - {"resume", "rulings", "docs"}  # The engine compares `docs` as paths.
+        """This request with the caps and rulings that `later` gives. Its inputs must not have changed."""
+        given = later.model_fields_set - {"resume", "docs"}  # The engine compares `docs` as paths.
         for name in sorted(given - _CHANGEABLE):
             if getattr(later, name) not in (getattr(self, name), type(self).model_fields[name].default):
                 raise InputError(
@@ -324,9 +323,9 @@ def parse(kind: type[AnyRequest], arguments: dict[str, Any]) -> AnyRequest:
         raise InputError(f"Bad arguments for {kind.tool}: {_explain(error)}.") from None
 
 
-def _strings(value: Any) -> list[str]:
+def _texts_in(value: Any) -> list[str]:
     if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _strings(item)]
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _texts_in(item)]
     return [value] if isinstance(value, str) else []
 
 

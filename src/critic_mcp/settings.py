@@ -1,8 +1,10 @@
 """Settings, read from the environment in one place. An empty value counts as unset."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -27,6 +29,7 @@ CATALOGUES = {
 }
 """Where references are looked up. `<NAME>_BASE_URL` replaces an address."""
 _DECIMAL_CAPS = ("max_seconds", "max_cost_usd")
+_LEAST_CAPS: dict[str, Decimal | int] = {"max_steps": 1, "max_iterations": 1, "max_seconds": Decimal("0.1")}
 
 
 @dataclass(frozen=True)
@@ -48,97 +51,61 @@ class Allowance:
     usd: Decimal | None = None
 
 
-@dataclass(frozen=True)
 class Settings:
-    scavio: Endpoint
-    anthropic: Endpoint
-    openai: Endpoint
-    wikipedia_url: str | None
-    """Replaces the address of every language's Wikipedia."""
-    catalogue_urls: Mapping[str, str]
-    """For each name in `CATALOGUES`, the scheme and host to ask."""
-    contact: str | None
-    reasoner: str
-    model: str | None
-    model_prices: tuple[Decimal, Decimal] | None
-    search: tuple[str, ...]
-    """The providers to try, in order, whenever a call uses the web."""
-    search_is_named: bool
-    """CRITIC_SEARCH names them, which asks for the web even where there are documents."""
-    wikipedia_by_default: bool
-    """No provider is named or has a key, so the web means Wikipedia."""
-    search_concurrency: int
-    search_price: Decimal
-    docs: tuple[Path, ...]
-    roots: tuple[Path, ...]
-    """Further folders whose files a tool call may name."""
-    project: tuple[Path, ...]
-    """The folder that Claude Code works in. It counts as a root over stdio only."""
-    home: Path
-    ceilings: Mapping[str, Decimal]
-    token: str | None = field(repr=False)
-    tokens_file: Path | None
-    allowed_hosts: tuple[str, ...]
-    allowance: Allowance
-    running_calls: int
-    redis_url: str | None = field(repr=False)
+    def __init__(self, read: "_Reader") -> None:
+        self.scavio = read.endpoint("SCAVIO", "https://api.scavio.dev")
+        self.anthropic = read.endpoint("ANTHROPIC", "https://api.anthropic.com")
+        self.openai = read.endpoint("OPENAI", OPENAI_URL)
+        self.wikipedia_url = read.address("WIKIPEDIA_BASE_URL", "https://en.wikipedia.org")
+        """Replaces the address of every language's Wikipedia."""
+        self.catalogue_urls = {name: read.endpoint(name.upper(), url).base_url for name, url in CATALOGUES.items()}
+        self.contact = read.contact()
+
+        self.reasoner = read.reasoner(has_key=bool(self.anthropic.key))
+        self.model = read.text("CRITIC_MODEL")
+        self.model_prices = read.prices()
+
+        named = read.providers()
+        self.search = ("scavio" if self.scavio.key else "wikipedia",) if named is None else named
+        """The providers to try, in order, whenever a call uses the web."""
+        self.search_is_named = bool(named)
+        """CRITIC_SEARCH names them, which asks for the web even where there are documents."""
+        self.wikipedia_by_default = named is None and not self.scavio.key
+        self.search_concurrency = read.count("CRITIC_SEARCH_CONCURRENCY", least=1) or 1
+        price = read.number("CRITIC_SEARCH_PRICE")
+        self.search_price = Decimal("0.01") if price is None else price
+
+        self.docs = read.paths("CRITIC_DOCS")
+        self.roots = read.paths("CRITIC_ROOTS")
+        """Further folders whose files a tool call may name."""
+        self.project = read.paths("CLAUDE_PROJECT_DIR")
+        """The folder that Claude Code works in. It counts as a root over stdio only."""
+        self.home = read.path("CRITIC_HOME") or platformdirs.user_cache_path("critic-mcp", False)
+        self.ceilings = {cap: limit for cap in CAP_NAMES if (limit := read.ceiling(cap)) is not None}
+
+        self.token = read.secret("CRITIC_TOKEN")
+        self.tokens_file = read.path("CRITIC_TOKENS_FILE")
+        self.allowed_hosts = read.listed("CRITIC_ALLOWED_HOSTS")
+        self.allowance = Allowance(read.count("CRITIC_DAILY_SEARCHES"), read.number("CRITIC_DAILY_USD"))
+        self.running_calls = read.count("CRITIC_RUNNING_CALLS", least=1) or 128
+        self.redis_url = read.text("CRITIC_REDIS_URL")
+
+    def __repr__(self) -> str:
+        return repr({name: value for name, value in vars(self).items() if name not in ("token", "redis_url")})
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] | None = None) -> Self:
-        read = _Reader(os.environ if environment is None else environment)
-        scavio = read.endpoint("SCAVIO", "https://api.scavio.dev")
-        anthropic = read.endpoint("ANTHROPIC", "https://api.anthropic.com")
-        search = read.providers()
-        price = read.number("CRITIC_SEARCH_PRICE")
-        tokens, daily = read.text("CRITIC_TOKENS_FILE"), read.number("CRITIC_DAILY_SEARCHES", whole=True)
-        return cls(
-            scavio=scavio,
-            anthropic=anthropic,
-            openai=read.endpoint("OPENAI", OPENAI_URL),
-            wikipedia_url=read.address("WIKIPEDIA_BASE_URL", "https://en.wikipedia.org"),
-            catalogue_urls={name: read.endpoint(name.upper(), url).base_url for name, url in CATALOGUES.items()},
-            contact=read.contact(),
-            reasoner=read.reasoner(has_key=bool(anthropic.key)),
-            model=read.text("CRITIC_MODEL"),
-            model_prices=read.prices(),
-            search=("scavio" if scavio.key else "wikipedia",) if search is None else search,
-            search_is_named=bool(search),
-            wikipedia_by_default=search is None and not scavio.key,
-            search_concurrency=int(read.number("CRITIC_SEARCH_CONCURRENCY", whole=True, least=1) or 1),
-            search_price=Decimal("0.01") if price is None else price,
-            docs=read.paths("CRITIC_DOCS"),
-            roots=read.paths("CRITIC_ROOTS"),
-            project=read.paths("CLAUDE_PROJECT_DIR"),
-            home=Path(read.text("CRITIC_HOME") or platformdirs.user_cache_dir("critic-mcp", False)).expanduser(),
-            ceilings=read.ceilings(),
-            token=read.secret("CRITIC_TOKEN"),
-            tokens_file=Path(tokens).expanduser() if tokens else None,
-            allowed_hosts=tuple((read.text("CRITIC_ALLOWED_HOSTS") or "").replace(",", " ").split()),
-            allowance=Allowance(None if daily is None else int(daily), read.number("CRITIC_DAILY_USD")),
-            running_calls=int(read.number("CRITIC_RUNNING_CALLS", whole=True, least=1) or 128),
-            redis_url=read.text("CRITIC_REDIS_URL"),
-        )
+        return cls(_Reader(os.environ if environment is None else environment))
 
     def caps_for(self, request: Request, default_seconds: float | None) -> tuple[Caps, list[str]]:
         """The caps for a call, and a warning for each one that a ceiling lowered."""
-        defaults = Caps(max_searches=request.default_searches, max_seconds=default_seconds)
-        chosen: dict[str, Any] = {}
-        warnings = []
-        for name in CAP_NAMES:
-            asked, ceiling = getattr(request, name, None), self.ceilings.get(name)
-            value = getattr(defaults, name) if asked is None else Decimal(str(asked))
-            if ceiling is not None and (value is None or value > ceiling):
-                value = ceiling
-                if asked is not None:
-                    warnings.append(f"{name} was lowered from {asked} to {ceiling}, the CRITIC_{name.upper()} ceiling.")
-            if value is not None:
-                chosen[name] = {"max_seconds": float, "max_cost_usd": Decimal}.get(name, int)(value)
-        return replace(defaults, **chosen), warnings
-
-
-def _least(cap: str) -> Decimal | int:
-    least: dict[str, Decimal | int] = {"max_steps": 1, "max_iterations": 1, "max_seconds": Decimal("0.1")}
-    return least.get(cap, 0)
+        asked = request.model_dump(include=set(CAP_NAMES), exclude_none=True)
+        caps = replace(Caps(request.default_searches, max_seconds=default_seconds), **asked)
+        wanted = {cap: math.inf if value is None else float(value) for cap, value in vars(caps).items()}
+        lowered: dict[str, Any] = {cap: limit for cap, limit in self.ceilings.items() if wanted[cap] > float(limit)}
+        warning = "{} was lowered from {} to {}, the CRITIC_{} ceiling."
+        warnings = [warning.format(cap, asked[cap], lowered[cap], cap.upper()) for cap in lowered if cap in asked]
+        return replace(caps, **lowered), warnings
 
 
 class _Reader:
@@ -163,16 +130,21 @@ class _Reader:
         return value and value.lower()
 
     def number(self, name: str, *, whole: bool = False, least: Decimal | int = 0) -> Decimal | None:
-        value = self.text(name)
-        if value is None:
+        if (value := self.text(name)) is None:
             return None
-        try:
-            number = Decimal(value)
-            if number.is_finite() and number >= least and not (whole and number % 1):
+        with suppress(InvalidOperation):
+            if (number := Decimal(value)).is_finite() and number >= least and not (whole and number % 1):
                 return number
-        except InvalidOperation:
-            pass
         raise SetupError(f"{name} is {value!r}. Set it to a {'whole ' if whole else ''}number, {least} or more.")
+
+    def count(self, name: str, least: int = 0) -> int | None:
+        return None if (number := self.number(name, whole=True, least=least)) is None else int(number)
+
+    def listed(self, name: str) -> list[str]:
+        return (self.text(name) or "").replace(",", " ").split()
+
+    def path(self, name: str) -> Path | None:
+        return Path(value).expanduser() if (value := self.text(name)) else None
 
     def paths(self, name: str) -> tuple[Path, ...]:
         """An editor leaves a placeholder such as ${workspaceFolder} as it is when no folder is open."""
@@ -184,12 +156,8 @@ class _Reader:
         keyless = self.choice("CRITIC_KEYLESS_REASONER", "local", "assistant") or "local"
         return chosen if chosen != "auto" else "claude" if has_key else keyless
 
-    def ceilings(self) -> dict[str, Decimal]:
-        found = {
-            name: self.number(f"CRITIC_{name.upper()}", whole=name not in _DECIMAL_CAPS, least=_least(name))
-            for name in CAP_NAMES
-        }
-        return {name: value for name, value in found.items() if value is not None}
+    def ceiling(self, cap: str) -> Decimal | None:
+        return self.number(f"CRITIC_{cap.upper()}", whole=cap not in _DECIMAL_CAPS, least=_LEAST_CAPS.get(cap, 0))
 
     def prices(self) -> tuple[Decimal, Decimal] | None:
         read, written = self.number("CRITIC_PRICE_INPUT"), self.number("CRITIC_PRICE_OUTPUT")
@@ -200,15 +168,12 @@ class _Reader:
         return None
 
     def providers(self) -> tuple[str, ...] | None:
-        value = self.text("CRITIC_SEARCH")
-        names = tuple(dict.fromkeys((value or "").lower().replace(",", " ").split()))
+        names = tuple(dict.fromkeys(map(str.lower, self.listed("CRITIC_SEARCH"))))
         if names == ("none",):
             return ()
-        if value and not (names and set(names) <= set(SEARCH_PROVIDERS)):
-            raise SetupError(
-                f"CRITIC_SEARCH is {value!r}. Set it to one of: {', '.join(SEARCH_PROVIDERS)}, none; "
-                "or to several providers, like scavio,wikipedia."
-            )
+        if (value := self.text("CRITIC_SEARCH")) and not (names and set(names) <= set(SEARCH_PROVIDERS)):
+            known = f"{', '.join(SEARCH_PROVIDERS)}, none; or to several providers, like scavio,wikipedia"
+            raise SetupError(f"CRITIC_SEARCH is {value!r}. Set it to one of: {known}.")
         return names or None
 
     def contact(self) -> str | None:
@@ -221,17 +186,12 @@ class _Reader:
         return value
 
     def address(self, name: str, example: str) -> str | None:
-        url = self.text(name)
-        if url is None:
+        if (url := self.text(name)) is None:
             return None
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable:
-            raise SetupError(f"{name} is not an http or https address. Write it like {example}.")
-        return url.rstrip("/")
+        with suppress(ValueError):
+            if (parts := urlsplit(url)).scheme in ("http", "https") and parts.hostname and parts.port != 0:
+                return url.rstrip("/")
+        raise SetupError(f"{name} is not an http or https address. Write it like {example}.")
 
     def endpoint(self, vendor: str, default: str) -> Endpoint:
         return Endpoint(self.address(f"{vendor}_BASE_URL", default) or default, self.secret(f"{vendor}_API_KEY"))

@@ -2,14 +2,14 @@
 
 import json
 import logging
-from contextlib import AbstractContextManager
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 
 from opentelemetry import trace
 
-from critic_mcp.results import Result
-
-call_log = logging.getLogger("critic_mcp.calls")
+_call_log = logging.getLogger("critic_mcp.calls")
 _tracer = trace.get_tracer("critic_mcp")
 
 
@@ -18,17 +18,19 @@ def span(name: str) -> AbstractContextManager[trace.Span]:
     return _tracer.start_as_current_span(name, record_exception=False, set_status_on_exception=False)
 
 
-def record_call(tool: str, caller: str, seconds: float, outcome: object, spend: dict[str, float]) -> None:
-    fields: dict[str, str | float] = {"tool": tool, "caller": caller}
-    if isinstance(outcome, Result):
-        fields |= {"run_id": outcome.run_id, "status": outcome.status, "stop_reason": outcome.stop_reason}
-    elif isinstance(outcome, BaseException):
-        fields |= {
-            "status": "error" if isinstance(outcome, Exception) else "cancelled",
-            "error": type(outcome).__name__,
-        }
-    else:
-        fields["status"] = "complete"
-    fields |= spend | {"seconds": round(seconds, 3)}
-    trace.get_current_span().set_attributes({f"critic.{name}": value for name, value in fields.items()})
-    call_log.info(json.dumps({"time": datetime.now(UTC).isoformat(timespec="seconds"), **fields}))
+@contextmanager
+def recorded_call(tool: str, caller: str) -> Iterator[dict[str, str | float]]:
+    """Yields the fields of a call's span and log line, for the call to add its outcome and its spend to."""
+    fields: dict[str, str | float] = {"tool": tool, "caller": caller, "status": "complete"}
+    fields |= dict.fromkeys(("searches", "reads", "model_calls", "cost_usd"), 0)
+    started = time.monotonic()
+    with span("critic.call") as current:
+        try:
+            yield fields
+        except BaseException as error:
+            fields.update(status="error" if isinstance(error, Exception) else "cancelled", error=type(error).__name__)
+            raise
+        finally:
+            fields["seconds"] = round(time.monotonic() - started, 3)
+            current.set_attributes({f"critic.{name}": value for name, value in fields.items()})
+            _call_log.info(json.dumps({"time": datetime.now(UTC).isoformat(timespec="seconds"), **fields}))

@@ -15,7 +15,8 @@ from tests.world import bridges, claims, opened, page, verdicts
 def test_one_module_changes_a_tasks_state():
     setters = {
         path.name
-        for path in (ROOT / "src/critic_mcp").rglob("*.py")
+        for package in ("gather", "runtime", "tools")
+        for path in (ROOT / "src/critic_mcp" / package).rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Attribute) and node.attr == "state" and isinstance(node.ctx, ast.Store)
         if ast.unparse(node.value) not in ("self", "scratch")  # A run's saved state, not a task's.

@@ -44,6 +44,14 @@ async def test_naming_a_provider_asks_for_the_web(rig, folder):
     assert verdicts(await rig.call(claims=claims(2))) == ["verified", "verified"]
 
 
+async def test_a_file_that_backs_a_list_of_claims_only_with_their_own_words_is_named(rig, folder):
+    (folder / "ferry.md").write_text(DRAFT)
+    [warning] = (await rig.call(claims=SENTENCES[1:]))["warnings"]
+    assert warning.startswith("3 claims are backed only by their own words in docs/ferry.md") and "`file`" in warning
+    reworded = await rig.call(claims=[sentence.replace("The Pellam", "Pellam") for sentence in SENTENCES])
+    assert (verdicts(reworded), reworded["warnings"]) == (["verified"] * 4, [])
+
+
 async def test_blank_documents_do_not_fall_back_to_the_web(rig):
     with pytest.raises(ToolFailed, match="`documents` has no text"):
         await rig.call(claims=claims(1), documents=[" \n"])

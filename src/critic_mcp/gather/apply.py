@@ -23,7 +23,7 @@ async def apply_next(run: Run, wait: bool) -> None:
     """Apply all the jobs that have ended; with `wait`, at least one."""
     if wait and run.jobs.total():
         kind, outcome = await run.outcomes.get()
-        _apply(run, kind, outcome)
+        _take_in(run, kind, outcome)
         if kind == "fetch" and run.jobs["fetch"] and run.reasoner.batch_size > 1:
             await asyncio.sleep(_BATCHING_SECONDS)  # Replies that come together then share a model call.
     apply_finished(run)
@@ -31,10 +31,10 @@ async def apply_next(run: Run, wait: bool) -> None:
 
 def apply_finished(run: Run) -> None:
     while not run.outcomes.empty():
-        _apply(run, *run.outcomes.get_nowait())
+        _take_in(run, *run.outcomes.get_nowait())
 
 
-def _apply(run: Run, kind: str, outcome: object) -> None:
+def _take_in(run: Run, kind: str, outcome: object) -> None:
     run.jobs[kind] -= 1
     run.changed.set()
     match outcome:
@@ -60,10 +60,10 @@ def _fetched(run: Run, request: fetch.Request) -> None:
         elif request.moves[0].action == "calculate":
             _calculated(run, task, request)
         else:
-            _record(run, task, request, done)
+            _note_fetched(run, task, request, done)
     if pages := follow_ups.read_ahead(run, request.tasks, done):
         tasks, moves = pages
-        fetch.start(run, [fetch.Request(moves, tasks[0], tasks)])
+        fetch.start_fetching(run, [fetch.Request(moves, tasks[0], tasks)])
         for task in tasks:
             transitions.to_fetching(task, *moves)
 
@@ -71,38 +71,28 @@ def _fetched(run: Run, request: fetch.Request) -> None:
 def _calculated(run: Run, task: Task, request: fetch.Request) -> None:
     """The judge gets the result, or the reason why there is none. Only a paid judge's request is a step."""
     [move] = request.moves
-    error = request.errors.get(move)
     task.progress.moves = [other for other in task.progress.moves if other != move]
-    task.progress.tried.append(key_of(move))
-    task.progress.hits = list(dict.fromkeys(task.progress.hits + run.state.fetched.get(key_of(move), [])))
+    task.progress.record([move], run.state.fetched)
     task.judging.calculations += 1
     task.progress.steps += not run.caller_judges
-    exchange.rehear(run, task, str(error or ""))
+    exchange.rehear(run, task, str(request.errors.get(move, "")))
 
 
-def _record(run: Run, task: Task, request: fetch.Request, done: list[Move]) -> None:
+def _note_fetched(run: Run, task: Task, request: fetch.Request, done: list[Move]) -> None:
     """Note what the task has now tried and found, and send it to the judge if there is anything to read."""
     borrowed = _borrowed(run, task, request.moves)
     # A search that failed for another claim may still work in this claim's words.
     task.progress.refused |= {move.action: error for move, error in request.errors.items() if move not in borrowed}
-    task.progress.tried = list(dict.fromkeys([*task.progress.tried, *map(key_of, (*done, *borrowed))]))
-    task.progress.hits = list(
-        dict.fromkeys(task.progress.hits + [hit for move in done for hit in run.state.fetched[key_of(move)]])
-    )
+    task.progress.record([*done, *borrowed], run.state.fetched)
     own = [move for move in done if move not in borrowed and move.input not in task.unread_links]
     _count_step(run, task, {move.action for move in own})
     if isinstance(task, ClaimTask):
-        _note_dead_links(run, task, done)
+        dead = (move.input for move in done if not run.state.fetched[key_of(move)])
+        task.links |= dict.fromkeys(set(task.unread_links).intersection(dead), "unread")
     if own or borrowed.intersection(done) or pages_cited(run, task):
         transitions.to_judging(task, *done)
     else:
         transitions.ready(task)
-
-
-def _note_dead_links(run: Run, claim: ClaimTask, done: list[Move]) -> None:
-    for move in done:
-        if move.input in claim.unread_links and not run.state.fetched[key_of(move)]:
-            claim.links[move.input] = "unread"
 
 
 def _borrowed(run: Run, task: Task, moves: tuple[Move, ...]) -> set[Move]:
@@ -119,9 +109,8 @@ def _count_step(run: Run, task: Task, actions: set[str]) -> None:
 
 
 def _failed(run: Run, task: Task, error: CriticError) -> None:
-    run.note(error)
     task.progress.refused["any"] = error
-    transitions.hold(task, error)
+    run.hold(task, error)
     if isinstance(error, SetupError):
         run.budget.close("provider_error")  # Nobody could judge what further searches found.
 
@@ -182,25 +171,16 @@ def _link_judged(run: Run, claim: ClaimTask, hearing: Hearing, outcome: Judgemen
     assert hearing.link
     page = pages_cited(run, claim)[hearing.link]
     if isinstance(outcome, Judgement):
-        passages = [
-            passage
-            for passage in shown(hearing.case, outcome)
-            if passage.source.id == page or passage.source.kind == "calculation"
-        ]
-        finding = _vetted(run, claim, finding_from(claim.text, claim.language, outcome, passages, claim.subject))
-    else:
-        finding = outcome
-    claim.links[hearing.link] = _LINK_STATUS.get(finding.verdict, "silent")
-    if claim.exact or not finding.decided:
+        own = [one for one in shown(hearing.case, outcome) if one.source.id == page or one.source.kind == "calculation"]
+        outcome = _vetted(run, claim, finding_from(claim.text, claim.language, outcome, own, claim.subject))
+    claim.links[hearing.link] = _LINK_STATUS.get(outcome.verdict, "silent")
+    if claim.exact or not outcome.decided:
         return
     if not claim.has_verdict:
-        claim.finding = finding
+        claim.finding = outcome
         claim.progress.moves = follow_ups.check_for_newer(run, claim)
-    elif claim.finding and claim.finding.verdict != finding.verdict:
-        claim.finding, claim.progress.seen, claim.progress.looked = (
-            None,
-            set(),
-            None,
-        )  # The pages disagree, so they are judged together.
+    elif claim.finding and claim.finding.verdict != outcome.verdict:
+        # The pages disagree, so they are judged together.
+        claim.finding, claim.progress.seen, claim.progress.looked = None, set(), None
         if not claim.unread_links:
             transitions.to_judging(claim)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from critic_mcp.errors import InputError
 from critic_mcp.evidence.rulings import Rulings
 from critic_mcp.gather import transitions
 from critic_mcp.gather.run import Run
@@ -14,13 +15,17 @@ def number_tasks(run: Run) -> None:
     """Give an id to each task that has none of its own, the claims before the skipped sentences."""
     if rulings := run.call.rulings:
         taken = {0}
-        for task in sorted((*run.state.questions, *run.state.claims), key=lambda task: bool(task.skipped)):
+        for task in sorted(run.state.tasks, key=lambda task: bool(task.skipped)):
             task.judging.item = rulings.new_item() if task.judging.item in taken else task.judging.item
             taken.add(task.judging.item)
 
 
-def accept_rulings(run: Run, rulings: Rulings, given: Sequence[Ruling]) -> None:
-    tasks = {task.judging.item: task for task in (*run.state.questions, *run.state.claims)}
+def accept_rulings(run: Run, given: Sequence[Ruling]) -> None:
+    if not given:
+        return
+    if not (rulings := run.call.rulings):
+        raise InputError("This server has its own judge and takes no `rulings`. Pass `resume` alone.")
+    tasks = {task.judging.item: task for task in run.state.tasks}
     decided = [number for number, item in rulings.exchange.items.items() if item.ruling and item.used]
     for number, ruling in rulings.accept(given).items():
         if number in tasks:
@@ -73,9 +78,9 @@ def _undo_stage(run: Run, rulings: Rulings, number: int) -> None:
         state.critiques, state.criteria = state.critiques - (state.criteria is not None), None
     elif [number] == drafts[-1:]:
         state.critiques -= state.criteria is not None
-        last = state.earlier.pop() if state.earlier else None
-        state.draft, state.claims, state.criteria = (
-            (last.text, last.claims, last.criteria) if last else (None, [], None)
-        )
+        state.draft, state.claims, state.criteria = None, [], None
+        if state.earlier:
+            last = state.earlier.pop()
+            state.draft, state.claims, state.criteria = last.text, last.claims, last.criteria
     else:
         run.call.warn(say(state.language, "earlier_version", item=number))

@@ -30,7 +30,7 @@ class Split:
     error: CriticError | None = None
 
 
-async def start(run: Run, tasks: Sequence[Task]) -> None:
+async def start_splitting(run: Run, tasks: Sequence[Task]) -> None:
     """Send waiting sentences to the model. Without one, each stays as the rules read it."""
     waiting = [t for t in tasks if isinstance(t, ClaimTask) and isinstance(t.state, Unsplit) and not t.state.sent]
     if not waiting or run.budget.closed:
@@ -38,13 +38,13 @@ async def start(run: Run, tasks: Sequence[Task]) -> None:
     if not run.writer or run.caller_judges:
         replace(run, Split(waiting, [None] * len(waiting)))
         return
-    chosen = sorted(await _choose(run, waiting, _room(run, tasks)), key=lambda task: task.span or (0, 0))
+    chosen = sorted(await _next_sentences(run, waiting, _room(run, tasks)), key=lambda task: task.span or (0, 0))
     calls = math.ceil(len(chosen) / _SENTENCES_A_CALL)
     for number in range(calls):
         batch = chosen[number * len(chosen) // calls : (number + 1) * len(chosen) // calls]
         for task in batch:
             transitions.send(task)
-        run.start("extract", _ask(run, batch))
+        run.start("extract", _split_by_model(run, batch))
 
 
 def _room(run: Run, tasks: Sequence[Task]) -> int:
@@ -53,7 +53,7 @@ def _room(run: Run, tasks: Sequence[Task]) -> int:
     return (run.reasoner.parallel - run.jobs["extract"]) * _SENTENCES_A_CALL if backlog < _BACKLOG else 0
 
 
-async def _choose(run: Run, waiting: Sequence[ClaimTask], room: int) -> list[ClaimTask]:
+async def _next_sentences(run: Run, waiting: Sequence[ClaimTask], room: int) -> list[ClaimTask]:
     """The sentences to split next. Those that no evidence could be found for are held, as splitting costs money."""
     out_of_searches = not run.has_documents and run.budget.searches_left() <= 0 < run.budget.spent.searches
     chosen: list[ClaimTask] = []
@@ -61,14 +61,14 @@ async def _choose(run: Run, waiting: Sequence[ClaimTask], room: int) -> list[Cla
         if len(chosen) >= room:
             break
         if out_of_searches and not (task.unread_links or task.group in run.state.shared or has_news_for(run, task)):
-            transitions.hold(task, StoppedError(run.note(StoppedError("max_searches"))))
+            run.hold(task, StoppedError("max_searches"))
         else:
             chosen.append(task)
         await run.give_way()
     return chosen
 
 
-async def _ask(run: Run, batch: list[ClaimTask]) -> Split:
+async def _split_by_model(run: Run, batch: list[ClaimTask]) -> Split:
     assert run.writer
     try:
         sentences = [task.state.sentence for task in batch if isinstance(task.state, Unsplit)]
@@ -83,41 +83,45 @@ async def _ask(run: Run, batch: list[ClaimTask]) -> Split:
 def replace(run: Run, split: Split) -> None:
     """Put each sentence's claims in its place."""
     private = privacy.saw_documents(run, split.sentences)
-    found = {
-        id(task): _claims_of(run, task, claims, private)
-        for task, claims in zip(split.sentences, split.claims, strict=True)
-    }
-    run.state.claims[:] = [new for old in run.state.claims for new in found.get(id(old), [old])]
+    pairs = zip(split.sentences, split.claims, strict=True)
+    parts = {id(task): _claims_of(run, task, claims, private) for task, claims in pairs}
+    if any(len(claims) > 1 for claims in parts.values()):
+        run.state.claims[:] = [new for old in run.state.claims for new in parts.get(id(old), (old,))]
 
 
 def _claims_of(run: Run, task: ClaimTask, claims: list[Extracted] | None, private: bool) -> list[ClaimTask]:
-    """The model's claims if they are faithful to the sentence; otherwise the sentence as the rules read it."""
-    assert isinstance(task.state, Unsplit) and task.span
+    """The model's claims if they are faithful to the sentence; otherwise the sentence as the rules read it.
+
+    The sentence's own task becomes one of them.
+    """
+    assert isinstance(task.state, Unsplit)
     sentence, skipped = task.state.sentence.text, task.state.skipped
     if not (claims and _are_faithful(run, task, sentence, claims)):
         skipped = skipped or ("opinion" if claims == [] and task.priority < 3 else None)
         transitions.skip(task, skipped) if skipped else transitions.ready(task)
         return [task]
     transitions.ready(task)
-    distinct = {fingerprint(claim.text): claim for claim in claims[:12]}.values()
-    found = (_claim_task(run, task, claim, sentence, is_part=len(claims) > 1, private=private) for claim in distinct)
-    return sorted(found, key=lambda task: task.span or (0, 0))
+    task.private = private
+    distinct = list({fingerprint(claim.text): claim for claim in claims[:12]}.values())
+    parts = [task, *(task.model_copy(deep=True) for _ in distinct[1:])]
+    for part, claim in zip(parts, distinct, strict=True):
+        _narrow(run, part, claim, sentence, is_part=len(claims) > 1)
+    return sorted(parts, key=lambda part: part.span or (0, 0))
 
 
-def _claim_task(run: Run, task: ClaimTask, claim: Extracted, sentence: str, is_part: bool, private: bool) -> ClaimTask:
-    """A copy of a sentence's task for one of its claims. `is_part` means that it has several."""
+def _narrow(run: Run, task: ClaimTask, claim: Extracted, sentence: str, is_part: bool) -> None:
+    """Make a sentence's task that of one of its claims. `is_part` means that it has several."""
     assert task.span
-    new, named = task.model_copy(deep=True, update={"private": private}), subject_of(claim.text, task.language)
+    named = subject_of(claim.text, task.language)
     if is_part:
         place = run.text.find(claim.words, *task.span) if claim.words.strip() else -1
-        new.span = (place, place + len(claim.words)) if place >= 0 else task.span
-        new.text, new.subject, new.query, new.checked = " ".join(claim.text.split()), "", "", False
+        task.span = (place, place + len(claim.words)) if place >= 0 else task.span
+        task.text, task.subject, task.query, task.checked = " ".join(claim.text.split()), "", "", False
     elif coverage(named, sentence, task.language) < 1 and not task.subject.endswith(":"):
-        new.subject = named  # The author's words stand. The model's rewording only tells what they are about.
+        task.subject = named  # The author's words stand. The model's rewording only tells what they are about.
     if not task.topic or coverage(task.topic, claim.text, task.language) < 0.5:
-        new.topic, new.query = named, ""  # Any search made ahead was about something else.
-    new.query = new.query or ("" if private else as_query(claim.query))
-    return new
+        task.topic, task.query = named, ""  # Any search made ahead was about something else.
+    task.query = task.query or ("" if task.private else as_query(claim.query))
 
 
 def _are_faithful(run: Run, task: ClaimTask, sentence: str, claims: list[Extracted]) -> bool:

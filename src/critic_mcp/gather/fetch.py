@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from critic_mcp.documents import urls
-from critic_mcp.errors import CriticError, ProviderError, UnreadableError
+from critic_mcp.errors import CriticError, UnreadableError, unexpected
 from critic_mcp.evidence.findings import Move
 from critic_mcp.evidence.passages import Source
 from critic_mcp.gather import privacy
@@ -27,12 +27,12 @@ class Request:
     errors: dict[Move, CriticError] = field(default_factory=dict)
 
 
-def start(run: Run, requests: list[Request]) -> None:
+def start_fetching(run: Run, requests: list[Request]) -> None:
     for request in requests:
-        run.start("fetch", _fetch(run, request, share=max(1, run.budget.searches_left() // len(requests))))
+        run.start("fetch", _make_all(run, request, share=max(1, run.budget.searches_left() // len(requests))))
 
 
-async def _fetch(run: Run, request: Request, share: int) -> Request:
+async def _make_all(run: Run, request: Request, share: int) -> Request:
     for move in request.moves:
         if (key := key_of(move)) not in run.state.fetched:
             if key not in run.requests:
@@ -51,21 +51,21 @@ async def _make(run: Run, move: Move, task: Task, share: int) -> None:
         elif move.action == "lookup":
             sources = await _lookup(run, move.input, task)
         elif move.action == "read":
-            sources = await _read(run, move.input, task)
+            sources = await _read_page(run, move.input, task)
         else:
-            sources = await _search(run, move, task, share)
+            sources = await _search_web(run, move, task, share)
         run.state.fetched[key_of(move)] = [(await run.pool.add(source)).id for source in sources]
     except CriticError:
         raise
     except Exception as error:
-        raise ProviderError(f"A {move.action} failed unexpectedly ({type(error).__name__}).") from error
+        raise unexpected(f"A {move.action}", error) from error
 
 
 def _is_fresh(run: Run, task: Task, text: str = "") -> bool:
     return run.request.recency in ("day", "week") or changes_with_time(f"{task.text} {text}", task.language)
 
 
-async def _search(run: Run, move: Move, task: Task, share: int) -> list[Source]:
+async def _search_web(run: Run, move: Move, task: Task, share: int) -> list[Source]:
     assert run.web
     request, words = run.request, privacy.sendable(run, move.input)  # A stored run may hold an older query.
     query = Query(
@@ -83,7 +83,7 @@ async def _search(run: Run, move: Move, task: Task, share: int) -> list[Source]:
     return [hit for hit in await run.web.search(query, run.call) if run.permits(hit.site)] if words else []
 
 
-async def _read(run: Run, url: str, task: Task) -> list[Source]:
+async def _read_page(run: Run, url: str, task: Task) -> list[Source]:
     if not (run.web and privacy.may_read(run, task, url)):
         return []
     hit = next((source for source in run.state.sources if source.url == url), None)

@@ -48,7 +48,7 @@ def _by_rule(run: Run, task: Task, case: Case, judgement: Judgement, proposed: b
 def after_nothing_new(run: Run, task: Task, case: Case, made: Sequence[Move]) -> list[Move]:
     """Another search would only find the same, but another page might not."""
     if any(move.action == "read" and not run.state.fetched[key_of(move)] for move in made):
-        another = topic_page(run, task) if isinstance(task, ClaimTask) and task.in_table else _reads(case.unread[:1])
+        another = topic_page(run, task) if isinstance(task, ClaimTask) and task.in_table else _to_read(case.unread[:1])
         return another + task.progress.moves
     if any(move.action == "search" for move in made):
         return [move for move in task.progress.moves if move.action != "search"]
@@ -81,7 +81,7 @@ def topic_page(run: Run, task: Task) -> list[Move]:
         if run.state.fetched.get(f"read {hit.place}") != [] and not run.pool.is_copy(hit)
     ]
     about.sort(key=lambda hit: (not mentions(hit.site or "", task.topic), not mentions(hit.title, task.topic)))
-    return _reads(about[:1])
+    return _to_read(about[:1])
 
 
 def read_ahead(run: Run, tasks: Sequence[Task], made: Sequence[Move]) -> tuple[list[Task], tuple[Move, ...]] | None:
@@ -93,20 +93,16 @@ def read_ahead(run: Run, tasks: Sequence[Task], made: Sequence[Move]) -> tuple[l
     if 2 * len(lacking) <= len(tasks):
         return None
     first = lacking[0]
-    pages = [page for page in topic_page(run, first) if key_of(page) not in first.progress.tried]
-    if run.caller_judges and not pages:
-        pages = _best_page(first, unread_hits(run, first.progress.hits))
-    return (lacking, tuple(pages)) if pages and key_of(pages[0]) not in first.progress.tried else None
+    others = _best_page(first, unread_hits(run, first.progress.hits)) if run.caller_judges else []
+    pages = first.progress.untried(topic_page(run, first) + others)
+    return (lacking, (pages[0],)) if pages else None
 
 
 def _needs_a_page(run: Run, task: Task) -> bool:
     if not isinstance(task, ClaimTask) or not isinstance(task.state, Judging) or task.has_verdict:
         return False
-    return (
-        task.progress.steps < run.budget.caps.max_steps
-        and "read" not in task.progress.refused
-        and not _is_covered(run, task)
-    )
+    may_read = task.progress.steps < run.budget.caps.max_steps and "read" not in task.progress.refused
+    return may_read and not _is_covered(run, task)
 
 
 def _is_covered(run: Run, claim: ClaimTask) -> bool:
@@ -123,10 +119,10 @@ def _is_covered(run: Run, claim: ClaimTask) -> bool:
 
 def _best_page(task: Task, hits: Sequence[Source]) -> list[Move]:
     on_topic = (hit for hit in hits if coverage(task.full_text, f"{hit.title} {hit.text}", task.language) >= _ON_TOPIC)
-    return _reads(list(on_topic)[:1])
+    return _to_read(list(on_topic)[:1])
 
 
-def _reads(hits: Sequence[Source]) -> list[Move]:
+def _to_read(hits: Sequence[Source]) -> list[Move]:
     return [Move(action="read", input=hit.url or "") for hit in hits]
 
 

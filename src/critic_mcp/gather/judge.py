@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from critic_mcp.errors import BadReplyError, CriticError, ProviderError, StoppedError
+from critic_mcp.errors import BadReplyError, CriticError, ProviderError, StoppedError, unexpected
 from critic_mcp.evidence.findings import Finding, Judgement
 from critic_mcp.evidence.selection import bearing_on, evidence_bytes
-from critic_mcp.gather import check, copies, exchange, privacy, transitions
+from critic_mcp.gather import check, copies, privacy, transitions
 from critic_mcp.gather.cases import case_for, pages_cited
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import ClaimTask, Judging, QuestionTask, Task
@@ -33,14 +33,11 @@ class Hearing:
     """Whether the ruling is to come with a later call."""
 
 
-async def start(run: Run, tasks: Sequence[Task]) -> None:
+async def start_judging(run: Run, tasks: Sequence[Task]) -> None:
     waiting = [task for task in tasks if isinstance(task.state, Judging) and not task.state.sent]
-    if waiting:
-        exchange.number_tasks(run)
     while waiting and not run.budget.closed and run.jobs["judge"] < run.reasoner.parallel:
-        batch = await _next_batch(run, waiting)
-        if batch:
-            run.start("judge", _ask(run, batch))
+        if batch := await _next_batch(run, waiting):
+            run.start("judge", _hear(run, batch))
 
 
 async def _next_batch(run: Run, waiting: list[Task]) -> list[Hearing]:
@@ -54,7 +51,7 @@ async def _next_batch(run: Run, waiting: list[Task]) -> list[Hearing]:
             if not _needs_judge(run, hearing):
                 run.jobs["skip"] += 1
                 run.outcomes.put_nowait(("skip", [hearing]))
-            elif batch and not run.caller_judges and _size([other.case for other in (*batch, hearing)]) > BATCH_BYTES:
+            elif batch and not run.caller_judges and _request_bytes([*batch, hearing]) > BATCH_BYTES:
                 break
             else:
                 batch.append(hearing)
@@ -97,7 +94,7 @@ def _has_seen_it_all(task: Task, case: Case) -> bool:
     }
 
 
-async def _ask(run: Run, batch: list[Hearing]) -> list[Hearing]:
+async def _hear(run: Run, batch: list[Hearing]) -> list[Hearing]:
     """The hearings that have an outcome. Those of a batch that failed may be tried again in halves."""
     judgements, error = await _judgements(run, batch)
     saw_documents = privacy.saw_documents(run, [hearing.task for hearing in batch], [hearing.case for hearing in batch])
@@ -110,7 +107,7 @@ async def _ask(run: Run, batch: list[Hearing]) -> list[Hearing]:
     if not _is_worth_splitting(run, error, len(left), len(batch)):
         return batch
     for half in filter(None, (left[: len(left) // 2], left[len(left) // 2 :])):
-        run.start("judge", _ask(run, half))
+        run.start("judge", _hear(run, half))
     return [hearing for hearing in batch if hearing.outcome is not error]
 
 
@@ -125,8 +122,7 @@ async def _judgements(run: Run, batch: list[Hearing]) -> tuple[list[Judgement | 
     except CriticError as error:
         return [None] * len(batch), error
     except Exception as error:
-        failure = ProviderError(f"The reasoner {reasoner.name} failed unexpectedly ({type(error).__name__}).")
-        return [None] * len(batch), failure
+        return [None] * len(batch), unexpected(f"The reasoner {reasoner.name}", error)
     silence = BadReplyError(f"The model {reasoner.name} gave no verdict. Try another CRITIC_MODEL.")
     return judgements, None if run.caller_judges else silence
 
@@ -138,7 +134,8 @@ def _is_worth_splitting(run: Run, error: CriticError | None, failed: int, asked:
     return failed > 0 and asked > 1 and may_pass and run.failures_in_a_row < _HOPELESS
 
 
-def _size(cases: Sequence[Case]) -> int:
+def _request_bytes(batch: list[Hearing]) -> int:
+    cases = [hearing.case for hearing in batch]
     passages = {passage for case in cases for passage in case.passages}
     sources = {passage.source.id for passage in passages} | {source.id for case in cases for source in case.unread}
     own = sum(len((case.text + case.note + "".join(case.tried)).encode()) + 25 for case in cases)

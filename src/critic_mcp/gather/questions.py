@@ -12,7 +12,7 @@ from critic_mcp.evidence.wording import own_words
 from critic_mcp.gather import transitions
 from critic_mcp.gather.cases import shown
 from critic_mcp.gather.run import Run
-from critic_mcp.gather.tasks import Held, QuestionTask, Task, Waiting
+from critic_mcp.gather.tasks import AwaitingRuling, Held, QuestionTask, Task, Waiting
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage, proper_names
 from critic_mcp.ports import Case
@@ -31,6 +31,8 @@ def release(run: Run, question: Task) -> None:
     earlier = questions[question.state.place]
     if isinstance(earlier.state, Held):
         transitions.hold(question, StoppedError(earlier.state.reason))
+    elif isinstance(earlier.state, AwaitingRuling):
+        transitions.await_ruling(question)
     if earlier.is_open or not question.is_open:
         return
     context = "" if earlier.private else " ".join(proper_names(earlier.text))
@@ -50,9 +52,9 @@ def release(run: Run, question: Task) -> None:
 
 
 def is_blocked(run: Run, task: Task) -> bool:
-    """Whether the task waits for a question that is held. Reopened, it would only be held again, round and round."""
-    then = task.state.then if isinstance(task.state, Held) else None
-    return isinstance(then, Waiting) and isinstance(run.state.questions[then.place].state, Held)
+    """Whether the task waits for a question that is put off. Reopened, it would be put off again, round and round."""
+    then = task.state.then if isinstance(task.state, Held | AwaitingRuling) else None
+    return isinstance(then, Waiting) and isinstance(run.state.questions[then.place].state, Held | AwaitingRuling)
 
 
 def finding(run: Run, question: QuestionTask, case: Case, judgement: Judgement) -> Finding:

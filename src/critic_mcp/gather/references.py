@@ -1,7 +1,6 @@
 """Look up the references of a text. What is finished is kept in the run, so that `resume` repeats nothing."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -24,12 +23,12 @@ _LONGEST_QUERY = 1000
 
 
 def begin(run: "Run") -> None:
-    run.state.references = _listed(_text_of(run), run.state.language)
+    run.state.references = _lookups_in(_citing_text(run), run.state.language)
 
 
 async def look_up_works(run: "Run") -> None:
     """Work on the unfinished references. It raises nothing, and may be cancelled at any point."""
-    search = _Search(_text_of(run), run.state.language, run.catalogues, run.call, run.changed.set)
+    search = _Search(_citing_text(run), run.state.language, run.catalogues, run.call, run.changed.set)
     await search.all(run.state.references)
 
 
@@ -46,16 +45,16 @@ def why_unfinished(run: "Run") -> str | None:
 
 async def looked_up(text: str, language: str, catalogues: Sequence[Catalogue], call: Call) -> list[Reference]:
     """A text's references, looked up outside any run."""
-    lookups = _listed(text, language)
+    lookups = _lookups_in(text, language)
     await _Search(text, language, catalogues, call, changed=lambda: None).all(lookups)
     return [lookup.reference for lookup in lookups]
 
 
-def _text_of(run: "Run") -> str:
+def _citing_text(run: "Run") -> str:
     return run.text or "\n\n".join(claim.text for claim in run.state.claims)
 
 
-def _listed(text: str, language: str) -> list[Lookup]:
+def _lookups_in(text: str, language: str) -> list[Lookup]:
     waiting = [say(language, "reference_waiting")]
     return [
         Lookup(
@@ -98,7 +97,7 @@ class _Search:
             return
         except CriticError as error:
             lookup.stage, lookup.reference.problems = "failed", [str(error)]
-            self._call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
+            self._call.warn(str(error))
         self._changed()
 
     async def _by_identifiers(self, lookup: Lookup) -> Outcome | None:

@@ -1,7 +1,6 @@
 """A run: what is saved between calls, and what one call works with."""
 
 import asyncio
-import re
 import time
 from collections import Counter
 from collections.abc import Coroutine, Sequence
@@ -18,12 +17,12 @@ from critic_mcp.evidence.findings import Move, Quote
 from critic_mcp.evidence.passages import Source
 from critic_mcp.evidence.pool import Pool
 from critic_mcp.evidence.rulings import Exchange
+from critic_mcp.gather import transitions
 from critic_mcp.gather.exact import Exact
-from critic_mcp.gather.tasks import ClaimTask, QuestionTask, key_of
-from critic_mcp.gather.transitions import reason_for
+from critic_mcp.gather.tasks import ClaimTask, QuestionTask, Task, key_of
 from critic_mcp.ports import Call, Catalogue, Library, Reasoner, Web, Writer
 from critic_mcp.references.model import Lookup
-from critic_mcp.requests import Request
+from critic_mcp.requests import DocumentInput, Request
 from critic_mcp.results import Criterion
 from critic_mcp.spending.budget import Spend
 
@@ -47,10 +46,10 @@ class Version(BaseModel):
 
 
 class RunState(BaseModel):
-    run_id: str
+    run_id: str = ""
     tool: str
-    arguments: dict[str, Any]
-    language: str
+    arguments: dict[str, Any] = {}
+    language: str = ""
     folders: list[str] = []
     """The files and folders that the call named as its documents."""
     checked_file: str | None = None
@@ -92,28 +91,23 @@ class RunState(BaseModel):
     seconds: float = 0.0
     started_at: float = Field(default_factory=time.time)
 
-
-@dataclass(frozen=True)
-class Adapters:
-    reasoner: Reasoner
-    web: Web | None = None
-    library: Library | None = None
-    inline: bool = False
-    """Whether the call's own `documents` are in use."""
-    web_is_off: bool = False
-    """Whether the settings forbid the web, so that asking for it would not help."""
-    catalogues: Sequence[Catalogue] = ()
+    @property
+    def tasks(self) -> list[Task]:
+        return [*self.questions, *self.claims]
 
 
 @dataclass(init=False, eq=False, repr=False)  # LangGraph wants its context to be a dataclass.
 class Run:
-    def __init__(self, state: RunState, request: Request, call: Call, adapters: Adapters, slots: int = 1) -> None:
+    def __init__(self, state: RunState, request: Request, call: Call, reasoner: Reasoner, web: Web | None) -> None:
         self.state, self.request, self.call, self.budget = state, request, call, call.budget
-        self.reasoner, self.web, self.library = adapters.reasoner, adapters.web, adapters.library
-        self.writer = self.reasoner if isinstance(self.reasoner, Writer) else None
-        self.inline = request.inline_documents() if adapters.inline else []
-        self.web_is_off, self.catalogues = adapters.web_is_off, adapters.catalogues
-        self.slots = slots
+        self.reasoner, self.writer, self.web = reasoner, reasoner if isinstance(reasoner, Writer) else None, web
+        self.library: Library | None = None
+        self.inline: Sequence[DocumentInput] = ()
+        """The call's own `documents`, if they are in use."""
+        self.catalogues: Sequence[Catalogue] = ()
+        self.web_is_off = False
+        """Whether the settings forbid the web, so that asking for it would not help."""
+        self.slots = 1
         """How many searches the provider runs at once."""
         self.pool = Pool(state.sources, state.copies, state.language, call.warn)
         self.requests: dict[str, asyncio.Task[None]] = {}
@@ -169,10 +163,7 @@ class Run:
     @property
     def exact(self) -> Exact:
         if not self._exact or self._exact[0] != self.text:
-            self._exact = (
-                self.text,
-                Exact(self.pool, self.call, self.library, self.text, self.state.table_names),
-            )
+            self._exact = self.text, Exact(self.pool, self.call, self.library, self.text, self.state.table_names)
         return self._exact[1]
 
     def as_written(self, claim: ClaimTask, text: str | None = None) -> str:
@@ -188,15 +179,19 @@ class Run:
 
     def note(self, error: CriticError) -> str:
         """Record a failure, and give the stop reason that it stands for."""
-        reason = reason_for(error)
+        reason = transitions.reason_for(error)
         if str(error):
-            # Warnings that differ only in a number of seconds are one warning.
-            self.call.warn(str(error), topic=re.sub(r"\d+ seconds", "", str(error)))
+            self.call.warn(str(error))
         if isinstance(error, SetupError) or (isinstance(error, BadReplyError) and not self.fatal):
             self.fatal = error
         if reason not in self.causes:
             self.causes.append(reason)
         return reason
+
+    def hold(self, task: Task, error: CriticError) -> None:
+        """Stop work on a task until a later call, and record why."""
+        self.note(error)
+        transitions.hold(task, error)
 
     def start(self, kind: str, job: Coroutine[Any, Any, object]) -> None:
         """Run a job in the background. What it returns, or raises, is queued for the `apply` step."""

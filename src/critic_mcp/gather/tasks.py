@@ -1,9 +1,10 @@
 """A task is a claim to check or a question to answer. It is in one state at a time; `transitions.py` changes it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, InstanceOf
 
 from critic_mcp.documents import urls
 from critic_mcp.errors import CriticError
@@ -104,10 +105,17 @@ class Progress(BaseModel):
     searched: bool = False
     """Whether it has had a search of its own."""
     steps: int = 0
-    refused: dict[str, CriticError] = Field(default_factory=dict, exclude=True)
+    refused: dict[str, InstanceOf[CriticError]] = Field(default_factory=dict, exclude=True)
     """The actions that failed for it in this call."""
 
-    model_config = {"arbitrary_types_allowed": True}
+    def record(self, moves: Iterable[Move], fetched: Mapping[str, list[int]]) -> None:
+        """Note that the moves were tried, and the sources that they gave."""
+        keys = list(map(key_of, moves))
+        self.tried = list(dict.fromkeys(self.tried + keys))
+        self.hits = list(dict.fromkeys(self.hits + [hit for key in keys for hit in fetched.get(key, ())]))
+
+    def untried(self, moves: Iterable[Move]) -> list[Move]:
+        return [move for move in moves if key_of(move) not in self.tried]
 
 
 class JudgeRecord(BaseModel):
@@ -162,6 +170,10 @@ class Task(BaseModel):
     @property
     def has_verdict(self) -> bool:
         return bool(self.finding and self.finding.decided)
+
+    @property
+    def is_undecided(self) -> bool:
+        return not (self.has_verdict or self.exact)
 
     @property
     def is_open(self) -> bool:

@@ -58,7 +58,7 @@ def record_exact(task: Task, finding: Finding) -> None:
 
 
 def await_ruling(task: Task) -> None:
-    then = _unsent(task)
+    then = _resumable(task)
     assert isinstance(then, Waiting | Judging)
     task.state = AwaitingRuling(then)
 
@@ -68,7 +68,7 @@ def hold(task: Task, error: CriticError) -> None:
     if task.has_verdict and not task.unread_links:
         task.state = Done("no_progress")  # A verdict stands even if a step that would only confirm it is refused.
     else:
-        task.state = Held(reason, str(error), _unsent(task))
+        task.state = Held(reason, str(error), _resumable(task))
 
 
 def reopen(task: Task) -> None:
@@ -76,14 +76,14 @@ def reopen(task: Task) -> None:
     if isinstance(task.state, AwaitingRuling | Held):
         task.state = task.state.then
     elif not isinstance(task.state, Skipped) and task.state != _SETTLED:
-        task.state = _unsent(task)
+        task.state = _resumable(task)
 
 
 def reason_for(error: CriticError) -> str:
     return error.reason if isinstance(error, StoppedError) else "provider_error"
 
 
-def _unsent(task: Task) -> Unsplit | Waiting | Ready | Judging:
+def _resumable(task: Task) -> Unsplit | Waiting | Ready | Judging:
     if isinstance(task.state, Unsplit | Judging):
         return replace(task.state, sent=False)
     return task.state if isinstance(task.state, Waiting) else _READY

@@ -32,13 +32,19 @@ _REPEATED_SIZE = 1_800
 
 def ask(result: Result, rulings: Rulings) -> None:
     """Add the items that fit to `result`, with their passages and tables. The others wait for a later reply."""
-    referrals = [referral for _, referral in sorted(rulings.referrals.items())]
+    if isinstance(result, VerifyResult):
+        _show_skipped(result, rulings)
+    if rulings.referrals:
+        _add_items(result, [referral for _, referral in sorted(rulings.referrals.items())], rulings)
+
+
+def _add_items(result: Result, referrals: list[Referral], rulings: Rulings) -> None:
     _leave_out_what_is_not_final(result)
     room = PAGE_SIZE - size_of(result.model_dump(mode="json")) - 500
     chosen: dict[Excerpt, None] = {}
-    for referral, own in zip(referrals, _plan(referrals, rulings, room), strict=True):
+    for referral, own in zip(referrals, _excerpts_for(referrals, rulings, room), strict=True):
         tables = [table for table in _tables_for(referral, rulings) if table not in result.tables]
-        room -= _size([referral], (excerpt for excerpt in own if excerpt not in chosen))
+        room -= _size_in_reply([referral], (excerpt for excerpt in own if excerpt not in chosen))
         room -= sum(size_of(table.model_dump()) for table in tables)
         if room < 0 and result.pending:
             break
@@ -55,7 +61,7 @@ def ask(result: Result, rulings: Rulings) -> None:
         result.summary += " " + say(result.asked.language, "more_items", count=left)
 
 
-def show_skipped(result: VerifyResult, rulings: Rulings) -> None:
+def _show_skipped(result: VerifyResult, rulings: Rulings) -> None:
     """Give the words of each skipped sentence once, so that the assistant can have it checked."""
     room, text = _SKIPPED_SIZE if rulings.referrals else math.inf, result.asked.text or ""
     for skipped in result.skipped:
@@ -84,20 +90,20 @@ def _if_short(entries: list[Entry], room: int) -> list[Entry]:
     return entries if len(entries) < room and size_of([entry.model_dump() for entry in entries]) <= room else []
 
 
-def _plan(referrals: Sequence[Referral], rulings: Rulings, room: int) -> list[list[Excerpt]]:
+def _excerpts_for(referrals: Sequence[Referral], rulings: Rulings, room: int) -> list[list[Excerpt]]:
     """What to send with each item: its best passages, and as much else as costs no further reply."""
     for depth in _DEPTHS:
-        plan = [_unsent(_essential(referral, depth), rulings) for referral in referrals]
-        needed = _size(referrals, {excerpt for own in plan for excerpt in own})
+        plan = [_unsent_excerpts(_essential(referral, depth), rulings) for referral in referrals]
+        needed = _size_in_reply(referrals, {excerpt for own in plan for excerpt in own})
         if needed <= _MOST_ROUNDS * room * _FILL:
             break
     page = max(room, 1) * _FILL
     spare = math.ceil(needed / page) * page - needed
-    spare = min(spare, _SURROUNDINGS + _SURROUNDINGS_AN_ITEM * len(referrals) + _size(referrals, ()) - needed)
+    spare = min(spare, _SURROUNDINGS + _SURROUNDINGS_AN_ITEM * len(referrals) + _size_in_reply(referrals, ()) - needed)
     taken = {excerpt for own in plan for excerpt in own}
-    for row in zip_longest(*(_unsent(_nearest_first(referral), rulings) for referral in referrals)):
+    for row in zip_longest(*(_unsent_excerpts(_nearest_first(referral), rulings) for referral in referrals)):
         for own, excerpt in zip(plan, row, strict=True):
-            if excerpt and excerpt not in taken and (size := _size((), [excerpt])) <= spare:
+            if excerpt and excerpt not in taken and (size := _size_in_reply((), [excerpt])) <= spare:
                 spare -= size
                 taken.add(excerpt)
                 own.append(excerpt)
@@ -129,10 +135,10 @@ def _nearest_first(referral: Referral) -> list[Passage]:
     return [*referral.best, *sorted(rest, key=distance)]
 
 
-def _unsent(passages: Iterable[Passage], rulings: Rulings) -> list[Excerpt]:
+def _unsent_excerpts(passages: Iterable[Passage], rulings: Rulings) -> list[Excerpt]:
     return [excerpt for excerpt in dict.fromkeys(map(rulings.excerpt_of, passages)) if not rulings.was_sent(excerpt)]
 
 
-def _size(referrals: Iterable[Referral], excerpts: Iterable[Excerpt]) -> int:
+def _size_in_reply(referrals: Iterable[Referral], excerpts: Iterable[Excerpt]) -> int:
     items = sum(size_of(referral.pending.model_dump()) for referral in referrals)
     return items + sum(size_of({"id": 9999, "text": one.text, "title": one.title}) for one in excerpts)

@@ -58,14 +58,14 @@ def with_text_of_file(request: VerifyRequest, state: RunState, roots: Sequence[P
     if request.text:
         raise InputError("Give `file` or `text`, not both.")
     path = allowed_path(name, roots)
-    document = _read(path, name)
+    document = _readable_document(path, name)
     text = masked(document.text)
     state.checked_file, state.places, state.notices = str(path), _places(document), document.notices(name)
     state.notices += [f"In {name}, passwords or tokens were blacked out."] * (text != document.text)
     return request.model_copy(update={"text": text})
 
 
-def _read(path: Path, name: str) -> Document:
+def _readable_document(path: Path, name: str) -> Document:
     if os.path.isdir(path):  # noqa: PTH112  `Path.is_dir` may raise.
         raise InputError(f"{name} is a folder. Give one of its files as `file`, or the folder in `docs`.")
     try:

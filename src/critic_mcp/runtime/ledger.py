@@ -13,7 +13,7 @@ _FIELDS = ("searches", "reads", "model_calls", "nanodollars")
 _KEPT = 2 * KEPT_SECONDS
 
 
-def _amounts(account: str, spend: Spend) -> dict[str, int]:
+def _counters_of(account: str, spend: Spend) -> dict[str, int]:
     values = (spend.searches, spend.reads, spend.model_calls, round(spend.usd.scaleb(9)))
     return {f"{account}:{name}": value for name, value in zip(_FIELDS, values, strict=True) if value}
 
@@ -52,4 +52,4 @@ class StoreLedger:
             await self._store.add(self._entries(difference), {}, _KEPT)
 
     def _entries(self, spend: Spend) -> dict[str, int]:
-        return {name: value for account in self._accounts for name, value in _amounts(account, spend).items()}
+        return {name: value for account in self._accounts for name, value in _counters_of(account, spend).items()}

@@ -9,7 +9,6 @@ from concurrent.futures import Future
 from critic_mcp.gather.run import Run, RunState
 from critic_mcp.tools.catalog import Tool
 
-_SMALL = 2_000
 _ALWAYS_AWAITED = 20_000
 """Up to this many characters, even a call with no time at all accounts for every claim."""
 _SHARE_OF_TIME = 0.7
@@ -25,22 +24,17 @@ class Listings:
     async def begin(self, run: Run, tool: Tool, in_time: bool) -> None:
         """Afterwards `run.state.begun` says whether it was done."""
         state, size = run.state, len(run.request.subject_text())
-        if size < _SMALL:
-            tool.begin(run)
-        else:
-            listing = self._under_way.pop(state.run_id, None) or _in_a_thread(run, tool)
-            left = max(0, run.budget.seconds_left()) * _SHARE_OF_TIME
-            timed = in_time and size > _ALWAYS_AWAITED and math.isfinite(left)
-            await asyncio.wait([asyncio.wrap_future(listing)], timeout=left if timed else None)
-            if not listing.done():
-                self._under_way[state.run_id] = listing
-                asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._under_way.pop, state.run_id, None)
-                run.budget.close("max_seconds")
-                return
+        listing = self._under_way.pop(state.run_id, None) or _in_a_thread(run, tool)
+        left = max(0, run.budget.seconds_left()) * _SHARE_OF_TIME
+        timed = in_time and size > _ALWAYS_AWAITED and math.isfinite(left)
+        await asyncio.wait([asyncio.wrap_future(listing)], timeout=left if timed else None)
+        if listing.done():
             listed = listing.result()
-            for name in listed.model_fields_set:
-                setattr(state, name, getattr(listed, name))
-        state.begun = True
+            vars(state).update({name: getattr(listed, name) for name in listed.model_fields_set}, begun=True)
+        else:
+            self._under_way[state.run_id] = listing
+            asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._under_way.pop, state.run_id, None)
+            run.budget.close("max_seconds")
 
 
 def _in_a_thread(run: Run, tool: Tool) -> Future[RunState]:

@@ -17,8 +17,8 @@ def upgraded(run: dict[str, Any], version: int) -> dict[str, Any]:
 def _from_format_2(run: dict[str, Any]) -> dict[str, Any]:
     """Format 2 counted items and passages apart, and knew a task's item by its words. The ids given out still hold."""
     old = run.get("exchange") or {"items": [], "passages": []}
-    items = {item["id"]: item | {"shown": True, "offered": list(map(_key, item["offered"]))} for item in old["items"]}
-    passages = dict(enumerate(map(_key, old["passages"]), 1))
+    items = {one["id"]: one | {"shown": True, "offered": list(map(_new_key, one["offered"]))} for one in old["items"]}
+    passages = dict(enumerate(map(_new_key, old["passages"]), 1))
     ids = {item["about"]: number for number, item in items.items()}
     claims = [*run["claims"], *(claim for version in run["earlier"] for claim in version["claims"])]
     for kind, tasks in (("claim", claims), ("question", run["questions"])):
@@ -39,36 +39,36 @@ def _regroup(task: dict[str, Any], kind: str, ids: dict[str, int]) -> None:
         task["state"] = {"name": "awaiting_ruling", "then": task["state"]["then"]}
 
 
-def _key(passage: list[int]) -> tuple[int, int]:
+def _new_key(passage: list[int]) -> tuple[int, int]:
     source, _, start = passage
     return source, start
 
 
 def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had one record type for both claims and questions."""
-    earlier = [version | {"claims": list(map(_claim, version["targets"]))} for version in run["earlier"]]
-    tasks = {"claims": list(map(_claim, run["targets"])), "questions": list(map(_question, run["parts"]))}
+    earlier = [version | {"claims": list(map(_old_claim, version["targets"]))} for version in run["earlier"]]
+    tasks = {"claims": list(map(_old_claim, run["targets"])), "questions": list(map(_old_question, run["parts"]))}
     return run | tasks | {"earlier": earlier, "begun": True}
 
 
-def _claim(old: dict[str, Any]) -> dict[str, Any]:
+def _old_claim(old: dict[str, Any]) -> dict[str, Any]:
     kept = {name: old[name] for name in ("span", "origin", "in_table", "links")}
-    return _task(old) | kept | {"topic": old["subject"], "unless_copied": old.get("pending")}
+    return _old_task(old) | kept | {"topic": old["subject"], "unless_copied": old.get("pending")}
 
 
-def _question(old: dict[str, Any]) -> dict[str, Any]:
+def _old_question(old: dict[str, Any]) -> dict[str, Any]:
     public_answer = "" if old["answer_is_private"] else old["answer"]
     kept = {name: old[name] for name in ("subject", "expression", "answer")}
-    return _task(old) | kept | {"public_answer": public_answer}
+    return _old_task(old) | kept | {"public_answer": public_answer}
 
 
-def _task(old: dict[str, Any]) -> dict[str, Any]:
+def _old_task(old: dict[str, Any]) -> dict[str, Any]:
     task = {name: old[name] for name in _KEPT}
     task |= {"private": old["private"] or old["first_search_only"], "query": "" if old["private"] else old["query"]}
-    return task | {"state": _state(old), "looked": 0 if old["looked"] else None, "checked": old["settled"]}
+    return task | {"state": _old_state(old), "looked": 0 if old["looked"] else None, "checked": old["settled"]}
 
 
-def _state(old: dict[str, Any]) -> dict[str, Any]:
+def _old_state(old: dict[str, Any]) -> dict[str, Any]:
     if old["sentence"]:
         sentence = dict(zip(("text", "heading", "before"), old["sentence"], strict=True))
         return {"name": "unsplit", "sentence": sentence, "skipped": old["skipped"]}

@@ -9,50 +9,65 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import anyio
+
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.gather.run import Run, RunState
+from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Store
 from critic_mcp.runtime.migration import upgraded
+from critic_mcp.settings import Settings
 from critic_mcp.sources.library.folders import walk
-from critic_mcp.store.records import KEPT_SECONDS, pack, unpack
+from critic_mcp.store.records import FORMAT, KEPT_SECONDS, pack, unpack
 
-RUN_FORMAT = 3
 _UNFINISHED_SECONDS = 3600.0
 _REST = 20
 """Saving pauses this many times as long as it took, so that a large run spends its time on the work."""
 
 
 async def load_run(store: Store, key: str) -> RunState | None:
-    record = await store.get(key)
-    if not record:
+    if not (record := await store.get(key)):
         return None
-    if record[0] < RUN_FORMAT:
+    if record[0] < FORMAT:
         return RunState.model_validate(upgraded(unpack(record), record[0]))
     state: RunState = unpack(record, RunState.model_validate_json)
     return state
 
 
 async def save(store: Store, key: str, state: RunState) -> None:
-    await store.put(key, pack(state, RUN_FORMAT), KEPT_SECONDS)
+    await store.put(key, pack(state, FORMAT), KEPT_SECONDS)
 
 
 async def save_as_it_goes(store: Store, key: str, run: Run, first_call: bool) -> None:
     while await run.changed.wait():
         run.changed.clear()
-        started = time.process_time()
-        state = run.state.model_copy(
-            update={"first_spend": run.state.first_spend + run.budget.spent} if first_call else {}
-        )
-        record = pack(state, RUN_FORMAT)
-        took = time.process_time() - started
+        started = time.monotonic()
+        record = pack(_with_spend(run, first_call), FORMAT)
+        took = time.monotonic() - started
         with suppress(CriticError):  # The save at the end of the call reports it.
             await store.put(key, record, _UNFINISHED_SECONDS if first_call else KEPT_SECONDS)
         await asyncio.sleep(_REST * took)
 
 
-def unfinished_key(caller: str, state: RunState, setup: object) -> str:
+async def save_at_the_end(store: Store, key: str, run: Run, first_call: bool) -> list[str]:
+    """Saves even a call that was cancelled. Returns a warning if it could not."""
+    run.state.seconds += time.monotonic() - run.budget.started
+    try:
+        with anyio.CancelScope(shield=True):
+            await save(store, key, _with_spend(run, first_call))
+    except CriticError as error:
+        return [say(run.state.language, "not_saved", cause=error)]
+    return []
+
+
+def _with_spend(run: Run, first_call: bool) -> RunState:
+    return run.state.model_copy(update={"first_spend": run.state.first_spend + run.budget.spent} if first_call else {})
+
+
+def unfinished_key(caller: str, state: RunState, settings: Settings) -> str:
     """Where a first call is saved until it replies. Its caller has no run id yet, and can only make it again."""
     inputs = {name: value for name, value in state.arguments.items() if not name.startswith("max_")}
+    setup = [settings.reasoner, settings.model, settings.search, settings.search_is_named, settings.docs]
     call = json.dumps([state.tool, inputs, state.folders, state.checked_file, setup], sort_keys=True, default=str)
     return f"unfinished:{caller}:{hashlib.sha256(call.encode()).hexdigest()}"
 

@@ -5,9 +5,11 @@ from functools import cached_property
 from pathlib import Path
 
 from critic_mcp.errors import SetupError
-from critic_mcp.gather.run import Adapters, RunState
+from critic_mcp.evidence.rulings import Rulings
+from critic_mcp.gather.run import Run, RunState
 from critic_mcp.ports import Call, Catalogue, Reasoner, Store
-from critic_mcp.reasoners.llm.chat import Chat, Vendor
+from critic_mcp.reasoners.assistant import AssistantReasoner
+from critic_mcp.reasoners.llm.chat import Chat
 from critic_mcp.reasoners.llm.claude import Claude
 from critic_mcp.reasoners.llm.openai import OpenAI
 from critic_mcp.reasoners.llm.reasoner import ModelReasoner
@@ -18,7 +20,6 @@ from critic_mcp.sources.catalogues.registry import connect_all
 from critic_mcp.sources.library.documents import Documents
 from critic_mcp.sources.library.index import Index
 from critic_mcp.sources.web.providers import Providers
-from critic_mcp.spending.prices import price_of
 from critic_mcp.store.sqlite import SqliteStore
 
 _TURN_ON_THE_WEB = "CRITIC_SEARCH is none. Unset it, or set it to scavio or wikipedia"
@@ -35,9 +36,7 @@ class Wiring:
         try:
             from critic_mcp.store.redis import RedisStore
         except ImportError:
-            raise SetupError(
-                "CRITIC_REDIS_URL needs the redis extra. In the clone, run: pip install '.[redis]'"
-            ) from None
+            raise SetupError("CRITIC_REDIS_URL needs an extra. In the clone, run: pip install '.[redis]'") from None
         return RedisStore(self.settings.redis_url)
 
     @property
@@ -51,22 +50,14 @@ class Wiring:
 
     @cached_property
     def chat(self) -> Chat:
-        settings = self.settings
-        vendor: Vendor = self.claude if settings.reasoner == "claude" else self._openai()
-        endpoint = settings.anthropic if settings.reasoner == "claude" else settings.openai
-        return Chat(vendor, price_of(vendor.model, endpoint.base_url, settings.model_prices))
-
-    @cached_property
-    def claude(self) -> Claude:
-        return Claude(self.settings.anthropic, self.settings.model or DEFAULT_CLAUDE)
-
-    def _openai(self) -> OpenAI:
-        settings = self.settings
-        if not settings.model:
+        settings, model = self.settings, self.settings.model
+        if settings.reasoner == "claude":
+            return Chat(Claude(settings.anthropic, model or DEFAULT_CLAUDE), settings.model_prices)
+        if not model:
             raise SetupError("CRITIC_REASONER is openai, but CRITIC_MODEL is not set. Set it to the model's id.")
         if not settings.openai.key and settings.openai.base_url == OPENAI_URL:
             raise SetupError("OPENAI_API_KEY is not set. Set it, or set OPENAI_BASE_URL to a server that needs none.")
-        return OpenAI(settings.openai, settings.model)
+        return Chat(OpenAI(settings.openai, model), settings.model_prices)
 
     @cached_property
     def web(self) -> Providers | None:
@@ -83,25 +74,27 @@ class Wiring:
     def library(self, roots: Sequence[Path], checked: Path | None = None) -> Documents | None:
         return Documents(self.index, roots, checked) if roots else None
 
-    async def parts(self, request: Request, state: RunState, call: Call) -> Adapters:
-        """The sources that `sources` selects. The run's `folders` are its own documents, like `documents`."""
-        inline, choice = bool(request.inline_documents()), request.sources
+    def run(self, state: RunState, request: Request, call: Call, caller_judges: bool) -> Run:
+        """A run with the judge that is set, and the sources that `sources` selects."""
         web = self._web_for(request, has_documents=bool(request.documents or state.folders or self.settings.docs))
-        if choice == "both" and not web:
+        if request.sources == "both" and not web:
             call.warn(f"Web search is off, so only documents were used: {_TURN_ON_THE_WEB}.")
         if web and any(source.from_web for source in state.sources):
             web.announce(call)  # An earlier call of this run searched, and this one may not.
-        catalogues = self._catalogues_for(request, uses_web=bool(web))
-        if choice in ("web", "none"):
-            return Adapters(self.reasoner, web, catalogues=catalogues)
-        roots = list(map(Path, state.folders)) or (() if inline and choice == "auto" else self.settings.docs)
-        library = self.library(roots, Path(state.checked_file) if state.checked_file else None)
-        return Adapters(self.reasoner, web, library, inline, not self.settings.search, catalogues)
+        run = Run(state, request, call, AssistantReasoner() if caller_judges else self.reasoner, web)
+        run.web_is_off, run.slots = not self.settings.search, self.settings.search_concurrency
+        if isinstance(request, VerifyRequest) and (web if request.references is None else request.references):
+            run.catalogues = self.catalogues
+        if request.sources not in ("web", "none"):
+            run.inline, run.library = request.inline_documents(), self._library_for(request, state)
+        call.rulings = Rulings(state.exchange, run.pool, state.language, call.warn) if caller_judges else None
+        return run
 
-    def _catalogues_for(self, request: Request, uses_web: bool) -> list[Catalogue]:
-        if not isinstance(request, VerifyRequest):
-            return []
-        return self.catalogues if (uses_web if request.references is None else request.references) else []
+    def _library_for(self, request: Request, state: RunState) -> Documents | None:
+        """The call's own files or documents take the place of those in the settings."""
+        configured = () if request.sources == "auto" and request.inline_documents() else self.settings.docs
+        checked = Path(state.checked_file) if state.checked_file else None
+        return self.library(list(map(Path, state.folders)) or configured, checked)
 
     def _web_for(self, request: Request, has_documents: bool) -> Providers | None:
         """Promise 6: whoever has documents, even blank ones, sends nothing to the web without asking for it."""
@@ -112,6 +105,6 @@ class Wiring:
 
     async def aclose(self) -> None:
         built = vars(self)
-        for part in (*built.get("catalogues", ()), *map(built.get, ("web", "reasoner", "claude", "index", "store"))):
+        for part in (*built.get("catalogues", ()), *map(built.get, ("web", "reasoner", "index", "store"))):
             if part:
                 await part.aclose()

@@ -2,10 +2,10 @@
 
 import asyncio
 import importlib
+import itertools
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from functools import cached_property
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -15,18 +15,19 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.exceptions import MCPError
 from mcp_types import INVALID_PARAMS, CallToolResult, TextContent, Tool
+from pydantic import BaseModel
 
 from critic_mcp import __version__
 from critic_mcp.errors import CriticError, SetupError
 from critic_mcp.requests import TOOL_SECONDS, Arguments, ReadRequest, Request, parse
-from critic_mcp.results import Result, SourcesResult
+from critic_mcp.results import Result
 from critic_mcp.server.admission import Admission
 from critic_mcp.server.catalog import AS_JUDGE, ENTRIES, INSTRUCTIONS
 from critic_mcp.server.prompts import add_prompts
-from critic_mcp.server.tokens import SHARED_NAME, Member
+from critic_mcp.server.tokens import ANYONE, Member
 from critic_mcp.settings import Settings
 from critic_mcp.spending.budget import Spend
-from critic_mcp.telemetry import record_call, span
+from critic_mcp.telemetry import recorded_call
 from critic_mcp.view.markdown import is_brief, markdown, sources_markdown
 from critic_mcp.view.page import URI, meta, page
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
 MEMBER = "critic.member"
 """The key under which an HTTP request's scope names its caller."""
+_Context = Context[None, Any] | None
 _WARM_UP_DELAY = 0.3
 _PROGRESS_INTERVAL = 0.25
 
@@ -58,39 +60,25 @@ class CriticServer(MCPServer[None]):
         )
         add_prompts(self)
         self._settings = settings
-        self._starting: asyncio.Task[Engine] | None = None
+        self._started: Engine | None = None
         self._warming: asyncio.Task[None] | None = None
         self._sessions = 0
         self.admission = Admission(settings.running_calls if isinstance(settings, Settings) else 1)
 
-    @cached_property
-    def _tools(self) -> list[Tool]:
+    async def list_tools(self) -> list[Tool]:
+        self._warming = self._warming or asyncio.create_task(self._warm_up())
         has_web = not isinstance(self._settings, Settings) or bool(self._settings.search)
         return [entry.tool(self._caller_judges, has_web) for entry in ENTRIES.values()]
 
-    async def list_tools(self) -> list[Tool]:
-        self._warming = self._warming or asyncio.create_task(self._warm_up())
-        return self._tools
-
-    async def call_tool(
-        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
-    ) -> CallToolResult:
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: _Context = None) -> CallToolResult:
         if name not in ENTRIES:
             raise MCPError(INVALID_PARAMS, f"Unknown tool {name[:60]!r}. The tools are: {', '.join(ENTRIES)}.")
-        started, member = time.monotonic(), _member(context)
-        who, spend = member.name if member else "", dict.fromkeys(("searches", "reads", "model_calls", "cost_usd"), 0.0)
-        with span("critic.call"):
-            try:
-                with self.admission.admit(who, one_of_many=who not in ("", SHARED_NAME)):
-                    request = parse(ENTRIES[name].request, arguments)
-                    result, cursor = await self._call(request, context, started, spend)
-            except BaseException as error:
-                record_call(name, who, time.monotonic() - started, error, spend)
-                if isinstance(error, CriticError):
-                    raise ToolError(str(error)) from None
-                raise
-            record_call(name, who, time.monotonic() - started, result, spend)
-        return _reply(request, result, cursor, _shows_page(request, context))
+        member = _member(context)
+        try:
+            with recorded_call(name, member.name) as log, self.admission.admit(member.name, member.is_named):
+                return await self._answer(parse(ENTRIES[name].request, arguments), context, log)
+        except CriticError as error:
+            raise ToolError(str(error)) from None
 
     async def problem(self) -> str | None:
         """Why this server should get no calls just now."""
@@ -100,49 +88,45 @@ class CriticServer(MCPServer[None]):
             return "store unavailable"
         return "shutting down" if self.admission.interrupt.is_set() else None
 
-    async def _call(
-        self, request: Arguments, context: Context[None, Any] | None, started: float, spend: dict[str, float]
-    ) -> tuple[Result | SourcesResult, str | None]:
-        """The result's first page, and a cursor for that same page if the reply may need one."""
-        engine, member = await self._engine(), _member(context)
+    async def _answer(self, request: Arguments, context: _Context, log: dict[str, str | float]) -> CallToolResult:
+        started, member, engine = time.monotonic(), _member(context), await self._engine()
         from critic_mcp.runtime.engine import Caller
 
-        def spent(total: Spend) -> None:
-            spend.update(
-                searches=total.searches, reads=total.reads, model_calls=total.model_calls, cost_usd=float(total.usd)
-            )
+        def spent(paid: Spend) -> None:
+            log.update(searches=paid.searches, reads=paid.reads, model_calls=paid.model_calls, cost_usd=float(paid.usd))
 
-        async with _progress(context) as progress:
-            settings = engine.wiring.settings
-            over_http = context is not None and context.request_context.request is not None
+        settings, over_http = engine.wiring.settings, context and context.request_context.request is not None
+        with _latest_progress(context) as progress:
             caller = Caller(
-                member.name if member else "",
+                member.name,
                 TOOL_SECONDS,
                 progress,
                 self.admission.interrupt,
-                member.allowance(settings.allowance) if member else None,
+                member.allowance(settings.allowance),
                 spent,
                 roots=(*settings.roots, *settings.docs, *(() if over_http else settings.project)),
                 started=started,
                 is_command=False,
             )
-            if not isinstance(request, Request):
-                assert isinstance(request, ReadRequest)
-                return await engine.read(request, caller), None
+            if isinstance(request, ReadRequest):
+                return _in_both_forms(sources := await engine.read(request, caller), sources_markdown(sources))
+            assert isinstance(request, Request)
             result = await engine.call(request, caller)
-            keep_first = _shows_page(request, context) or is_brief(result)
-            return (result, None) if request.cursor else await engine.first_page(result, caller, keep_first)
+        log.update(run_id=result.run_id, status=result.status, stop_reason=result.stop_reason)
+        if request.cursor:
+            return _in_both_forms(result, markdown(result, in_full=None))
+        shows_page = bool(context and client_supports_apps(context))
+        result, cursor = await engine.pages.first(result, caller.name, keep_first=shows_page or is_brief(result))
+        text = markdown(result, in_full=cursor if is_brief(result) else None)
+        return _in_both_forms(result, text, _for_the_page(request, result, cursor) if shows_page else None)
 
     async def _engine(self) -> "Engine":
-        async def start(settings: Settings) -> "Engine":
-            module = await asyncio.to_thread(importlib.import_module, "critic_mcp.runtime.engine")
-            engine: Engine = module.Engine(settings)
-            return engine
-
         if isinstance(self._settings, SetupError):
             raise self._settings
-        self._starting = self._starting or asyncio.create_task(start(self._settings))
-        return await asyncio.shield(self._starting)
+        if not self._started:
+            module = await asyncio.to_thread(importlib.import_module, "critic_mcp.runtime.engine")
+            self._started = self._started or module.Engine(self._settings)
+        return self._started
 
     async def _warm_up(self) -> None:
         await asyncio.sleep(_WARM_UP_DELAY)
@@ -161,59 +145,48 @@ class CriticServer(MCPServer[None]):
                     await self.close()
 
     async def close(self) -> None:
-        warming, starting, self._warming, self._starting = self._warming, self._starting, None, None
+        warming, engine, self._warming, self._started = self._warming, self._started, None, None
         if warming:
             warming.cancel()
             await asyncio.gather(warming, return_exceptions=True)
-        if starting:
-            await (await starting).aclose()
+        if engine:
+            await engine.aclose()
 
 
-def _shows_page(request: Arguments, context: Context[None, Any] | None) -> bool:
-    return bool(context and not request.cursor and client_supports_apps(context))
+def _in_both_forms(result: BaseModel, text: str, told: dict[str, Any] | None = None) -> CallToolResult:
+    structured = result.model_dump(mode="json")
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured, _meta=told)
 
 
-def _reply(request: Arguments, result: Result | SourcesResult, cursor: str | None, shows_page: bool) -> CallToolResult:
-    told = None
-    if isinstance(result, SourcesResult):
-        text = sources_markdown(result)
-    else:
-        text = markdown(result, in_full=cursor if is_brief(result) else None)
-        if shows_page:
-            told = meta(result, with_text=bool(request.resume or getattr(request, "file", None)))
-            told |= {"critic-mcp/cursor": cursor} if cursor else {}
-    return CallToolResult(
-        content=[TextContent(type="text", text=text)], structured_content=result.model_dump(mode="json"), _meta=told
-    )
+def _for_the_page(request: Request, result: Result, cursor: str | None) -> dict[str, Any]:
+    """What the report page needs beside the result."""
+    told = meta(result, with_text=bool(request.resume or getattr(request, "file", None)))
+    return told | ({"critic-mcp/cursor": cursor} if cursor else {})
 
 
-def _member(context: Context[None, Any] | None) -> Member | None:
+def _member(context: _Context) -> Member:
     request = context.request_context.request if context else None
-    member: Member | None = request.scope.get(MEMBER) if request is not None else None
+    member: Member = ANYONE if request is None else request.scope.get(MEMBER, ANYONE)
     return member
 
 
-@asynccontextmanager
-async def _progress(context: Context[None, Any] | None) -> AsyncIterator[Callable[[str], None]]:
+@contextmanager
+def _latest_progress(context: _Context) -> Iterator[Callable[[str], None]]:
     """A callback that never blocks the run. A slow client gets the latest message, not all of them."""
-    latest, changed = "", asyncio.Event()
+    messages = asyncio.Queue[str]()
 
-    def report(message: str) -> None:
-        nonlocal latest
-        latest = message
-        changed.set()
-
-    async def send(context: Context[None, Any]) -> None:
-        sent = 0
-        while await changed.wait():
-            changed.clear()
-            await context.report_progress(sent := sent + 1, None, latest)
+    async def send() -> None:
+        for sent in itertools.count(1):
+            latest = await messages.get()
+            while not messages.empty():
+                latest = messages.get_nowait()
+            if context:
+                await context.report_progress(sent, None, latest)
             await asyncio.sleep(_PROGRESS_INTERVAL)
 
-    sender = asyncio.create_task(send(context)) if context else None
+    sender = asyncio.create_task(send())
+    sender.add_done_callback(lambda task: task.cancelled() or task.exception())
     try:
-        yield report
+        yield messages.put_nowait
     finally:
-        if sender:
-            sender.cancel()
-            sender.add_done_callback(lambda task: task.cancelled() or task.exception())
+        sender.cancel()

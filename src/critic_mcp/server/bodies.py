@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from mcp_types import INVALID_REQUEST
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -10,7 +11,8 @@ MAX_BODY = 32 * 1024 * 1024
 MAX_VALUES = 200_000
 """Several times what the largest allowed call has."""
 _PIECE = 64 * 1024
-_INVALID_REQUEST = -32600
+_PROBLEM = f"The request holds over {MAX_VALUES:,} JSON values. Send fewer claims or documents in one call."
+_REFUSAL = {"jsonrpc": "2.0", "id": None, "error": {"code": INVALID_REQUEST, "message": _PROBLEM}}
 
 
 class ValueCounter:
@@ -30,30 +32,17 @@ class ValueCounter:
             self._in_string ^= len(parts) % 2 == 0
 
 
-class LimitValues:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+async def limit_values(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    counter, received, size, more = ValueCounter(), deque[Message](), 0, scope.get("method") == "POST"
+    # A refused body is still read to its end, or the sender would see a broken connection and not our reply.
+    while more and size <= MAX_BODY:
+        message = await receive()
+        more, size = message.get("more_body", False), size + len(message.get("body", b""))
+        if counter.count <= MAX_VALUES:
+            counter.feed(message.get("body", b""))
+            received.append(message)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] != "POST":
-            await self._app(scope, receive, send)
-            return
-        counter, size, more = ValueCounter(), 0, True
-        received: deque[Message] = deque()
-        # A refused body is still read to its end, or the sender would see a broken connection and not our reply.
-        while more and size <= MAX_BODY:
-            message = await receive()
-            more, size = message.get("more_body", False), size + len(message.get("body", b""))
-            if counter.count <= MAX_VALUES:
-                counter.feed(message.get("body", b""))
-                received.append(message)
-        if counter.count > MAX_VALUES:
-            problem = f"The request holds over {MAX_VALUES:,} JSON values. Send fewer claims or documents in one call."
-            error = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": problem}}
-            await JSONResponse(error, 413)(scope, receive, send)
-            return
+    async def replay() -> Message:
+        return received.popleft() if received else await receive()
 
-        async def replay() -> Message:
-            return received.popleft() if received else await receive()
-
-        await self._app(scope, replay, send)
+    await (app if counter.count <= MAX_VALUES else JSONResponse(_REFUSAL, 413))(scope, replay, send)

@@ -41,8 +41,8 @@ class Entry:
 
     @cache  # noqa: B019  There are four entries, and they last as long as the process.
     def tool(self, caller_judges: bool = False, has_web: bool = True) -> Tool:
-        arguments = _flat(self.request.model_json_schema(), optional_is_absent=True)
-        result = _flat(self.result.model_json_schema(mode="serialization"), optional_is_absent=False)
+        arguments = _portable(self.request.model_json_schema(), optional_is_absent=True)
+        result = _portable(self.result.model_json_schema(mode="serialization"), optional_is_absent=False)
         makes_a_run = issubclass(self.request, Request)
         if makes_a_run and not caller_judges:
             del arguments["properties"]["rulings"]
@@ -76,8 +76,9 @@ ENTRIES = {
             "Verify claims",
             "Fact-check statements against the web or documents. Call it when the user asks whether something is "
             "true, and before you hand over a text whose names, figures, dates or versions matter. Pass `claims` (a "
-            "list), `text` (prose or Markdown) or `file` (such as report.docx), all in one call. To check against "
-            "files or folders, name them in `docs`; do not paste them. Pass other material as `documents`.\n\n"
+            "list), `text` (prose or Markdown) or `file` (such as report.docx), all in one call. Give a saved "
+            "draft as `file`, so that it cannot vouch for itself. To check against files or folders, name them in "
+            "`docs`; do not paste them. Pass other material as `documents`.\n\n"
             "Each claim comes back verified or contradicted (with exact quotes, and a correction), unverifiable "
             "(looked for and not settled, which does not mean false) or unchecked (not looked for). Tell the user "
             "about every claim that is not verified.",
@@ -117,7 +118,7 @@ ENTRIES = {
 }
 
 
-def _flat(schema: dict[str, Any], optional_is_absent: bool) -> dict[str, Any]:
+def _portable(schema: dict[str, Any], optional_is_absent: bool) -> dict[str, Any]:
     """The schema without references, titles or tuples, which some clients cannot read."""
     definitions = schema.pop("$defs", {})
     schema.pop("description", None)

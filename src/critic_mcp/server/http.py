@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import socket
 import sys
+from functools import partial
 from types import FrameType
 
 import uvicorn
@@ -17,36 +18,31 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from critic_mcp.errors import SetupError
 from critic_mcp.server.app import MEMBER, CriticServer
-from critic_mcp.server.bodies import MAX_BODY, LimitValues
-from critic_mcp.server.tokens import Roster
+from critic_mcp.server.bodies import MAX_BODY, limit_values
+from critic_mcp.server.tokens import identify, read_tokens
 from critic_mcp.settings import Settings
 
 _HEALTH = "/healthz"
 
 
-class _RequireToken:
-    def __init__(self, app: ASGIApp, roster: Roster) -> None:
-        self._app, self._roster = app, roster
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"] != _HEALTH:
-            scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-            member = self._roster.identify(token.strip()) if scheme.lower() == "bearer" else None
-            if member is None:
-                problem = {"error": "The token is missing or wrong. Send it as `Authorization: Bearer <token>`."}
-                await JSONResponse(problem, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-                return
-            # With a user in the scope, the SDK also keeps each session to the caller who opened it.
-            scope[MEMBER] = member
-            scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=member.name, scopes=[]))
-        await self._app(scope, receive, send)
+async def _require_token(app: ASGIApp, settings: Settings, scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "http" and scope["path"] != _HEALTH:
+        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
+        if not (scheme.lower() == "bearer" and (member := identify(token.strip(), settings))):
+            problem = {"error": "The token is missing or wrong. Send it as `Authorization: Bearer <token>`."}
+            return await JSONResponse(problem, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        # With a user in the scope, the SDK also keeps each session to the caller who opened it.
+        scope[MEMBER] = member
+        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=member.name, scopes=[]))
+    return await app(scope, receive, send)
 
 
 class _DrainingServer(uvicorn.Server):
     """Uvicorn closes streams as soon as it sees a signal, so it sees one only once running calls have replied."""
 
     def __init__(self, app: ASGIApp, critic: CriticServer) -> None:
-        super().__init__(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2, ws="none"))
+        config = uvicorn.Config(app, interface="asgi3", log_level="warning", timeout_graceful_shutdown=2, ws="none")
+        super().__init__(config)
         self._critic = critic
         self._draining: asyncio.Task[None] | None = None
 
@@ -71,10 +67,10 @@ def is_loopback(host: str) -> bool:
 def build_app(server: CriticServer, settings: Settings, host: str) -> ASGIApp:
     guarded = bool(settings.token or settings.tokens_file)
     if not is_loopback(host) and not guarded:
-        raise SetupError(
-            f"Serving on {host} would let anyone spend your keys. "
-            "Set CRITIC_TOKEN or CRITIC_TOKENS_FILE, or leave out --host."
-        )
+        fix = "Set CRITIC_TOKEN or CRITIC_TOKENS_FILE, or leave out --host."
+        raise SetupError(f"Serving on {host} would let anyone spend your keys. {fix}")
+    if settings.tokens_file:
+        read_tokens(settings.tokens_file)  # A missing or damaged file is reported at the start.
 
     async def health(request: Request) -> Response:
         problem = await server.problem()
@@ -86,8 +82,9 @@ def build_app(server: CriticServer, settings: Settings, host: str) -> ASGIApp:
     hosts = [form for name in names for form in (name, f"{name}:*")]
     origins = [f"{scheme}://{name}" for name in hosts for scheme in ("http", "https")]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
-    app = LimitValues(server.streamable_http_app(max_request_body_size=MAX_BODY, transport_security=security))
-    return _RequireToken(app, Roster(settings)) if guarded else app
+    mcp = server.streamable_http_app(max_request_body_size=MAX_BODY, transport_security=security)
+    app = partial(limit_values, mcp)
+    return partial(_require_token, app, settings) if guarded else app
 
 
 def serve_http(settings: Settings, host: str, port: int) -> None:
@@ -106,9 +103,8 @@ def _bracketed(host: str) -> str:
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
         raise SetupError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -7,7 +7,10 @@ import os
 import re
 import secrets
 import tempfile
+from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +20,7 @@ from critic_mcp.errors import InputError, SetupError
 from critic_mcp.settings import Allowance, Settings
 
 logger = logging.getLogger(__name__)
-SHARED_NAME = "(shared)"
+_SHARED = "(shared)"
 """The holders of CRITIC_TOKEN. No name in a file can be spelled like this."""
 _NAME = r"^[A-Za-z0-9][\w.@-]{0,63}$"
 
@@ -28,9 +31,17 @@ class Member(BaseModel, defer_build=True):
     daily_searches: int | None = Field(default=None, ge=0)
     daily_usd: Decimal | None = Field(default=None, ge=0)
 
+    @property
+    def is_named(self) -> bool:
+        return self.name not in ("", _SHARED)
+
     def allowance(self, default: Allowance) -> Allowance:
         searches = default.searches if self.daily_searches is None else self.daily_searches
         return Allowance(searches, default.usd if self.daily_usd is None else self.daily_usd)
+
+
+ANYONE = Member.model_construct(name="", sha256="")
+"""The caller of a server that asks for no token."""
 
 
 class TokenFile(BaseModel, defer_build=True):
@@ -88,33 +99,24 @@ def _write(path: Path, listed: TokenFile) -> None:
         raise SetupError(f"Cannot write {path}: {error.strerror}. Choose another CRITIC_TOKENS_FILE.") from None
 
 
-class Roster:
-    """The tokens in force. The file is read again when it changes, so a removal needs no restart."""
+def identify(token: str, settings: Settings) -> Member | None:
+    """Whose token it is. The file is read again when it changes, so a removal needs no restart."""
+    members = [Member.model_construct(name=_SHARED, sha256=_digest(settings.token))] if settings.token else []
+    if path := settings.tokens_file:
+        stamp = None
+        with suppress(OSError):
+            stamp = attrgetter("st_ino", "st_mtime_ns", "st_size")(path.stat())
+        members += _named_members(path, stamp)
+    # Every entry is compared, so the time taken tells nothing of which one matched.
+    digest = _digest(token)
+    matches = [member for member in members if hmac.compare_digest(member.sha256, digest)]
+    return matches[0] if matches else None
 
-    def __init__(self, settings: Settings) -> None:
-        self._path = settings.tokens_file
-        self._shared = (
-            [Member.model_construct(name=SHARED_NAME, sha256=_digest(settings.token))] if settings.token else []
-        )
-        self._stamp = self._current_stamp()
-        self._named = read_tokens(self._path).tokens if self._path else []
 
-    def identify(self, token: str) -> Member | None:
-        if self._path and self._stamp != (stamp := self._current_stamp()):
-            self._stamp = stamp
-            try:
-                self._named = read_tokens(self._path).tokens
-            except SetupError as error:
-                self._named = []
-                logger.error("No named token is accepted for now. %s", error)
-        digest = _digest(token)
-        # Every entry is compared, so the time taken tells nothing of which one matched.
-        matches = [member for member in self._shared + self._named if hmac.compare_digest(member.sha256, digest)]
-        return matches[0] if matches else None
-
-    def _current_stamp(self) -> tuple[int, int, int] | None:
-        try:
-            status = self._path.stat() if self._path else None
-        except OSError:
-            return None
-        return (status.st_ino, status.st_mtime_ns, status.st_size) if status else None
+@lru_cache(maxsize=1)
+def _named_members(path: Path, stamp: object) -> list[Member]:
+    try:
+        return read_tokens(path).tokens
+    except SetupError as error:
+        logger.error("No named token is accepted for now. %s", error)
+        return []

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Protocol, TypeVar
 
-from critic_mcp.errors import ProviderError, RejectedError, StoppedError
+from critic_mcp.errors import ProviderError, RejectedError, SetupError, StoppedError
 from critic_mcp.requests import Caps
 from critic_mcp.telemetry import span
 
@@ -32,7 +32,7 @@ class Spend:
         return Spend(*map(operator.sub, vars(self).values(), vars(other).values()))
 
 
-_NOTHING = Spend()
+NOTHING = Spend()
 
 
 class Ledger(Protocol):
@@ -55,15 +55,16 @@ class Budget:
     """One call's caps, spend and deadline."""
 
     def __init__(
-        self, caps: Caps, ledger: Ledger | None = None, started: float | None = None, used: Spend = _NOTHING
+        self, caps: Caps, ledger: Ledger | None = None, started: float | None = None, used: Spend = NOTHING
     ) -> None:
         """`used` is what earlier calls have spent under the same caps."""
         self.caps, self._ledger, self._used = caps, ledger, used
-        self.spent = self._held = _NOTHING
+        self.spent = self._held = NOTHING
         self.started = time.monotonic() if started is None else started
         self._clock, self._kept_back = self.started, 0.0
         self.closed: str | None = None
         self._sent = 0
+        self._refusals: dict[object, SetupError] = {}
         self._settled = asyncio.Event()
 
     def seconds_left(self) -> float:
@@ -94,26 +95,33 @@ class Budget:
         self.closed = self.closed or reason
         self._wake()
 
-    def check(self, worst: Spend) -> None:
+    def check(self, worst: Spend, provider: object = None) -> None:
         """Raise `StoppedError` if `worst` cannot fit, however the open reservations settle."""
         if self.seconds_left() <= 0:
             self.close("max_seconds")
         if reason := self.closed or self._exceeded(self.spent, worst):
             raise StoppedError(reason)
+        if provider in self._refusals:
+            raise self._refusals[provider]
 
     @asynccontextmanager
-    async def reserve(self, worst: Spend, keep: Decimal = Decimal(0)) -> AsyncIterator[Hold]:
-        """Hold `worst` around one request. `keep` is money that must remain after it, to judge what it finds."""
+    async def reserve(self, worst: Spend, keep: Decimal = Decimal(0), provider: object = None) -> AsyncIterator[Hold]:
+        """Hold `worst` around one request. `keep` is money that must remain after it, to judge what it finds.
+
+        Once a `provider` has refused the key or the account, this call sends it nothing more.
+        """
         await self._admit(worst, worst + Spend(usd=keep))
-        hold = Hold(Spend())
+        hold = Hold(NOTHING)
         self._sent += 1
         try:
-            self.check(Spend())
+            self.check(NOTHING, provider)
             hold.actual = worst
             with span("critic.search" if worst.searches else "critic.read" if worst.reads else "critic.model"):
                 yield hold
         except RejectedError as unbilled:  # It costs nothing, but still counts as a request.
             hold.actual = Spend(model_calls=1) if worst.model_calls else replace(worst, usd=Decimal(0))
+            if provider and isinstance(unbilled.error, SetupError):
+                self._refusals[provider] = unbilled.error
             raise unbilled.error from None
         finally:
             self.spent += hold.actual

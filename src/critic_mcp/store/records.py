@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from critic_mcp.errors import SetupError
 
 FORMAT = 3
-"""The newest format of any kind of record."""
+"""The format of runs, which is the newest of any kind of record."""
 KEPT_SECONDS = 24 * 3600.0
 
 

@@ -4,7 +4,7 @@ import asyncio
 import math
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 
 from critic_mcp.errors import CriticError, ProviderError, RejectedError, SetupError
 from critic_mcp.settings import Endpoint
@@ -14,7 +14,6 @@ from critic_mcp.vendors.refusals import garbled, refusal_error
 if TYPE_CHECKING:
     from anthropic import APIStatusError, AsyncAnthropic
 
-_TIMEOUT = 120.0
 _UNREACHABLE = "Cannot reach Anthropic. Check the network and ANTHROPIC_BASE_URL."
 
 
@@ -42,30 +41,26 @@ class Block(_Checked):
     """A search's results, or its error."""
 
 
-class _ToolUse(_Checked):
-    web_search_requests: Count = None
-
-
-class _Tokens(_Checked):
+class _Usage(_Checked):
     input_tokens: Count = None
     output_tokens: Count = None
     cache_creation_input_tokens: Count = None
     cache_read_input_tokens: Count = None
-    server_tool_use: _ToolUse | None = None
+    searches: Count = Field(default=None, validation_alias=AliasPath("server_tool_use", "web_search_requests"))
 
 
 class Message(_Checked):
     content: list[Block] | None
     stop_reason: str | None = None
-    usage: _Tokens | None = None
+    usage: _Usage | None = None
 
     @property
     def tokens(self) -> tuple[int, int] | None:
-        """Input tokens, weighted by their price, and output tokens."""
+        """Input tokens weighted by their price, and output tokens; None if the reply has no believable counts."""
         usage = self.usage
         if not usage or usage.input_tokens is None or usage.output_tokens is None:
             return None
-        cached = (usage.cache_creation_input_tokens or 0) * 1.25 + (usage.cache_read_input_tokens or 0) / 10
+        cached = 2 * (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0) / 10
         return usage.input_tokens + math.ceil(cached), usage.output_tokens
 
 
@@ -73,7 +68,7 @@ class Anthropic:
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         if not endpoint.key:
             raise SetupError("Claude is selected, but ANTHROPIC_API_KEY is not set. Set it, or choose another.")
-        self.model, self._endpoint = model, endpoint
+        self.model, self.endpoint = model, endpoint
         self._connecting: asyncio.Task[AsyncAnthropic] | None = None
 
     async def prepare(self) -> "AsyncAnthropic":
@@ -115,14 +110,12 @@ class Anthropic:
 
     def _refusal(self, error: "APIStatusError") -> CriticError:
         codes, headers = (error.error_code, error.type), error.response.headers
-        message = self._endpoint.redact(error.api_message or error.message)
+        message = self.endpoint.redact(error.api_message or error.message)
         return refusal_error("Anthropic", "ANTHROPIC", self.model, error.status_code, codes, message, headers)
 
     def _connect(self) -> "AsyncAnthropic":
         from anthropic import AsyncAnthropic
 
-        client = AsyncAnthropic(
-            api_key=self._endpoint.key, base_url=self._endpoint.base_url, max_retries=0, timeout=_TIMEOUT
-        )
+        client = AsyncAnthropic(api_key=self.endpoint.key, base_url=self.endpoint.base_url, max_retries=0, timeout=120)
         client.messages  # noqa: B018  Its import is slow too.
         return client

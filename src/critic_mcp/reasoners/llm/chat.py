@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple, Protocol
 from critic_mcp.errors import BadReplyError, ProviderError
 from critic_mcp.ports import Call, now
 from critic_mcp.reasoners.llm.replies import AnyReply, Reply, read_reply
+from critic_mcp.settings import Endpoint
 from critic_mcp.spending.budget import Spend
-from critic_mcp.spending.prices import Price
+from critic_mcp.spending.prices import price_of
 
 Ending = Literal["done", "cut off", "refused", "invalid"]
 _FRAMING_TOKENS = 500
@@ -34,6 +35,7 @@ class Completion(NamedTuple):
 class Vendor(Protocol):
     name: str
     model: str
+    endpoint: Endpoint
 
     async def prepare(self) -> object: ...
 
@@ -56,13 +58,14 @@ def schema_of(shape: type[Reply]) -> dict[str, Any]:
 
 
 class Chat:
-    def __init__(self, vendor: Vendor, price: Price | None) -> None:
-        self.vendor, self.price = vendor, price
+    def __init__(self, vendor: Vendor, prices: tuple[Decimal, Decimal] | None) -> None:
+        self.vendor, self.price = vendor, price_of(vendor.model, vendor.endpoint.base_url, prices)
 
-    async def ask(
-        self, task: str, data: dict[str, Any], shape: type[AnyReply], max_tokens: int, call: Call
-    ) -> AnyReply:
-        """Send the prompt file `task` with `data` as JSON, in which no text can pose as an instruction."""
+    async def ask(self, task: str, data: dict[str, Any], shape: type[AnyReply], room: int, call: Call) -> AnyReply:
+        """Send the prompt file `task` with `data` as JSON, in which no text can pose as an instruction.
+
+        The reply has `room` for so many tokens.
+        """
         system = _instructions(task) + _instructions("tables") * ("tables" in data)
         system = system.replace("{today}", now().date().isoformat())
         if call.context:
@@ -72,8 +75,8 @@ class Chat:
         user = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
         async def attempt() -> AnyReply:
-            nonlocal max_tokens
-            completion = await self._send(Prompt(system, user, shape, max_tokens), call)
+            nonlocal room
+            completion = await self._send(Prompt(system, user, shape, room), call)
             model = self.vendor.model
             if completion.ending == "refused":
                 raise ProviderError(f"The model {model} declined to handle this. Try another CRITIC_MODEL.")
@@ -81,7 +84,7 @@ class Chat:
                 return reply
             problem = "was empty or not the JSON asked for"
             if completion.ending == "cut off":
-                problem, max_tokens = "was cut off", max_tokens * 2
+                problem, room = "was cut off", room * 2
             raise BadReplyError(f"The reply of the model {model} {problem}. Try another CRITIC_MODEL.", retry_in=0)
 
         return await call.budget.retry(attempt)

@@ -23,7 +23,7 @@ class OpenAI:
     name = "openai"
 
     def __init__(self, endpoint: Endpoint, model: str) -> None:
-        self.model, self._endpoint = model, endpoint
+        self.model, self.endpoint = model, endpoint
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         # A model on the user's own CPU can be very slow; the call's deadline still holds.
         self._client = http_client(600, base_url=endpoint.base_url, headers=headers)
@@ -62,7 +62,7 @@ class OpenAI:
             raise RejectedError(ProviderError(_UNREACHABLE, retry_in=0.5)) from None
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise garbled(f"the model {self.model}") from None
-        if completion.tokens and self._endpoint.base_url != OPENAI_URL and _was_cut(prompt, completion.tokens[0]):
+        if completion.tokens and self.endpoint.base_url != OPENAI_URL and _was_cut(prompt, completion.tokens[0]):
             raise SetupError(
                 f"The model's server read only {completion.tokens[0]:,} tokens of a longer request. Give it a context "
                 "of 16,384 tokens or more: for Ollama, start it with OLLAMA_CONTEXT_LENGTH=16384."
@@ -78,7 +78,7 @@ class OpenAI:
         except (ValueError, LookupError, TypeError, RecursionError):
             error = response.text
         details = error if isinstance(error, dict) else {"message": error}
-        message = self._endpoint.redact(details.get("message") or "")
+        message = self.endpoint.redact(details.get("message") or "")
         if response.status_code == 400 and _NEW_LIMIT in message and _NEW_LIMIT not in body:
             self._limit = _NEW_LIMIT
             return ProviderError(f"The model {self.model} wants {_NEW_LIMIT}. Try again.", retry_in=0)

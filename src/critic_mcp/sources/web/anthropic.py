@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from critic_mcp.documents import urls
-from critic_mcp.errors import ProviderError, RejectedError, SetupError, StoppedError, UnreadableError
+from critic_mcp.errors import ProviderError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source
 from critic_mcp.ports import Call, Query, Store, now
 from critic_mcp.quantities.dates import read_date
@@ -71,17 +71,8 @@ class AnthropicSearch(Provider):
         recency = f", using pages from the last {query.recency}" if query.recency else ""
         system = _INSTRUCTIONS.format(today=now().date(), recency=recency)
         worst = self._affordable(query, paused.tokens[0] if paused and paused.tokens else 0, call)
-        async with call.budget.reserve(worst, query.keep) as hold:
-            if refusal := call.adapters.get(self):  # An earlier request of this call met it, so this one is not sent.
-                hold.actual = Spend()
-                raise refusal
-            try:
-                tools = [_search_tool(query, worst.searches)]
-                message = await self._claude.create(system, turns, _MAX_TOKENS, tools=tools)
-            except RejectedError as rejected:
-                if isinstance(rejected.error, SetupError):
-                    call.adapters[self] = rejected.error
-                raise
+        async with call.budget.reserve(worst, query.keep, self) as hold:
+            message = await self._claude.create(system, turns, _MAX_TOKENS, tools=[_search_tool(query, worst.searches)])
             made = [block.input.get("query") for block in message.content or () if block.type == "server_tool_use"]
             for text in made or [query.text]:
                 call.record("search", str(text)[:300])
@@ -90,8 +81,7 @@ class AnthropicSearch(Provider):
 
     def _billed(self, message: Message, searches_seen: int, worst: Spend) -> Spend:
         """What a reply cost. Tokens that it does not count are charged at their worst case."""
-        tool_use = message.usage.server_tool_use if message.usage else None
-        counted = tool_use.web_search_requests if tool_use else None
+        counted = message.usage.searches if message.usage else None
         searches = min(searches_seen if counted is None else counted, worst.searches)
         usd = worst.usd - worst.searches * SEARCH_PRICE
         usd = self._price(*message.tokens) if self._price and message.tokens else usd

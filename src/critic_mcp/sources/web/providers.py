@@ -2,6 +2,7 @@
 
 import pkgutil
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Literal, Protocol
 
 from critic_mcp.documents import urls
@@ -46,16 +47,12 @@ class Providers:
             )
 
     async def search(self, query: Query, call: Call) -> list[Source]:
-        able = [provider for provider in self.members if provider.may_find(query)]
-        if not able:
-            raise StoppedError(
-                "no_source",
-                f"The domain filters rule out {self._names}, and there is no other search provider. "
-                "Change the filters, or set SCAVIO_API_KEY.",
-            )
+        if not (able := [provider for provider in self.members if provider.may_find(query)]):
+            problem = f"The domain filters rule out {self._names}, and there is no other search provider."
+            raise StoppedError("no_source", f"{problem} Change the filters, or set SCAVIO_API_KEY.")
         self.announce(call)
         looked = False
-        for provider, following in zip(able, [*able[1:], None], strict=True):
+        for provider, following in zip_longest(able, able[1:]):
             if query.news and not provider.has_news:
                 continue
             try:
@@ -70,7 +67,7 @@ class Providers:
 
     async def read(self, url: str, call: Call, *, fresh: bool, keep: Decimal) -> Source:
         able = [provider for provider in self.members if provider.may_read(url)]
-        for provider, following in zip(able, [*able[1:], None], strict=False):
+        for provider, following in zip_longest(able, able[1:]):
             self.announce(call)
             try:
                 return await provider.read(url, call, fresh=fresh, keep=keep)

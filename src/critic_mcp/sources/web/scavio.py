@@ -66,7 +66,6 @@ class _Lane:
     patience: float | None = None
     not_before: float = 0
     spacing: float = 0
-    refusal: SetupError | None = None
 
 
 class Scavio(Provider):
@@ -163,12 +162,12 @@ class Scavio(Provider):
         try:
             async with AsyncExitStack() as turn:
                 await turn.enter_async_context(lane.entry)
-                call.budget.check(worst)
+                call.budget.check(worst, self)
                 await self._pace(call, lane)
                 await turn.enter_async_context(self._slots.one_for(call.owner))
                 if (cached := await self._cache.replay(job.cache_key, job.action, job.input, call)) is not None:
                     return cached
-                async with call.budget.reserve(worst, job.keep):
+                async with call.budget.reserve(worst, job.keep, self):
                     call.record(job.action, job.input)
                     return await self._send(job, call, lane, turn)
         except _RateLimitError:
@@ -197,16 +196,11 @@ class Scavio(Provider):
         return exchange.result()
 
     async def _pace(self, call: Call, lane: _Lane) -> None:
-        while True:
-            if lane.refusal:
-                raise lane.refusal
-            wait = lane.not_before - time.monotonic()
-            if wait <= 0:
-                lane.not_before = time.monotonic() + lane.spacing
-                return
+        while (wait := lane.not_before - time.monotonic()) > 0:
             if not call.budget.can_wait(wait):
                 raise rate_limited(self.name, wait)
             await asyncio.sleep(wait)
+        lane.not_before = time.monotonic() + lane.spacing
 
     async def _post(self, job: _Job, call: Call) -> httpx.Response:
         left = call.budget.seconds_left()
@@ -229,8 +223,8 @@ class Scavio(Provider):
         if response.status_code == 429:
             raise RejectedError(self._slow_down(response, reply.get("concurrency"), call, lane))
         if not response.is_success:
-            lane.refusal = self._lasting_refusal(job, response.status_code, reply, detail) or lane.refusal
-            raise RejectedError(lane.refusal or _failure(job, response, detail, call.language))
+            lasting = self._lasting_refusal(job, response.status_code, reply, detail)
+            raise RejectedError(lasting or _failure(job, response, detail, call.language))
         credits = reply.get("credits_remaining")
         if isinstance(credits, int) and credits <= _LOW_CREDITS:
             call.warn(f"Scavio credits are low: {credits} left. Top up at scavio.dev.", "credits")

@@ -7,6 +7,7 @@ from critic_mcp.languages.cues import wording
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words
 
+_WORD = re.compile(r"[^\W\d_].")
 _MOST_WORDS = 4
 
 
@@ -20,7 +21,7 @@ def short_queries(text: str, language: str, searches: int) -> list[str]:
     named = sorted(_words_of_names(text, language), key=lambda words: len(words) < 2)
     content = set(content_words(text, language))
     # A number outside a name is left out, as it may be what the claim has wrong.
-    telling = {word for word in content if len(word) > 1 and word[0].isalpha()}.union(*named)
+    telling = set(filter(_WORD.match, content)).union(*named)
     plain = [word for word in dict.fromkeys(tokens(text)) if word in telling]
     ladder = [*named[:2], plain[:2] or tokens(text), plain[:1]]
     if searches > 1 and content.issuperset(tokens(text)):
