@@ -136,6 +136,12 @@ def test_a_bibliography_wrapped_at_any_width_keeps_its_entries(width, indent):
     assert written("References\n" + "\n".join(entries)) == entries
 
 
+def test_a_first_line_of_full_names_starts_an_entry():
+    names = "Vale, Ida, Jon T. Marwick, Eva Roth, Cy Dorn, Ada Okonjo, Ivo Strand, and Bo"
+    entries = [STYLES["Vancouver"], f"{names}\nLind. “Ponds and frogs.” Pond Letters 3 (2019): 1–9."]
+    assert written("References\n" + "\n".join(entries)) == entries
+
+
 def test_entries_that_run_together_in_one_paragraph_are_told_apart():
     assert written(f"{STYLES['Harvard']} {STYLES['APA']}") == [STYLES["Harvard"], STYLES["APA"]]
     assert written(f"[^1]: The effect is small. See {STYLES['Chicago note']}") == [f"See {STYLES['Chicago note']}"]

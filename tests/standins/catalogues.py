@@ -1,8 +1,8 @@
 """Crossref, doi.org, arXiv, PubMed and OpenAlex over one list of works, each under a path of its own.
 
 A work has `title`, `authors` (`given`, `family`), `year` and `venue`; optionally `doi`, `agency` (if not Crossref),
-`arxiv`, `first_title` (of its first version there), `pmid` and `retracted`. Crossref holds only its own DOIs, arXiv
-and PubMed only the works with their ids, and OpenAlex all. Every search also returns near misses.
+`arxiv`, `first_title` (of its first version there), `pmid`, `retracted` and `concern`. Crossref holds only its own
+DOIs, arXiv and PubMed only the works with their ids, and OpenAlex all. Every search also returns near misses.
 """
 
 import re
@@ -108,14 +108,14 @@ def _names(one):
 
 
 def _crossref_item(one):
-    updates = [{"type": "correction"}, {"type": "retraction", "source": "retraction-watch"}]
+    updates = {"correction": True, "expression_of_concern": one.get("concern"), "retraction": one.get("retracted")}
     return {
         "DOI": one["doi"].upper(),
         "title": ["RETRACTED: " * bool(one.get("retracted")) + one["title"]],
         "author": one["authors"],
         "container-title": [one["venue"]],
         "issued": {"date-parts": [[one["year"], 3]]},
-        "updated-by": updates[: 1 + bool(one.get("retracted"))],
+        "updated-by": [{"type": kind, "source": "retraction-watch"} for kind in filter(updates.get, updates)],
     }
 
 

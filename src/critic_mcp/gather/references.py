@@ -112,7 +112,7 @@ class _Search:
             found += [(best, written(identifier))] * bool(best.work.title)
         if not found:
             return None
-        worst, name = max(found, key=lambda one: (not one[0].same, bool(one[0].work.notice), len(one[0].wrong)))
+        worst, name = max(found, key=lambda one: one[0].gravity)
         if worst.same and not worst.work.notice and all(record.unconfirmed for record, _ in found):
             return await self._by_words(lookup, [worst])
         return outcome_of(worst, name, self._language)

@@ -23,10 +23,10 @@ def entries_in(text: str) -> Iterator[Entry]:
             fields[name[1].lower()], end = "" if value[0][0].isalpha() else _plain(value[0]), value.end()
         if fields.get("title"):
             closing = _CLOSING.match(text, end)
-            yield _entry(fields, (opening.start(), closing.end() if closing else end), opening[1])
+            yield _written_as_words(fields, (opening.start(), closing.end() if closing else end), opening[1])
 
 
-def _entry(fields: dict[str, str], span: tuple[int, int], key: str) -> Entry:
+def _written_as_words(fields: dict[str, str], span: tuple[int, int], key: str) -> Entry:
     def first(*names: str) -> str:
         return next(filter(None, map(fields.get, names)), "")
 

@@ -43,7 +43,8 @@ class _Mark(NamedTuple):
 
 def cited_works(finding: Finding, written: str, text: str, language: str, sources: Sequence[Source]) -> list[Citation]:
     """One for each citation in `written`, a sentence of `text`, of which something can be said."""
-    marks = dict.fromkeys([*_labelled(written, language), *_by_name(written, language)])
+    readers = _labelled, _in_brackets, _in_the_sentence
+    marks = dict.fromkeys(mark for read in readers for mark in read(written, language))
     statuses = ((mark, _status(mark, finding, written, text, language, sources)) for mark in marks)
     return [Citation(url="", text=mark.text, status=status) for mark, status in statuses if status]
 
@@ -77,14 +78,15 @@ def _labelled(written: str, language: str) -> Iterator[_Mark]:
             yield from (_Mark(f"[{number}]", number) for number in re.findall(r"\d+", numbers[1]))
 
 
-def _by_name(written: str, language: str) -> Iterator[_Mark]:
-    """Citations by author and year.
-
-    Names outside the brackets need "et al.", "&" or a word such as "showed", since "Titanic (1997)" is no citation.
-    """
+def _in_brackets(written: str, language: str) -> Iterator[_Mark]:
+    """Citations such as "(Okonjo, 2021)"."""
     for work in _IN_BRACKETS.finditer(re.sub(r"`[^`]*`", "", written)):
         if work["first"].lower() not in notation(language).months and not cue("season", None).fullmatch(work["first"]):
             yield _Mark(f"({work['work']})", "", work["first"], work["year"])
+
+
+def _in_the_sentence(written: str, language: str) -> Iterator[_Mark]:
+    """Citations such as "Okonjo (2021)". They need "et al.", "&" or a word like "showed", unlike "Titanic (1997)"."""
     said = f"(?i:{wording('attribution', language)})"
     named = rf"(?P<work>\b{_AUTHORS}(?:['’]s)? \((?P<year>{YEAR})[a-z]?(?:[,:] [p.\d –-]+)?\))"
     for work in re.finditer(rf"(?P<before>\b{said} )?{named}(?P<after> (?:\w+ )?{said}\b)?", written):
@@ -141,11 +143,17 @@ def _head(source: Source) -> str:
 
 def _what_it_says(work: list[Source], finding: Finding, written: str, language: str) -> str:
     """A judge need not cite every source that agrees, so a work that has the sentence's words is not called silent."""
-    stances = {quote.stance for quote in finding.quotes if quote.source in {source.id for source in work}}
-    if finding.decided and stances & {"supports", "refutes"}:
+    if not finding.decided:
+        return "unread" if finding.verdict == "unchecked" else "silent"
+    if stances := _stances_of(work, finding):
         return "contradicts" if "refutes" in stances else "backs"
-    alike = finding.decided and coverage(written, " ".join(one.text for one in work), language) >= _SAYS_MUCH_THE_SAME
-    return "unread" if alike or finding.verdict == "unchecked" else "silent"
+    alike = coverage(written, " ".join(one.text for one in work), language) >= _SAYS_MUCH_THE_SAME
+    return "unread" if alike else "silent"
+
+
+def _stances_of(work: list[Source], finding: Finding) -> set[str]:
+    ids = {source.id for source in work}
+    return {quote.stance for quote in finding.quotes if quote.source in ids} - {"context"}
 
 
 def _without_work(mark: _Mark, sources: Sequence[Source]) -> str:

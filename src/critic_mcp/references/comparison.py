@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from critic_mcp.languages.cues import cue
 from critic_mcp.references.model import Entry, Work
@@ -39,12 +39,21 @@ class Comparison:
         """Sorts the record that best accounts for the reference first."""
         return not self.same, self.unconfirmed, len(self.wrong)
 
+    @property
+    def gravity(self) -> tuple[bool, bool, int, bool]:
+        """Sorts last the record that shows the worst fault."""
+        return not self.same, bool(self.work.notice), len(self.wrong), self.work.concern
+
 
 def compare_with_record(entry: Entry, work: Work, identified: bool) -> Comparison:
     """`identified` is true if the reference's own identifier led to the record."""
     exact = _title_in(entry.words, work.title)
-    if not exact and (_gives_no_title(entry.words, work) or (identified and _is_a_label(entry.words))):
-        return _without_title(entry.words, work, identified)
+    is_untitled = not exact and (_gives_no_title(entry.words, work) or (identified and _is_a_label(entry.words)))
+    return _without_title(entry.words, work, identified) if is_untitled else _by_fields(entry, work, exact, identified)
+
+
+def _by_fields(entry: Entry, work: Work, exact: Span | None, identified: bool) -> Comparison:
+    """`exact` is where the entry has the record's title. The authors stand before the title, and the venue after it."""
     guessed = entry.words.find(entry.title)
     start, end = exact or (guessed, guessed + len(entry.title))
     before, after = entry.words[:start], entry.words[end:]
@@ -57,7 +66,11 @@ def compare_with_record(entry: Entry, work: Work, identified: bool) -> Compariso
         "venue": venue or other_form,
     }
     same = _is_same_work(entry, work, agrees, identified)
-    return Comparison(work, same, [field for field in agrees if not agrees[field]], other_form and work.preprint)
+    return Comparison(work, same, _differing(agrees), other_form and work.preprint)
+
+
+def _differing(agrees: dict[str, bool]) -> list[str]:
+    return list(filterfalse(agrees.get, agrees))
 
 
 def _may_be_other_form(venue: str, work: Work, identified: bool) -> bool:
@@ -74,10 +87,13 @@ def _is_same_work(entry: Entry, work: Work, agrees: dict[str, bool], identified:
         # Authors come back to a subject, in another year and venue.
         may_be_miswritten = identified or agrees["year"] or agrees["venue"]
         return agrees["title"] or (may_be_miswritten and likeness.ratio() >= _LIKE_TITLE)
-    # A review has its book's title, but none of its authors and another venue.
+    return agrees["title"] and _has_wrong_authors(entry, work, agrees)
+
+
+def _has_wrong_authors(entry: Entry, work: Work, agrees: dict[str, bool]) -> bool:
+    """Whether an entry with the work's title only gets its authors wrong. A review of a book has its title too."""
     shared = any(is_named(surname, plain_words(entry.words)) for surname in work.surnames)
-    signs = shared + (len(plain_words(work.title)) >= _TELLING_TITLE) + (agrees["venue"] and agrees["year"])
-    return agrees["title"] and signs >= 2
+    return shared + (len(plain_words(work.title)) >= _TELLING_TITLE) + (agrees["venue"] and agrees["year"]) >= 2
 
 
 def _title_in(words: str, title: str) -> Span | None:
@@ -112,11 +128,9 @@ def _is_a_label(words: str) -> bool:
 def _without_title(words: str, work: Work, identified: bool) -> Comparison:
     dated = bool(DATE.search(words) or re.search(ET_AL, words))
     named = not (dated and work.surnames and venue_words(words)) or is_named(work.surnames[0], plain_words(words))
-    agrees = {"authors": named, "year": _year_agrees(words, work, _YEARS_TO_PRINT * work.preprint)}
-    wrong = [field for field in agrees if not agrees[field]]
-    return Comparison(
-        work, named if identified else bool(dated and not wrong and names_venue(words, work.venues)), wrong
-    )
+    wrong = _differing({"authors": named, "year": _year_agrees(words, work, _YEARS_TO_PRINT * work.preprint)})
+    same = named if identified else bool(dated and not wrong and names_venue(words, work.venues))
+    return Comparison(work, same, wrong)
 
 
 def _year_agrees(words: str, work: Work, slack: int) -> bool:

@@ -5,13 +5,23 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from critic_mcp.documents.markdown import fences
+from critic_mcp.documents.model import overwritten
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.references import bibtex
 from critic_mcp.references.identifiers import identifiers_in
 from critic_mcp.references.items import LONGEST, Item, items_in
 from critic_mcp.references.model import Entry
-from critic_mcp.references.outline import AND, CAPITAL, DATE, OPENING, SAME_AUTHORS, TITLE, YEAR, has_initials, words_of
-from critic_mcp.results import Span
+from critic_mcp.references.outline import (
+    AND,
+    CAPITAL,
+    DATE,
+    OPENING,
+    SAME_AUTHORS,
+    TITLE,
+    YEAR,
+    has_initials,
+    plain_reference,
+)
 
 _LONGEST_AFTER_AUTHORS = 600
 _YEAR_AS_A_FIELD = re.compile(
@@ -35,16 +45,16 @@ _BEFORE_COMMENT = re.compile(
 def find(text: str) -> tuple[Entry, ...]:
     """The references in reading order. An identifier that several sentences hold is given once."""
     entries = list(bibtex.entries_in(text))
-    rest = _blanked(text, [*(entry.span for entry in entries), *(fence[:2] for fence in fences(text))])
+    rest = overwritten(text, [*(entry.span for entry in entries), *(fence[:2] for fence in fences(text))], "\n")
     entries += _written_out(rest)
-    bare = _in_prose(_blanked(rest, [entry.span for entry in entries]), entries)
+    bare = _in_prose(overwritten(rest, [entry.span for entry in entries], "\n"), entries)
     return tuple(sorted([*entries, *bare], key=lambda entry: entry.span))
 
 
 def _written_out(text: str) -> Iterator[Entry]:
     """The entries of bibliographies and footnotes. A dash in place of the authors gets those of the entry above."""
     authors = ""
-    for entry in filter(None, (_entry(text, item) for item in items_in(text))):
+    for entry in filter(None, (_entry_in(text, item) for item in items_in(text))):
         if dash := re.match(SAME_AUTHORS, entry.words):
             entry.words = authors + entry.words[dash.end() :]
         elif opening := OPENING.match(entry.words):
@@ -60,24 +70,14 @@ def _in_prose(text: str, entries: list[Entry]) -> Iterator[Entry]:
             yield Entry(span=span, identifiers=[ask], in_prose=True)
 
 
-def _blanked(text: str, spans: list[Span]) -> str:
-    """`text` with line ends in place of the spans, so that offsets stay as they were."""
-    pieces: list[str] = []
-    done = 0
-    for start, end in sorted(spans):
-        pieces += text[done:start], "\n" * (end - max(start, done))
-        done = max(done, end)
-    return "".join(pieces) + text[done:]
-
-
-def _entry(text: str, item: Item) -> Entry | None:
+def _entry_in(text: str, item: Item) -> Entry | None:
     raw = text[item.start : item.end]
     if len(raw) > LONGEST or not (item.listed or re.search(rf"{YEAR}|\d{{4}}[./]|PMID|pubmed", raw)):
         return None
     raw = _before_its_comment(raw)
     identifiers = list(dict.fromkeys(ask for _, ask in identifiers_in(raw)))
     entry = Entry(span=(item.start, item.start + len(raw)), identifiers=identifiers, label=item.label)
-    if not re.search(r"\w", words := words_of(raw)):
+    if not re.search(r"\w", words := plain_reference(raw)):
         return entry if identifiers else None
     entry.words = words
     return _with_title(entry, item)
@@ -103,20 +103,29 @@ def _with_title(entry: Entry, item: Item) -> Entry | None:
 
 def _is_reference(opening: re.Match[str], title: re.Match[str], identified: bool) -> bool:
     """Whether what opens with names is a reference, wherever it stands, and no sentence about those people."""
-    words, authors = opening.string, opening["authors"]
-    if " " not in words[opening.end() :] or " " not in authors or _goes_on_as_a_sentence(opening, title):
+    words = opening.string
+    if " " not in words[opening.end() :] or " " not in opening["authors"] or _goes_on_as_a_sentence(opening, title):
         return False
     if not identified and (not DATE.search(words) or _lacks_a_venue(opening, title)):
         return False
-    if (
-        has_initials(authors)
-        or title["quoted"]
-        or (opening["year"] and re.search(rf"[,&]| {AND} |{CAPITAL}$", authors))
-    ):
-        return True
-    if opening["gap"] == ", " and not opening["year"]:
-        return bool(_IMPRINT.search(words))
-    return bool(identified or _YEAR_AS_A_FIELD.search(words))
+    return _opens_like_a_reference(opening, title) or _ends_like_a_reference(opening, identified)
+
+
+def _opens_like_a_reference(opening: re.Match[str], title: re.Match[str]) -> bool:
+    """Whether it has initials, a title in quotation marks, or a year just after a list of names."""
+    is_dated_list = opening["year"] and re.search(rf"[,&]| {AND} |{CAPITAL}$", opening["authors"])
+    return bool(has_initials(opening["authors"]) or title["quoted"] or is_dated_list)
+
+
+def _ends_like_a_reference(opening: re.Match[str], identified: bool) -> bool:
+    if _has_only_commas(opening):
+        return bool(_IMPRINT.search(opening.string))
+    return bool(identified or _YEAR_AS_A_FIELD.search(opening.string))
+
+
+def _has_only_commas(opening: re.Match[str]) -> bool:
+    """Whether a comma follows the names, as in a footnote. Commas do not show where the title ends."""
+    return opening["gap"] == ", " and not opening["year"]
 
 
 def _goes_on_as_a_sentence(opening: re.Match[str], title: re.Match[str]) -> bool:
@@ -132,8 +141,8 @@ def _lacks_a_venue(opening: re.Match[str], title: re.Match[str]) -> bool:
     authors, rest = opening["authors"], opening.string[title.end() :]
     if title["quoted"]:
         return " " not in title["quoted"] and not re.search(CAPITAL, rest)
-    if opening["gap"] == ", " and not opening["year"]:
-        return False  # Commas do not show where the title ends.
+    if _has_only_commas(opening):
+        return False
     if has_initials(authors):
         return not rest and bool(opening["year"]) and not re.search(rf"\b{CAPITAL}\b", authors)
     return not rest or _has_a_verb(rest) or bool(_FIGURE.search(title["plain"]))

@@ -34,6 +34,7 @@ _LINE = re.compile(
 _FIRST_AUTHORS = re.compile(
     rf"{VANCOUVER}(?:, {VANCOUVER}|,? {ET_AL}|\. {CAPITAL})|{SURNAME}, (?!D\.C\.){INITIALS}"
     rf"|{INITIALS} {SURNAME}(?:,? (?:{AND} )?{INITIALS}|, [“\"]|,? {ET_AL})|{SAME_AUTHORS}[.,] "
+    rf"|{WORD}, (?:(?:{INITIALS}|{WORD}) ?){{1,3}}(?:, (?:{AND} )?(?:(?:{INITIALS}|{WORD}) ){{1,3}}{WORD}){{2}}"
 )
 _MARKER = re.compile(
     rf"[\s>\ufeff]*(?:[-*+•]\s+)?(?:(?:\\?\[|\\bibitem\{{)(?P<name>\^?[\w:+-]{{1,30}})\\?[\]}}]:?(?:\s+|(?={CAPITAL}))"
@@ -60,19 +61,17 @@ class Item:
 def items_in(text: str) -> list[Item]:
     """The lines, with each that only goes on from the one above joined to it."""
     items: list[Item] = []
-    for line in _lines(text):
+    for line in _lines_of_items(text):
         follows = items and not line.marked and re.fullmatch(r"[ \t]*\r?\n?[ \t>]*", text[items[-1].end : line.start])
         above = text[max(items[-1].start, line.start - LONGEST) : items[-1].end] if follows else ""
-        if above and not (
-            _ends_an_indent(text, line, above) or _starts_another(_flat(above), _flat(text[line.start : line.end]))
-        ):
+        if above and _goes_on(above, line, text):
             items[-1].end = line.end
         else:
             items.append(line)
     return items
 
 
-def _lines(text: str) -> Iterator[Item]:
+def _lines_of_items(text: str) -> Iterator[Item]:
     """Each line without its marker. Headings are left out."""
     depth = 0  # Of the bibliography's heading, while we are under it. One with no "#" has no subheadings.
     for line in _LINE.finditer(text):
@@ -89,12 +88,13 @@ def _lines(text: str) -> Iterator[Item]:
             yield Item(start, start + len(words), label, marked, listed=bool(depth))
 
 
-def _ends_an_indent(text: str, line: Item, above: str) -> bool:
-    """Whether the line goes back to the margin after an entry with a hanging indent."""
-    return text[line.start - 1] == "\n" and above.rpartition("\n")[2].startswith((" ", "\t"))
+def _goes_on(above: str, line: Item, text: str) -> bool:
+    """Whether the line is the rest of what is `above`. After a hanging indent, one at the margin is not."""
+    ends_an_indent = text[line.start - 1] == "\n" and above.rpartition("\n")[2].startswith((" ", "\t"))
+    return not (ends_an_indent or _starts_another(_unwrapped(above), _unwrapped(text[line.start : line.end])))
 
 
-def _flat(text: str) -> str:
+def _unwrapped(text: str) -> str:
     return " ".join(text[:LONGEST].replace("*", "").split())
 
 
@@ -104,9 +104,13 @@ def _starts_another(above: str, line: str) -> bool:
     if not (names or plainly) or line.startswith("In "):
         return _is_prose_after(above, line)
     if not (DATE.search(above) or any(identifiers_in(above))):
-        after_prose = above.endswith((".", ":")) and not OPENING.match(f"{above} A")
-        return after_prose and bool(plainly or DATE.search(line))
+        return _ends_a_sentence(above) and bool(plainly or DATE.search(line))
     return not _UNFINISHED.search(above[-30:]) and bool(plainly or (names and _are_authors(names, above, line)))
+
+
+def _ends_a_sentence(above: str) -> bool:
+    """Whether it is finished prose, and not the names or the title of a reference."""
+    return above.endswith((".", ":")) and not OPENING.match(f"{above} A")
 
 
 def _are_authors(names: re.Match[str], above: str, line: str) -> bool:

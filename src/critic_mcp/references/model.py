@@ -37,7 +37,9 @@ class Work(Record):
     """Every name of its venue."""
     preprint: bool = False
     notice: str = ""
-    """The publisher's word for what is gravely wrong with it, such as "retraction"."""
+    """The publisher's word for how it was taken back, such as "retraction"."""
+    concern: bool = False
+    """Whether it has an expression of concern, which warns of a work that still stands."""
 
 
 class Lookup(BaseModel):

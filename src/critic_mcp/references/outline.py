@@ -49,7 +49,7 @@ _ITALICS = re.compile(r"(?<![\w*])(?<!\w )([*_])(?=\w)(?!et al)([^*_]{1,400})\1(
 _SEE = re.compile(rf"^(?i:{wording('before_a_source', None)}) ")
 
 
-def words_of(raw: str) -> str:
+def plain_reference(raw: str) -> str:
     """The text on one line, without markup, identifiers or "see". A title in italics gets quotation marks instead."""
     quoted = _ITALICS.sub(r"“\2”", with_whole_identifiers(raw).replace("``", "“").replace("''", "”"))
     words = read_inline(quoted)[0]

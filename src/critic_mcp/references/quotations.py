@@ -27,12 +27,16 @@ _SHORT_TERM = 3
 
 def with_exact_quotations(finding: Finding, written: str, language: str, sources: Sequence[Source]) -> Finding:
     """The finding, no longer `verified` and with the changed words disputed, if `written` misquotes its sources."""
-    quotations = list(_attributed(_MARKUP.sub("", written), language))
     evidence = " ".join(sources[quote.source].text[quote.start : quote.end] for quote in finding.quotes)
-    if not (quotations and evidence) or base(detect(evidence, language)) != base(language):
-        return finding  # A translation cannot be compared.
-    changed = [words for one in quotations if not _is_said(one, sources) for words in _changed_words(one, evidence)]
+    changed = list(_misquoted_words(written, evidence, language, sources)) if evidence else []
     return _misquoted(finding, changed, language) if changed and finding.verdict != "contradicted" else finding
+
+
+def _misquoted_words(written: str, evidence: str, language: str, sources: Sequence[Source]) -> Iterator[str]:
+    """The quoted words that no source has. A translation cannot be compared."""
+    for quotation in _attributed(_MARKUP.sub("", written), language):
+        if base(detect(evidence, language)) == base(language) and not _is_said(quotation, sources):
+            yield from _unsaid_words(quotation, evidence)
 
 
 def _misquoted(finding: Finding, changed: list[str], language: str) -> Finding:
@@ -49,16 +53,16 @@ def _attributed(written: str, language: str) -> Iterator[str]:
     if around != written and (
         cue("attribution", language).search(around) or _SPEAKER.search(around) or citations(written, language)
     ):
-        yield from (_inside(match) for match in _QUOTATION.finditer(written) if _is_speech(match, language))
+        yield from (_quoted_words(match) for match in _QUOTATION.finditer(written) if _is_speech(match, language))
 
 
-def _inside(quotation: re.Match[str]) -> str:
+def _quoted_words(quotation: re.Match[str]) -> str:
     return quotation[quotation.lastindex or 0]
 
 
 def _is_speech(quotation: re.Match[str], language: str) -> bool:
     """False for a title, a name, a single word or a doubted term."""
-    words = [word.text for word in words_in(_inside(quotation))]
+    words = [word.text for word in words_in(_quoted_words(quotation))]
     if len(words) < 2 or not any(word.islower() and len(word) > 1 and content_words(word, language) for word in words):
         return False
     leads = ["before_a_name", *["definite_article", "indefinite_article"] * (len(words) <= _SHORT_TERM)]
@@ -86,17 +90,17 @@ def _in_order(patterns: list[re.Pattern[str]], text: str) -> bool:
 def _searchable(text: str) -> tuple[str, str]:
     """The text's words, and those of its quotations alone, which "she said" may have interrupted."""
     plain = _MARKUP.sub(" ", text)
-    spoken = " ".join(map(_inside, _QUOTATION.finditer(plain)))
+    spoken = " ".join(map(_quoted_words, _QUOTATION.finditer(plain)))
     return " ".join(tokens(plain)), " ".join(tokens(spoken))
 
 
-def _changed_words(quotation: str, evidence: str) -> list[str]:
+def _unsaid_words(quotation: str, evidence: str) -> list[str]:
     """The stretches of the quotation that the evidence lacks; all of it if words were only dropped."""
     said = words_in(_LEFT_OUT.sub(lambda gap: " " * len(gap[0]), quotation))
-    changes = diff(_lowered(said), _lowered(words_in(evidence[:_LONGEST_EVIDENCE])))
+    changes = diff(_lower_case(said), _lower_case(words_in(evidence[:_LONGEST_EVIDENCE])))
     stretches = [quotation[said[change.old[0]].start : said[change.old[-1]].end] for change in changes if change.old]
     return stretches or [quotation.strip(" .,")]
 
 
-def _lowered(words: list[Token]) -> list[Token]:
+def _lower_case(words: list[Token]) -> list[Token]:
     return [word._replace(text=word.text.lower()) for word in words]

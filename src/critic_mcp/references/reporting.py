@@ -26,5 +26,6 @@ def outcome_of(comparison: Comparison, identifier: str, language: str) -> Outcom
     problems = [say(language, f"reference_{field}", **fields) for field in comparison.wrong]
     if work.notice:
         return Outcome("retracted", [say(language, "reference_notice", notice=work.notice), *problems], record)
-    notes = [say(language, "reference_preprint")] * comparison.unconfirmed
+    remarks = {"reference_concern": work.concern, "reference_preprint": comparison.unconfirmed}
+    notes = [say(language, remark) for remark in filter(remarks.get, remarks)]
     return Outcome("mismatch" if problems else "found", problems + notes, record)

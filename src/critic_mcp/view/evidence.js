@@ -64,7 +64,7 @@ const faultyReferences = ({ references = [] }) => references.filter((reference) 
 const recordWords = ({ authors, year, title, venue }) => [authors.slice(0, 3).join(", ") + (authors.length > 3 ? " …" : ""), year, title, venue].filter(Boolean).join(" · ");
 
 function referenceList({ references = [] }, host) {
-  const worstFirst = references.toSorted((a, b) => PROBLEMS_FIRST.indexOf(toneOf(a)) - PROBLEMS_FIRST.indexOf(toneOf(b)));
+  const worstFirst = references.toSorted((a, b) => PROBLEMS_FIRST.indexOf(toneOf(a)) - PROBLEMS_FIRST.indexOf(toneOf(b)) || b.problems.length - a.problems.length);
   return references.length > 0 && section(label("references"), el("ul", { id: "references" }, worstFirst.map((reference) =>
     el("li", {},
       signed(toneOf(reference), capitalised(labelOf("reference", reference.status))),

@@ -163,10 +163,10 @@ def _corrected_text(result: VerifyResult, language: str) -> Iterator[str]:
 
 
 def _references(references: Sequence[Reference], language: str) -> Iterator[str]:
-    for reference in sorted(references, key=lambda reference: reference.status == "found"):
+    for reference in sorted(references, key=lambda reference: not reference.problems):
         yield _with_label(language, f"**{label_of(language, 'reference', reference.status)}**", reference.text)
         yield from (f"- {escaped(problem)}" for problem in reference.problems)
-        if reference.record and reference.record.url and reference.status != "found":
+        if reference.record and reference.record.url and reference.problems:
             yield f"- {escaped(reference.record.title)} <{reference.record.url}>"
         yield ""
 

@@ -27,6 +27,8 @@ WORKS = [
     work("Counting sheep with lasers", "Cy Dorn", venue="arXiv", arxiv="2103.00710", first_title="Sheep, counted well"),
     work("Goats do not count at all", "Cy Dorn", venue="arXiv", arxiv="2104.00001", retracted=True),
     work("Learning to herd geese", "Cy Dorn", 2022, "Conference on Robot Learning", arxiv="2105.00002", posted=2021),
+    work("Eels climb weirs at night", "Eva Roth", doi="10.1234/eels", pmid="23", concern=True),
+    work("Newts hear through their feet", "Eva Roth", doi="10.1234/newts", concern=True, retracted=True),
     work("Salt marsh fever in children", "Eva Roth", venue="Coastal Medicine", pmid="31452104"),
 ]
 HEDGES = "Okonjo, A., & Lind, B. (2021). Hedges slow the wind on farms. Field Ecology, 12, 45."
@@ -67,6 +69,8 @@ def look_up(catalogues, tmp_path):
         (INVENTED, "not_found", "Crossref, arXiv, OpenAlex"),
         ("Vale, I. (2019). Ponds double the number of frogs. Field Ecology.", "retracted", "retraction"),
         ("Frogs doubled (PMID 19).", "retracted", "retraction"),
+        ("Roth, E. (2021). Eels climb weirs at night. PMID: 23 doi:10.1234/eels", "found", "expression of concern"),
+        ("Newts can hear (doi:10.1234/newts).", "retracted", "retraction"),
         ("Frogs doubled (PMID 99999999).", "mismatch", "does not exist"),
         ("Roth E. Salt marsh fever in children. Coast Med. 2021;3:4. PMID: 31452104", "found", None),
         ("Marwick, J. (2021). A census of coastal owls. Zenodo. doi:10.5281/owls.1", "found", None),

@@ -8,6 +8,7 @@ from critic_mcp.references.model import Ask, Work
 from critic_mcp.sources.catalogues.client import HITS, CatalogueClient, person, search_phrase, work
 from critic_mcp.vendors.refusals import garbled
 
+_HAS_A_MONTH = re.compile(r"(?:[a-z-]+/)?\d\d(?:0[1-9]|1[0-2])")
 _WITHDRAWN = re.compile(r"^\W*withdrawn|\b(?:this|the) \w+ (?:has been|is|was) withdrawn(?! from)", re.I)
 
 
@@ -23,7 +24,7 @@ class Client(CatalogueClient):
     async def _by_id(self, asks: list[Ask], call: Call) -> list[list[Work]]:
         # One malformed id would fail the whole batch. An old id is known without its subject class.
         names = [re.sub(r"\.[a-z]{2}/", "/", ask.value.lower()) for ask in asks]
-        valid = [name for name in names if re.match(r"(?:[a-z-]+/)?\d\d(?:0[1-9]|1[0-2])", name)]
+        valid = list(filter(_HAS_A_MONTH.match, names))
         works = await self._feed(call, id_list=",".join(valid), max_results=len(valid)) if valid else {}
         return [[one for own, one in works.items() if name in (own, own.rpartition("v")[0])] for name in names]
 
@@ -33,10 +34,10 @@ class Client(CatalogueClient):
         if not feed.tag.endswith("}feed"):
             raise garbled(self.name)
         names = {entry: entry.findtext("{*}id", "").split("/abs/")[1] for entry in feed.iterfind("{*}entry")}
-        return {name: _work(entry, name) for entry, name in names.items()}
+        return {name: _read_entry(entry, name) for entry, name in names.items()}
 
 
-def _work(entry: Element, name: str) -> Work:
+def _read_entry(entry: Element, name: str) -> Work:
     return work(
         entry.findtext("{*}title", ""),
         [person(author.findtext("{*}name", "")) for author in entry.iterfind("{*}author")],

@@ -20,6 +20,7 @@ from critic_mcp.vendors.refusals import garbled
 
 HITS = 5
 _FAILURES_IN_A_ROW = 3
+_FLAGGED_TITLE = re.compile(r"(?:(RETRACTED|WITHDRAWN)(?: ARTICLE)?: )?(.*)", re.I)
 _MARGIN = 1.1
 """Requests do not arrive as evenly as they are sent."""
 
@@ -110,21 +111,21 @@ def line(text: str | None) -> str:
     return " ".join(re.sub(r"</?[a-z][^<>]*>", "", html.unescape(text or "")).split())[:1000]
 
 
-def work(title: str, people: list[tuple[str, str]], years: list[Any], venues: list[Any], **more: Any) -> Work:
+def work(title: str, people: list[tuple[Any, Any]], years: list[Any], venues: list[Any], **more: Any) -> Work:
     """A record from raw fields. `people` are given names and surnames, and the first year and venue are shown."""
-    flag = re.match(r"(RETRACTED|WITHDRAWN)(?: ARTICLE)?: |", line(title), re.I)
-    assert flag
+    flag, plain = _FLAGGED_TITLE.findall(line(title))[0]
     dates, names = [int(year) for year in years if str(year).isdecimal()], list(filter(None, map(line, venues)))
+    people = [(line(given), line(surname)) for given, surname in people if surname]
     return Work(
-        title=line(title)[flag.end() :],
-        authors=[line(f"{given} {surname}") for given, surname in people if surname],
-        surnames=tuple(line(surname) for _, surname in people if surname),
+        title=plain,
+        authors=list(map(line, map(" ".join, people))),
+        surnames=tuple(surname for _, surname in people),
         year=next(iter(dates), None),
         years=tuple(dates),
         venue=next(iter(names), None),
         venues=tuple(names),
         preprint=more.pop("preprint", False) or "rxiv" in "".join(names[:1]).lower(),
-        notice=line(more.pop("notice", "") or flag[1]).lower(),
+        notice=line(more.pop("notice", "") or flag).lower(),
         **more,
     )
 

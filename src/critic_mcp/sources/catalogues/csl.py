@@ -8,29 +8,30 @@ from critic_mcp.references.model import Work
 from critic_mcp.sources.catalogues.client import work
 
 _DATES = ("issued", "published-print", "published-online", "posted")
-_GRAVE = ("retraction", "partial retraction", "withdrawal", "removal", "expression of concern")
+_TAKEN_BACK = ("retraction", "withdrawal", "removal", "partial retraction")
 
 
 def read_csl(item: dict[str, Any]) -> Work:
     doi = item["DOI"].lower()
-    hosts = [host.get("name") for host in _listed(item, "institution", "event") if isinstance(host, dict)]
+    hosts = [host.get("name") for host in _values_of(item, "institution", "event") if isinstance(host, dict)]
+    updates = {re.sub("[_-]", " ", update.get("type", "").lower()) for update in _values_of(item, "updated-by")}
     return work(
-        ": ".join(filter(None, _listed(item, "title")[:1] + _listed(item, "subtitle")[:1])),
-        [(one.get("given") or "", one.get("family") or "") for one in _listed(item, "author")],
-        [parts[0] for date in _listed(item, *_DATES) for parts in date.get("date-parts", ()) if parts],
-        _listed(item, "container-title", "short-container-title") + hosts,
+        ": ".join(filter(None, _values_of(item, "title")[:1] + _values_of(item, "subtitle")[:1])),
+        [(one.get("given"), one.get("family")) for one in _values_of(item, "author")],
+        _years(item),
+        _values_of(item, "container-title", "short-container-title") + hosts,
         doi=doi,
         url=f"https://doi.org/{quote(doi)}",
         preprint=item.get("type") == "posted-content",
-        notice=_grave_notice(_listed(item, "updated-by")),
+        notice=next(filter(updates.__contains__, _TAKEN_BACK), ""),
+        concern="expression of concern" in updates,
     )
 
 
-def _listed(item: dict[str, Any], *names: str) -> list[Any]:
+def _values_of(item: dict[str, Any], *names: str) -> list[Any]:
     values = filter(None, map(item.get, names))
     return [one for value in values for one in (value if isinstance(value, list) else [value])]
 
 
-def _grave_notice(updates: list[dict[str, Any]]) -> str:
-    kinds = (re.sub("[_-]", " ", update.get("type", "").lower()) for update in updates)
-    return next((kind for kind in kinds if kind in _GRAVE), "")
+def _years(item: dict[str, Any]) -> list[Any]:
+    return [parts[0] for date in _values_of(item, *_DATES) for parts in date.get("date-parts", ()) if parts]

@@ -15,25 +15,27 @@ class Client(CatalogueClient):
 
     async def fetch(self, asks: list[Ask], call: Call) -> list[list[Work]]:
         reply = await self.get("/works", call, search=search_phrase(asks[0].value))
-        return [[_work(item) for item in reply.json()["results"][:_HITS]]]
+        return [[_read_result(item) for item in reply.json()["results"][:_HITS]]]
 
 
-def _work(item: dict[str, Any]) -> Work:
-    sources = _sources(item)
-    published = [source for source in sources if source.get("type") != "repository"]
+def _read_result(item: dict[str, Any]) -> Work:
+    published, posted = _venues(item)
     return work(
         item["title"],
         [person(one["author"]["display_name"]) for one in item.get("authorships", ())],
         [item.get("publication_year")],
-        [source.get("display_name") for source in published + sources],
+        published + posted,
         doi=(item.get("doi") or "").removeprefix("https://doi.org/") or None,
         url=item["id"] if urls.host_of(item.get("id") or "") else None,
-        preprint=bool(sources) and not published,
+        preprint=bool(posted) and not published,
         notice="retraction" if item.get("is_retracted") else "",
     )
 
 
-def _sources(item: dict[str, Any]) -> list[dict[str, Any]]:
-    """The journals, conferences and repositories that hold the work."""
-    places = filter(None, (item.get("primary_location"), *item.get("locations", ())))
-    return [place["source"] for place in places if place.get("source")]
+def _venues(item: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The names of the journals and conferences that have the work, and those of the repositories."""
+    names: tuple[list[str], list[str]] = [], []
+    for place in filter(None, (item.get("primary_location"), *item.get("locations", ()))):
+        if source := place.get("source"):
+            names[source.get("type") == "repository"].append(source.get("display_name"))
+    return names

@@ -14,17 +14,23 @@ class Client(CatalogueClient):
         params = {"db": "pubmed", "retmode": "json", "id": ",".join(ask.value for ask in asks), "tool": "critic-mcp"}
         params |= {"email": self.contact} if self.contact and "@" in self.contact else {}
         result = (await self.get("/entrez/eutils/esummary.fcgi", call, None, **params)).json()["result"]
-        return [[] if "error" in result[ask.value] else [_work(result[ask.value], ask.value)] for ask in asks]
+        return [[] if "error" in result[ask.value] else [_read_summary(result[ask.value], ask.value)] for ask in asks]
 
 
-def _work(item: dict[str, Any], pmid: str) -> Work:
-    people = [one["name"].rpartition(" ") for one in item.get("authors", ()) if one.get("authtype") != "CollectiveName"]
+def _read_summary(item: dict[str, Any], pmid: str) -> Work:
+    identifiers = {one["idtype"]: one["value"] for one in item.get("articleids", ())}
     return work(
         item["title"].removesuffix("."),
-        [(initials, surname) if surname else ("", initials) for surname, _, initials in people],
+        [_name_of(one["name"]) for one in item.get("authors", ()) if one.get("authtype") != "CollectiveName"],
         [item.get(date, "")[:4] for date in ("pubdate", "epubdate")],
         [item.get("fulljournalname"), item.get("source")],
-        doi=next((one["value"] for one in item.get("articleids", ()) if one["idtype"] == "doi"), None),
+        doi=identifiers.get("doi"),
         url=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
         notice="retraction" if "Retracted Publication" in item.get("pubtype", ()) else "",
     )
+
+
+def _name_of(written: str) -> tuple[str, str]:
+    """The initials and the surname in "Lind BJ"."""
+    surname, _, initials = written.rpartition(" ")
+    return (initials, surname) if surname else ("", written)
