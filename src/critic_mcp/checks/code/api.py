@@ -46,44 +46,47 @@ class Api:
         self.code, self.modules = code, dict[Path, Module]()
         self.unparsed: list[Path] = []
         self._owners: dict[Object, Owner] = {}
+        self._open: set[Object] = set()
+        """The modules that may have names which their source does not show."""
         loader = griffe.GriffeLoader(allow_inspection=False)
         self._loaded = loader.modules_collection
-        for parts, file in _module_names(files):
+        for parts, file in _module_names(files).items():
             self._load(parts, file)
         self.packages: dict[str, Module] = dict(self._loaded.members)
-        # `import *` from a module with unknown names brings unknown names.
-        for module in reversed(self.modules.values()):
-            starred = (
-                self.find(alias.target_path)
-                for alias in module.members.values()
-                if isinstance(alias, Alias) and alias.wildcard
-            )
-            module.labels |= {"open"} if any(not other or "open" in other.labels for other in starred) else set()
+        for module in filter(self._imports_unknown_names, reversed(self.modules.values())):
+            self._open.add(module)
         for package in self.packages.values():
             with suppress(*_UNRESOLVED):
                 loader.expand_exports(package)
                 loader.expand_wildcards(package, external=False)
 
-    def _load(self, parts: tuple[str, ...], file: Path) -> None:
-        parent = self.find(".".join(parts[:-1]))
-        if parts[:-1] and not isinstance(parent, Module):  # A folder with no `__init__.py`.
-            self._load(parts[:-1], file.parents[file.stem == "__init__"] / "__init__.py")
-            parent = self.find(".".join(parts[:-1]))
-        assert parent is None or isinstance(parent, Module)
-        source = self.code.texts.get(file, "").removeprefix("\ufeff")
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                module = griffe.visit(parts[-1], file, source, parent=parent, modules_collection=self._loaded)
-        except (SyntaxError, *_UNRESOLVED):
-            module = Module(parts[-1], filepath=file, parent=parent, modules_collection=self._loaded)
-            module.labels.add("open")
-            self.unparsed += [file] * (file.suffix == ".py")
-        is_dynamic = _DYNAMIC_MODULE.search(source) or "__path__" in module.members
+    def _imports_unknown_names(self, module: Module) -> bool:
+        """Whether it has an `import *` from a module whose names we do not all know."""
+        stars = (alias.target_path for alias in module.members.values() if isinstance(alias, Alias) and alias.wildcard)
+        return any(not other or other in self._open for other in map(self.find, stars))
+
+    def _load(self, parts: tuple[str, ...], file: Path) -> Module:
+        parent = self._package(parts[:-1], file.parents[file.stem == "__init__"]) if parts[1:] else None
+        module = self.modules[file] = self._parsed(parts[-1], file, parent)
         # After `from .app import app`, the name is not the module's.
         is_hidden = parent is not None and parts[-1] in parent.members
-        module.labels |= {"open"} if is_hidden or is_dynamic else set()
-        self.modules[file] = module
+        if is_hidden or "__path__" in module.members or _DYNAMIC_MODULE.search(self.code.texts.get(file, "")):
+            self._open.add(module)
         (self._loaded if parent is None else parent).set_member(parts[-1], module)
+        return module
+
+    def _package(self, parts: tuple[str, ...], folder: Path) -> Module:
+        """The package of that name. A folder with no `__init__.py` gets an empty one."""
+        found = self.find(".".join(parts))
+        return found if isinstance(found, Module) else self._load(parts, folder / "__init__.py")
+
+    def _parsed(self, name: str, file: Path, parent: Module | None) -> Module:
+        source = self.code.texts.get(file, "").removeprefix("\ufeff")
+        with suppress(SyntaxError, *_UNRESOLVED), warnings.catch_warnings(action="ignore"):
+            return griffe.visit(name, file, source, parent=parent, modules_collection=self._loaded)
+        self._open.add(module := Module(name, filepath=file, parent=parent, modules_collection=self._loaded))
+        self.unparsed += [file] * (file.suffix == ".py")
+        return module
 
     def find(self, path: str, scope: Object | None = None) -> Object | None:
         """What a dotted path leads to, through re-exports. With `scope`, its first name is looked up there."""
@@ -102,7 +105,7 @@ class Api:
     def named(self) -> dict[str, list[Object]]:
         """Every class, function, method and attribute, by its own name."""
         found = defaultdict(list)
-        for thing in (thing for package in self.packages.values() for thing in _inside(package)):
+        for thing in (thing for package in self.packages.values() for thing in _descendants(package)):
             found[thing.name].append(thing)
         return dict(found)
 
@@ -119,35 +122,33 @@ class Api:
 
     def _certainty(self, holder: Object) -> Certainty:
         """How sure we are that a module or class gets no more names at run time."""
-        if isinstance(holder, Class):
-            dynamic = _DYNAMIC_CLASS.search(_UNPICKLING.sub("", self.source(holder) + "\n"))
-            is_open = dynamic or _is_wrapped(holder) or _PATCHING.search(self.source(holder.module))
-            return Certainty.POSSIBLE if is_open else Certainty.CERTAIN
-        if "__getattr__" not in holder.members:
-            return Certainty.POSSIBLE if "open" in holder.labels else Certainty.CERTAIN
-        # A module's `__getattr__` that only compares names spells them all out.
-        lookup = self.source(self.member(holder, "__getattr__") or holder)
-        compares = "raise AttributeError" in lookup and not re.search(r"\bgetattr\(|import_module", lookup)
-        return Certainty.LIKELY if compares and "open" not in holder.labels else Certainty.POSSIBLE
+        if holder in self._open or (isinstance(holder, Class) and self._is_dynamic(holder)):
+            return Certainty.POSSIBLE
+        if holder.is_class or "__getattr__" not in holder.members:
+            return Certainty.CERTAIN
+        return Certainty.LIKELY if self._spells_out_its_names(holder) else Certainty.POSSIBLE
+
+    def _is_dynamic(self, kind: Class) -> bool:
+        own = _DYNAMIC_CLASS.search(_UNPICKLING.sub("", self.source(kind) + "\n"))
+        return bool(own or _is_wrapped(kind) or _PATCHING.search(self.source(kind.module)))
+
+    def _spells_out_its_names(self, module: Object) -> bool:
+        """Whether the module's `__getattr__` only compares names."""
+        lookup = self.source(self.member(module, "__getattr__") or module)
+        return "raise AttributeError" in lookup and not re.search(r"\bgetattr\(|import_module", lookup)
 
     def parameters(self, called: Object) -> Owner:
         """The arguments that a function or a class's constructor takes."""
+        if self._takes_its_fields(called):
+            return self.members(called)
         function = self.member(called, "__init__") or self.member(called, "__new__") if called.is_class else called
+        if not isinstance(function, Function):
+            return self.members(called).at_most(Certainty.POSSIBLE)  # It may be like a dataclass.
+        return Owner(called.name, *_keywords_of(function), function.path, self.place(function))
+
+    def _takes_its_fields(self, called: Object) -> bool:
         is_dataclass = "dataclass" in called.labels and "__init__" not in called.members
-        is_dataclass |= "typing.NamedTuple" in self._outside_bases(called)
-        if is_dataclass or not isinstance(function, Function):
-            fields = self.members(called)  # Dataclasses and their like take their fields.
-            return fields if is_dataclass else fields.at_most(Certainty.POSSIBLE)
-        parameters = [parameter for form in (function, *(function.overloads or ())) for parameter in form.parameters]
-        names = {parameter.name for parameter in parameters} - {"self", "cls"}
-        is_open = _is_wrapped(function) or ParameterKind.var_keyword in (parameter.kind for parameter in parameters)
-        return Owner(
-            called.name,
-            names,
-            Certainty.POSSIBLE if is_open else Certainty.CERTAIN,
-            function.path,
-            self.place(function),
-        )
+        return is_dataclass or "typing.NamedTuple" in self._outside_bases(called)
 
     @cached_property
     def set_from_outside(self) -> frozenset[str]:
@@ -165,38 +166,73 @@ class Api:
 
     def _outside_bases(self, holder: Object) -> list[str]:
         """The bases and metaclass that may add names which the source does not show."""
-        bases = [*holder.bases, *holder.keywords.values()] if isinstance(holder, Class) else []
-        paths = [getattr(base, "canonical_path", str(base)) for base in bases]
-        own = paths[: len(getattr(holder, "bases", ()))]
-        return [path for path in paths if not (path in own and isinstance(self.find(path), Class))]
+        if not isinstance(holder, Class):
+            return []
+        bases = (path for path in map(_path_of, holder.bases) if not isinstance(self.find(path), Class))
+        return [*bases, *map(_path_of, holder.keywords.values())]
 
     def _bound_in(self, holder: Object) -> Iterator[str]:
-        """Its own names, with those that griffe passes over: bound in a method or a tuple, or listed as strings."""
+        """Its own names, with those that griffe passes over."""
         yield from (*holder.members, *getattr(holder, "overloads", ()))
         source = self.source(holder).removeprefix("\ufeff")
         tree = parse_python(f"if 1:\n{source}" if source[:1].isspace() and holder.is_class else source)
         for node in ast.walk(tree) if tree else ():
-            if isinstance(node, ast.Attribute | ast.Name) and isinstance(node.ctx, ast.Store):
-                yield node.attr if isinstance(node, ast.Attribute) else node.id * holder.is_module
-            elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("__slots__", "__all__"):
-                yield from re.findall(r"\w+", ast.unparse(node.value))
+            yield from _bound_by(node, holder.is_module)
 
 
-def _module_names(files: Collection[Path]) -> list[tuple[tuple[str, ...], Path]]:
-    """Each file's dotted name, packages first. Of two with one name, the higher is kept, and source before a stub."""
-    folders = {file.parent for file in files if file.stem == "__init__" and file.parent.name}
+def _bound_by(node: ast.AST, in_module: bool) -> list[str]:
+    """The names that a node binds in a method or a tuple, or lists as strings."""
+    match node:
+        case ast.Attribute(_, name, ast.Store()):
+            return [name]
+        case ast.Name(name, ast.Store()) if in_module:
+            return [name]
+        case ast.Assign([ast.Name("__slots__" | "__all__"), *_], listed):
+            return re.findall(r"\w+", ast.unparse(listed))
+    return []
+
+
+def _keywords_of(function: Function) -> tuple[set[str], Certainty]:
+    """The names of its parameters, and how sure we are that it takes no others."""
+    kinds = {one.name: one.kind for form in (function, *(function.overloads or ())) for one in form.parameters}
+    is_open = _is_wrapped(function) or ParameterKind.var_keyword in kinds.values()
+    return kinds.keys() - {"self", "cls"}, Certainty.POSSIBLE if is_open else Certainty.CERTAIN
+
+
+def _path_of(base: object) -> str:
+    return getattr(base, "canonical_path", str(base))
+
+
+def _module_names(files: Collection[Path]) -> dict[tuple[str, ...], Path]:
+    """The files by their dotted names, packages first. Of two with one name, the first by `_precedence` is kept."""
+    folders = package_folders(files)
     tops: dict[str, Path] = {}
     found: dict[tuple[str, ...], Path] = {}
-    for file in sorted(
-        files, key=lambda file: (len(file.parts), file.stem != "__init__", file.suffix[:3] != ".py", file)
-    ):
-        plain = file.with_name(file.name.partition(".")[0])
-        top = next((folder for folder in reversed(file.parents) if folder in folders), plain)
+    for file in sorted(files, key=_precedence):
+        top = top_of(file, folders)
         # A lone `types.py` is some project's own file, and not the library of that name.
         if tops.setdefault(top.name, top) == top and (top in folders or top.name not in sys.stdlib_module_names):
-            parts = plain.relative_to(top.parent).parts
-            found.setdefault(parts[:-1] if parts[-1] == "__init__" and parts[1:] else parts, file)
-    return [(parts, file) for parts, file in found.items() if "." not in "".join(parts)]
+            found.setdefault(_dotted_name(file, top), file)
+    return {parts: file for parts, file in found.items() if "." not in "".join(parts)}
+
+
+def _precedence(file: Path) -> tuple[int, bool, bool, Path]:
+    """Sorts the higher file first, a package before its modules, and source before a stub."""
+    return len(file.parts), file.stem != "__init__", file.suffix[:3] != ".py", file
+
+
+def package_folders(files: Collection[Path]) -> set[Path]:
+    return {file.parent for file in files if file.stem == "__init__" and file.parent.name}
+
+
+def top_of(file: Path, packages: set[Path]) -> Path:
+    """The outermost package that a file is in, or else its path without its endings."""
+    return next(filter(packages.__contains__, reversed(file.parents)), file.with_name(file.name.partition(".")[0]))
+
+
+def _dotted_name(file: Path, top: Path) -> tuple[str, ...]:
+    *folders, name = file.relative_to(top.parent).parts
+    return tuple(folders) if folders and name.startswith("__init__.") else (*folders, name.partition(".")[0])
 
 
 def _is_wrapped(thing: Class | Function) -> bool:
@@ -211,8 +247,8 @@ def _lineage(holder: Object) -> list[Object]:
     return [holder]
 
 
-def _inside(holder: Object) -> Iterator[Object]:
+def _descendants(holder: Object) -> Iterator[Object]:
     for member in holder.members.values():
         if isinstance(member, Object):
             yield member
-            yield from () if member.is_function else _inside(member)
+            yield from () if member.is_function else _descendants(member)

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import IntEnum
@@ -47,6 +47,12 @@ class Owner:
     @property
     def is_command(self) -> bool:
         return "--help" in self.names
+
+    @staticmethod
+    def either(owners: list["Owner"]) -> "Owner":
+        """The last of the owners, with the names of all, and known no better than any."""
+        names = set[str]().union(*(owner.names for owner in owners))
+        return replace(owners[-1], names=names, certainty=min(owner.certainty for owner in owners))
 
     def at_most(self, certainty: Certainty) -> "Owner":
         return replace(self, certainty=min(self.certainty, certainty))
@@ -102,12 +108,17 @@ class Codebase:
 
 def nearest(name: str, names: Collection[str], *, misspelt: bool = False) -> str:
     """The most alike of `names`, if any is alike. With `misspelt`, it must be only a slip of the finger away."""
+    if misspelt and len(name) <= 3:
+        return ""
     public = {other.lower(): other for other in sorted(names) if other[:1] != "_" or name[:1] == "_"}
-    # Two swapped letters make a short word look very different to difflib.
-    swaps = (f"{name[:at]}{name[at + 1]}{name[at]}{name[at + 2 :]}".lower() for at in range(len(name) - 1))
-    close = [swap for swap in swaps if swap in public]
+    close = [*filter(public.__contains__, _swaps(name.lower()))]
     close += get_close_matches(name.lower(), public, 1, _MISSPELT if misspelt else _SUGGESTED)
-    return public[close[0]] if close and (len(name) > 3 or not misspelt) else ""
+    return public[close[0]] if close else ""
+
+
+def _swaps(word: str) -> Iterator[str]:
+    """The word with each two neighbouring letters swapped, which makes a short one look very different to difflib."""
+    return (f"{word[:at]}{word[at + 1]}{word[at]}{word[at + 2 :]}" for at in range(len(word) - 1))
 
 
 def spaced_out(pattern: re.Pattern[str], text: str) -> str:

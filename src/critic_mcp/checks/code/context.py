@@ -66,6 +66,10 @@ def before_contrast(sentence: str, language: str | None) -> str:
     return sentence[: contrast.start()] if contrast else sentence
 
 
+def names_a_default(text: str, language: str | None = None) -> bool:
+    return bool(cue("exact_default", language).search(text))
+
+
 @functools.lru_cache(maxsize=64)
 def says(name: str, text: str, language: str | None) -> bool:
     """Whether the text has a wording of the cue outside its code spans."""

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from griffe import Attribute, ExprCall, ExprKeyword, Function, Object
@@ -22,6 +23,8 @@ _DECLARES = re.compile(r"(?:\w+\.)*(?:[fF]ield|Option)")
 _NUMBER_FROM_ENVIRONMENT = re.compile(
     r"(?:getenv|environ\.get)\(\s*[\"'](\w+)[\"'], *(?:default=)?[\"']?(\d[\d.]*)[\"']?\)"
 )
+_MOST_LINES = 8
+"""A default may name a constant that names another. This ends a circle of them."""
 
 
 class _Default(NamedTuple):
@@ -40,19 +43,24 @@ class Compared(NamedTuple):
 class Defaults:
     def __init__(self, api: Api, commands: Commands) -> None:
         self._api, self._listed = api, defaultdict[str, list[_Default]](list)
-        for things in api.named.values():
-            for thing in things:
-                if isinstance(thing, Function):
-                    self._add_parameters(thing)
-                elif isinstance(thing, Attribute) and thing.parent:
-                    self._add_attribute(thing, thing.parent)
-        for flag, command, file, source, line in commands.defaults:
-            self._listed[flag] += [_Default(command, source, api.modules[file], line)] if file in api.modules else []
-        for file, module in api.modules.items():
-            for name, number in _NUMBER_FROM_ENVIRONMENT.findall(api.code.texts.get(file, "")):
-                self._listed[name].append(_Default(module.path, number, module, None))
+        for thing in chain.from_iterable(api.named.values()):
+            if isinstance(thing, Function):
+                self._add_parameters(thing)
+            elif isinstance(thing, Attribute) and thing.parent:
+                self._add_attribute(thing, thing.parent)
+        self._add_flags_and_variables(commands)
         self.any_option = Owner("", self._listed.keys(), Certainty.LIKELY)
         """Everything that has a default, for a table of options that does not say whose they are."""
+
+    def _add_flags_and_variables(self, commands: Commands) -> None:
+        for flag, command, file, default in commands.declared.defaults:
+            if file in self._api.modules:
+                self._listed[flag].append(
+                    _Default(command, ast.unparse(default), self._api.modules[file], default.lineno)
+                )
+        for file, module in self._api.modules.items():
+            for name, number in _NUMBER_FROM_ENVIRONMENT.findall(self._api.code.texts.get(file, "")):
+                self._listed[name].append(_Default(module.path, number, module, None))
 
     def _add_parameters(self, function: Function) -> None:
         for parameter in function.parameters:
@@ -64,17 +72,15 @@ class Defaults:
         value, line = attribute.value, attribute.lineno
         if value is not None and attribute.labels != {"instance-attribute"}:  # Not `self.size = size`.
             self._listed[attribute.name].append(_Default(scope.path, str(value), scope, line))
-        # `DEFAULT_LIMITS = Limits(size=20)` gives what `size` is unless the user sets it.
-        if (
-            isinstance(value, ExprCall)
-            and "DEFAULT" in attribute.name
-            and (made := self._api.find(str(value.function), scope))
-        ):
-            for given in value.arguments:
-                if isinstance(given, ExprKeyword):
-                    self._listed[given.name].append(
-                        _Default(self._api.parameters(made).key, str(given.value), scope, line)
-                    )
+        if isinstance(value, ExprCall) and "DEFAULT" in attribute.name:
+            self._add_arguments(value, scope, line)
+
+    def _add_arguments(self, call: ExprCall, scope: Object, line: int | None) -> None:
+        """`DEFAULT_LIMITS = Limits(size=20)` gives what `size` is unless the user sets it."""
+        made = self._api.find(str(call.function), scope)
+        for given in call.arguments:
+            if made and isinstance(given, ExprKeyword):
+                self._listed[given.name].append(_Default(self._api.parameters(made).key, str(given.value), scope, line))
 
     def compare(
         self, clause: str, start: int, language: str, owners: Sequence[Owner], item: str = ""
@@ -92,20 +98,19 @@ class Defaults:
         # The kinds must agree, since a default of None often stands for a value that is worked out later.
         if set(map(type, values)) != {type(stated.value)} or len(set(values)) > 1 or not stated.fits(name):
             return None
-        (first, last), right = stated.span, _shown(values[0])
+        (first, last), right = stated.span, _as_written(values[0])
         problem = Problem((start + first, start + last), "wrong-default", clause[first:last], name, right, tuple(lines))
-        return Compared(problem, right.lower() == _shown(stated.value).lower())
+        return Compared(problem, right.lower() == _as_written(stated.value).lower())
 
     def _option(self, words: list[str], item: str, owners: Sequence[Owner]) -> tuple[str, list[_Default]]:
         """The option that one of the words names, with its defaults. The others must name what it is in."""
         parts = re.findall(r"[\w-]+|[?<>]", " ".join(words))
         for word in (*parts[::-1], item):
-            others = {part.lower() for part in parts} - {word.lower()}
-            constant = f"DEFAULT_{word.upper()}"
+            others, constant = set(map(str.lower, parts)) - {word.lower()}, f"DEFAULT_{word.upper()}"
             name = constant if word in words and constant in self._listed else word
+            found = self._named_in(name, others) if others else self._nearest(name, owners)
             # "The default size" may be anything's. It takes an owner, or a word that is written as code.
-            is_vague = word in words and word.isalpha() and not others
-            if found := [] if is_vague else self._named_in(name, others) if others else self._nearest(name, owners):
+            if found and (others or word not in words or not word.isalpha()):
                 return name, found
         return "", []
 
@@ -128,12 +133,18 @@ class Defaults:
 
     def _value(self, name: str, default: _Default, lines: list[Line]) -> object:
         """A default's value, or `...` if it is worked out at run time. The lines that give it are added to `lines`."""
-        place, tree = self._api.place(default.scope), parse_python(default.source)
-        assignments = re.findall(rf"^[ \t]*{name} *(?::[^=\n]+)?[-+*]?= ", self._api.source(default.scope), re.M)
-        if not (place and tree) or len(lines) > 8 or (name.isupper() and len(assignments) > 1):
+        place, tree, code = self._api.place(default.scope), parse_python(default.source), self._api.code
+        if not (place and tree) or len(lines) > _MOST_LINES or self._is_reassigned(name, default.scope):
             return ...
-        lines += self._api.code.where(name, (place[0], default.line or 1), defining=False)
+        at = place[0], default.line or 1
+        # A flag's name may stand above its default, so a search from there would find another's.
+        lines += [code.line(*at)] if name.startswith("-") else code.where(name, at, defining=False)
         return self._evaluate(getattr(tree.body[0], "value", None), default.scope, lines)
+
+    def _is_reassigned(self, name: str, scope: Object) -> bool:
+        """Whether a constant is set more than once."""
+        assignment = rf"(?m)^[ \t]*{name} *(?::[^=\n]+)?[-+*]?= "
+        return name.isupper() and len(re.findall(assignment, self._api.source(scope))) > 1
 
     def _evaluate(self, node: ast.expr | None, scope: Object, lines: list[Line]) -> object:
         match node:
@@ -145,13 +156,16 @@ class Defaults:
                 sides = self._evaluate(left, scope, lines), self._evaluate(right, scope, lines)
                 return _OPERATORS[type(sign)](*sides) if set(map(type, sides)) == {Decimal} else ...
             case ast.Call(called, arguments, keywords) if _DECLARES.fullmatch(ast.unparse(called)):
-                given = [*(keyword.value for keyword in keywords if keyword.arg == "default"), *arguments, None]
-                return self._evaluate(given[0], scope, lines)
+                given = {keyword.arg: keyword.value for keyword in keywords}
+                return self._evaluate(given.get("default", next(iter(arguments), None)), scope, lines)
+        return self._constant(node, scope, lines)
+
+    def _constant(self, node: ast.expr | None, scope: Object, lines: list[Line]) -> object:
         found = self._api.find(ast.unparse(node), scope) if node else None
         if isinstance(found, Attribute) and found.parent:
             return self._value(found.name, _Default("", str(found.value), found.parent, found.lineno), lines)
         return ...
 
 
-def _shown(value: object) -> str:
+def _as_written(value: object) -> str:
     return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)

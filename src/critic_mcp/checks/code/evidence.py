@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from zlib import crc32
 
 from critic_mcp.checks.code.codebase import FLAG, NAME, nearest
+from critic_mcp.checks.code.context import names_a_default
 from critic_mcp.checks.code.documented import LIBRARY, documented_subject
 from critic_mcp.checks.code.problems import Line, Problem
 from critic_mcp.checks.code.reading import Reading
@@ -26,7 +28,6 @@ _PHRASES = {
     "unknown-flag": "exact_unknown_name",
     "unknown-keyword": "exact_unknown_keyword",
 }
-
 _MOST_ASKED = 60
 
 
@@ -43,9 +44,8 @@ class CodeEvidence:
         for source in sources:
             file = first = Path(source.file or source.title or "document")
             if first in self._sources and self._sources[first].text != source.text:
-                file = first / str(
-                    crc32(source.text.encode(errors="replace"))
-                )  # Another page of the file, or a document of the same title.
+                # Another page of the file, or a document of the same title.
+                file = first / str(crc32(source.text.encode(errors="replace")))
             if file not in self._sources:
                 self._sources[file] = source
                 vars(self).pop("_subject", None)
@@ -76,7 +76,10 @@ class CodeEvidence:
 
     @cached_property
     def _problems(self) -> list[Problem]:
-        return Reading(self._subject, self._text, self._blocks, self._language).problems()
+        return self._read(self._text, self._blocks, self._language)
+
+    def _read(self, text: str, blocks: list[Block], language: str) -> list[Problem]:
+        return Reading(self._subject, text, blocks, language).problems()
 
     def check(self, claim: Claim) -> Outcome | None:
         """A verdict on a default or a constant, or the claim's unknown names. None if the code has nothing to say."""
@@ -85,15 +88,9 @@ class CodeEvidence:
     def _names(self, claim: Claim) -> Outcome | None:
         text, language, block = claim.text, claim.language, claim.block
         # "There is no `Client.send_all`" is right just because the name is unknown.
-        if not _HAS_CODE.search(text) or any(
-            cue(name, language).search(text) for name in ("negation", "exact_removed", "planned")
-        ):
+        if not _HAS_CODE.search(text) or cue("negation|exact_removed|planned", language).search(text):
             return None
-        problems = (
-            self._inside(block)
-            if block
-            else Reading(self._subject, text, read_markdown(text, language), language).problems()
-        )
+        problems = self._inside(block) if block else self._read(text, read_markdown(text, language), language)
         return self._unknown((problem for problem in problems if problem.name in text), language)
 
     def _inside(self, block: Block) -> Iterator[Problem]:
@@ -113,7 +110,7 @@ class CodeEvidence:
         text, language = claim.text, claim.language
         has_python = _gives_a_value(claim) and any(file.suffix in (".py", ".pyi") for file in self._sources)
         compared = self._subject.defaults.compare(text, 0, language, ()) if has_python else None
-        if not compared or not (compared.problem.owner.isupper() or cue("exact_default", language).search(text)):
+        if not compared or not (compared.problem.owner.isupper() or names_a_default(text, language)):
             return None
         found, (start, end) = compared.problem, compared.problem.span
         explanation = say(language, "exact_in_source", value=f"`{found.owner} = {found.suggestion}`")
@@ -125,22 +122,23 @@ class CodeEvidence:
 
     def _unknown(self, problems: Iterable[Problem], language: str) -> Outcome | None:
         named = {problem.name: problem for problem in filter(_applies, problems)}
-        sentences, lines = [], list[Line]()
-        for name, problem in named.items():
-            phrase = _PHRASES[problem.rule] if problem.owner else "exact_unknown_anywhere"
-            code = self._subject.code
-            removal = [
-                line
-                for line in code.where(name)
-                if name not in code.words and cue("exact_removed", None).search(line.text)
-            ]
-            sentences.append(say(language, "exact_removed_name" if removal else phrase, name=name, owner=problem.owner))
-            sentences += [say(language, "exact_did_you_mean", name=problem.suggestion)] * bool(problem.suggestion)
-            lines += removal or problem.cited
-        outcome = Outcome(
-            "unverifiable", " ".join(sentences), "", self._cited(lines), None, tuple(named), None, "unknown_name"
-        )
-        return outcome if named else None
+        if not named:
+            return None
+        sentences, lines = zip(*(self._explained(problem, language) for problem in named.values()), strict=True)
+        cited = self._cited(chain(*lines))
+        return Outcome("unverifiable", " ".join(sentences), "", cited, None, tuple(named), None, "unknown_name")
+
+    def _explained(self, problem: Problem, language: str) -> tuple[str, Sequence[Line]]:
+        """What to say of an unknown name, and the lines that show it."""
+        name, removal = problem.name, self._removal_of(problem.name)
+        phrase = _PHRASES[problem.rule] if problem.owner else "exact_unknown_anywhere"
+        said = say(language, "exact_removed_name" if removal else phrase, name=name, owner=problem.owner)
+        return problem.with_guess(said, language), removal or problem.cited
+
+    def _removal_of(self, name: str) -> list[Line]:
+        code = self._subject.code
+        lines = () if name in code.words else code.where(name)
+        return [line for line in lines if cue("exact_removed", None).search(line.text)]
 
     def _cited(self, lines: Iterable[Line]) -> tuple[Cited, ...]:
         return tuple(Cited(self._sources[line.file], line.span) for line in lines)
@@ -148,10 +146,9 @@ class CodeEvidence:
 
 def _applies(problem: Problem) -> bool:
     """The evidence may be only a part of a project, so few rules apply, and a name with no owner needs a near miss."""
-    return problem.rule in _PHRASES and bool(
-        problem.owner or nearest(problem.name, [problem.suggestion], misspelt=True)
-    )
+    is_plain = problem.owner or nearest(problem.name, [problem.suggestion], misspelt=True)
+    return problem.rule in _PHRASES and bool(is_plain)
 
 
 def _gives_a_value(claim: Claim) -> bool:
-    return bool(cue("exact_default", claim.language).search(claim.text) or _CONSTANT.search(claim.text))
+    return names_a_default(claim.text, claim.language) or bool(_CONSTANT.search(claim.text))

@@ -45,6 +45,8 @@ class Problem:
     @property
     def message(self) -> str:
         phrase = f"code_{self.rule.replace('-', '_')}" if self.owner else "code_not_found"
-        guess = self.suggestion and self.rule != "wrong-default"
         said = say("en", phrase, name=self.name, owner=self.owner, value=self.suggestion)
-        return f"{said} {say('en', 'exact_did_you_mean', name=self.suggestion)}" if guess else said
+        return said if self.rule == "wrong-default" else self.with_guess(said, "en")
+
+    def with_guess(self, said: str, language: str) -> str:
+        return f"{said} {say(language, 'exact_did_you_mean', name=self.suggestion)}" if self.suggestion else said

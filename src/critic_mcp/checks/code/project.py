@@ -12,11 +12,13 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from critic_mcp.checks.code.api import package_folders, top_of
 from critic_mcp.checks.code.codebase import SOURCE, Certainty, Codebase
 from critic_mcp.checks.code.subject import PYTHON, Subject
 
 PAGES = (".md", ".markdown", ".mdx", ".rst")
-_MARKERS = ("pyproject.toml", ".git", "setup.py", "package.json", "Cargo.toml", "go.mod")
+_MANIFESTS: dict[str, Any] = {"pyproject.toml": tomllib.loads, "package.json": json.loads, "Cargo.toml": tomllib.loads}
+_MARKERS = (*_MANIFESTS, ".git", "setup.py", "go.mod")
 _NOT_THE_PRODUCT = re.compile(
     r"(?:.*_)?(?:tests?|testing|docs?|examples?|samples?|demos?|benchmarks?|scripts|tools)(?:_.*)?"
 )
@@ -31,7 +33,7 @@ class Project:
         self.root, self.sources = root.resolve(), [source.resolve() for source in sources]
         self.gone: Collection[str] = ()
         """Names that an earlier version defined."""
-        self.is_marked = _is_marked(self.root)
+        self.is_marked = _is_a_root(self.root)
         """Whether the root is a project's, so that the code under it is what the pages describe."""
         self._rules = cache(_gitignore)
 
@@ -39,7 +41,7 @@ class Project:
     def find(cls, folder: Path, sources: Sequence[Path] = ()) -> "Project":
         """The project that a folder is in, or else the folder alone. The code in `sources` counts as its own."""
         folders = (folder.resolve(), *folder.resolve().parents)
-        return cls(next(filter(_is_marked, folders), folder), sources)
+        return cls(next(filter(_is_a_root, folders), folder), sources)
 
     @cached_property
     def pages(self) -> list[Path]:
@@ -61,18 +63,15 @@ class Project:
         obeys_git = not self.ignores(top)
 
         def is_kept(path: Path) -> bool:
-            name = path.relative_to(top).as_posix() + "/" * os.path.isdir(path)  # noqa: PTH112  It never raises.
-            return not (_GENERATED.match_file(name) or (obeys_git and self.ignores(path)))
+            name = path.relative_to(top).as_posix() + "/" * os.path.isdir(path)  # noqa: PTH112  These never raise.
+            is_generated = _GENERATED.match_file(name) or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
+            return not (is_generated or (obeys_git and self.ignores(path)))
 
         if top.is_file():
             yield top
         for folder, folders, files in os.walk(top):
-            if "pyvenv.cfg" in files and Path(folder) != top:
-                folders.clear()
-                continue
             folders[:] = sorted(name for name in folders if is_kept(Path(folder, name)))
-            wanted = (Path(folder, name) for name in sorted(files) if SOURCE.search(name) or name.endswith(PAGES))
-            yield from filter(is_kept, wanted)
+            yield from filter(is_kept, map(Path(folder).joinpath, sorted(filter(_is_source_or_page, files))))
 
     @cached_property
     def subject(self) -> Subject:
@@ -80,27 +79,27 @@ class Project:
         tops = [*self.sources, *[self.root] * self.is_marked]
         texts = {file: text_of(file) for top in tops for file in self._walk(top) if SOURCE.search(file.name)}
         name, scripts = self._manifest()
-        packages = {file.parent for file in texts if file.stem == "__init__"}
-        own = [file for file in texts if file.suffix in PYTHON and self._is_own(file, packages, name.replace("-", "_"))]
+        own = self._own_python(texts, name.replace("-", "_"))
         others = {} if own or not name else {name: Certainty.LIKELY}
         return Subject(Codebase(texts, self.gone), own, others, scripts)
 
-    def _is_own(self, file: Path, packages: set[Path], name: str) -> bool:
-        """Whether a Python file is part of what the docs describe, and not a test, an example or a script."""
-        top = next((folder for folder in reversed(file.parents) if folder in packages), file.with_suffix(""))
-        base = next((source for source in self.sources if file.is_relative_to(source)), self.root)
+    def _own_python(self, files: Collection[Path], name: str) -> list[Path]:
+        """The Python files that the docs describe. Those of the package with the project's name always are."""
+        packages = package_folders(files)
+        tops = {file: top_of(file, packages) for file in files if file.suffix in PYTHON}
+        return [file for file, top in tops.items() if top.name == name or self._is_product(file, top, top in packages)]
+
+    def _is_product(self, file: Path, top: Path, in_package: bool) -> bool:
+        """False for a test, an example or a script."""
+        base = next(filter(file.is_relative_to, self.sources), self.root)
         aside = any(map(_NOT_THE_PRODUCT.fullmatch, top.parts[len(base.parts) :]))
-        return top.name == name or (not aside and (top in packages or base != self.root or top.parent.name == "src"))
+        return not aside and (in_package or base != self.root or top.parent.name == "src")
 
     def _manifest(self) -> tuple[str, list[str]]:
         """The project's name and the programs that it installs."""
-        for file, load in (
-            ("pyproject.toml", tomllib.loads),
-            ("package.json", json.loads),
-            ("Cargo.toml", tomllib.loads),
-        ):
+        for file, load in _MANIFESTS.items():
             with suppress(ValueError, AttributeError, TypeError, KeyError):
-                data: Any = load(text_of(self.root / file))
+                data = load(text_of(self.root / file))
                 table = data.get("project") or data.get("package") or data.get("tool", {}).get("poetry") or data
                 scripts = table.get("bin" if file == "package.json" else "scripts")
                 return table["name"].lower(), list(scripts) if isinstance(scripts, dict) else []
@@ -130,7 +129,11 @@ def text_of(file: Path) -> str:
     return "?"
 
 
-def _is_marked(folder: Path) -> bool:
+def _is_source_or_page(name: str) -> bool:
+    return bool(SOURCE.search(name)) or name.endswith(PAGES)
+
+
+def _is_a_root(folder: Path) -> bool:
     return any((folder / marker).exists() for marker in _MARKERS)
 
 

@@ -2,19 +2,21 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from critic_mcp.checks.code.codebase import FLAG, Certainty, Owner, spaced_out
+from griffe import Object
+
+from critic_mcp.checks.code.codebase import Certainty, Owner, spaced_out
 from critic_mcp.checks.code.context import SPAN, before_contrast, is_about_others, is_past, is_well_known, says
 from critic_mcp.checks.code.items import item_of
+from critic_mcp.checks.code.options import LoneOptions
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.checks.code.subject import Subject
 from critic_mcp.checks.code.usage import DOTTED, NOT_CODE, Usage, Value
 from critic_mcp.documents.markdown import fences
-from critic_mcp.documents.model import Ancestor, Block
+from critic_mcp.documents.model import Block
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import FUNCTION_WORDS
 
@@ -42,8 +44,6 @@ _MEMBER_OF_A_CLASS = (
     re.compile(rf"{_MEMBER} o[fn] (?:the |an? )?`(?P<holder>[A-Z]\w+)`"),
     re.compile(rf"`(?P<holder>[A-Z]\w+)`(?:['’]s|(?: class| objects?)? (?:has|have|provides?) an?) {_MEMBER}"),
 )
-_NAMES_A_TOOL = re.compile(r"\b(?:of|in|with) (?!the |an? )\w", re.I)
-_KEYWORD = re.compile(r"(_?[a-z]\w*)(=[^=]*)?")
 
 
 class Reading:
@@ -62,9 +62,7 @@ class Reading:
         """The functions and commands that each sentence names, by its start."""
         self._classes: dict[int, Value] = {}
         """The class that each heading is about, by its start."""
-        self._lists: dict[tuple[Ancestor, ...], list[tuple[str, int, list[Owner]]]] = defaultdict(list)
-        self._previous: tuple[list[Owner], int] = [], 0
-        """What the sentence before names, and how many code spans other than keywords it has."""
+        self._options = LoneOptions(subject, self._section, language)
         self._sentence = ""
         """The sentence being read. Empty in a block of code."""
         self.shell: list[tuple[str, int, str]] = []
@@ -79,8 +77,7 @@ class Reading:
                 is_skipped = [self._prose(block) for block in blocks[: 1 if blocks[0].cell else None]][-1]
             elif not (is_skipped or is_past(blocks[0], "", self._language)):  # Code goes with the sentence before it.
                 self._piece(blocks)
-        for items in self._lists.values():
-            self._listed_options(items)
+        self._found += self._options.in_lists()
         return sorted({problem.span: problem for problem in reversed(self._found)}.values())
 
     def _doubt(self, rule: str, name: str, start: int, owner: Owner) -> None:
@@ -139,19 +136,20 @@ class Reading:
         self._plain_words(spaced_out(_NOT_PROSE, raw), start, block)
         for span in spans:
             self._span(span[2].replace("\n", " "), start + span.start(2), block)
-        named = self._named[block.start] = self._section[before:]
+        self._named[block.start] = self._section[before:]
         self._members(raw, start)
-        self._flags(spans, start, named or self._named_above(block, "lead", "caption"))
-        self._keywords(spans, start, named)
-        item = item_of(block, self._text, start, end)
-        if item.start >= start:
-            has_defaults = block.cell and any(
-                map(cue("exact_default", self._language).search, block.cell.table.rows[0])
-            )
-            owners = self._section[-4:] or ([self._subject.defaults.any_option] if has_defaults else [])
-            self._lists[block.ancestry].append((item.name, item.start, owners))
-        self._found += self._subject.wrong_defaults(block, raw, start, self._section, item.name)
+        self._options_and_defaults(block, spans, start, end)
         return len(raw) < end - start and not spans
+
+    def _options_and_defaults(self, block: Block, spans: list[re.Match[str]], start: int, end: int) -> None:
+        named, item = self._named[block.start], item_of(block, self._text, start, end)
+        if "--" in self._sentence:
+            near = named or self._named_above(block, "lead", "caption")
+            self._found += self._options.flags(spans, start, near, self._about_plugins or self._is_about_others())
+        self._found += self._options.keywords(spans, start, named)
+        if item.start >= start:
+            self._options.add_item(block, item)
+        self._found += self._subject.wrong_defaults(block, self._sentence, start, self._section, item.name)
 
     def _heading(self, block: Block) -> None:
         """Start a new section."""
@@ -171,10 +169,6 @@ class Reading:
     def _is_about_others(self) -> bool:
         return is_about_others(self._sentence, self._subject.own_words, self._language)
 
-    def _is_followed_by(self, name: str, span: re.Match[str]) -> bool:
-        """Whether the word after a code span is a wording of the cue."""
-        return bool(cue(name, self._language).match(span.string, span.end() + 1))
-
     def _named_above(self, block: Block, *kinds: str) -> list[Owner]:
         """The functions and commands that the lines of these kinds above a block name."""
         return [owner for line in block.ancestry if line.kind in kinds for owner in self._named.get(line.start, ())]
@@ -184,16 +178,20 @@ class Reading:
         self._found += self._subject.unknown_variables(code, start)
         if re.search("[ /]", code):
             self._command(code, start)
+        value = self._value_of(code, start, block)
+        if value and value.thing and not (value.is_instance or value.thing.is_module):
+            self._section.append(self._usage.signature(value))
+            if value.thing.is_class and (block.kind, block.text) == ("heading", f"`{code}`"):
+                self._classes[block.start] = value
+
+    def _value_of(self, code: str, start: int, block: Block) -> Value | None:
+        """What a code span names, if that can be told. Its names are checked on the way."""
         bare = _BARE.fullmatch(code)
         value = self._usage.unbound(bare["name"]) if bare and code[0].isupper() else None
         if bare and not value:
             self._bare(bare, start, block)
-        elif self._is_statement(code):
-            value = self._usage.read(code, start)
-        if value and value.thing and not (value.is_instance or value.thing.is_module):
-            self._section.append(self._usage.signature(value))
-            if value.thing.is_class and block.kind == "heading" and block.text == f"`{code}`":
-                self._classes[block.start] = value
+            return None
+        return self._usage.read(code, start) if self._is_statement(code) else value
 
     def _is_statement(self, code: str) -> bool:
         """Whether a code span is Python, and not the name of a file, a logger or an entry point."""
@@ -202,28 +200,33 @@ class Reading:
 
     def _bare(self, bare: re.Match[str], start: int, block: Block) -> None:
         """A name without its owner: `fetch()`, or `.close()` in a list under a class's heading."""
-        name, at, api = bare["name"], start + bare.start("name"), self._subject.api
-        holder = next(filter(None, (self._classes.get(line.start) for line in reversed(block.ancestry))), None)
-        if holder and bare.start("name") and block.text.startswith(f"`{bare[0]}"):
-            value = self._usage.member(holder, name, at)
-            things = [value.thing] if value and value.thing else []
-        else:
-            things = api.named.get(name, []) if bare["arguments"] is not None or _COMPOUND.fullmatch(name) else []
-            self._anyones(bare, at)
-        owners = [api.parameters(thing) for thing in things if thing.is_function]
+        things = self._things_named(bare, start + bare.start("name"), block)
+        owners = [self._subject.api.parameters(thing) for thing in things if thing.is_function]
         self._section += owners
         if owners and bare["arguments"]:
-            self._arguments(bare, start + bare.start("arguments"), _either(owners))
+            self._arguments(bare, start + bare.start("arguments"), Owner.either(owners))
 
-    def _anyones(self, bare: re.Match[str], start: int) -> None:
-        """A name that may be another library's or the reader's. Only a call of several words needs no near miss."""
+    def _things_named(self, bare: re.Match[str], start: int, block: Block) -> list[Object]:
+        if bare.start("name") and block.text.startswith(f"`{bare[0]}") and (holder := self._class_above(block)):
+            value = self._usage.member(holder, bare["name"], start)
+            return [value.thing] if value and value.thing else []
         name, is_called = bare["name"], bare["arguments"] is not None
-        code = self._subject.code
-        is_compound = _COMPOUND.fullmatch(name) and (is_called or name not in code.text)
-        if name not in self._shown and (name in code.gone or ((is_called or is_compound) and not is_well_known(name))):
-            is_ours = is_called and is_compound and not self._is_about_others()
+        self._anyones(name, start, is_called)
+        return self._subject.api.named.get(name, []) if is_called or _COMPOUND.fullmatch(name) else []
+
+    def _class_above(self, block: Block) -> Value | None:
+        return next(filter(None, (self._classes.get(line.start) for line in reversed(block.ancestry))), None)
+
+    def _anyones(self, name: str, start: int, is_called: bool) -> None:
+        """A name that may be another library's or the reader's. Only a call of several words needs no near miss."""
+        if name not in self._shown and (name in self._subject.code.gone or self._looks_like_code(name, is_called)):
+            is_ours = is_called and _COMPOUND.fullmatch(name) and not self._is_about_others()
             certainty = Certainty.LIKELY if is_ours else Certainty.POSSIBLE
             self._doubt("unknown-name", name, start, Owner("", self._subject.defined[name[0].isupper()], certainty))
+
+    def _looks_like_code(self, name: str, is_called: bool) -> bool:
+        is_compound = bool(_COMPOUND.fullmatch(name))
+        return not is_well_known(name) and (is_called or (is_compound and name not in self._subject.code.text))
 
     def _members(self, sentence: str, start: int) -> None:
         """Check "the `close` method of `Client`" and "`Client` has a `close` method"."""
@@ -237,59 +240,6 @@ class Reading:
         for argument in re.finditer(pattern, re.sub(r"[({:\"'].*", "", bare["arguments"])):
             self._doubt("unknown-keyword", argument[1], start + argument.start(1), owner)
 
-    def _flags(self, spans: list[re.Match[str]], start: int, near: list[Owner]) -> None:
-        """Flags that stand alone. They are taken for those of the command that the sentence or its lead names."""
-        for span in (span for span in spans if span[2].startswith("-")):
-            owner = next((owner for owner in reversed(near) if owner.is_command), None) or self._any_command(
-                span, spans
-            )
-            for flag in FLAG.finditer(span[2].partition(" '")[0]):
-                if owner and not any(flag[0] in other.names for other in self._section if other.key):
-                    self._found += self._subject.commands.doubt(flag[0], start + span.start(2) + flag.start(), owner)
-
-    def _any_command(self, flag: re.Match[str], spans: list[re.Match[str]]) -> Owner | None:
-        """All our flags, for one whose sentence names none of our commands. None if it names another program's."""
-        if any(re.match(r"[a-z][\w-]+ [a-z-]", span[2]) for span in spans):
-            return None
-        owner, last = self._subject.commands.any_flag, self._section[-1:]
-        # "The `--quiet` flag", just after one of our commands, is that command's.
-        is_option = self._is_followed_by("code_option", flag) or flag.string[: flag.start()].count(" ") < 2
-        may_be_anothers = self._about_plugins or self._is_about_others() or _NAMES_A_TOOL.search(flag.string)
-        if last and last[0].is_command and is_option and not may_be_anothers:
-            return replace(owner, certainty=min(last[0].certainty, Certainty.LIKELY))
-        return owner
-
-    def _keywords(self, spans: list[re.Match[str]], start: int, named: list[Owner]) -> None:
-        """Arguments that stand alone, as in "`timeout=5`" or "the `timeout` argument"."""
-        keywords = {
-            start + span.start(2): found[1]
-            for span in spans
-            if (found := _KEYWORD.fullmatch(span[2])) and (found[2] or self._is_followed_by("code_argument", span))
-        }
-        others = len(spans) - len(keywords)
-        (owners, count), self._previous = (named, others) if others else self._previous, (named, others)
-        if keywords and self._section and not any(owner.is_command for owner in self._section):
-            # Only if this sentence, or else the one before, has one other name is it plain whose they are.
-            owner = _either([*self._section, *owners])
-            certainty = owners[0].certainty if owners and count == 1 else Certainty.POSSIBLE
-            for at, name in keywords.items():
-                self._doubt("unknown-keyword", name, at, replace(owner, certainty=certainty))
-
-    def _listed_options(self, items: list[tuple[str, int, list[Owner]]]) -> None:
-        """Check a list or table in which most items start with one function's arguments, or with our flags."""
-        names = {name for name, _, _ in items}
-        are_flags = all(name.startswith("--") for name in names)
-        owners = [self._subject.commands.any_flag] if are_flags else items[0][2]
-        owner = max(owners, key=lambda owner: len(names.intersection(owner.names)), default=None)
-        # Half is enough if the page names the owner.
-        if not owner or 2 * len(names.intersection(owner.names)) < len(names) + (not owner.name):
-            return
-        for name, start, _ in items:
-            if are_flags:
-                self._found += self._subject.commands.doubt(name, start, replace(owner, certainty=Certainty.LIKELY))
-            elif name.isidentifier() and not (owner.is_command or name.isupper()):
-                self._doubt("unknown-keyword", name, start, owner.at_most(Certainty.LIKELY))
-
 
 def _rejoined(blocks: Iterable[Block]) -> list[Block]:
     """The sentences, with those made one again that were cut in a name such as `tern.Client`."""
@@ -297,9 +247,3 @@ def _rejoined(blocks: Iterable[Block]) -> list[Block]:
     for block in blocks:
         found.append(replace(found.pop(), end=block.end) if found and found[-1].end == block.start else block)
     return found
-
-
-def _either(owners: list[Owner]) -> Owner:
-    """The last of the owners, with the names of all, and known no better than any."""
-    names = set[str]().union(*(owner.names for owner in owners))
-    return replace(owners[-1], names=names, certainty=min(owner.certainty for owner in owners))

@@ -44,7 +44,7 @@ class Stated(NamedTuple):
 
 def stated_in(clause: str, language: str) -> Stated | None:
     """The clause's value, if it has just one. A last code span is taken for a string if there is nothing else."""
-    found = [*_literals(clause), *_amounts(clause, language)]
+    found = [*_literals(clause), *_stated_figures(clause, language)]
     found = found or [Stated(last[1], last.span(1), last.span()) for last in _LAST_SPAN.finditer(clause)]
     return found[0] if len(found) == 1 and found[0].value is not ... else None
 
@@ -56,7 +56,7 @@ def _literals(clause: str) -> Iterator[Stated]:
         yield Stated(value, match.span(match.lastindex or 0), match.span())
 
 
-def _amounts(clause: str, language: str) -> Iterator[Stated]:
+def _stated_figures(clause: str, language: str) -> Iterator[Stated]:
     for figure in figures(spaced_out(_NOT_A_FIGURE, clause), language):
         start = clause.find(figure.digits, figure.start)
         is_plain = figure.kind in ("amount", "year") and figure.bound == "exact" and start >= 0

@@ -8,10 +8,10 @@ from pathlib import Path
 from critic_mcp.checks.code.api import Api
 from critic_mcp.checks.code.codebase import Certainty, Codebase, Owner
 from critic_mcp.checks.code.commands import Commands
+from critic_mcp.checks.code.context import names_a_default
 from critic_mcp.checks.code.defaults import Defaults
 from critic_mcp.checks.code.problems import Problem
 from critic_mcp.documents.model import Block
-from critic_mcp.languages.cues import cue
 
 PYTHON = (".py", ".pyi", ".pyx", ".so", ".pyd")
 _VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?![\w*<{]|\.\w)")
@@ -49,30 +49,31 @@ class Subject:
     def defaults(self) -> Defaults:
         return Defaults(self.api, self.commands)
 
-    def wrong_defaults(
-        self, block: Block, raw: str, start: int, owners: Sequence[Owner], item: str
-    ) -> Iterator[Problem]:
+    def wrong_defaults(self, block: Block, raw: str, start: int, owners: Sequence[Owner], item: str) -> list[Problem]:
         """The wrong defaults in a sentence or a table's row. `item` is the name that its item or row starts with."""
-        values = [(clause[0], clause.start(), item) for clause in _clauses_with_a_default(block, raw)]
+        values = [(found[0], found.start(), item) for found in (*_default_clauses(raw), *_default_cells(block, raw))]
         if block.kind == "heading" and owners:  # A heading's `fetch(url, retries=3)` is a signature.
             values += [(found[2], found.start(2), found[1]) for found in _PARAMETER.finditer(raw)]
-        for words, at, name in values:
-            compared = self.defaults.compare(words, start + at, "en", owners, name)
-            yield from [compared.problem] if compared and not compared.is_right else []
+        compared = (self.defaults.compare(words, start + at, "en", owners, name) for words, at, name in values)
+        return [problem for problem, is_right in filter(None, compared) if not is_right]
 
     @cached_property
     def _variables(self) -> dict[str, Owner]:
         """The ends of the source's environment variables, by their prefix: the project's name or its first word."""
-        found, code = {}, self.code
+        found, certainty = {}, Certainty.POSSIBLE if _ANY_VARIABLE.search(self.code.text) else Certainty.CERTAIN
         for name in sorted(name.upper().replace("-", "_") for name in self.commands.programs):
             for prefix in (f"{name}_", name.partition("_")[0] + "_"):
-                ends = {word.removeprefix(prefix) for word in code.words if word.startswith(prefix)} - {""}
-                if prefix == f"{name}_" or len(ends) > 2:
-                    if re.search(rf"[\"']{prefix}?[\"'{{]|env_prefix", code.text):  # It is joined to a setting's name.
-                        ends |= {word.upper() for word in code.words}
-                    certainty = Certainty.POSSIBLE if _ANY_VARIABLE.search(code.text) else Certainty.CERTAIN
-                    found[prefix] = Owner(name.lower(), ends, certainty)
+                if prefix == f"{name}_" or len(self._ends_after(prefix)) > 2:
+                    found[prefix] = Owner(name.lower(), self._ends_after(prefix) | self._joined_to(prefix), certainty)
         return found
+
+    def _ends_after(self, prefix: str) -> set[str]:
+        return {word.removeprefix(prefix) for word in self.code.words if word.startswith(prefix)} - {""}
+
+    def _joined_to(self, prefix: str) -> set[str]:
+        """Any word of the source, if that makes variables of the prefix and its settings' names."""
+        is_joined = re.search(rf"[\"']{prefix}?[\"'{{]|env_prefix", self.code.text)
+        return set(map(str.upper, self.code.words if is_joined else ()))
 
     def unknown_variables(self, text: str, start: int) -> Iterator[Problem]:
         """A problem for each environment variable that has the project's prefix and is not in its source."""
@@ -86,11 +87,14 @@ class Subject:
                 yield Problem(span, found.rule, match[0], found.owner, right, self.code.where(right))
 
 
-def _clauses_with_a_default(block: Block, raw: str) -> Iterator[re.Match[str]]:
-    """The clauses that speak of a default or a constant, and a row's cells in a column of defaults."""
-    is_default = cue("exact_default", None).search
-    if is_default(raw) or "` is" in raw:
-        yield from (found for found in _CLAUSE.finditer(raw) if is_default(found[0]) or _CONSTANT.match(found[0]))
-    if block.cell:
-        cells = zip(block.cell.table.rows[0], re.finditer(r"(?:\\\||[^|])+", raw.rstrip()), strict=False)
-        yield from (cell for label, cell in cells if is_default(label))
+def _default_clauses(raw: str) -> list[re.Match[str]]:
+    """The clauses that speak of a default or a constant."""
+    clauses = _CLAUSE.finditer(raw) if names_a_default(raw) or "` is" in raw else ()
+    return [found for found in clauses if names_a_default(found[0]) or _CONSTANT.match(found[0])]
+
+
+def _default_cells(block: Block, raw: str) -> list[re.Match[str]]:
+    """A row's cells in a column of defaults."""
+    labels = block.cell.table.rows[0] if block.cell else ()
+    cells = zip(labels, re.finditer(r"(?:\\\||[^|])+", raw.rstrip()), strict=False)
+    return [cell for label, cell in cells if names_a_default(label)]

@@ -43,6 +43,9 @@ class Value(NamedTuple):
     path: str = ""
     """Its dotted name, if it is reached from the library's name without a call."""
 
+    def inner(self, name: str, thing: Object | None) -> "Value":
+        return Value(thing, self.certainty, path=self.path and f"{self.path}.{name}")
+
 
 _UNKNOWN = Value(None, Certainty.POSSIBLE)
 
@@ -143,10 +146,9 @@ class Usage:
 
     def unbound(self, name: str) -> Value | None:
         """What a name means that the page never sets: a library, a class of it, or `client` for a `Client`."""
-        if name in self._own or hasattr(builtins, name):
-            return None
-        if library := self._library(name):
-            return library
+        return None if name in self._own or hasattr(builtins, name) else self._library(name) or self._class(name)
+
+    def _class(self, name: str) -> Value | None:
         things = self._api.named.get(name[0].upper() + name[1:], [])
         classes = [thing for thing in things if isinstance(thing, Class) and thing.parent is thing.module]
         if len(classes) != 1:
@@ -161,12 +163,9 @@ class Usage:
         return None if certainty is None else Value(package, certainty, path=name)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
-        at = self._starts[node.lineno] + node.col_offset
         base = f"{'.' * node.level}{node.module}" if isinstance(node, ast.ImportFrom) else ""
         for alias in node.names:
-            start = self._starts[alias.lineno] + alias.col_offset
-            places = [(word[0], at + len("from ") + word.start()) for word in re.finditer(r"^\.|\w+", base)]
-            places += [(word[0], start + word.start()) for word in re.finditer(r"\w+", alias.name)]
+            places = _parts_of(base, self._offset(node) + len("from ")) + _parts_of(alias.name, self._offset(alias))
             value = top = self._library(places[0][0])
             for name, place in places[1:]:
                 value = self.member(value, name, place, imported=True)
@@ -177,10 +176,9 @@ class Usage:
         for imported, required, library in _WHOLE_IMPORT.findall(source):
             self._variables[imported or required] = self._library(library)
         for match in _NAMED_IMPORTS.finditer(source):
+            library, at = self._library(match[2]), start + match.start(1)
             for name in re.finditer(r"(?:type )?(\w+)(?:(?: as|:) (\w+))?", match[1]):
-                value = self.member(
-                    self._library(match[2]), name[1], start + match.start(1) + name.start(1), imported=True
-                )
+                value = self.member(library, name[1], at + name.start(1), imported=True)
                 self._variables[name[2] or name[1]] = value and _UNKNOWN
         return spaced_out(_WHOLE_IMPORT, source)
 
@@ -188,25 +186,26 @@ class Usage:
         """The member of that name. If there is none, that is noted as a problem at `start`."""
         if not holder or not isinstance(holder.thing, Module | Class | None):
             return None
-        api, path = self._api, holder.path and f"{holder.path}.{name}"
-        if holder.thing and (found := api.member(holder.thing, name)):
-            return (
-                self._typed(found, holder)
-                if isinstance(found, Attribute)
-                else Value(found, holder.certainty, path=path)
-            )
-        if name.startswith("__") or not (imported or self._must_exist(holder, name)):
-            return None
+        if holder.thing and (found := self._api.member(holder.thing, name)):
+            return self._typed(found, holder) if isinstance(found, Attribute) else holder.inner(name, found)
+        return self._lacking(holder, name, start) if self._must_exist(holder, name, imported) else None
+
+    def _lacking(self, holder: Value, name: str, start: int) -> Value | None:
+        """Note the problem. In a library that is known only by its words, a name among those leads on."""
+        api = self._api
         owner = api.members(holder.thing) if holder.thing else Owner(holder.path, api.code.defined, holder.certainty)
         problems = api.code.doubt("unknown-name", name, start, owner.at_most(holder.certainty))
         self.problems += problems
-        return None if problems or holder.thing else holder._replace(path=path)
+        return None if problems or holder.thing else holder.inner(name, None)
 
-    def _must_exist(self, holder: Value, name: str) -> bool:
+    def _must_exist(self, holder: Value, name: str, imported: bool) -> bool:
         """Whether the holder must have the name. The page or other code may add it, or it may end a file's name."""
-        if holder.path and (NOT_CODE.fullmatch(name) or f'"{holder.path}.{name}' in self._api.code.text):
-            return False
-        return not (name in self._own or name in self._api.set_from_outside or (not holder.thing and name in _BUILT_IN))
+        is_added = name in self._own or name in self._api.set_from_outside or (not holder.thing and name in _BUILT_IN)
+        return not name.startswith("__") and (imported or not (is_added or self._is_a_label(holder.path, name)))
+
+    def _is_a_label(self, path: str, name: str) -> bool:
+        """Whether a dotted name is that of a file or a host, or is a string in the source."""
+        return bool(path and (NOT_CODE.fullmatch(name) or f'"{path}.{name}' in self._api.code.text))
 
     def _call(self, node: ast.Call) -> Value | None:
         called = self._visit(node.func)
@@ -214,12 +213,17 @@ class Usage:
         # `partial(fetch, timeout=1)` and its like pass their keywords on.
         target = called or (first and first.thing and first._replace(certainty=Certainty.POSSIBLE))
         if target and not target.is_instance:
-            owner = self.signature(target)
-            self.called.append(owner)
-            for name, keyword in ((keyword.arg, keyword) for keyword in node.keywords if keyword.arg):
-                start = self._starts[keyword.lineno] + keyword.col_offset
-                self.problems += self._api.code.doubt("unknown-keyword", name, start, owner)
+            self._check_keywords(node, self.signature(target))
         return called and self._result(called)
+
+    def _check_keywords(self, node: ast.Call, owner: Owner) -> None:
+        self.called.append(owner)
+        for keyword in node.keywords:
+            if keyword.arg:
+                self.problems += self._api.code.doubt("unknown-keyword", keyword.arg, self._offset(keyword), owner)
+
+    def _offset(self, node: ast.keyword | ast.alias | ast.stmt) -> int:
+        return self._starts[node.lineno] + node.col_offset
 
     def signature(self, called: Value) -> Owner:
         if isinstance(called.thing, Function | Class):
@@ -252,6 +256,11 @@ class Usage:
         if value and isinstance(enter, Function) and not re.search(r"return self$", self._api.source(enter), re.M):
             return self._typed(enter, value)
         return value
+
+
+def _parts_of(dotted: str, start: int) -> list[tuple[str, int]]:
+    """Each part of a dotted name with its offset. A relative import's first part is its dot."""
+    return [(word[0], start + word.start()) for word in re.finditer(r"^\.|\w+", dotted)]
 
 
 def _instance(kind: Object | None, certainty: Certainty) -> Value:
