@@ -33,18 +33,21 @@ def parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     top.add_argument("--version", action="version", version=f"critic-mcp {__version__}")
-    top.set_defaults(command="serve", http=False, host=None, port=None)
+    top.set_defaults(module="serve", http=False, host=None, port=None)
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        """`module` is the one of this package whose `run` carries the command out."""
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(module=module)
+        return added
 
-    serve = command("serve", "Serve MCP over stdio or HTTP.")
+    serve = command("serve", "serve", "Serve MCP over stdio or HTTP.")
     serve.add_argument("--http", action="store_true", help="serve Streamable HTTP at /mcp")
     serve.add_argument("--host", help="default 127.0.0.1; any other machine's access needs a token")
     serve.add_argument("--port", type=int, help="default 8000")
 
-    verify = command("verify", "Check claims, a file, or standard input.")
+    verify = command("verify", "tools", "Check claims, a file, or standard input.")
     verify.add_argument("claims", nargs="*", metavar="CLAIM")
     verify.add_argument("--file", type=Path, action=_Once, help="one file to check; - is standard input")
     verify.add_argument("--text", action=_Once, help="a text to check")
@@ -52,13 +55,14 @@ def parser() -> argparse.ArgumentParser:
     _add_references(verify)
     _add_shared(verify)
 
-    _add_check(command("check", "Check files and folders, with a line and column for each problem. Made for CI."))
+    summary = "Check files and folders, with a line and column for each problem. Made for CI."
+    _add_check(command("check", "check.command", summary))
 
-    search = command("search", "Answer a question from evidence.")
+    search = command("search", "tools", "Answer a question from evidence.")
     search.add_argument("question", nargs="?", metavar="QUESTION", help="- is standard input")
     _add_shared(search)
 
-    answer = command("answer", "Write or check an answer, and revise it until a critic accepts it.")
+    answer = command("answer", "tools", "Write or check an answer, and revise it until a critic accepts it.")
     answer.add_argument("question", nargs="?", metavar="QUESTION", help="- is standard input")
     answer.add_argument("--draft", metavar="TEXT", help="your own answer")
     answer.add_argument("--file", type=Path, action=_Once, help="a file with your own answer; - is standard input")
@@ -67,19 +71,17 @@ def parser() -> argparse.ArgumentParser:
     answer.add_argument("--strict", action="store_true", help="exit 1 unless the answer is accepted")
     _add_shared(answer)
 
-    doctor = command("doctor", "Check the set-up with free calls.")
-    doctor.add_argument(
-        "--language", action="append", metavar="CODE", help="download the local models for this language"
-    )
-    config = command("config", "Print a client's configuration, or install it.")
+    doctor = command("doctor", "doctor", "Check the set-up with free calls.")
+    doctor.add_argument("--language", action="append", metavar="CODE", help="download this language's local models")
+    config = command("config", "clients", "Print a client's configuration, or install it.")
     config.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
     config.add_argument("--install", action="store_true", help="merge it into the client's file, keeping a backup")
     config.add_argument(
         "--folder", type=Path, action="append", default=[], help="a folder whose files may be named in chat; repeatable"
     )
-    command("hook", "Check the reply that Claude Code's Stop hook puts on standard input.")
+    command("hook", "hook", "Check the reply that Claude Code's Stop hook puts on standard input.")
 
-    token = command("token", "Manage the named tokens in CRITIC_TOKENS_FILE.")
+    token = command("token", "tokens", "Manage the named tokens in CRITIC_TOKENS_FILE.")
     actions = token.add_subparsers(dest="action", required=True)
     add = actions.add_parser("add", help="make a token and print it, once")
     add.add_argument("name")

@@ -28,10 +28,8 @@ def progress(files: int | None = None) -> Iterator[Callable[..., None]]:
         bar.update(task, description=one_line(message), completed=done)
         if not console.is_terminal and time.monotonic() - logged >= _LOG_INTERVAL:
             logged = time.monotonic()
-            print(
-                f"Checked {bar.tasks[0].completed} of {files} files. " * bool(files) + one_line(message),
-                file=sys.stderr,
-            )
+            count = f"Checked {bar.tasks[0].completed} of {files} files. " if files else ""
+            print(count + one_line(message), file=sys.stderr)
 
     with bar if console.is_terminal else nullcontext():
         yield say

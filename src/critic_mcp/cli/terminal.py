@@ -132,9 +132,8 @@ class _Page:
             else:
                 self.line(number, label(language, "quoted", text=last.quote), "cyan")
             stances = ", ".join(dict.fromkeys(label_of(language, "stance", i.stance) for i in group[1:] or group))
-            self.line(
-                " " * len(number), f"{stances}; {wording.where(last, language)} {last.url or ''}", text_style="dim"
-            )
+            source = f"{stances}; {wording.where(last, language)} {last.url or ''}"
+            self.line(" " * len(number), source, text_style="dim")
 
     def _table(self, rows: Sequence[Evidence]) -> None:
         table = Table(box=None, show_header=False, pad_edge=False)

@@ -67,13 +67,16 @@ def _arguments(options: argparse.Namespace, file: Path | None, unread: list[str]
     nothing_given = not any((file, arguments[main], arguments.get(prose), options.resume))
     if arguments[main] in ("-", ["-"]) or (nothing_given and not sys.stdin.isatty()):
         arguments |= {main: None} | {piped: _input_text(_PIPE, options.max_seconds, unread)}
-    if not file:
-        return arguments
+    return arguments | _from_file(file, arguments, prose, unread) if file else arguments
+
+
+def _from_file(file: Path, arguments: dict[str, Any], prose: str, unread: list[str]) -> dict[str, Any]:
+    """The argument that `--file` stands for. `prose` names the one that takes a whole text."""
     if arguments.get("claims") or arguments[prose]:
-        raise InputError(f"Give --file or {main if arguments.get('claims') else '--' + prose}, not both.")
-    if "claims" in fields and os.path.isfile(file):  # noqa: PTH113  The engine then gives each claim its line or page.
-        return arguments | {"file": str(file)}
-    return arguments | {prose: _input_text(file, options.max_seconds, unread)}
+        raise InputError(f"Give --file or {'claims' if arguments.get('claims') else '--' + prose}, not both.")
+    if prose == "text" and os.path.isfile(file):  # noqa: PTH113  The engine then gives each claim its line or page.
+        return {"file": str(file)}
+    return {prose: _input_text(file, arguments["max_seconds"], unread)}
 
 
 def _check_output(html: Path, inputs: list[Path], resumed: bool) -> None:

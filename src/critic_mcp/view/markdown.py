@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from critic_mcp.documents.escaping import escaped, inert, one_line, printable
 from critic_mcp.languages.phrases import label, label_of
@@ -36,30 +37,32 @@ def markdown(result: Result, in_full: str | None = None) -> str:
     language = result.asked.language
     lines = [f"{one_line(result.summary) if result.pending else escaped(result.summary)}", ""]
     lines += (*_warnings(result.warnings, language), *_to_rule_on(result))
-    if isinstance(result, SearchResult | AnswerResult):
-        lines += (inert(result.answer), "")
-    if isinstance(result, SearchResult) and not result.pending:
-        lines += (*_bullets(wording.search_remarks(result), language), "", *_sources(result.evidence, language), "")
-    if isinstance(result, AnswerResult):
-        shown = {evidence.id for claim in result.claims for evidence in claim.evidence}
-        others = [evidence for evidence in result.evidence if evidence.id not in shown]
-        lines += (*_bullets(wording.answer_remarks(result), language), *_sources(others, language), "")
-        lines += _claims(result, language)
     if isinstance(result, VerifyResult):
         lines += _verdicts(result, language, in_full)
+    elif isinstance(result, SearchResult | AnswerResult):
+        lines += (inert(result.answer), "", *_grounds(result, language))
     body = "\n".join(lines)
     if len(body) > _LONGEST:  # Only escaping can make the text longer than its JSON.
         body = f"{body[:_LONGEST]}\n\n{label(language, 'cut')}\n"
     return "\n".join((body, *_footer(result, language)))
 
 
+def _grounds(result: SearchResult | AnswerResult, language: str) -> Iterator[str]:
+    """What stands under an answer: how it was reached, and its quotes."""
+    if isinstance(result, AnswerResult):
+        shown = {evidence.id for claim in result.claims for evidence in claim.evidence}
+        others = [evidence for evidence in result.evidence if evidence.id not in shown]
+        yield from (*_bullets(wording.answer_remarks(result), language), *_quotes(others, language), "")
+        yield from _claims(result, language)
+    elif not result.pending:
+        yield from (*_bullets(wording.search_remarks(result), language), "", *_quotes(result.evidence, language), "")
+
+
 def sources_markdown(result: SourcesResult) -> str:
     lines = [escaped(result.summary), "", *_warnings(result.warnings, "en")]
     for source in result.sources:
-        lines += (
-            f"- {source.id} {escaped(source.title)}",
-            *(f"  - {s.id} {escaped(s.heading)}" for s in source.sections),
-        )
+        lines.append(f"- {source.id} {escaped(source.title)}")
+        lines += (f"  - {section.id} {escaped(section.heading)}" for section in source.sections)
     lines += (*_tables(result.tables, "en"), *_passages(result.passages, "en"), "")
     more = [label("en", "more", cursor=result.next_cursor)] if result.next_cursor else []
     return "\n".join((*lines, *more, label("en", "quotes_are_data")))
@@ -83,29 +86,33 @@ def _warnings(warnings: Sequence[str], language: str) -> Iterator[str]:
     return (_with_label(language, label(language, "warning"), warning) + "\n" for warning in warnings)
 
 
-def _to_rule_on(result: Result) -> Iterator[str]:
+def _to_rule_on(result: Result) -> list[str]:
     """The items that wait for the calling assistant, and the passages and tables that it may use."""
-    language, heading = result.asked.language, None
-    for item in result.pending:
-        if heading != (heading := (item.kind, item.subject)):
-            about = f" ({_with_label(language, label(language, 'subject'), item.subject)})" if item.subject else ""
-            yield f"{item.kind}{about}:"
-        yield from _item(item, language)
-    unseen = [one for one in result.skipped if one.text] if isinstance(result, VerifyResult) else []
-    if unseen:
-        yield from ("", label(language, "skipped_items"), *(f"#{one.id} {escaped(one.text or '')}" for one in unseen))
-    yield from (*_tables(result.tables, language), *_passages(result.passages, language))
-    if result.pending or result.passages or unseen:
-        yield ""
+    language, lines = result.asked.language, list[str]()
+    for (kind, subject), items in groupby(result.pending, lambda item: (item.kind, item.subject)):
+        about = f" ({_with_label(language, label(language, 'subject'), subject)})" if subject else ""
+        lines += (f"{kind}{about}:", *(line for item in items for line in _item(item, language)))
+    lines += (*_skipped_items(result), *_tables(result.tables, language), *_passages(result.passages, language))
+    return [*lines, ""] if lines else []
+
+
+def _skipped_items(result: Result) -> list[str]:
+    unseen = [f"#{one.id} {escaped(one.text)}" for one in getattr(result, "skipped", ()) if one.text]
+    return ["", label(result.asked.language, "skipped_items"), *unseen] if unseen else []
 
 
 def _item(item: Pending, language: str) -> Iterator[str]:
-    if item.kind == "draft":  # As a code block, which keeps a draft's lines and which nothing inside it can close.
-        yield from (f"#{item.id}", "", *(f"    {line}" for line in printable(item.text).splitlines()), "")
+    if item.kind == "draft":
+        yield from (f"#{item.id}", *_code_block(item.text))
     else:
         yield f"#{item.id} {escaped(item.text)}"
     if item.note:
         yield "- " + _with_label(language, label(language, "note"), item.note)
+
+
+def _code_block(text: str) -> list[str]:
+    """It keeps the text's lines, and nothing inside it can close it."""
+    return ["", *(f"    {line}" for line in printable(text).splitlines()), ""]
 
 
 def _passages(passages: Sequence[ShownPassage], language: str) -> Iterator[str]:
@@ -126,15 +133,18 @@ def _tables(tables: Sequence[ShownTable], language: str) -> Iterator[str]:
 
 
 def _verdicts(result: VerifyResult, language: str, in_full: str | None) -> Iterator[str]:
-    """The claims, the references and the corrected text."""
+    """The claims and the references."""
     plain = [claim for claim in result.claims if (in_full or result.pending) and _needs_no_attention(claim)]
     yield from _claims(result, language, leave_out={claim.id for claim in plain})
     yield from _references(result.references, language)
-    if result.pending:
-        return
+    if not result.pending:
+        yield from _closing(result, plain, language, in_full)
+
+
+def _closing(result: VerifyResult, plain: list[Claim], language: str, in_full: str | None) -> Iterator[str]:
+    """The `plain` claims in brief, the corrected text, and what was left out."""
     if plain:
-        yield f"**{label(language, 'verified')}**"
-        yield from (*(_in_brief(claim) for claim in plain), "")
+        yield from (f"**{label(language, 'verified')}**", *map(_in_brief, plain), "")
     if not (in_full and len(result.corrected_text or "") > _SHORT_TEXT):
         yield from _corrected_text(result, language)
     yield from filter(None, (wording.skipped(result), in_full and label(language, "in_full", cursor=in_full)))
@@ -155,11 +165,14 @@ def _corrected_text(result: VerifyResult, language: str) -> Iterator[str]:
     is_one_page = len(result.claims) < sum(result.counts.model_dump().values())
     if not result.corrected_text or not (result.edits or (is_one_page and result.counts.contradicted)):
         return
+    left = label(language, "those_without_edit") if is_one_page else _unmended(result)
+    yield label(language, "corrected_text") + (f" ({label(language, 'left_in', claims=left)})" if left else "")
+    yield from _code_block(result.corrected_text)
+
+
+def _unmended(result: VerifyResult) -> str:
     edited = {edit.claim for edit in result.edits}
-    left = [f"#{claim.id}" for claim in result.claims if claim.verdict != "verified" and claim.id not in edited]
-    left = [label(language, "those_without_edit")] if is_one_page else left
-    yield label(language, "corrected_text") + (f" ({label(language, 'left_in', claims=', '.join(left))})" * bool(left))
-    yield from ("", *(f"    {line}" for line in printable(result.corrected_text or "").splitlines()), "")
+    return ", ".join(f"#{one.id}" for one in result.claims if one.verdict != "verified" and one.id not in edited)
 
 
 def _references(references: Sequence[Reference], language: str) -> Iterator[str]:
@@ -174,26 +187,25 @@ def _references(references: Sequence[Reference], language: str) -> Iterator[str]
 def _claims(result: VerifyResult | AnswerResult, language: str, leave_out: Collection[int] = ()) -> Iterator[str]:
     for claim in wording.problems_first(result.claims):
         if claim.reason != "needs_rulings" and claim.id not in leave_out:  # The first kind is among the pending items.
-            yield from (*_claim(result, claim, language), "")
+            yield from (*_claim_lines(result, claim, language), "")
 
 
-def _claim(result: VerifyResult | AnswerResult, claim: Claim, language: str) -> Iterator[str]:
+def _claim_lines(result: VerifyResult | AnswerResult, claim: Claim, language: str) -> Iterator[str]:
     explained = claim.verdict == "unchecked"  # Its explanation is its reason, in words.
     remarks = [label_of(language, "reason", claim.reason)] if claim.reason and not explained else []
     remarks += wording.places_of(claim, language, "page", "slide", "line")
     name = f"**#{claim.id} {label(language, claim.verdict)}**" + f" ({', '.join(remarks)})" * bool(remarks)
     yield _with_label(language, name, wording.with_lead_in(claim))
     yield f"- {escaped(claim.explanation)}"
-    yield from (*_bullets(wording.claim_remarks(result, claim), language), *_sources(claim.evidence, language))
+    yield from (*_bullets(wording.claim_remarks(result, claim), language), *_quotes(claim.evidence, language))
 
 
 def _bullets(remarks: Iterable[wording.Remark], language: str) -> Iterator[str]:
     return (f"- {_with_label(language, one.name, one.text)}" + f"<{one.url}>" * bool(one.url) for one in remarks)
 
 
-def _sources(evidence: Iterable[Evidence], language: str) -> Iterator[str]:
+def _quotes(evidence: Iterable[Evidence], language: str) -> Iterator[str]:
     for one in evidence:
-        quote = _with_label(
-            language, label_of(language, "stance", one.stance), label(language, "quoted", text=one.quote)
-        )
+        stance = label_of(language, "stance", one.stance)
+        quote = _with_label(language, stance, label(language, "quoted", text=one.quote))
         yield f"- [{one.id}] {quote} ({escaped(wording.where(one, language))})" + f" <{one.url}>" * bool(one.url)

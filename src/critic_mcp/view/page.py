@@ -10,7 +10,7 @@ from pathlib import Path
 from critic_mcp.languages.catalog import LANGUAGES, data, written_in
 from critic_mcp.languages.phrases import label
 from critic_mcp.results import Result
-from critic_mcp.view.resuming import NAMES, raised_caps, resume_command
+from critic_mcp.view.resuming import TOOLS, raised_caps, resume_command
 
 URI = "ui://critic-mcp/report.html"
 _SCRIPTS = ("elements.js", "markdown.js", "text.js", "evidence.js", "claims.js", "versions.js", "report.js", "host.js")
@@ -21,7 +21,7 @@ def meta(result: Result, with_text: bool) -> dict[str, str]:
     language, question, text = result.asked
     caps = "".join(f", {name}={value}" for name, value in raised_caps(result).items())
     told = {"language": language, "question": question, "text": text if with_text else None, "caps": caps}
-    told["tool"] = NAMES[type(result)].tool
+    told["tool"] = TOOLS[type(result)]
     return {f"critic-mcp/{name}": value for name, value in told.items() if value}
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 from pathlib import Path
-from typing import NamedTuple
 
 from critic_mcp.requests import TOOL_SECONDS, Caps
 from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
@@ -15,18 +14,8 @@ CAPS = {
 }
 """The argument behind each `stop_reason` that is a cap."""
 _USUAL = Caps(max_seconds=TOOL_SECONDS)
-
-
-class _Names(NamedTuple):
-    tool: str
-    command: str
-
-
-NAMES: dict[type[Result], _Names] = {
-    VerifyResult: _Names("verify_claims", "verify"),
-    SearchResult: _Names("bounded_search", "search"),
-    AnswerResult: _Names("critic_answer", "answer"),
-}
+TOOLS: dict[type, str] = {VerifyResult: "verify_claims", SearchResult: "bounded_search", AnswerResult: "critic_answer"}
+_COMMANDS: dict[type, str] = {VerifyResult: "verify", SearchResult: "search", AnswerResult: "answer"}
 
 
 def raised_caps(result: Result) -> dict[str, str]:
@@ -37,6 +26,6 @@ def raised_caps(result: Result) -> dict[str, str]:
 
 def resume_command(result: Result, html: Path | None = None) -> str:
     """The shell command that goes on with the run, and writes its page to `html` again."""
-    command = NAMES[type(result)].command
+    command = _COMMANDS[type(result)]
     flags = raised_caps(result) | ({"html": str(html)} if html else {}) | {"resume": result.run_id}
     return f"critic-mcp {command} " + " ".join(f"--{n.replace('_', '-')} {shlex.quote(v)}" for n, v in flags.items())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.code.conftest import block
+from tests.checks.code.conftest import COMMAND_LINE, block
 
 CLICK = """
 import click
@@ -88,3 +88,22 @@ def test_a_variable_may_be_built_from_a_settings_name(wrong):
         "tern/settings.py": 'class Settings(Base):\n    model_config = dict(env_prefix="TERN_")\n    log_level = 1'
     }
     assert list(wrong("Set `TERN_LOG_LEVEL` or `TERN_COLOUR`.", files)) == ["TERN_COLOUR"]
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        (f"{COMMAND_LINE}\nparser.parse_known_args()", "tern get --anything"),
+        (f"{COMMAND_LINE}\nget.add_argument('rest', nargs=argparse.REMAINDER)", "tern get --anything"),
+        (f"{COMMAND_LINE}\nfor name in (anything,): commands.add_parser(name)", "tern anything"),
+        (CLICK.replace("@main.group()", "@main.group(cls=DefaultGroup)"), "tern keys --force"),
+    ],
+)
+def test_a_parser_that_takes_more_than_it_spells_out_raises_only_near_misses(wrong, source, line):
+    assert list(wrong(block(f"{line}\ntern get --retrys 1", "sh"), {"tern/cli.py": source})) == ["--retrys"]
+
+
+def test_a_flags_wrong_default_quotes_its_own_line(problems):
+    source = "p.add_argument(\n  '--depth',\n  default=3)\nprint('--depth')"
+    [problem] = problems("`--depth` defaults to 4.", {"tern/cli.py": source})
+    assert [line.text for line in problem.cited] == ["default=3)"]

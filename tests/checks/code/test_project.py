@@ -12,7 +12,8 @@ def test_the_pages_packages_and_programs_are_found_from_any_folder(tmp_path):
         "src/wren/__init__.py": 'parser.add_argument("--fast")',
         "src/wren/new.py": "def broken(:",
         "examples/app/__init__.py": "",
-        ".venv/lib/other/__init__.py": "",
+        "env/pyvenv.cfg": "",
+        "env/lib/other/__init__.py": "",
     }
     write(tmp_path, files | dict.fromkeys(["README.md", "docs/a/b.rst", "docs/built/c.md", "src/notes.md"], ""))
     project = Project.find(tmp_path / "docs" / "a")

@@ -77,6 +77,11 @@ def test_a_problem_quotes_the_line_of_its_suggestion(problems):
     ]
 
 
+def test_an_inherited_suggestion_is_quoted_from_the_package_and_not_from_an_example(problems):
+    [problem] = problems(block("tern.Client().clsoe()"), {"examples/a.py": "def close(): ..."})
+    assert [line.file.name for line in problem.cited] == ["_client.py"]
+
+
 def test_another_language_is_checked_by_the_words_of_its_source(wrong):
     source = {"lib/index.js": "export function openQueue(size) {}\nexport class JobQueue { drainAll() {} }"}
     page = block('import { openQueue, closeQueue } from "tern";\nimport { anything } from "fs";', "js")

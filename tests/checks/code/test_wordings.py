@@ -60,6 +60,7 @@ def test_a_stale_page_is_found_however_it_is_worded(wrong, text, expected):
         "Call `tern.send_all(urls, pause_ms=60)`.",
         "We plan to add `tern.sync()`. In version 1, `tern.pull()` did that.",
         "`hops` is capped by the queue's length (default: 60).",
+        "It asks first unless `verify` is given. The default is `False`.",
         "Run `tern get`. Use `--rm` with Docker.",
         "Options of pytest:\n\n- `--verbose`: a\n- `--lf`: b",
         "`Client` calls the `write` method of the stream.",

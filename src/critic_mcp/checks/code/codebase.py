@@ -90,13 +90,20 @@ class Codebase:
     def where(self, name: str, place: tuple[Path, int] | None = None, *, defining: bool = True) -> tuple[Line, ...]:
         """The line that defines a name, or else the first that has it. The search starts at `place`."""
         word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
-        near = [(place[0], self.line(*place).span[0])] if place else []
-        files = [(file, 0) for file, text in self.texts.items() if name in text]
+        starts = self._starts(name, place)
         for pattern in (rf"(?:def|class) {word}", word)[not defining :] if name else ():
-            for file, start in near + files:
+            for file, start in starts:
                 if match := re.compile(pattern).search(self.texts[file], start):
                     return (self.line(file, self.texts[file].count("\n", 0, match.start()) + 1),)
         return ()
+
+    def _starts(self, name: str, place: tuple[Path, int] | None) -> list[tuple[Path, int]]:
+        """The files that have the name, each with an offset to search from: at `place`, in its package, elsewhere."""
+        starts = [(file, 0) for file, text in self.texts.items() if name in text]
+        if not place:
+            return starts
+        starts.sort(key=lambda start: not start[0].is_relative_to(place[0].parent))
+        return [(place[0], self.line(*place).span[0]), *starts]
 
     def line(self, file: Path, number: int) -> Line:
         text = self.texts[file]

@@ -2,6 +2,8 @@
 
 import argparse
 import asyncio
+from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
 from critic_mcp.checks.code.history import Earlier
@@ -61,17 +63,21 @@ def _files(
     config: Config, project: Project, excluded: Filter, scope: list[Path] | None, outcome: CheckRun
 ) -> list[Path]:
     """The files to check. Given a `scope`, a named file is skipped if it is excluded or lies outside that."""
-    paths = list(expanded(config.paths)) or [Path()]
     if config.groups == {"code"} and not config.paths and project.pages:
-        paths, scope = project.pages, []
+        return files_to_check(list(filterfalse(excluded, project.pages)), config.docs, excluded, outcome)
+    paths = list(expanded(config.paths)) or [Path()]
     files = files_to_check(paths, config.docs, excluded, outcome)
     if scope is not None:
-        folders = [path.resolve() for path in expanded(scope)]
-        return [f for f in files if not excluded(f) and (not scope or any(map(f.resolve().is_relative_to, folders)))]
+        return _within(scope, filterfalse(excluded, files))
     if not (files or outcome.errors):
         named = ", ".join(map(display_name, paths))
         raise InputError(f"There is no document to check in {named}. Name a file, or see what is ignored or excluded.")
     return files
+
+
+def _within(scope: list[Path], files: Iterable[Path]) -> list[Path]:
+    folders = [path.resolve() for path in expanded(scope)]
+    return [file for file in files if not scope or any(map(file.resolve().is_relative_to, folders))]
 
 
 def _finish(outcome: CheckRun, form: str, options: argparse.Namespace) -> None:

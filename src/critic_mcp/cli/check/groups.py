@@ -69,7 +69,6 @@ async def check_references(reports: Sequence[FileReport], settings: Settings, se
     """Look up each file's cited works, and report its citations that have no entry. An exempted entry still counts."""
     from critic_mcp.gather.references import looked_up
     from critic_mcp.ports import Call
-    from critic_mcp.references.citations import unlisted_warnings
     from critic_mcp.runtime.wiring import Wiring
 
     call = Call(Budget(Caps(max_seconds=seconds if seconds < math.inf else None)))
@@ -77,10 +76,16 @@ async def check_references(reports: Sequence[FileReport], settings: Settings, se
         for draft in filter(None, map(read_draft, reports)):
             for reference in await looked_up(draft.text, "en", wiring.catalogues, call):
                 _add_reference(reference, draft)
-            language = detect(draft.text)
-            for block in (block for block in blocks(draft.text, language) if block.kind != "code"):
-                for why in unlisted_warnings(draft.text[block.start : block.end], draft.document.text, language):
-                    draft.add("reference-unlisted", (block.start, block.end), block.text, why)
+            _add_unlisted(draft)
+
+
+def _add_unlisted(draft: CheckedFile) -> None:
+    from critic_mcp.references.citations import unlisted_warnings
+
+    language = detect(draft.text)
+    for block in (block for block in blocks(draft.text, language) if block.kind != "code"):
+        for why in unlisted_warnings(draft.text[block.start : block.end], draft.document.text, language):
+            draft.add("reference-unlisted", (block.start, block.end), block.text, why)
 
 
 def _add_reference(reference: Reference, draft: CheckedFile) -> None:

@@ -24,15 +24,16 @@ class Ignores:
 
 def read_ignores(text: str, is_markdown: bool) -> Ignores:
     """What the text's comments exempt. A comment that is shown as code, as in a manual, gives no order."""
-    found, off_at, next_line = Ignores(), 0, False
-    if not re.search(r"critic(?:-mcp)?:", text, re.I):
-        return found
-    masked = overwritten(text, code_spans(text), "x") if is_markdown else text
-    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", masked), 1):
-        order = ""
-        if comment := _COMMENT.search(line[1]):
-            order = comment["order"].lower().rstrip("-")
-            found.spans.append((line.start() + comment.start(), line.start() + comment.end()))
+    found = Ignores()
+    if re.search(r"critic(?:-mcp)?:", text, re.I):
+        _follow_orders(overwritten(text, code_spans(text), "x") if is_markdown else text, found)
+    return found
+
+
+def _follow_orders(text: str, found: Ignores) -> None:
+    off_at, next_line = 0, False
+    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", text), 1):
+        order = _order_in(line, number, found)
         off_at = {"off": off_at or number, "on": 0}.get(order, off_at)
         next_line |= order == "ignore"
         if off_at or (next_line and _COMMENT.sub("", line[1]).strip(" \t>")):
@@ -41,13 +42,20 @@ def read_ignores(text: str, is_markdown: bool) -> Ignores:
         if off_at:
             found.spans.append(line.span(1))
         found.whole_file |= order == "ignore-file"
-        if order not in ("", "ignore", "ignore-file", "off", "on"):
-            found.mistakes.append((number, f"`{order}` means nothing here. Write ignore, ignore-file, off or on."))
     if found.whole_file:
         found.lines = set(range(1, number + 1))
     elif off_at:
         found.mistakes.append((off_at, "No `on` follows this `off`, so the rest of the file is exempt. Add one."))
-    return found
+
+
+def _order_in(line: re.Match[str], number: int, found: Ignores) -> str:
+    """The order that the line's comment gives, if it has one. The comment is noted in `found`."""
+    if not (comment := _COMMENT.search(line[1])):
+        return ""
+    found.spans.append((line.start() + comment.start(), line.start() + comment.end()))
+    if (order := comment["order"].lower().rstrip("-")) not in ("ignore", "ignore-file", "off", "on"):
+        found.mistakes.append((number, f"`{order}` means nothing here. Write ignore, ignore-file, off or on."))
+    return order
 
 
 def without(text: str, spans: Iterable[Span]) -> str:
