@@ -16,7 +16,7 @@ from critic_mcp.references.entries import find
 from critic_mcp.references.model import Entry
 from critic_mcp.references.outline import AND, CAPITAL, ET_AL, PARTICLE, YEAR
 from critic_mcp.references.spelling import folded, is_named, plain_words
-from critic_mcp.results import Citation
+from critic_mcp.results import Citation, Stance
 
 _NAME = rf"{CAPITAL}(?:[^\W\d]|['’-](?!s\b))+"
 _PARTICLES = rf"(?:(?i:{PARTICLE}) ){{0,2}}"
@@ -151,7 +151,7 @@ def _what_it_says(work: list[Source], finding: Finding, written: str, language: 
     return "unread" if alike else "silent"
 
 
-def _stances_of(work: list[Source], finding: Finding) -> set[str]:
+def _stances_of(work: list[Source], finding: Finding) -> set[Stance]:
     ids = {source.id for source in work}
     return {quote.stance for quote in finding.quotes if quote.source in ids} - {"context"}
 

@@ -64,7 +64,7 @@ def items_in(text: str) -> list[Item]:
     for line in _lines_of_items(text):
         follows = items and not line.marked and re.fullmatch(r"[ \t]*\r?\n?[ \t>]*", text[items[-1].end : line.start])
         above = text[max(items[-1].start, line.start - LONGEST) : items[-1].end] if follows else ""
-        if above and _goes_on(above, line, text):
+        if above and _continues_item(above, line, text):
             items[-1].end = line.end
         else:
             items.append(line)
@@ -88,13 +88,13 @@ def _lines_of_items(text: str) -> Iterator[Item]:
             yield Item(start, start + len(words), label, marked, listed=bool(depth))
 
 
-def _goes_on(above: str, line: Item, text: str) -> bool:
+def _continues_item(above: str, line: Item, text: str) -> bool:
     """Whether the line is the rest of what is `above`. After a hanging indent, one at the margin is not."""
     ends_an_indent = text[line.start - 1] == "\n" and above.rpartition("\n")[2].startswith((" ", "\t"))
-    return not (ends_an_indent or _starts_another(_unwrapped(above), _unwrapped(text[line.start : line.end])))
+    return not (ends_an_indent or _starts_another(_plain_line(above), _plain_line(text[line.start : line.end])))
 
 
-def _unwrapped(text: str) -> str:
+def _plain_line(text: str) -> str:
     return " ".join(text[:LONGEST].replace("*", "").split())
 
 

@@ -17,7 +17,7 @@ def rows_of(quote: str) -> list[list[str]]:
     return list(map(row_cells, rows)) if all(map(_ROW.fullmatch, lines)) else []
 
 
-def in_words(quote: str) -> str:
+def cells_in_a_line(quote: str) -> str:
     """The quote for a single line: a table's cells with dots between them, and anything else as it is."""
     return "; ".join(" · ".join(row) for row in rows_of(quote)) or quote
 

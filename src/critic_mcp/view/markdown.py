@@ -52,10 +52,15 @@ def _grounds(result: SearchResult | AnswerResult, language: str) -> Iterator[str
     if isinstance(result, AnswerResult):
         shown = {evidence.id for claim in result.claims for evidence in claim.evidence}
         others = [evidence for evidence in result.evidence if evidence.id not in shown]
-        yield from (*_bullets(wording.answer_remarks(result), language), *_quotes(others, language), "")
+        yield from (*_bullets(wording.answer_remarks(result), language), *_quote_lines(others, language), "")
         yield from _claims(result, language)
     elif not result.pending:
-        yield from (*_bullets(wording.search_remarks(result), language), "", *_quotes(result.evidence, language), "")
+        yield from (
+            *_bullets(wording.search_remarks(result), language),
+            "",
+            *_quote_lines(result.evidence, language),
+            "",
+        )
 
 
 def sources_markdown(result: SourcesResult) -> str:
@@ -197,14 +202,14 @@ def _claim_lines(result: VerifyResult | AnswerResult, claim: Claim, language: st
     name = f"**#{claim.id} {label(language, claim.verdict)}**" + f" ({', '.join(remarks)})" * bool(remarks)
     yield _with_label(language, name, wording.with_lead_in(claim))
     yield f"- {escaped(claim.explanation)}"
-    yield from (*_bullets(wording.claim_remarks(result, claim), language), *_quotes(claim.evidence, language))
+    yield from (*_bullets(wording.claim_remarks(result, claim), language), *_quote_lines(claim.evidence, language))
 
 
 def _bullets(remarks: Iterable[wording.Remark], language: str) -> Iterator[str]:
     return (f"- {_with_label(language, one.name, one.text)}" + f"<{one.url}>" * bool(one.url) for one in remarks)
 
 
-def _quotes(evidence: Iterable[Evidence], language: str) -> Iterator[str]:
+def _quote_lines(evidence: Iterable[Evidence], language: str) -> Iterator[str]:
     for one in evidence:
         stance = label_of(language, "stance", one.stance)
         quote = _with_label(language, stance, label(language, "quoted", text=one.quote))

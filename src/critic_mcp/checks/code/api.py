@@ -105,7 +105,7 @@ class Api:
     def named(self) -> dict[str, list[Object]]:
         """Every class, function, method and attribute, by its own name."""
         found = defaultdict(list)
-        for thing in (thing for package in self.packages.values() for thing in _descendants(package)):
+        for thing in (thing for package in self.packages.values() for thing in _defined_in(package)):
             found[thing.name].append(thing)
         return dict(found)
 
@@ -247,8 +247,8 @@ def _lineage(holder: Object) -> list[Object]:
     return [holder]
 
 
-def _descendants(holder: Object) -> Iterator[Object]:
+def _defined_in(holder: Object) -> Iterator[Object]:
     for member in holder.members.values():
         if isinstance(member, Object):
             yield member
-            yield from () if member.is_function else _descendants(member)
+            yield from () if member.is_function else _defined_in(member)

@@ -98,9 +98,9 @@ class Defaults:
         # The kinds must agree, since a default of None often stands for a value that is worked out later.
         if set(map(type, values)) != {type(stated.value)} or len(set(values)) > 1 or not stated.fits(name):
             return None
-        (first, last), right = stated.span, _as_written(values[0])
+        (first, last), right = stated.span, _value_in_words(values[0])
         problem = Problem((start + first, start + last), "wrong-default", clause[first:last], name, right, tuple(lines))
-        return Compared(problem, right.lower() == _as_written(stated.value).lower())
+        return Compared(problem, right.lower() == _value_in_words(stated.value).lower())
 
     def _option(self, words: list[str], item: str, owners: Sequence[Owner]) -> tuple[str, list[_Default]]:
         """The option that one of the words names, with its defaults. The others must name what it is in."""
@@ -167,5 +167,5 @@ class Defaults:
         return ...
 
 
-def _as_written(value: object) -> str:
+def _value_in_words(value: object) -> str:
     return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)

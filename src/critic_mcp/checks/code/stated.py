@@ -44,12 +44,12 @@ class Stated(NamedTuple):
 
 def stated_in(clause: str, language: str) -> Stated | None:
     """The clause's value, if it has just one. A last code span is taken for a string if there is nothing else."""
-    found = [*_literals(clause), *_stated_figures(clause, language)]
+    found = [*_stated_literals(clause), *_stated_figures(clause, language)]
     found = found or [Stated(last[1], last.span(1), last.span()) for last in _LAST_SPAN.finditer(clause)]
     return found[0] if len(found) == 1 and found[0].value is not ... else None
 
 
-def _literals(clause: str) -> Iterator[Stated]:
+def _stated_literals(clause: str) -> Iterator[Stated]:
     for match in _LITERAL.finditer(clause):
         word = {"true": True, "false": False, "none": None}.get(str(match[2]).lower()) if match[2] else match[1]
         value = Decimal(match[3].replace("_", "")) if match[3] else word

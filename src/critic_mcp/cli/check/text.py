@@ -10,7 +10,7 @@ from critic_mcp.checks.code.problems import CODE_RULES
 from critic_mcp.cli.check.findings import CheckRun, Diagnostic, SourceQuote
 from critic_mcp.cli.check.paths import display_name
 from critic_mcp.documents.escaping import one_line
-from critic_mcp.view.grids import in_words
+from critic_mcp.view.grids import cells_in_a_line
 
 _MOST_QUOTES = 2
 _LONGEST_QUOTE = 300
@@ -30,7 +30,7 @@ def described(finding: Diagnostic) -> list[tuple[str, str]]:
 
 
 def _quote_with_source(quote: SourceQuote) -> str:
-    words = one_line(in_words(quote.text))
+    words = one_line(cells_in_a_line(quote.text))
     words = words if len(words) <= _LONGEST_QUOTE else f"{words[: _LONGEST_QUOTE - 1]}…"
     has_line = quote.file and quote.line
     source = f"{display_name(Path(quote.file or ''))}:{quote.line}" if has_line else quote.url or quote.source

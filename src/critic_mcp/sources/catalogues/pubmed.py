@@ -21,7 +21,11 @@ def _read_summary(item: dict[str, Any], pmid: str) -> Work:
     identifiers = {one["idtype"]: one["value"] for one in item.get("articleids", ())}
     return work(
         item["title"].removesuffix("."),
-        [_name_of(one["name"]) for one in item.get("authors", ()) if one.get("authtype") != "CollectiveName"],
+        [
+            _initials_and_surname(one["name"])
+            for one in item.get("authors", ())
+            if one.get("authtype") != "CollectiveName"
+        ],
         [item.get(date, "")[:4] for date in ("pubdate", "epubdate")],
         [item.get("fulljournalname"), item.get("source")],
         doi=identifiers.get("doi"),
@@ -30,7 +34,7 @@ def _read_summary(item: dict[str, Any], pmid: str) -> Work:
     )
 
 
-def _name_of(written: str) -> tuple[str, str]:
+def _initials_and_surname(written: str) -> tuple[str, str]:
     """The initials and the surname in "Lind BJ"."""
     surname, _, initials = written.rpartition(" ")
     return (initials, surname) if surname else ("", written)
