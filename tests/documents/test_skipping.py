@@ -162,3 +162,8 @@ def test_an_unticked_box_asserts_nothing(form):
     found = statements(form, "en")
     assert [each.text.rstrip(".") for each in found if each.block.asserted] == ["The flat has an alarm"]
     assert all(each.skipped for each in found if not each.block.asserted)
+
+
+@pytest.mark.parametrize("step", ["Click Sync to copy the files.", "You should descale the kettle every month."])
+def test_a_step_of_instructions_is_a_claim(step):
+    assert reasons(step) == [None]

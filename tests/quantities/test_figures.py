@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from critic_mcp.quantities.compare import agrees, holds, missing, rivals, stated_figures
 from critic_mcp.quantities.dates import read_date
 from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.spelled import in_words
 
 CLOCK_AND_LIMITS = [":", " pm", " h", " Uhr", "up to ", "at least ", "er", " à "]
 LANGUAGES = st.sampled_from(["en", "es", "de", "fr"])
@@ -116,6 +117,10 @@ def test_a_figure_is_a_span_of_its_text_and_never_both_holds_and_rivals(noise, l
         ("nearly two-thirds of them", "40%", "rivals"),
         ("es:la mitad de ellos", "50%", "holds"),
         ("the nineteenth century", "1867", "holds"),
+        ("the twenty-first century", "2014", "holds"),
+        ("es:la vigésima primera", "21st", "holds"),
+        ("es:03/04/2021", "3 April 2021", "holds"),
+        ("12.25.2020", "25 December 2020", "holds"),
         ("up to 100 MB", "up to 25 MB", "rivals"),
         ("up to 25 MB", "up to 100 MB", "rivals"),
         ("no more than 100 MB", "a maximum of 25 MB", "rivals"),
@@ -254,3 +259,11 @@ def test_a_search_hits_date_is_read_in_any_language(text, day):
 )
 def test_a_computed_value_agrees_differs_or_is_in_doubt(stated, value, expected):
     assert agrees(figures(stated)[0], Decimal(value)) is expected
+
+
+@pytest.mark.parametrize(
+    ("digits", "language", "words"),
+    [("1", "en", "one"), ("21", "en-GB", "twenty-one"), ("7", "de", "sieben"), ("1", "es", None), ("100", "en", None)],
+)
+def test_a_small_number_has_a_word_unless_that_depends_on_its_noun(digits, language, words):
+    assert in_words(digits, language) == words

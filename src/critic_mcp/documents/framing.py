@@ -22,7 +22,7 @@ SOURCES = (
     r"(?: <source_qualifier>(?=[,.:;)\]]| <source_qualifier>|$)){0,2})"
 )
 """A template for the sources as a text speaks of them: "the given passages", "documents 1 and 2"."""
-_CITED = rf"(?i:<see_also|according_to> )?(?:{SOURCES}(?: ?: [^()\[\]]{{1,120}})?|{_WORK}(?:; {_WORK}){{0,9}})"
+_CITED = rf"(?i:<before_a_source|according_to> )?(?:{SOURCES}(?: ?: [^()\[\]]{{1,120}})?|{_WORK}(?:; {_WORK}){{0,9}})"
 _CITATION = rf"{_MARK}|[(\[]{_CITED}[)\]]|(?<=[a-z] )\({_NUMBERS}\)(?=[.!?]?$)"
 _OPENING = rf"(?:^|(?<=[,:] ))(?:<according_to> {SOURCES}[,:]? (?<=[,:] )|{SOURCES} <reports_that> )"
 _ASIDE = rf",? <according_to> {SOURCES}(?:,|(?=[.!?:]?$))"

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from critic_mcp.languages.cues import cue
+from critic_mcp.languages.cues import compiled
+from critic_mcp.languages.tokens import ONLY_LETTERS
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.notation import notation
+from critic_mcp.quantities.notation import alternatives, locale_of, notation
+from critic_mcp.quantities.spelled import ordinal_words
 
 ISO = re.compile(r"(1\d{3}|20\d\d)(?:-(0[1-9]|1[0-2])(?:-([0-3]\d)(?:[ T][\d:.+-]+Z?)?)?|\.0)?")
 _FISCAL_YEAR = re.compile(r"\b[FC]Y ?(?:20)?(\d\d)\b")
@@ -82,12 +84,21 @@ def _years_and_days(text: str, language: str) -> Iterator[Dated]:
     yield from (Dated(*match.span(), Period(2000 + int(match[1]))) for match in _FISCAL_YEAR.finditer(text))
 
 
+@lru_cache(maxsize=128)
+def _quarter(number: int, language: str) -> re.Pattern[str]:
+    """Matches "Q1", "1st quarter", "first-quarter" and "1. Quartals"."""
+    names = {locale_of(code).quarters["format"]["wide"][number].split()[-1] for code in ("en", language)}
+    rank = rf"{alternatives(ordinal_words(number, language))}|{number}(?:<ordinal_suffix>|\.)"
+    return compiled(rf"\b(?:[QT]{number}|{number}[QT]|(?:{rank})[ -](?:{alternatives(names)})s?)\b", language)
+
+
 def _quarters_and_months(text: str, language: str) -> Iterator[Dated]:
     for quarter in range(1, 5):
-        pattern = rf"\b(?:[QT]{quarter}|{quarter}[QT])\b|{cue(f'exact_quarter_{quarter}', language).pattern}"
-        yield from (Dated(*match.span(), Period(quarter=quarter)) for match in re.finditer(pattern, text, re.I))
+        yield from (
+            Dated(*match.span(), Period(quarter=quarter)) for match in _quarter(quarter, language).finditer(text)
+        )
     months = notation(language).months
-    for word in re.finditer(r"[^\W\d_]{3,}", text):
+    for word in ONLY_LETTERS.finditer(text):
         # Many short names of months are ordinary words too: "may", "mar".
         if word[0].lower() in months and any((word[0].istitle(), len(word[0]) > 3, word[0] in ("mai", text))):
             yield Dated(*word.span(), _of_day(0, months[word[0].lower()], 0))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import pairwise
 
 from text_to_num import text2num
 from unicode_rbnf import FormatPurpose, RbnfEngine
@@ -88,11 +88,15 @@ def _speller(code: str) -> RbnfEngine:
     return RbnfEngine.for_language(code)
 
 
+def ordinal_words(rank: int, language: str) -> set[str]:
+    """Each way to spell an ordinal in a language, and in English."""
+    return _forms(rank, FormatPurpose.ORDINAL, "en") | _forms(rank, FormatPurpose.ORDINAL, written_in(language))
+
+
 @lru_cache(maxsize=32)
 def _ordinals(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
     """A pattern for the ordinals in words, and the rank of each."""
-    wanted = product({"en", written_in(language)}, range(1, _LAST_ORDINAL + 1))
-    ranks = {words: rank for code, rank in wanted for words in _forms(rank, FormatPurpose.ORDINAL, code)}
+    ranks = {words: rank for rank in range(1, _LAST_ORDINAL + 1) for words in ordinal_words(rank, language)}
     return re.compile(rf"\b(?:{alternatives(ranks)})\b", re.I), ranks
 
 

@@ -123,3 +123,9 @@ def test_a_row_that_adds_up_those_above_is_marked():
     cells = [("{Site}", "{Staff}"), ("{Karsk}", "{4}"), ("{Both}", '<fldSimple instr=" =SUM(ABOVE) ">{4}</fldSimple>')]
     table = "".join(f"<tr><tc><p>{label}</p></tc><tc><p>{value}</p></tc></tr>" for label, value in cells)
     assert lines(word(f"<tbl>{table}</tbl>")) == ["Site|Staff", "Karsk|4", "Both ∑|4"]
+
+
+def test_a_link_keeps_its_address_over_all_its_runs():
+    data = word('<p>{See }<hyperlink r:id="out">{H}' + run('<vertAlign val="subscript"/>', "2") + "</hyperlink></p>")
+    link = '<Relationship Id="out" Type="a/hyperlink" Target="https://a.example"/>'
+    assert lines(changed(data, ("</Relationships>", f"{link}</Relationships>"))) == ["See [H₂](https://a.example)"]

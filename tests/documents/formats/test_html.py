@@ -76,3 +76,18 @@ def test_a_section_does_not_end_a_table_of_mixed_values():
     table = """<table><tr><th>Feature<th>Lite<th>Pro<tr><td>Seats<td>3<td>10
         <tr><td colspan=3>Support<tr><td>Email<td>Yes<td>Yes<tr><td>Phone<td>No<td>Yes"""
     assert lines(table, ".html") == ["Feature|Lite|Pro", "Seats|3|10", "Support||", "Email|Yes|Yes", "Phone|No|Yes"]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ('<a href="https://a.example">H<sub>2</sub>O <code>x</code></a>.', ["[H₂O `x`](https://a.example)."]),
+        ('It cost $40<sup><a href="#n">1</a><b>2</b></sup>', ["It cost $40¹²"]),
+        ("Page<button><b>1</b></button><button>2</button>3", ["Page 1 2 3"]),
+        ("<h2>The<br>mill</h2>It shut.<br>It sank.", ["## The mill", "It shut.", "It sank."]),
+        ("In <select><option hidden selected>none yet<option>Cork</select>", ["In none yet"]),
+        ("<table><tr><th>Plan<th>Fee<tr hidden><td>Old<td>5<tr><td>Pro<td>9", ["Plan|Fee", "Pro|9"]),
+    ],
+)
+def test_inline_elements_keep_their_words_together_or_apart(page, expected):
+    assert lines(page, ".html") == expected

@@ -151,3 +151,10 @@ def test_wrapped_cells_grouped_columns_and_leaders_are_read():
 def test_a_cropped_or_turned_page_loses_no_words(more, turn):
     page = [turn, at(72, 100, "It holds 2 litres."), "1 g", at(72, 200, "It is free.")]
     assert lines(pdf(page, more=more)) == ["It holds 2 litres."]
+
+
+def test_a_ruled_cell_that_spans_rows_or_columns_holds_for_each():
+    across = [rule(66, 86, 460, 86), rule(66, 104, 460, 104), rule(214, 122, 460, 122), rule(66, 140, 460, 140)]
+    down = [rule(x, 86, x, 140) for x in (66, 214, 460)] + [rule(330, 86, 330, 122)]
+    table = rows(100, "Town|Pier|Berth", "Karsk|East|Deep", "|West", lefts=(72, 220, 340))
+    assert lines(pdf(across + down + table)) == ["Town|Pier|Berth", "Karsk|East|Deep", "Karsk|West|West"]

@@ -32,3 +32,13 @@ def test_toml_tables_and_arrays_keep_their_lines():
     site = {"piers": [3, 4], "owner": {"name": "Ann", "since": "1998-05-01"}}
     assert json.loads(document.text) == {"mill": {"site": site}}
     assert [place(document, words).line for words in ("3,", "4", "Ann")] == [3, 4, 6]
+
+
+def test_of_several_merged_mappings_the_earlier_wins():
+    record = json.loads(read("a: &a {x: 1}\nb: &b {x: 2, y: 2}\nc:\n  <<: [*a, *b]\n", ".yaml").text)
+    assert record["c"] == {"x": 1, "y": 2}
+
+
+def test_a_hash_inside_a_string_is_no_comment():
+    for text, suffix in (("a: |\n  # not one\nb: 1\n", ".yml"), ('a = """\n# not one"""\nb = 1\n', ".toml")):
+        assert json.loads(read(text, suffix).text) == {"a": "# not one", "b": 1}

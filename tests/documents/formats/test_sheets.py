@@ -279,3 +279,17 @@ def test_a_word_in_place_of_a_figure_starts_no_new_table():
 @pytest.mark.parametrize("text", ["☐,It has a lift.\n☒,It has a yard.\n", "It has a lift.,☐\nIt has a yard.,☒\n"])
 def test_a_checklist_laid_out_as_a_table_keeps_each_box_with_its_statement(text):
     assert lines(text, ".csv") == ["☐ It has a lift.", "☒ It has a yard."]
+
+
+def test_an_open_spreadsheet_repeats_and_merges_cells():
+    def cell(text, more=""):
+        return f"<table:table-cell {more}><text:p>{text}</text:p></table:table-cell>"
+
+    rows = [
+        cell("Town") + cell("Pier") + cell("Berth"),
+        cell("Karsk", 'table:number-rows-spanned="2"') + cell("East", 'table:number-columns-repeated="2"'),
+        "<table:covered-table-cell/>" + cell("West") + '<table:table-cell office:value-type="error"/>',
+    ]
+    data = open_sheet("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
+    assert lines(data)[1:] == ["Town|Pier|Berth", "Karsk|East|East", "Karsk|West|"]
+    assert "Q1!C3" in read(data).warnings[0]
