@@ -147,6 +147,7 @@ def catalogues(check, monkeypatch):
             [
                 work("Tidal scour around timber piers", "Ada Lind", doi="10.5555/scour"),
                 work("Mussel growth on harbour walls", "Ivo Strand", doi="10.5555/mussel", retracted=True),
+                work("Eels climb weirs at night", "Eva Roth", doi="10.5555/eels", concern=True),
             ]
         )
         for name, address in served.settings.items():
@@ -189,6 +190,14 @@ def test_verify_looks_references_up_if_asked_and_a_faulty_one_fails_strict(comma
     assert code == 0 and "NOT LOOKED UP" in output and "(line 1)" in output and not catalogues.requests
     code, output, _ = command(*arguments, "--references")
     assert code == 1 and "✓ FOUND" in output and "✗ RETRACTED" in output
+
+
+def test_an_expression_of_concern_is_told_first_and_is_no_retraction(command, check, catalogues):
+    write("eels.md", "References\n\ndoi:10.5555/scour\n\ndoi:10.5555/eels\n")
+    code, _, errors = check("eels.md", "--select", "references")
+    assert code == 0 and "warning: eels.md:5: Its publisher has issued an expression of concern." in errors
+    output = command("verify", "--file", "eels.md", "--docs", "sources", "--references")[1]
+    assert output.index("expression of concern") < output.index("10.5555/scour") and "RETRACTED" not in output
 
 
 def test_the_web_for_claims_is_no_request_to_look_references_up(check, catalogues, rig):

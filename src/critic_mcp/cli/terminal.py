@@ -33,7 +33,7 @@ def show(result: Result, command: str) -> None:
     if isinstance(result, VerifyResult | AnswerResult):
         for claim in wording.problems_first(result.claims):
             page.claim(claim, wording.claim_remarks(result, claim))
-    for reference in result.references if isinstance(result, VerifyResult) else ():
+    for reference in wording.references_of(result):
         page.reference(reference)
     page.remarks(Remark("warning", label(result.asked.language, "warning"), warning) for warning in result.warnings)
     page.line("", f"{_closing_line(result, command)} {wording.skipped(result)}", text_style="bold")
@@ -106,7 +106,7 @@ class _Page:
         mark, style = _MARKS[_REFERENCE_MARKS.get(reference.status, "contradicted")]
         self.line(f"{mark} {label_of(self._language, 'reference', reference.status).upper()}  ", reference.text, style)
         for problem in reference.problems:
-            self.line("    ", problem)
+            self.line("    ", problem, text_style="yellow")
         if record := reference.record:
             self.remarks([Remark("step", label(self._language, "record"), record.title, record.url or "")], "    ")
         self._console.print()

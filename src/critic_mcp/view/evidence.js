@@ -69,7 +69,7 @@ function referenceList({ references = [] }, host) {
     el("li", {},
       signed(toneOf(reference), capitalised(labelOf("reference", reference.status))),
       el("p", { dir: "auto" }, reference.text),
-      reference.problems.map((problem) => el("p", { class: "quiet" }, problem)),
+      reference.problems.map((problem) => el("p", {}, problem)),
       reference.record && el("p", { class: "quiet" }, labelled(label("record")), link(reference.record.url, recordWords(reference.record), host))))));
 }
 

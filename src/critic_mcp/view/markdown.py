@@ -141,7 +141,7 @@ def _verdicts(result: VerifyResult, language: str, in_full: str | None) -> Itera
     """The claims and the references."""
     plain = [claim for claim in result.claims if (in_full or result.pending) and _needs_no_attention(claim)]
     yield from _claims(result, language, leave_out={claim.id for claim in plain})
-    yield from _references(result.references, language)
+    yield from _references(wording.references_of(result), language)
     if not result.pending:
         yield from _closing(result, plain, language, in_full)
 
@@ -181,7 +181,7 @@ def _unmended(result: VerifyResult) -> str:
 
 
 def _references(references: Sequence[Reference], language: str) -> Iterator[str]:
-    for reference in sorted(references, key=lambda reference: not reference.problems):
+    for reference in references:
         yield _with_label(language, f"**{label_of(language, 'reference', reference.status)}**", reference.text)
         yield from (f"- {escaped(problem)}" for problem in reference.problems)
         if reference.record and reference.record.url and reference.problems:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from critic_mcp.languages.phrases import label, label_of
-from critic_mcp.results import AnswerResult, Claim, Evidence, Result, SearchResult, Span, VerifyResult
+from critic_mcp.results import AnswerResult, Claim, Evidence, Reference, Result, SearchResult, Span, VerifyResult
 
 _PROBLEMS_FIRST = ("contradicted", "unverifiable", "unchecked", "verified")
 _CRITERIA = {True: ("verified", "met"), False: ("contradicted", "not_met"), None: ("unchecked", "not_judged")}
@@ -34,6 +34,11 @@ def places_of(item: Claim | Evidence, language: str, *units: str) -> list[str]:
 
 def problems_first(claims: Sequence[Claim]) -> list[Claim]:
     return sorted(claims, key=lambda claim: _PROBLEMS_FIRST.index(claim.verdict))
+
+
+def references_of(result: Result) -> list[Reference]:
+    """Those with a problem first. One that is `found` may have one too, such as an expression of concern."""
+    return sorted(getattr(result, "references", ()), key=lambda reference: not reference.problems)
 
 
 def with_lead_in(claim: Claim) -> str:
