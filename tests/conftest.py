@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -33,6 +34,7 @@ for name in list(os.environ):
 # Many container images forbid bytecode files, and each process that a test starts would then compile every library.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+gc.set_threshold(50_000, 20, 100)  # As the command line does.
 
 
 @pytest.hookimpl(tryfirst=True)

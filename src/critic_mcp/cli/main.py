@@ -1,5 +1,6 @@
 """The `critic-mcp` command. Each command imports only what it needs, so that the server starts quickly."""
 
+import atexit
 import gc
 import io
 import os
@@ -16,6 +17,7 @@ from critic_mcp.errors import CriticError
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # A long text makes millions of small objects, and sweeping them took half of its time.
     gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)  # Sweeping the libraries' objects on the way out took a fifth of a short command.
     options = parse_command(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
