@@ -56,7 +56,7 @@ async def main(calls: int) -> None:
             ours = await calls_a_second(
                 url, "verify_claims", [{"claims": [opened(f"Zq{n}a")]} for n in range(min(600, calls))]
             )
-    with http_server({}, command=[sys.executable, "-c", BARE + _SERVE_BARE]) as (_, url):
+    with http_server({}, script=BARE + _SERVE_BARE) as (_, url):
         bare = await calls_a_second(url, "echo", [{"text": "hello"}] * min(2000, calls))
     print(f"one replica: {ours:.0f} one-claim calls a second; bare SDK server {bare:.0f}; ratio {ours / bare:.2f}")
 

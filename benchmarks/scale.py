@@ -1,17 +1,20 @@
 """Time and memory at usual and ten times usual size: `python -m benchmarks.scale`.
 
 Each case gets a fresh, warmed server, and memory is the rise in its peak. The model is scripted and
-instant, so what is timed is our own work; the local judge would add a fixed time for each claim.
+instant, and the time is the server's CPU time, so it is our own work; the local judge would add a fixed time for each
+claim. With an argument, such as `sentences`, only the cases whose names have that word are run.
 """
 
 import asyncio
 import random
+import sys
 import time
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from benchmarks.rigging import peak_megabytes, rigged, server_process
-from tests.harness import Rig, call
+from tests.harness import QUICK_MODEL, Rig, call
 from tests.world import opened, page
 
 _WORDS = ["market", "harbour", "school", "library", "railway", "orchard", "museum", "festival", "garden", "tower"]
@@ -23,10 +26,17 @@ def _fact(number: int) -> str:
     return f"The {name} {chance.choice(_WORDS)} opened in {1900 + number % 120} beside the old {chance.choice(_WORDS)}."
 
 
-def _text(words: int) -> Callable[[Rig], dict[str, Any]]:
-    facts = [_fact(number) for number in range(words // 10)]
+def _text(sentences: int, in_files: bool) -> Callable[[Rig], dict[str, Any]]:
+    """The sentences are cut short, so that 4,000 fit in one call."""
+    facts = [_fact(number).partition(" beside")[0] + "." for number in range(sentences)]
     text = "\n\n".join(" ".join(facts[start : start + 5]) for start in range(0, len(facts), 5))
-    return lambda rig: {"text": text, "documents": facts}
+
+    def prepare(rig: Rig) -> dict[str, Any]:
+        for start in range(0, sentences, 20) if in_files else ():
+            (rig.home.parent / "docs" / f"{start}.md").write_text("\n\n".join(facts[start : start + 20]))
+        return {"text": text} if in_files else {"text": text, "documents": facts}
+
+    return prepare
 
 
 def _files(count: int) -> Callable[[Rig], dict[str, Any]]:
@@ -56,18 +66,24 @@ def _nested(depth: int) -> str:
     return "".join(f"{'  ' * level}- {_fact(level)}\n" for level in range(depth))
 
 
+def _cpu_seconds() -> float:
+    return sum(server_process().cpu_times()[:4])
+
+
 async def measure(name: str, prepare: Callable[[Rig], dict[str, Any]], again: bool = False) -> None:
-    with rigged() as rig:
+    if not all(word in name for word in sys.argv[1:]):
+        return
+    with rigged(**QUICK_MODEL) as rig:
         (rig.home.parent / "docs").mkdir()
         rig.env["CRITIC_DOCS"] = str(rig.home.parent / "docs")
         arguments = prepare(rig)
         async with rig.client("stdio") as client:
-            await call(client, claims=[opened("Karsk")], documents=[opened("Karsk")], max_seconds=900)
+            await call(client, text=opened("Karsk"), documents=[opened("Karsk")], max_seconds=900)
             before = peak_megabytes(server_process())
             for label in (name, f"{name}, unchanged")[: 1 + again]:
-                started = time.perf_counter()
+                started = _cpu_seconds()
                 result = await call(client, **arguments, max_seconds=900, max_cost_usd=100)
-                seconds, rise = time.perf_counter() - started, peak_megabytes(server_process()) - before
+                seconds, rise = _cpu_seconds() - started, peak_megabytes(server_process()) - before
                 print(f"| {label} | {seconds:.1f} s | {rise:.0f} MB | {result['counts']['verified']} |", flush=True)
 
 
@@ -91,10 +107,11 @@ async def deadline() -> None:
 
 
 async def main() -> None:
-    await deadline()
-    print("| Input | Time | Memory | Verified |")
-    for words in (2_000, 20_000):
-        await measure(f"{words:,} words", _text(words))
+    if not sys.argv[1:]:
+        await deadline()
+    print("| Input | CPU time | Memory | Verified |")
+    for in_files, count in product((False, True), (400, 4_000)):
+        await measure(f"{count:,} sentences, against {'files' if in_files else 'documents'}", _text(count, in_files))
     for count in (1_000, 10_000):
         await measure(f"{count:,} files", _files(count), again=True)
     for size in (200_000, 2_000_000):

@@ -3,8 +3,8 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
+import time
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from critic_mcp.server.app import CriticServer
 from critic_mcp.settings import Settings
 from tests import offline
+from tests.forks import MAIN, forked
 from tests.standins import models as model_stand_in
 from tests.standins import scavio as scavio_stand_in
 
@@ -48,21 +49,13 @@ async def pages(client, first, tool="verify_claims"):
 
 
 @contextmanager
-def http_server(env, *flags, command=(*COMMAND, "serve", "--http", "--port", "0"), log=None):
+def http_server(env, log=None, script=MAIN):
     """A server process and its address. What it logs goes to the file `log`."""
-    with subprocess.Popen([*command, *flags], env=os.environ | env, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            line = process.stderr.readline()
-            assert "/mcp" in line, line + process.stderr.read()
-            with Path(log or os.devnull).open("w") as sink:
-                drain = subprocess.Popen(["cat"], stdin=process.stderr, stdout=sink)
-            with drain:
-                try:
-                    yield process, re.search(r"http://\S+", line)[0]
-                finally:
-                    process.kill()
-        finally:
-            process.kill()
+    with forked(["serve", "--http", "--port", "0"], env, log=log, script=script) as (process, _, errors):
+        while not (address := re.search(r"http://\S+/mcp", errors.read_text())):
+            assert process.is_alive(), errors.read_text()
+            time.sleep(0.01)
+        yield process, address[0]
 
 
 class Rig:
@@ -112,14 +105,10 @@ class Rig:
         raise failure
 
     def cli(self, *arguments, stdin=b"", **env):
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            env=os.environ | self.env | env,
-            input=stdin,
-            capture_output=True,
-            timeout=120,
-        )
-        return done.returncode, done.stdout.decode(), done.stderr.decode()
+        """The exit code, output and error output of a command."""
+        with forked(arguments, self.env | env, stdin) as (process, output, errors):
+            process.join(120)
+            return process.exitcode, output.read_bytes().decode(), errors.read_bytes().decode()
 
 
 def outside_tool(name):

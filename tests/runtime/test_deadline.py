@@ -7,7 +7,7 @@ import psutil
 
 from critic_mcp import Critic
 from critic_mcp.tools import claims as listing
-from tests.harness import call, pages
+from tests.harness import QUICK_MODEL, call, pages
 from tests.standins.base import Stall, until
 from tests.world import PLACES, bridges, claims, opened, verdicts
 
@@ -25,7 +25,7 @@ async def test_after_a_kill_the_same_call_pays_for_nothing_that_was_finished(rig
         said.append(message)
 
     rig.web.fault = lambda seen: Stall() if "Odrin" in str(seen.body) else None
-    rig.env["CRITIC_SEARCH_CONCURRENCY"] = "3"
+    rig.env |= QUICK_MODEL | {"CRITIC_SEARCH_CONCURRENCY": "3"}
     async with rig.client("stdio") as client:
         running = asyncio.create_task(client.call_tool("verify_claims", arguments, progress_callback=on_progress))
         await until(lambda: "2 of 3 settled" in said or running.done(), 240)

@@ -8,7 +8,7 @@ import sys
 import httpx
 import pytest
 
-from tests.harness import ToolFailed, call, http_server
+from tests.harness import QUICK_MODEL, ToolFailed, call, http_server
 from tests.standins.base import Stall, until
 from tests.world import bridges, claims, opened, verdicts
 
@@ -19,6 +19,7 @@ EVERY_WAY = pytest.mark.parametrize(
 
 @EVERY_WAY
 async def test_a_client_gets_verdicts_and_progress_and_can_cancel(rig, transport, mode):
+    rig.env |= QUICK_MODEL if mode == "legacy" else {}
     rig.web.serve(bridges())
     progress = []
 

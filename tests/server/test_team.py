@@ -2,9 +2,6 @@
 
 import asyncio
 import json
-import os
-import subprocess
-import sys
 import tracemalloc
 from contextlib import ExitStack
 
@@ -22,6 +19,7 @@ from critic_mcp.server.app import CriticServer
 from critic_mcp.server.bodies import ValueCounter
 from critic_mcp.server.http import build_app
 from critic_mcp.settings import Settings
+from tests.forks import forked
 from tests.harness import QUICK_MODEL, ToolFailed, call, http_server
 from tests.standins.base import Stall, until
 from tests.storm import storm
@@ -84,7 +82,7 @@ async def test_tokens_are_hashed_private_revocable_and_logged_without_text(rig, 
         with pytest.raises(aiohttp.ClientResponseError, match="401"):
             await post(session, url, token, claims=claims(1))
     log = (tmp_path / "log").read_text()
-    lines = [json.loads(line) for line in log.splitlines()]
+    lines = [json.loads(line) for line in log.splitlines()[1:]]
     assert [(line["caller"], line["status"], line["searches"]) for line in lines[:2]] == [
         ("ada", "complete", 1),
         ("bo", "error", 0),
@@ -166,7 +164,8 @@ async def test_a_full_server_refuses_at_once_and_sigterm_returns_resumable_work(
     process.terminate()
     partial = await running
     assert (partial["stop_reason"], verdicts(partial)) == ("interrupted", ["verified", "unchecked", "unchecked"])
-    assert await asyncio.to_thread(process.wait, 20) == 0
+    await asyncio.to_thread(process.join, 20)
+    assert process.exitcode == 0
     rig.web.fault = lambda seen: None
     _, url = stack.enter_context(http_server(rig.env))
     assert verdicts(await post(session, url, ada, resume=partial["run_id"])) == ["verified"] * 3
@@ -281,7 +280,9 @@ async def main():
         await client.call_tool("verify_claims", {"claims": ["The Velmora footbridge opened in 2019."]})
 asyncio.run(main())
 """
-    spans = subprocess.check_output([sys.executable, "-c", script], env=os.environ | rig.env, text=True)
+    with forked([], rig.env, script=script) as (process, output, _):
+        process.join(120)
+        spans = output.read_text()
     assert all(
         words in spans for words in ('"critic.call"', '"critic.search"', '"critic.model"', '"critic.searches": 1')
     )

@@ -8,7 +8,7 @@ import pytest
 from critic_mcp.reasoners.local import models
 from tests.harness import call
 from tests.standins.base import Stall
-from tests.world import claims, opened, page, verdicts
+from tests.world import bridges, claims, opened, page, verdicts
 
 PREMISE = (
     "Georgia is known as the Peach State and is the largest producer of peaches in the United States. According to "
@@ -57,6 +57,7 @@ async def test_a_model_still_downloading_gives_a_partial_result_that_resumes(loc
 
 
 def test_a_failed_download_names_the_model_and_the_way_out(local_rig, tmp_path):
+    local_rig.web.serve(bridges())
     code, _, error = local_rig.cli("verify", *claims(1), HF_HUB_CACHE=str(tmp_path / "hub"), HF_HUB_OFFLINE="1")
     assert code == 2 and "DeBERTa" in error and "ANTHROPIC_API_KEY" in error and "Traceback" not in error
 
