@@ -44,7 +44,7 @@ async def test_a_lead_settles_a_claim_in_one_free_search_even_if_its_figure_is_w
     ("text", "language", "searches", "queries"),
     [
         ("American actor Ada Quill won 3 awards in Karsk.", "en", 5, ["ada quill", "american"]),
-        ("Odrin was conquered by Tessaly in 1410.", "en", 5, ["odrin tessaly", "odrin"]),
+        ("Odrin was conquered by Tessaly in 1410.", "en", 5, ["odrin", "tessaly"]),
         ("Odrin was conquered by Tessaly in 1410.", "en", 1, ["odrin"]),
         ("Velmora footbridge towers height 1990", "en", 5, ["velmora footbridge towers height", "velmora"]),
         ("the boiling point of ethanol is low", "en", 5, ["boiling point", "boiling"]),

@@ -38,6 +38,7 @@ class CodeEvidence:
         self._text, self._language = text, language
         self._sources: dict[Path, Source] = {}
         self._asked: set[str] = set()
+        self._unscanned = text
 
     def add(self, sources: Iterable[Source]) -> None:
         """Whole documents, or whole files of the library."""
@@ -59,7 +60,7 @@ class CodeEvidence:
         return new
 
     def _wanted(self, claims: Sequence[Claim]) -> Iterator[str]:
-        text = "\n".join((self._text, *(claim.text for claim in claims if not claim.block)))
+        text, self._unscanned = "\n".join((self._unscanned, *(claim.text for claim in claims if not claim.block))), ""
         yield from (*map("".join, LIBRARY.findall(text)), *re.findall(r"`\.?(\w+)\(", text))
         for claim in filter(_gives_a_value, claims):
             yield from NAME.findall(" ".join(re.findall(r"`[^`]+`|\b\w+_\w+|--[\w-]+", claim.text)))

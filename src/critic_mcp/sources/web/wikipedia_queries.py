@@ -14,8 +14,8 @@ _MOST_WORDS = 4
 def short_queries(text: str, language: str, searches: int) -> list[str]:
     """At most two queries, the second for when the first finds nothing.
 
-    The surest is the name of the subject alone, since a false or reworded claim has its other words wrong. Something
-    narrower is tried first only when `searches` leaves room for both.
+    The surest is the name of the subject alone, since a false or reworded claim has its other words wrong. Key words
+    are tried first only when `searches` leaves room for both.
     """
     # A lone capitalised word is often no subject: "American", "March", the first word of a sentence.
     named = sorted(_words_of_names(text, language), key=lambda words: len(words) < 2)
@@ -26,8 +26,6 @@ def short_queries(text: str, language: str, searches: int) -> list[str]:
     ladder = [*named[:2], plain[:2] or tokens(text), plain[:1]]
     if searches > 1 and content.issuperset(tokens(text)):
         ladder.insert(0, plain)  # Key words already, which somebody chose.
-    elif searches > 1 and len(named) > 1 and len(named[0]) == 1:
-        ladder.insert(0, named[0] + named[1])
     queries = (" ".join(word[:60] for word in words[:_MOST_WORDS]) for words in ladder if words)
     return list(dict.fromkeys(queries))[: 2 if searches > 1 else 1]
 
