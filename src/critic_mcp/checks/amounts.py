@@ -69,7 +69,7 @@ def rule(claim: Claim, pairs: Sequence[Pair], working: str, cited: Sequence[Cite
     changes = {pair.stated: _in_place_of(pair.stated, pair.found, claim.language) for pair in wrong}
     # An edit is offered only if the evidence has the new figure as the author would write it.
     new = changes[wrong[0].stated]
-    return contradiction(claim, changes, working if working.endswith(f" {new}") else f"{working} → {new}", cited)
+    return wrong_figures(claim, changes, working if working.endswith(f" {new}") else f"{working} → {new}", cited)
 
 
 def refute(claim: Claim, pair: Pair, working: str) -> Outcome:
@@ -78,7 +78,7 @@ def refute(claim: Claim, pair: Pair, working: str) -> Outcome:
     return rule(claim, [pair], working)
 
 
-def contradiction(claim: Claim, changes: Mapping[Figure, str], working: str, cited: Sequence[Cited] = ()) -> Outcome:
+def wrong_figures(claim: Claim, changes: Mapping[Figure, str], working: str, cited: Sequence[Cited] = ()) -> Outcome:
     """The verdict that each figure should be other words. A lone, plain one is mended."""
     (old, new), *others = changes.items()
     is_plain = old.bound in ("exact", "about") and not (old.spelled or others)
@@ -90,9 +90,8 @@ def contradiction(claim: Claim, changes: Mapping[Figure, str], working: str, cit
 
 def _require_plainly_wrong(stated: Figure, found: Amount, others: Sequence[Amount]) -> None:
     """Abstain if rounding, another reading of the claim, or a unit that one side leaves unsaid could make it true."""
-    require(
-        *(is_true_of(stated, own) is False for own in (found, *others) if own is found or in_unit(own, stated.unit))
-    )
+    require(is_true_of(stated, found) is False)
+    require(*(is_true_of(stated, own) is False for own in others if in_unit(own, stated.unit)))
     small, large = sorted((abs(stated.value), abs(found.value)))
     if PLAIN in (found.unit, stated.unit) and small:
         limit = _ANOTHER_UNIT if stated.unit.dimension.islower() else _ANOTHER_SCALE
@@ -104,9 +103,9 @@ def _in_place_of(stated: Figure, amount: Amount, language: str) -> str:
     found = given(in_unit(amount, stated.unit))
     if stated.spelled or stated.bound not in ("exact", "about"):
         return numeral(found.value, language) + "%" * (found.unit == PERCENT)
-    places = _places(given(read_number(stated.digits, notation(language).decimal_mark)))
+    places = _decimals(given(read_number(stated.digits, notation(language).decimal_mark)))
     value = found.value / stated.step.scaleb(places)
-    exact = _places(value.normalize())
+    exact = _decimals(value.normalize())
     places = max(places, exact if exact <= places + 2 else 2 - value.adjusted() - (places == 0 and abs(value) >= 1))
     before, _, after = stated.text.partition(stated.digits)
     lead, space, sign = re.sub("[-−]", "", before).rpartition(" ")
@@ -114,14 +113,14 @@ def _in_place_of(stated: Figure, amount: Amount, language: str) -> str:
     return f"{lead}{space}{'-' * (value < 0)}{sign}{number}{after}"
 
 
-def _places(number: Decimal) -> int:
+def _decimals(number: Decimal) -> int:
     return max(0, -int(number.as_tuple().exponent))
 
 
 def numeral(value: Decimal, language: str, places: int | None = None, grouped: bool = True) -> str:
     """A number as the language writes it. Without `places`, it keeps up to four decimals, or three digits."""
     if places is None:
-        places = min(_places(value.normalize()), max(2, min(4, 5 - value.adjusted()), 2 - value.adjusted()))
+        places = min(_decimals(value.normalize()), max(2, min(4, 5 - value.adjusted()), 2 - value.adjusted()))
     text = f"{value.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):{',' * grouped}.{places}f}"
     return text if notation(language).decimal_mark == "." else text.translate(str.maketrans(",.", ".,"))
 

@@ -66,9 +66,8 @@ def name_in_sql(found: Sourced, names: dict[str, str]) -> str:
 def _new_name(found: Sourced, taken: set[str]) -> str:
     nearest = sql_name(found.table.title.rpartition(". ")[2])
     name = _RESERVED.sub("my_", sql_name(_bare_title(found.source)) or nearest or "data")
-    return unused(
-        f"{name}_{nearest.strip('_')}" if name.lower() in taken and nearest not in ("", name) else name, taken
-    )
+    is_longer = name.lower() in taken and nearest not in ("", name)
+    return unused(f"{name}_{nearest.strip('_')}" if is_longer else name, taken)
 
 
 def shown_table(found: Sourced, names: dict[str, str]) -> ShownTable:

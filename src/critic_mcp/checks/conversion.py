@@ -27,9 +27,8 @@ def check(claim: Claim, material: Material) -> Outcome | None:
 
 def _of_two(claim: Claim, stated: tuple[Figure, Figure]) -> Outcome:
     (first, second), text, dimension = stated, claim.text, stated[0].unit.dimension
-    require(
-        first.unit != second.unit, second.unit.dimension == dimension, {first.bound, second.bound} <= {"exact", "about"}
-    )
+    require(first.unit != second.unit, second.unit.dimension == dimension)
+    require({first.bound, second.bound} <= {"exact", "about"})
     rule_out(dimension == "duration" and (first.unit.factor > _MONTH) != (second.unit.factor > _MONTH))
     value, ratio = convert(first.value, first.unit, second.unit), first.unit.factor / second.unit.factor
     working = f"{first.text} {equals(value, claim.language)}{second.text.partition(second.digits)[2]}"

@@ -1,10 +1,11 @@
 """All that a check may look at: the checked text, and the evidence for one claim."""
 
+import operator
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from critic_mcp.checks.catalogue import Sourced
 from critic_mcp.checks.code.evidence import CodeEvidence
@@ -17,15 +18,14 @@ from critic_mcp.quantities.figure import Figure
 from critic_mcp.tables.model import Column, Table
 from critic_mcp.tables.reading import tables_in
 
-T = TypeVar("T")
-
 
 class Draft:
     """The checked text."""
 
     def __init__(self, text: str, language: str) -> None:
         self.text, self.language = text, language
-        self._derived: dict[object, Any] = {}
+        self.once: Callable[..., Any] = cache(operator.call)
+        """Calls a function, and keeps what it works out for the text's other claims."""
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -51,13 +51,6 @@ class Draft:
         start, step = claim.text.rfind(column.cells[row]), written.step * (amount.value or 1) / (written.value or 1)
         figure = replace(written, start=start, end=start + written.end, value=amount.value, step=step, unit=amount.unit)
         return table, row, column, figure
-
-    def once(self, work: Callable[..., T], *arguments: object) -> T:
-        """What a check works out for the whole text is kept for the text's other claims."""
-        if (work, arguments) not in self._derived:
-            self._derived[work, arguments] = work(*arguments)
-        found: T = self._derived[work, arguments]
-        return found
 
 
 class Material(NamedTuple):

@@ -8,9 +8,8 @@ from functools import partial
 from critic_mcp.checks.amounts import Pair, amounts_in, equals, numeral, refute, rule
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Cited, Claim, Outcome, attempts, require, rule_out, sole
-from critic_mcp.checks.wording import Wording, said, senses, words_of
+from critic_mcp.checks.wording import Wording, said, senses, split_words
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.languages.tokens import Token
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PERCENT, PLAIN
 from critic_mcp.tables.model import Amount
@@ -22,7 +21,9 @@ def check(claim: Claim, material: Material) -> Outcome:
     quantity = _Quantity(claim, sole(set(stated) - set(prices)))
     if len(prices) == 2:  # "20 seats at $16 each come to $340". Right arithmetic does not verify the price.
         rate = sole([price for price in prices if quantity.is_rate(price, claim)])
-        require(*(word.start < stated[0].start and word.text[0].isupper() for word in quantity.other_words(wording)))
+        require(
+            *(word[0].isupper() and word in claim.text[: stated[0].start] for word in quantity.other_words(wording))
+        )
         return refute(claim, *quantity.times(rate, sole(set(prices) - {rate})))
     rule_out(quantity.is_rate(sole(prices), claim))
     outcomes = attempts(partial(_from_source, claim, quantity, sole(prices)), material.passages)
@@ -32,7 +33,7 @@ def check(claim: Claim, material: Material) -> Outcome:
 class _Quantity:
     def __init__(self, claim: Claim, figure: Figure) -> None:
         require(figure.bound == "exact", figure.unit != PERCENT, figure.value > 1)
-        words = words_of(claim.text[figure.end :])[:1] if figure.unit == PLAIN else words_of(figure.text)[-1:]
+        words = split_words(claim.text[figure.end :])[:1] if figure.unit == PLAIN else split_words(figure.text)[-1:]
         self.figure, self._language, self._noun = figure, claim.language, senses(sole(words).text, claim.language)
 
     def is_rate(self, price: Figure, where: Claim | Passage) -> bool:
@@ -43,10 +44,10 @@ class _Quantity:
         is_each = Wording(where.text, where.language).precedes(price.end, "each")
         return is_each or bool(senses(" ".join(nouns), where.language) & self._noun)
 
-    def other_words(self, wording: Wording) -> list[Token]:
+    def other_words(self, wording: Wording) -> list[str]:
         """Those that say more than that such things have a price."""
         words = wording.left("sum", "per", "each", "priced", "recurring")
-        return [word for word in words if not senses(word.text, wording.language) & self._noun]
+        return [word.text for word in words if not senses(word.text, wording.language) & self._noun]
 
     def times(self, rate: Figure, total: Figure) -> tuple[Pair, str]:
         periods = (0, 0) if self.figure.unit.dimension == "duration" else (rate.per_year, total.per_year)
@@ -58,21 +59,18 @@ class _Quantity:
 
 
 def _from_source(claim: Claim, quantity: _Quantity, total: Figure, passage: Passage) -> Outcome:
-    language, text, rate = claim.language, passage.text, sole(amounts_in(passage.text, passage.language))
+    language, rate = claim.language, sole(amounts_in(passage.text, passage.language))
     require(quantity.is_rate(rate, passage))
     (pair, working), wording = quantity.times(rate, total), Wording(claim.text, language, [quantity.figure, total])
-    mine = quantity.other_words(wording) + Wording(claim.subject or "unknown", language).left() * wording.says(
-        "pronoun"
-    )
-    require(*(senses(word.text, language) & senses(f"{passage.setting} {text}", language) for word in mine))
+    mine = quantity.other_words(wording)
+    if wording.says("pronoun"):
+        mine += quantity.other_words(Wording(claim.subject or "unknown", language))
+    require(*(senses(word, language) & senses(f"{passage.setting} {passage.text}", language) for word in mine))
     # The source's words may name another plan, or set a condition such as "billed annually".
-    claimed = senses(" ".join((passage.source.title, *(word.text for word in mine))), language)
-    extra = [
-        w
-        for w in quantity.other_words(Wording(text, passage.language, [rate]))
-        if not senses(w.text, language) & claimed
-    ]
-    require(*(said(passage.language, "billing").fullmatch(word.text) for word in extra))
+    claimed = senses(" ".join((passage.source.title, *mine)), language)
+    theirs = quantity.other_words(Wording(passage.text, passage.language, [rate]))
+    extra = [word for word in theirs if not senses(word, language) & claimed]
+    require(*map(said(passage.language, "billing").fullmatch, extra))
     doubts = (extra, not mine, rate.per_year != total.per_year, said(None, "discount").search(passage.source.text))
     header = [Cited(passage.source, passage.cell.table.row_spans[0], is_context=True)] if passage.cell else []
     return rule(claim, [pair], working, [*header, Cited(passage.source, (passage.start, passage.end))], not any(doubts))

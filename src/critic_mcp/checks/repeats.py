@@ -7,7 +7,7 @@ from contextlib import suppress
 from critic_mcp.checks.amounts import amounts_in
 from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Claim, Outcome, UnsureError, given, require, rule_out, sole
-from critic_mcp.checks.wording import Wording, said, senses, words_of
+from critic_mcp.checks.wording import Wording, said, senses, split_words
 from critic_mcp.documents.model import Block
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import proper_names
@@ -25,16 +25,12 @@ def check(claim: Claim, material: Material) -> Outcome:
     second = sole([own for own, figure in rest if rivals(figure, earlier) and rivals(earlier, figure)])
     sections = {heading for own in tellings if not said(language, "section").search(heading := own.nearest("heading"))}
     require(block in (first, second), tellings[block].text in claim.text, len(sections - {""}) <= 1)
-    later, explanation = (
-        tellings[second].text,
-        say(language, "exact_two_figures", other=sole({first, second} - {block}).text),
-    )
+    later, other = tellings[second].text, second if block is first else first
+    explanation, working = say(language, "exact_two_figures", other=other.text), f"{earlier.text} ≠ {later}"
     if block is first:
-        return Outcome(
-            "unverifiable", explanation, f"{earlier.text} ≠ {later}", (), None, (earlier.text,), None, "conflicting"
-        )
+        return Outcome("unverifiable", explanation, working, disputed=(earlier.text,), reason="conflicting")
     correction = say(language, "exact_stated_earlier", stated=later, found=earlier.text)
-    return Outcome("contradicted", explanation, f"{earlier.text} ≠ {later}", (), correction, (later,))
+    return Outcome("contradicted", explanation, working, correction=correction, disputed=(later,))
 
 
 def _tellings(draft: Draft) -> dict[int, dict[Block, Figure]]:
@@ -44,7 +40,7 @@ def _tellings(draft: Draft) -> dict[int, dict[Block, Figure]]:
     for block in (block for block in draft.blocks if block.kind == "sentence"):
         own = [*proper_names(block.text, draft.language), *(d.period for d in periods_in(block.text, draft.language))]
         with suppress(UnsureError):
-            figure = _only_figure(block.text, draft.language)
+            figure = _stated_fact(block.text, draft.language)
             # A sentence that names nothing is about what its paragraph named last.
             about = () if own else tuple(names[block.group])
             alike[_topic(block, figure, draft.language), about][block] = figure
@@ -52,7 +48,7 @@ def _tellings(draft: Draft) -> dict[int, dict[Block, Figure]]:
     return {block.start: tellings for tellings in alike.values() for block in tellings}
 
 
-def _only_figure(text: str, language: str) -> Figure:
+def _stated_fact(text: str, language: str) -> Figure:
     """The one figure of a sentence that says what something is or has, or when it began."""
     require(any(map(str.isdigit, text)))
     stated = amounts_in(text, language)
@@ -67,14 +63,14 @@ def _topic(block: Block, figure: Figure, language: str) -> object:
     """Equal for two sentences that give a figure for the same thing: their words, periods, tense, lead-in and unit."""
     dated = periods_in(block.text, language) * (figure.kind == "amount")
     rest = said(language, "filler").sub(" ", Wording(block.text, language, [figure, *dated]).rest)
-    words = frozenset(filter(None, (_meaning(word.text, language) for word in words_of(rest))))
+    words = frozenset(filter(None, (_main_sense(word.text, language) for word in split_words(rest))))
     require(len(words) > 1 or dated)
     periods = tuple(own.period for own in dated or periods_in(block.nearest("heading"), language))
     is_past = bool(said(language, "past").search(block.text))
     return words, periods, is_past, block.nearest("lead"), figure.unit.dimension, figure.per_year
 
 
-def _meaning(word: str, language: str) -> str:
+def _main_sense(word: str, language: str) -> str:
     """A word's group of synonyms, or else its stem. A verb such as "has" has none."""
     own = senses(word, language)
     groups = [sense for sense in own if sense.startswith("=")]

@@ -47,9 +47,8 @@ def work_out(request: str, tables: Mapping[str, Sourced], known: Texts | None, c
     answer, over = _result_text(result), " and ".join(map(_rows_used, result.uses)) or "no table"
     lines = [f"Calculated over {over}: {' '.join(request.split()).rstrip(';')}", f"Result: {answer}"]
     lines += chain(*map(_cautions, result.uses))
-    lines += ["A figure that the query itself supplies proves nothing"] * (
-        len(result.computed) < sum(map(len, result.rows))
-    )
+    if len(result.computed) < sum(map(len, result.rows)):
+        lines.append("A figure that the query itself supplies proves nothing")
     proven = "; ".join(dict.fromkeys(_proven(result, request, claim))) if result.computed else ""
     sources = {found.table: found for found in tables.values()}
     cited = chain(*(sources[use.table].cite(_rows_to_quote(use, result), use.columns) for use in result.uses))
@@ -70,11 +69,11 @@ def _by_calculator(expression: str, known: Texts | None) -> Working:
     answer = format_number(calculation.value)
     text, number = "; ".join(calculation.steps) or answer, Decimal(answer)
     text += f" ({number:.2%})" if "/" in expression and abs(number) < 1 else ""
-    proven = [text, *_forms(number, ())]
+    proven = [text, *_spellings(number, ())]
     for passage in known or ():  # "Sales (£k) is 1380" gives the result its unit and scale.
         if units := [figure.unit for figure in figures(*passage) if figure.value in calculation.operands]:
             unit, scale, _ = read_header(*passage)
-            proven += [*_forms(number, units), *_forms(number * scale, [*units, unit])]
+            proven += [*_spellings(number, units), *_spellings(number * scale, [*units, unit])]
     return Working(text, answer, "; ".join(dict.fromkeys(proven)))
 
 
@@ -96,7 +95,7 @@ def _known_numbers(texts: Texts) -> set[float]:
     return {abs(float(value)) for value in values}
 
 
-def _forms(number: Decimal, units: Iterable[Unit | None]) -> Iterator[str]:
+def _spellings(number: Decimal, units: Iterable[Unit | None]) -> Iterator[str]:
     """Each way in which a claim may state a result: in one of these units, without its sign, or as a percentage."""
     yield from starmap("{:,.12f} {}".format, product((number, abs(number)), sorted({"", "%", *map(unit_name, units)})))
     yield f"{abs(number):.6%}" if abs(number) < 10 and number % 1 else ""
@@ -112,13 +111,12 @@ def _proven(result: Selected, request: str, claim: tuple[str, str]) -> Iterator[
     """The computed values in each way that a claim may state them, and what the rows used are about."""
     units = {column.unit for use in result.uses for column in use.columns}
     for value in result.computed:
-        yield from _forms(Decimal(str(value)), units) if isinstance(value, int | float) else [_as_text(value)]
+        yield from _spellings(Decimal(str(value)), units) if isinstance(value, int | float) else [_as_text(value)]
     yield from chain(*map(_subject_matter, result.uses))
     # So are the claim's conditions, such as "over $500", by which the query picks its rows.
     compared, stated = set(map(Decimal, re.findall(r"[<>]=?\s*(-?\d+\.?\d*)", request))), figures(*claim)
-    yield from (
-        own.text for own in stated if stated[1:] and own.bound not in ("exact", "about") and own.value in compared
-    )
+    if len(stated) > 1:
+        yield from (own.text for own in stated if own.bound not in ("exact", "about") and own.value in compared)
 
 
 def _subject_matter(use: Use) -> Iterator[str]:
@@ -126,9 +124,8 @@ def _subject_matter(use: Use) -> Iterator[str]:
     yield from (use.table.title, f"{len(use.rows):,}")
     for column in use.columns:
         cells = sorted(set(map(column.cells.__getitem__, use.rows)))
-        years = {
-            as_period(cell, column.language).year for cell in cells * (column.kind != "number" and any(column.shape))
-        }
+        is_dated = column.kind != "number" and any(column.shape)
+        years = {as_period(cell, column.language).year for cell in cells if is_dated}
         yield from (column.header, *cells * (len(cells) <= _FEW), *map(str, sorted(years - {0})))
 
 

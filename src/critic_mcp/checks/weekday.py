@@ -8,7 +8,7 @@ from functools import partial
 
 from babel.dates import get_day_names
 
-from critic_mcp.checks.amounts import contradiction
+from critic_mcp.checks.amounts import wrong_figures
 from critic_mcp.checks.material import Material
 from critic_mcp.checks.model import Claim, Outcome, attempts, given, require, rule_out, sole
 from critic_mcp.checks.wording import Wording, said
@@ -36,6 +36,6 @@ def _on_date(claim: Claim, figure: Figure) -> Outcome:
     working, rest = say(language, "exact_weekday", date=when, weekday=found), Wording(text, language, [figure, stated])
     if found.lower() != stated.text.lower():
         rule_out(rest.says("julian"))
-        return replace(contradiction(claim, {stated: found}, working), explanation=f"{working}.")
+        return replace(wrong_figures(claim, {stated: found}, working), explanation=f"{working}.")
     rule_out(before, rest.left("falls_on"), not said(language, "verb").search(named[0]), figure.start > len("Der "))
     return Outcome("verified", f"{working}.", working)

@@ -36,7 +36,7 @@ def _prefix(*names: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(wording(f'exact_{name}_prefix', None) for name in names)})(?=\w{{4}}|\0)", re.I)
 
 
-def words_of(text: str) -> list[Token]:
+def split_words(text: str) -> list[Token]:
     """The words of a text. "Second-highest", `body_mass`, "l'an" and "Gesamtumsatz" are two words each."""
     prefixes = [Token(match[0], *match.span()) for match in _prefix(*_JOINED).finditer(text)]
     rest = overwritten(re.sub(r"[-&'’]", " ", text), (prefix[1:] for prefix in prefixes))
@@ -51,7 +51,7 @@ def spaced(header: str) -> str:
 @lru_cache(maxsize=50_000)
 def senses(text: str, language: str) -> frozenset[str]:
     """The stems of a text's words, and their groups of synonyms. Two words that share one may name the same measure."""
-    words = [singular(word.text) for word in words_of(text)]
+    words = [singular(word.text) for word in split_words(text)]
     return frozenset(map(stem, words)).union(group for group, own in synonyms(language) if own.intersection(words))
 
 
@@ -81,7 +81,7 @@ class Wording:
         rest = self.rest
         for name in (*cues, "verb", "filler", "idle"):
             rest = said(self.language, name).sub(lambda match: GAP * len(match[0]), rest)
-        return words_of(rest)
+        return split_words(rest)
 
     def says(self, *cues: str, start: int = 0, end: int | None = None) -> bool:
         """Whether one of these cues is among the words that remain."""

@@ -67,9 +67,8 @@ class Column:
         if self.shape.year and self.shape == Period(self.shape.year) and self.is_timely:
             return "year"
         numbers = sum(map(bool, map(self.written, self._sample)))
-        return (
-            "number" if numbers > (0.99 if self.is_headed("exact_identifier") else 0.6) * len(self._sample) else "text"
-        )
+        enough = 0.99 if self.is_headed("exact_identifier") else 0.6
+        return "number" if numbers > enough * len(self._sample) else "text"
 
     @property
     def is_timely(self) -> bool:

@@ -22,7 +22,7 @@ class Condition(NamedTuple):
 
 def aggregate(table: Table, how: str, column: Column, where: Sequence[Condition]) -> tuple[Decimal | None, list[int]]:
     """The column's sum, avg, median, min, max or count, and its rows: those of the data, or else total rows."""
-    db, names = _loaded(table), ", ".join([*(f"`{condition.name}`" for condition in where), "`is total`"])
+    db, names = _database_of(table), ", ".join([*(f"`{condition.name}`" for condition in where), "`is total`"])
     db.execute(f"CREATE INDEX IF NOT EXISTS [{names}] ON data ({names})")
     tests = "".join(f" AND `{name}` {sign} ({', '.join('?' * len(values))})" for name, values, sign in where)
     selected = f"SELECT {how}(`{column.name}`), group_concat(_rowid_) FROM data WHERE 1{tests}"
@@ -32,7 +32,7 @@ def aggregate(table: Table, how: str, column: Column, where: Sequence[Condition]
     return None, []
 
 
-def _loaded(table: Table) -> Connection:
+def _database_of(table: Table) -> Connection:
     if table not in _databases:
         db, rows = sandbox.new_database(), range(table.size)
         kinds = {column.name: column.kind for column in table.columns}

@@ -5,7 +5,7 @@ import json
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count, islice
 from operator import attrgetter, itemgetter
@@ -46,15 +46,10 @@ def tables_in(text: str, title: str, language: str) -> list[Table]:
         grids = list(_pipe_grids(text)) or list(_csv_grids(text))
         mark = notation(detect(text[:5000], language)).decimal_mark if grids else "."
     tables = [_typed(grid, title, language, mark) for grid in grids if len(grid.header) <= _WIDEST]
-    mark_continued(tables)
-    return tables
-
-
-def mark_continued(tables: Sequence[Table]) -> None:
-    """Flag the tables that have the same header and title as another, as the parts of one over several pages do."""
     counts = Counter(table.heading for table in tables)
-    for table in tables:
-        table.continues |= counts[table.heading] > 1
+    for table in tables:  # The parts of a table that runs over pages have the same header and title.
+        table.continues = counts[table.heading] > 1
+    return tables
 
 
 def sql_name(words: str) -> str:
@@ -129,16 +124,10 @@ def _csv_grids(text: str) -> Iterator[_Grid]:
     with suppress(csv.Error):  # A quotation mark that is never closed.
         records = csv.reader(map(itemgetter(0), lines), delimiter=delimiter, skipinitialspace=True)
         header, *rows = (list(map(str.strip, row)) for row in records)
-        if all(
-            (
-                len(rows) == len(lines) - 1 > (len(header) < 4),
-                set(map(len, rows)) == {len(header)},
-                max(map(len, header)) < 120,
-            )
-        ):
-            yield _Grid(
-                header, rows, _by_line(map(re.Match.span, lines)), [(caption.span(1), caption[1].strip("#\r "))]
-            )
+        is_regular = len(rows) == len(lines) - 1 and set(map(len, rows)) == {len(header)}
+        if is_regular and (len(rows) > 1 or len(header) > 3) and max(map(len, header)) < 120:
+            above = caption.span(1), caption[1].strip("#\r ")
+            yield _Grid(header, rows, _by_line(map(re.Match.span, lines)), [above])
 
 
 def _record_grids(text: str, language: str) -> Iterator[_Grid]:

@@ -44,7 +44,7 @@ class Select:
         own: set[float] = set()
         for start, tokens in (*self._clauses("select"), *self._clauses("values")):
             for item in _items(_without_queries(tokens)):
-                figures, is_named = set(_literals(item)), re.search(r"(?:^| )(?:[^\W\d]|`)", " ".join(item))
+                figures, is_named = set(_written_numbers(item)), re.search(r"(?:^| )(?:[^\W\d]|`)", " ".join(item))
                 is_made_up = any((figures.difference(CONSTANTS, known), _CANCELS.search(" ".join(item)), not is_named))
                 if all((figures, is_made_up, start or item[1:])):  # A lone figure in the result may label its row.
                     return None
@@ -99,7 +99,7 @@ def _without_queries(tokens: list[str]) -> list[str]:
     return kept
 
 
-def _literals(item: list[str]) -> Iterator[float]:
+def _written_numbers(item: list[str]) -> Iterator[float]:
     """The numbers written in a value, also inside strings, but for those that a column is compared with."""
     listing = False
     for before, token in pairwise(["", *item]):

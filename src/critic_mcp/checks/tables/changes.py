@@ -6,7 +6,7 @@ from critic_mcp.checks.amounts import Pair, numeral
 from critic_mcp.checks.growth import change_between, direction_of, roles
 from critic_mcp.checks.model import Outcome, require, rule_out, sole
 from critic_mcp.checks.tables.reading import TableReading
-from critic_mcp.checks.tables.values import Worked, contradicted, how_of, value, verdict_on
+from critic_mcp.checks.tables.values import Worked, contradicted, how_of, period_of, value, verdict_on
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.notation import PERCENT
 from critic_mcp.quantities.periods import Period
@@ -37,12 +37,13 @@ def difference(reading: TableReading) -> Outcome:
 
 def _old_and_new(reading: TableReading) -> list[Worked]:
     """The figure that the claim starts from or compares with, and then its subject's."""
-    names, periods, how = reading.names, [dated.period for dated in reading.periods], how_of(reading)
+    names, how = reading.names, how_of(reading)
     rivals = [one for one, other in permutations(names, 2) if one.column is other.column]
     if not rivals:
-        return [value(reading, names, [period], how) for period in (_two_ends if periods[1:] else _one_end)(reading)]
-    require(len(rivals) == 2, len(periods) <= 1, _is_compared(reading, rivals[0].end, rivals[1].start))
-    return [value(reading, [name for name in names if name != left_out], periods, how) for left_out in rivals]
+        ends = _two_ends(reading) if reading.periods[1:] else _one_end(reading)
+        return [value(reading, names, period, how) for period in ends]
+    require(len(rivals) == 2, _is_compared(reading, rivals[0].end, rivals[1].start))
+    return [value(reading, [name for name in names if name != other], period_of(reading), how) for other in rivals]
 
 
 def _is_compared(reading: TableReading, start: int, end: int) -> bool:
@@ -56,9 +57,8 @@ def _two_ends(reading: TableReading) -> list[Period]:
     rule_out(more, reading.says("year_before"), bool(first.period.year) != bool(last.period.year))
     if _is_compared(reading, first.end, last.start):
         return [last.period, first.period]
-    require(
-        reading.says("rise", "fall"), last.start - first.end == 1 or reading.says("from", "between", "base", "than")
-    )
+    is_span = last.start - first.end == 1 or reading.says("from", "between", "base", "than")
+    require(is_span, reading.says("rise", "fall"))
     return sorted([first.period, last.period])
 
 

@@ -23,6 +23,7 @@ from critic_mcp.tables.model import Column, Table
 
 _COMBINES = ("sum", "average", "median", "most", "least")
 _COMPARES = ("more", "less", "rise", "fall", "gap", "share", "many_rows")
+_TICK = r"\W{1,2}|<cell_yes|cell_no>"
 _MOST_READ = 2
 """How many words that the table lacks the model may take for other ways to say what it has."""
 _STATES = 0.6
@@ -48,11 +49,9 @@ def _quoted_rows(claim: Claim, found: Sourced, quote: str) -> list[tuple[Table, 
         return [(table, -1)] if table.size > 3 and _needs_rows(claim, quote, _COMBINES) else []
     if coverage(quote, table.title, claim.language) == 1 > coverage(claim.text, quote, claim.language):
         return [(table, -1)]
-    rows = range(-1, table.size)
+    rows = range(-1, table.size) if start >= 0 else ()
     first = bisect_left(rows, start + 1, key=lambda row: table.span_of(row, 0)[1])
-    return [
-        (table, row) for row in rows[first : first + 10] if start >= 0 and table.span_of(row, 0)[0] < start + len(quote)
-    ]
+    return [(table, row) for row in rows[first : first + 10] if table.span_of(row, 0)[0] < start + len(quote)]
 
 
 def _needs_rows(claim: Claim, words: str, cues: Sequence[str]) -> bool:
@@ -65,51 +64,57 @@ def _needs_rows(claim: Claim, words: str, cues: Sequence[str]) -> bool:
 
 def _require_enough(claim: Claim, verified: bool, table: Table, row: int) -> None:
     """Abstain unless this row alone shows the claim to be true, or else false."""
+    require(row >= 0)
     text, language, cells = claim.text, claim.language, {column: column.cells[row] for column in table.columns}
-    keys = [own for own in table.columns if own not in table.measures and _is_said(cells[own], claim)]
-    labels = list(zip(*(key.cells for key in keys), strict=True))
-    require(row >= 0, not keys or labels.count(labels[row]) == 1)
-    # Who of a home and an away team won is beyond the model.
-    rule_out(*(set(one.cells) & set(other.cells) for one, other in combinations(keys, 2)))
-    words = " | ".join((table.heading, *cells.values()))
+    words, keys = " | ".join((table.heading, *cells.values())), _keys_to(row, table, claim)
     rule_out(_needs_rows(claim, words, _COMBINES + _COMPARES), said(language, "loss").search(text))
+    named = [own for own in table.columns if _is_in_claim(read_header(spaced(own.header)).name, claim)]
+    asked = {own: cells[own] for own in named or table.columns if own not in keys}
+    require(any(map(compiled(_TICK, None).fullmatch, asked.values())) or not cue("negation", language).search(text))
+    labels = " | ".join((table.heading, *map(cells.__getitem__, keys)))
+    if stated := missing(stated_figures(text, language), [(labels, language)]):
+        require(keys or table.size == 1, _is_true_in(sole(asked), row, sole(stated)) is verified)
+    else:
+        require(keys or (verified and len(named) == 1))
+    # Words must not stand in for the figure in a cell, as in "the crowd was poor".
+    is_vague = named and not stated and re.search("[1-9]", " ".join(asked.values()))
+    _require_read(claim, table, words, 0 if is_vague else _MOST_READ, None if verified else sole(asked))
 
-    named = [own for own in table.columns if _is_said(read_header(spaced(own.header)).name, claim)]
-    asked = [own for own in named or table.columns if own not in keys]
-    stated = missing(stated_figures(text, language), [(" | ".join((table.heading, *map(cells.get, keys))), language)])
-    is_ticked = any(compiled(r"\W{1,2}|<cell_yes|cell_no>", None).fullmatch(cells[own]) for own in asked)
-    require(is_ticked or not cue("negation", language).search(text))
-    require(keys or table.size == 1 or (verified and len(named) == 1 and not stated))
-    require(len(asked) == 1 or (verified and not stated))
-    require(not stated or _is_true_in(asked[0], row, as_amount(sole(stated))) is verified)
-    # A word from another row makes the claim false if it belongs in the cell asked about, and else about that row.
-    unknown = _unknown_words(claim, words)
-    elsewhere = {own: {word for word in unknown if _is_in(own, word)} for own in table.columns}
-    rival = set() if verified else elsewhere.pop(asked[0])
-    rule_out(len(unknown - rival) > _MOST_READ, *elsewhere.values())
-    rule_out(unknown and not stated and any(own in named and re.search("[1-9]", cells[own]) for own in asked))
+
+def _keys_to(row: int, table: Table, claim: Claim) -> list[Column]:
+    """The columns whose label for this row the claim has. Abstains if those labels fit another row too."""
+    keys = [own for own in table.columns if own not in table.measures and _is_in_claim(own.cells[row], claim)]
+    labels = list(zip(*(key.cells for key in keys), strict=True))
+    # Which of two teams played at home is beyond the model.
+    rule_out(*(set(one.cells) & set(other.cells) for one, other in combinations(keys, 2)))
+    require(not keys or labels.count(labels[row]) == 1)
+    return keys
+
+
+def _require_read(claim: Claim, table: Table, words: str, most: int, disputed: Column | None) -> None:
+    """Abstain if over `most` of the claim's words are not among the row's, or if one is from another row."""
+    language, known = claim.language, senses(spaced(words), claim.language)
+    rest = Wording(claim.text, language, stated_figures(claim.text, language)).left()
+    unknown = {senses(word.text, language) for word in rest if not senses(word.text, language) & known}
+    for column in table.columns if unknown else ():
+        others = senses(" ".join(dict.fromkeys(column.cells[:5000])), language)
+        found = set(filter(others.intersection, unknown))
+        require(column is disputed or not found)  # In that column, another row's value is what makes the claim false.
+        unknown -= found
+    require(len(unknown) <= most)
 
 
 def _is_true_in(column: Column, row: int, stated: Figure) -> bool | None:
     """Whether a figure is true of a cell; None if they are not alike enough to tell."""
     if column.kind == "number" and (amount := column.amount(row)):
-        return is_true_of(stated, amount) if stated.unit.dimension == amount.unit.dimension else None
-    found = as_amount(sole(figures(column.cells[row], column.language)))
+        return is_true_of(as_amount(stated), amount) if stated.unit.dimension == amount.unit.dimension else None
+    found = sole(figures(column.cells[row], column.language))
     return holds(found, stated) or (False if rivals(found, stated) else None)
 
 
-def _is_said(text: str, claim: Claim) -> bool:
+def _is_in_claim(text: str, claim: Claim) -> bool:
     """Whether the claim has every word of a cell or a header, apart from brackets and the "date" of "Opening date"."""
     text = compiled(r"\(\D*\)| <exact_time|exact_spare>$", claim.language).sub("", text)
     meant = senses(f"{claim.text} {claim.subject}", claim.language)
     words = [senses(word, claim.language) for word in content_words(text, claim.language)]
     return bool(words) and all(word & meant for word in words)
-
-
-def _unknown_words(claim: Claim, words: str) -> set[str]:
-    rest = Wording(claim.text, claim.language, stated_figures(claim.text, claim.language)).left()
-    return {word.text for word in rest if not senses(word.text, claim.language) & senses(spaced(words), claim.language)}
-
-
-def _is_in(column: Column, word: str) -> bool:
-    return bool(senses(word, column.language) & senses(" ".join(dict.fromkeys(column.cells[:5000])), column.language))

@@ -5,14 +5,14 @@ from itertools import chain
 
 from critic_mcp.checks.amounts import Pair, numeral
 from critic_mcp.checks.model import Outcome, attempts, require, rule_out, sole
-from critic_mcp.checks.tables.amounts import counted
+from critic_mcp.checks.tables.amounts import count_rows
 from critic_mcp.checks.tables.reading import TableReading
-from critic_mcp.checks.tables.values import Worked, contradicted, how_of, periods_of, require_whole, value, verdict_on
+from critic_mcp.checks.tables.values import Worked, contradicted, how_of, period_of, require_whole, value, verdict_on
 from critic_mcp.checks.tables.vocabulary import Name
 from critic_mcp.checks.wording import said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.periods import Dated
+from critic_mcp.quantities.periods import ALWAYS, Dated
 
 _MOST_RIVALS = 20_000
 
@@ -27,7 +27,7 @@ def extreme(reading: TableReading) -> Outcome:
     if subject := _called_largest(reading):
         return _in_place(reading, subject, int(ordinals[0].value) if ordinals else 1, most)
     rule_out(ordinals, how_of(reading))
-    worked = value(reading, reading.names, periods_of(reading), "most" if most else "least")
+    worked = value(reading, reading.names, period_of(reading), "most" if most else "least")
     return verdict_on(reading, [Pair(sole(reading.stated), worked.amount)], worked)
 
 
@@ -44,8 +44,8 @@ def _called_largest(reading: TableReading) -> Name | Dated | None:
 
 def _rival_rows(reading: TableReading, subject: Name) -> dict[str, Worked]:
     """Each label of the subject's column with its figure or, if the claim names no measure, with its count."""
-    others, periods, how = [name for name in reading.names if name != subject], periods_of(reading), how_of(reading)
-    rows = counted(reading, others).rows if reading.table.times or not periods else reading.table.body
+    others, period, how = [name for name in reading.names if name != subject], period_of(reading), how_of(reading)
+    rows = count_rows(reading, others).rows if reading.table.times or period == ALWAYS else reading.table.body
     require_whole(reading, rows)
     labels = dict.fromkeys(map(subject.column.cells.__getitem__, rows))
     require(len(labels) < _MOST_RIVALS, *(name.column is not subject.column for name in others))
@@ -53,7 +53,7 @@ def _rival_rows(reading: TableReading, subject: Name) -> dict[str, Worked]:
 
     def figure_for(label: str) -> tuple[str, Worked]:
         names = [*others, subject._replace(cell=label)]
-        return label, value(reading, names, periods, how) if reading.measure else counted(reading, names)
+        return label, value(reading, names, period, how) if reading.measure else count_rows(reading, names)
 
     rivals = dict(attempts(figure_for, labels))
     # Sums that the claim does not ask for may rank otherwise than the single rows or the averages that it means.
@@ -66,14 +66,14 @@ def _rival_periods(reading: TableReading, subject: Dated) -> dict[str, Worked]:
     shape, how = subject.period, how_of(reading)
     periods = {own.cut_to(shape) for own in reading.index.periods if shape.cut_to(own) == shape}
     require(len(periods) < _MOST_RIVALS)
-    rivals = dict(attempts(lambda own: (str(own), value(reading, reading.names, [own], how)), sorted(periods)))
+    rivals = dict(attempts(lambda own: (str(own), value(reading, reading.names, own, how)), sorted(periods)))
     require(len(rivals) >= 0.95 * len(periods))
     return rivals
 
 
 def _in_place(reading: TableReading, subject: Name | Dated, place: int, most: bool) -> Outcome:
     """The verdict on whether the subject has this place in the order."""
-    text, language, start, end = reading.text, reading.language, subject.start, subject.end
+    text, language, name = reading.text, reading.language, reading.text[subject.start : subject.end]
     label = subject.cell if isinstance(subject, Name) else str(subject.period)
     rivals = _rival_rows(reading, subject) if isinstance(subject, Name) else _rival_periods(reading, subject)
     order = sorted(rivals, key=lambda own: rivals[own].amount.value, reverse=most)
@@ -86,19 +86,15 @@ def _in_place(reading: TableReading, subject: Name | Dated, place: int, most: bo
     worked = rivals[label]._replace(working=f"{rivals[label].working}; {ranking}", rows=rows)
     if (other := order[place - 1]) == label:
         return verdict_on(reading, [Pair(figure, worked.amount) for figure in reading.stated], worked)
-    require(end)
-    standing = say(
-        language, "exact_rank", name=text[start:end], other=other, place=order.index(label) + 1, count=len(order)
-    )
-    mended = f"{text[:start]}{other}{text[end:]}" if not reading.stated and text[start:end] == label else None
-    return replace(contradicted(reading, standing, worked), disputed=(text[start:end],), mended=mended)
+    require(name)
+    standing = say(language, "exact_rank", name=name, other=other, place=order.index(label) + 1, count=len(order))
+    mended = f"{text[: subject.start]}{other}{text[subject.end :]}" if not reading.stated and name == label else None
+    return replace(contradicted(reading, standing, worked), disputed=(name,), mended=mended)
 
 
 def _require_clear(reading: TableReading, order: dict[str, Worked], place: int) -> None:
     """Abstain on a tie, a row such as "Other" in front, mixed units, and the "largest" of figures below zero."""
     values, units, _ = zip(*(own.amount for own in order.values()), strict=True)
-    rule_out(
-        values.count(values[place - 1]) > 1, len(set(units)) > 1, *map(said(None, "rest_row").match, [*order][:place])
-    )
-    require(min(values) >= 0 or reading.says("height"))
+    rule_out(*map(said(None, "rest_row").match, list(order)[:place]))
+    require(values.count(values[place - 1]) == 1, len(set(units)) == 1, min(values) >= 0 or reading.says("height"))
     require(reading.sure or how_of(reading) or all(len(own.rows) == 1 for own in order.values()))

@@ -1,13 +1,12 @@
 """Read a claim against one table: the rows that it names, its periods, its measure and its figures."""
 
-from dataclasses import replace
 from itertools import product
 
 from critic_mcp.checks.amounts import as_amount, is_amount
 from critic_mcp.checks.catalogue import Sourced
 from critic_mcp.checks.model import Claim, require, rule_out, sole
 from critic_mcp.checks.tables.vocabulary import Header, Vocabulary
-from critic_mcp.checks.wording import Wording, said, senses, spaced, words_of
+from critic_mcp.checks.wording import Wording, said, senses, spaced, split_words
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import Token, singular, stem
 from critic_mcp.quantities.compare import stated_figures
@@ -46,37 +45,24 @@ class TableReading(Wording):
         return self.is_free(dated) and (not is_bare or dated.period.year in {p.year for p in self.index.periods})
 
     def _take_figures(self) -> list[Figure]:
-        amounts = filter(is_amount, map(as_amount, stated_figures(self.text, self.language)))
-        stated = list(filter(self.is_free, (self._unbounded(figure) for figure in amounts if not figure.per_year)))
+        # The 510 of "added up to 510" is no upper limit.
+        text = said(self.language, "before_up_to").sub(lambda words: " " * len(words[0]), self.text)
+        amounts = filter(is_amount, map(as_amount, stated_figures(text, self.language)))
+        stated = [figure for figure in amounts if self.is_free(figure) and not figure.per_year]
         self.remove(stated)
         starts = {figure.start for figure in stated}  # "Only 5" is 5, but "only Oak" is about all the rows.
         require(*(word.end() + 1 in starts for word in said(self.language, "only").finditer(self.rest)))
         return stated
 
-    def _unbounded(self, figure: Figure) -> Figure:
-        """The 510 of "added up to 510" is no upper limit."""
-        bare = figure.text.split(maxsplit=2)[-1]
-        plain = replace(figure, bound="exact", reached=False, start=figure.end - len(bare), text=bare)
-        return plain if figure.reached and self.follows(figure.start, "before_up_to") else figure
-
     def _take_measure(self) -> list[Header]:
-        """The columns whose header the claim has most of; failing that, those that name no measure."""
-        fits = {header: self._fit(header) for header in self.index.headers}
-        best = max(fits.values(), default=(False, 0, 0))
-        if not best[1]:
-            return [header for header in fits if not header.words]
-        measure, self.sure = [header for header in fits if fits[header] == best], best[0]
-        sole({header.words for header in measure})
-        self.remove(word for word in words_of(self.rest) if self._only_names(word, measure[0].column))
-        return measure
-
-    def _fit(self, header: Header) -> tuple[bool, int, int]:
-        """Whether the claim has all of a header's words, how many it has, and how many not as synonyms."""
+        """The columns with the longest header that the claim has all the words of, though perhaps as synonyms."""
         meant = senses(self.rest, self.language)
-        lacking = [word for word in header.words if not senses(word, self.language) & meant]
-        if not header.words or said(self.language, "qualifier").search(" ".join(lacking)):
-            return False, 0, 0
-        return not lacking, len(header.words) - len(lacking), len(meant.intersection(map(stem, header.words)))
+        fitting = [own for own in self.index.headers if all(senses(word, self.language) & meant for word in own.words)]
+        fits = {own: (len(own.words), len(meant.intersection(map(stem, own.words)))) for own in fitting}
+        measure = [header for header in fits if fits[header] == max(fits.values())]
+        if measure and sole({header.words for header in measure}):
+            self.remove(word for word in split_words(self.rest) if self._only_names(word, measure[0].column))
+        return measure
 
     def _only_names(self, word: Token, column: Column) -> bool:
         """Whether a word names this measure and does no more. "Heaviest" is also the cue for a rank."""
@@ -87,7 +73,7 @@ class TableReading(Wording):
     def _row_words(self) -> dict[int, Column | None]:
         heads: dict[Column | None, str] = {own: spaced(own.header) for own in self.table.labels + self.table.times}
         heads[None] = " ".join((self.index.title, *said(self.language, "row").findall(self.rest)))
-        pairs = product(words_of(self.rest), reversed(heads.items()))
+        pairs = product(split_words(self.rest), reversed(heads.items()))
         return {w.start: own for w, (own, text) in pairs if senses(w.text, self.language) & senses(text, self.language)}
 
     def _take_setting(self) -> None:

@@ -29,8 +29,8 @@ def check(claim: Claim, material: Material) -> Outcome:
 
 
 def _in_table(claim: Claim, draft: Draft, found: Sourced) -> Outcome:
-    index, words = draft.once(Vocabulary, found.table, claim.language), f"{claim.text} {claim.setting}"
-    imagined = said(claim.language, "hypothetical")
+    index: Vocabulary = draft.once(Vocabulary, found.table, claim.language)
+    words, imagined = f"{claim.text} {claim.setting}", said(claim.language, "hypothetical")
     rule_out(imagined.search(index.title) and not imagined.search(words))
     of_cell = next(attempts(partial(_cell_reading, draft, found, index), [claim]), None)
     reading = of_cell or TableReading(claim, found, index)

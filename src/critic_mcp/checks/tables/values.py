@@ -33,60 +33,52 @@ def how_of(reading: TableReading) -> str:
     return next(filter(reading.says, ("average", "median", "sum")), "")
 
 
-def periods_of(reading: TableReading) -> list[Period]:
-    """The claim's period, or each year of its span."""
-    if len(reading.periods) < 2:
-        return [dated.period for dated in reading.periods]
-    first, last, *more = reading.periods
-    require(last.start - first.end == 1 or reading.follows(last.start, "to") or reading.follows(first.start, "between"))
-    rule_out(more, first.period >= last.period, *first.period[1:], *last.period[1:])
-    return list(map(Period, range(first.period.year, last.period.year + 1)))
+def period_of(reading: TableReading) -> Period:
+    """The claim's one period; ALWAYS if it names none."""
+    return sole([dated.period for dated in reading.periods] or [ALWAYS])
 
 
-def header_for(reading: TableReading, periods: Sequence[Period]) -> Header:
-    """The one column of the claim's measure that has these periods."""
-    fitting = [own for own in reading.measure if all(own.period == period.cut_to(own.period) for period in periods)]
-    return sole([header for header in fitting if periods and any(header.period)] or fitting)
+def header_for(reading: TableReading, period: Period) -> Header:
+    """The one column of the claim's measure that has this period."""
+    fitting = [own for own in reading.measure if any(own.period) and own.period == period.cut_to(own.period)]
+    return sole(fitting or [own for own in reading.measure if ALWAYS in (own.period, period)])
 
 
-def conditions(
-    reading: TableReading, names: Sequence[Name], periods: Sequence[Period], known: Period
-) -> list[Condition]:
-    """Those that pick these labels and periods, of which the measure's header may make some parts `known`."""
+def conditions(reading: TableReading, names: Sequence[Name], period: Period, known: Period) -> list[Condition]:
+    """Those that pick these labels and this period, of which the measure's header may make some parts `known`."""
     found = [Condition(own.column.name, [name.cell for name in names if name.column is own.column]) for own in names]
-    for part, wanted in enumerate(map(set, zip(*periods, strict=True))):
+    for part, wanted in enumerate(period):
         columns = [column for column in reading.table.times if column.shape[part]]
-        if wanted not in ({0}, {known.filled(ALWAYS if columns else reading.index.period)[part]}):
+        if wanted not in (0, known.filled(ALWAYS if columns else reading.index.period)[part]):
             sole(columns)  # Of two columns of dates, there is no telling which is meant.
-            found.append(Condition(PERIOD_PARTS[part], sorted(wanted)))
+            found.append(Condition(PERIOD_PARTS[part], [wanted]))
     return found
 
 
-def value(reading: TableReading, names: Sequence[Name], periods: Sequence[Period], how: str = "") -> Worked:
+def value(reading: TableReading, names: Sequence[Name], period: Period, how: str = "") -> Worked:
     """The cell that these pick, or else their rows combined. With no `how`, only a measure such as sales is summed."""
-    (column, _, known), table, language = header_for(reading, periods), reading.table, reading.language
-    result, rows = aggregate(table, _IN_SQL.get(how, how), column, conditions(reading, names, periods, known))
+    (column, _, known), table, language = header_for(reading, period), reading.table, reading.language
+    result, rows = aggregate(table, _IN_SQL.get(how, how), column, conditions(reading, names, period, known))
     result, working = given(result), numeral(given(result), language)
     values, units, errors = zip(*islice(filter(None, map(column.amount, rows)), 200), strict=True)
-    require(len({table.periods[row].year for row in rows}) >= len(periods))
     if rows[1:] or how in ("most", "least"):
         _require_alike(reading, names, column, rows, how)
         working = f"{written_as(how or 'sum', values, len(rows), language)} {equals(result, language)}"
     amount = Amount(result, units[0], max(errors) * (len(rows) if how in ("", "sum") else 1))
-    working = f"{caption(column.header, names, periods)}: {working}"
+    working = f"{caption(column.header, names, period)}: {working}"
     return Worked(_in_stated_unit(reading, column, amount), working, rows, [column])
 
 
-def caption(header: str, names: Sequence[Name], periods: Sequence[Period]) -> str:
-    """What a figure is of, as in "Sales, North, 2020–2024"."""
-    when = "–".join(dict.fromkeys(map(str, (*periods[:1], *periods[-1:]))))
-    return ", ".join(filter(None, (header, *(name.cell for name in names), when * (when not in header))))
+def caption(header: str, names: Sequence[Name], period: Period) -> str:
+    """What a figure is of, as in "Sales, North, 2024"."""
+    when = "" if str(period) in header else str(period)
+    return ", ".join(filter(None, (header, *(name.cell for name in names), when)))
 
 
 def _in_stated_unit(reading: TableReading, column: Column, amount: Amount) -> Amount:
     """A bare number as the claim takes it: a rate as a percentage, but never a count as money."""
     unit = reading.stated[-1].unit if reading.stated and amount.unit == PLAIN else PLAIN
-    words = f"{_measure_words(reading, column)} {caption('', reading.names, ())}"
+    words = f"{_measure_words(reading, column)} {caption('', reading.names, ALWAYS)}"
     is_rate = bool(said(reading.language, "ratio").search(words))
     if unit == PERCENT and (is_rate > reading.says("share") or reading.is_explained()):
         reading.sure &= is_rate
@@ -149,7 +141,5 @@ def verdict_on(reading: TableReading, pairs: Sequence[Pair], *worked: Worked, st
 def contradicted(reading: TableReading, correction: str, *worked: Worked) -> Outcome:
     """The verdict on a claim that is wrong in its words, and not in a figure."""
     require(reading.sure)
-    explanation = say(reading.language, "exact_contradicted")
-    return replace(
-        verdict_on(reading, [], *worked), verdict="contradicted", explanation=explanation, correction=correction
-    )
+    outcome, explanation = verdict_on(reading, [], *worked), say(reading.language, "exact_contradicted")
+    return replace(outcome, verdict="contradicted", explanation=explanation, correction=correction)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from critic_mcp.checks.wording import GAP, Wording, said, senses, spaced, words_of
+from critic_mcp.checks.wording import GAP, Wording, said, senses, spaced, split_words
 from critic_mcp.languages.tokens import singular
 from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.periods import ALWAYS, Period, periods_in
@@ -66,7 +66,7 @@ class Vocabulary:
 
     def names_in(self, text: str) -> Iterator[Name]:
         """The labels in a text, longest first. Words that are a label twice over give a name for each."""
-        words, covered = words_of(text), 0
+        words, covered = split_words(text), 0
         for place, first in enumerate(words):
             lasts = words[place : place + _LONGEST_LABEL][::-1] * (first.start >= covered)
             for name in next(filter(None, (self._names_at(text, first.start, last.end) for last in lasts)), []):
@@ -99,4 +99,4 @@ class Vocabulary:
 
 
 def _keys(text: str) -> tuple[str, ...]:
-    return tuple(singular(word.text) for word in words_of(text))
+    return tuple(singular(word.text) for word in split_words(text))

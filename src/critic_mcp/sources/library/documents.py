@@ -89,7 +89,7 @@ class Documents:
 
     async def tables_in(self, name: str) -> list[Source]:
         file = (await self._by_name())[name]
-        return await self._index.wholes(lambda db: storage.tables_of(db, file))
+        return await self._index.wholes(lambda db: storage.table_ids(db, file))
 
     async def _by_name(self) -> dict[str, int]:
         return {_name(file): file.id for file in await self._index.read(lambda db: storage.all_files(db, self._scope))}

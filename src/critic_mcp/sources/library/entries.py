@@ -52,14 +52,14 @@ def entry_of(path: Path, name: str) -> Entry:
             return Entry(SECRET)
         parts = [replace(part, text=masked(part.text)) for part in document.parts]
         blacked_out = any(new.text != old.text for new, old in zip(parts, document.parts, strict=True))
-        return _entry(parts, document.warnings + ["passwords or tokens were left out"] * blacked_out, name)
+        return _of_parts(parts, document.warnings + ["passwords or tokens were left out"] * blacked_out, name)
     except UnreadableError as error:
         return Entry(str(error))
     except RecursionError:
         return Entry("it is nested too deeply; flatten it")
 
 
-def _entry(parts: list[Part], warnings: list[str], name: str) -> Entry:
+def _of_parts(parts: list[Part], warnings: list[str], name: str) -> Entry:
     entry = Entry(warnings=warnings, small=sum(len(part.text) for part in parts) <= SMALL)
     title, published = name.rpartition("/")[2], None
 
@@ -79,15 +79,21 @@ def _entry(parts: list[Part], warnings: list[str], name: str) -> Entry:
         language = detect(part.text)
         published = published or (dateline(part.text, language) if part.syntax == "markdown" else None)
         pieces, tables = pieces_and_tables(part, language)
-        about = f"{title} {part.sheet or ''} "
+        about = f"{title} {part.sheet or ''}"
         for place, piece in enumerate(pieces):
-            words = _labels(piece.text) if place >= _IN_FULL and piece.text.endswith("|") else piece.text
-            entry.pieces.append((stored(piece), " ".join(terms(about + words, language))))
-        for table in tables:  # Its titles and header count twice.
-            words = f"{table.text[:500].partition('---')[0]} {_labels(table.text[:1_000_000])}"
-            entry.tables.append((stored(table), " ".join(terms(about + words, language))))
+            entry.pieces.append((stored(piece), _piece_terms(about, piece.text, language, place >= _IN_FULL)))
+        entry.tables += ((stored(table), _table_terms(about, table.text, language)) for table in tables)
     entry.problem = None if entry.pieces else EMPTY
     return entry
+
+
+def _piece_terms(about: str, text: str, language: str, is_far: bool) -> str:
+    return " ".join(terms(f"{about} {_labels(text) if is_far and text.endswith('|') else text}", language))
+
+
+def _table_terms(about: str, text: str, language: str) -> str:
+    """Its titles and header, and the labels of its first rows."""
+    return " ".join(terms(f"{about} {text[:500].partition('---')[0]} {_labels(text[:1_000_000])}", language))
 
 
 def _labels(rows: str) -> str:

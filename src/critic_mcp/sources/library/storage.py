@@ -152,7 +152,7 @@ def pieces_of(db: sqlite3.Connection, file: int) -> list[str]:
     return [row[0] for row in db.execute("SELECT source FROM pieces WHERE file = ? ORDER BY id", (file,))]
 
 
-def tables_of(db: sqlite3.Connection, file: int) -> list[int]:
+def table_ids(db: sqlite3.Connection, file: int) -> list[int]:
     return [row[0] for row in db.execute("SELECT id FROM wholes WHERE file = ? AND kind = 'table'", (file,))]
 
 
