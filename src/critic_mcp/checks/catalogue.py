@@ -10,16 +10,13 @@ from critic_mcp.checks.model import Cited
 from critic_mcp.documents.secrets import masked
 from critic_mcp.evidence.passages import Source
 from critic_mcp.languages.cues import gives_orders
-from critic_mcp.results import ShownColumn, ShownTable
-from critic_mcp.tables.model import Column, Table, Value, unit_name
+from critic_mcp.tables.model import Column, Table
 from critic_mcp.tables.reading import sql_name, tables_in, unused
 from critic_mcp.tables.sql import TOTALS
 
 _RESERVED = re.compile(r"^(?=sqlite_|pragma_|(?:table|order|group|index|values|transaction|check|references)$)", re.I)
 """Matches the start of a likely name that SQLite keeps for itself."""
 MOST_QUOTED = 12
-_MOST_COLUMNS = 60
-_SAMPLE_ROWS = 3
 _typed: dict[tuple[int, str], list[Table]] = {}
 """Kept as long as their source is. The library keeps its own from call to call."""
 
@@ -70,17 +67,6 @@ def _new_name(found: Sourced, taken: set[str]) -> str:
     return unused(f"{name}_{nearest.strip('_')}" if is_longer else name, taken)
 
 
-def shown_table(found: Sourced, names: dict[str, str]) -> ShownTable:
-    table, name, columns = found.table, name_in_sql(found, names), found.table.columns[:_MOST_COLUMNS]
-    return ShownTable(
-        name=name,
-        title=". ".join(filter(None, (as_data(table.title[:200]), *remarks(table, name)))),
-        rows=len(table.body),
-        columns=[ShownColumn(name=c.name, type=c.kind, unit=unit_name(c.unit) or None) for c in columns],
-        sample=[[_sampled(column.value(row)) for column in columns] for row in table.body[:_SAMPLE_ROWS]],
-    )
-
-
 def remarks(table: Table, name: str) -> list[str]:
     """What a reader of a sum or a rank over the table should know."""
 
@@ -100,12 +86,6 @@ def remarks(table: Table, name: str) -> list[str]:
 def as_data(text: str) -> str:
     """The text, unless it addresses an assistant."""
     return "(left out)" if gives_orders(text) else text
-
-
-def _sampled(value: Value) -> Value:
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else value
-    return value and as_data(value)[:80]
 
 
 def _bare_title(source: Source) -> str:

@@ -4,23 +4,18 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
-from typing import Protocol
 
 from critic_mcp.documents.model import overwritten
 from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.tokens import Token, singular, stem, words_in
+from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.periods import Dated
 
+Stretch = Token | Figure | Dated
 _JOINED = ("sum", "average", "most", "least")
 GAP = "\0"
 """Stands where words were taken out, so that no cue matches across them."""
-
-
-class Stretch(Protocol):
-    @property
-    def start(self) -> int: ...
-    @property
-    def end(self) -> int: ...
 
 
 @lru_cache(maxsize=2048)

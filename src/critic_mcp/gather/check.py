@@ -32,11 +32,17 @@ async def run_exact_checks(run: Run, tasks: Sequence[Task]) -> None:
     await _settle_exactly(run, claims, registry.FINAL if is_judged else registry.ALL)
     claims = [claim for claim in claims if is_judged and not claim.exact]
     for claim, finding in zip(claims, await run.exact.findings_for(claims, registry.READING), strict=True):
-        quotes = finding.quotes if finding else []
-        for working in (quote.source for quote in quotes if run.state.sources[quote.source].kind == "calculation"):
-            claim.progress.hits += [working] * (working not in claim.progress.hits)
-            rows = (quote.model_copy(update={"stance": "context"}) for quote in quotes if quote.source != working)
-            run.state.rows_used[working] = list(rows)
+        if finding:
+            _offer_working(run, claim, finding.quotes)
+
+
+def _offer_working(run: Run, claim: ClaimTask, quotes: Sequence[Quote]) -> None:
+    """Make a check's working one of the claim's passages, which brings its rows along if the judge cites it."""
+    for working in (quote.source for quote in quotes if run.state.sources[quote.source].kind == "calculation"):
+        if working not in claim.progress.hits:
+            claim.progress.hits.append(working)
+        rows = (quote.model_copy(update={"stance": "context"}) for quote in quotes if quote.source != working)
+        run.state.rows_used[working] = list(rows)
 
 
 def without_guesses(run: Run, task: Task, finding: Finding) -> Finding:

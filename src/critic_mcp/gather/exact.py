@@ -6,18 +6,18 @@ from itertools import chain
 from typing import NamedTuple
 
 from critic_mcp.checks import registry
-from critic_mcp.checks.catalogue import Sourced, name_in_sql, shown_table, tables_of
+from critic_mcp.checks.catalogue import Sourced, name_in_sql, tables_of
 from critic_mcp.checks.code.evidence import CodeEvidence
-from critic_mcp.checks.excerpts import cut_down
 from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Cited, Claim, Outcome
-from critic_mcp.checks.relevance import needs_prose, table_query, tables_about
 from critic_mcp.checks.requests import Texts, is_query, operands_are_known, proven_by, work_out
 from critic_mcp.checks.tables import guesses
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.evidence.passages import Passage, Source, cut
 from critic_mcp.evidence.pool import Pool
+from critic_mcp.evidence.shortening import cut_down
+from critic_mcp.gather.tables import needs_prose, shown_table, table_query, tables_about
 from critic_mcp.gather.tasks import ClaimTask, Task
 from critic_mcp.languages.cues import gives_orders
 from critic_mcp.languages.phrases import say
@@ -79,10 +79,8 @@ class Exact:
 
     async def tables_for(self, task: Task) -> list[ShownTable]:
         """The tables that bear on a claim or a question, for a judge that can write a SELECT."""
-        claim, hits = (
-            Claim(task.text, task.language, task.subject),
-            map(self._pool.sources.__getitem__, task.progress.hits),
-        )
+        claim = Claim(task.text, task.language, task.subject)
+        hits = [self._pool.sources[hit] for hit in task.progress.hits]
         async with self._turn:
             await self._prepare([])
             found = await self._fetch(table_query(claim), task.language)

@@ -21,7 +21,7 @@ class TableReading(Wording):
     def __init__(self, claim: Claim, found: Sourced, index: Vocabulary) -> None:
         self.claim, self.found, self.table, self.index = claim, found, found.table, index
         self.names = list(index.names_in(claim.text))
-        super().__init__(claim.text, claim.language, self.names)
+        super().__init__(claim.text, claim.language, [Token(name.cell, name.start, name.end) for name in self.names])
         require(len({name.start for name in self.names}) == len(self.names))
         self.sure = True
         """False if this reading may verify the claim, but is too loose to contradict it."""

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from critic_mcp.checks.wording import GAP, Wording, said, senses, spaced, split_words
@@ -37,18 +36,12 @@ class Header(NamedTuple):
 
 class Vocabulary:
     def __init__(self, table: Table, language: str) -> None:
-        self._language, self._cells = language, {column: dict.fromkeys(column.cells) for column in table.labels}
-        shared = [column for column, cells in self._cells.items() if len(cells) == 1 < table.size]
+        self._table, self._language = table, language
+        shared = [column for column in table.labels if column.cells.count(column.cells[0]) == table.size > 1]
         self.title = spaced(". ".join((table.title, *(column.cells[0] for column in shared))))
         """With any label that all rows share, such as the name of an indicator."""
         self.headers, self.period = list(map(self._as_header, table.measures)), self._only_period(self.title)
-        self._table, self._naming = table, set(table.labels).difference(shared, table.times)
-
-    @cached_property
-    def senses(self) -> frozenset[str]:
-        """Those of its title, its headers and its first few hundred labels."""
-        labels = (cell[:100] for cells in self._cells.values() for cell in islice(cells, 300))
-        return frozenset().union(*(senses(spaced(text), self._language) for text in (self._table.heading, *labels)))
+        self._naming = [column for column in table.labels if column not in (*shared, *table.times)]
 
     @cached_property
     def periods(self) -> set[Period]:
@@ -58,8 +51,8 @@ class Vocabulary:
     @cached_property
     def _labels(self) -> dict[tuple[str, ...], dict[tuple[Column, str], None]]:
         found: dict[tuple[str, ...], dict[tuple[Column, str], None]] = defaultdict(dict)
-        for column, cells in self._cells.items():
-            for cell in cells if column in self._naming and len(cells) <= _MOST_LABELS else ():
+        for column in self._naming:
+            for cell in cells if len(cells := dict.fromkeys(column.cells)) <= _MOST_LABELS else ():
                 for form in {cell[:200], _ASIDE.sub("", cell[:200])}:
                     found[_keys(form)][column, cell] = None
         return found | {header.words: {} for header in self.headers}
