@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from critic_mcp.tables.model import unit_name
+from critic_mcp.quantities.notation import unit_name
 from critic_mcp.tables.query import aggregate
 from critic_mcp.tables.reading import tables_in
 

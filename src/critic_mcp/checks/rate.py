@@ -21,9 +21,8 @@ def check(claim: Claim, material: Material) -> Outcome:
     quantity = _Quantity(claim, sole(set(stated) - set(prices)))
     if len(prices) == 2:  # "20 seats at $16 each come to $340". Right arithmetic does not verify the price.
         rate = sole([price for price in prices if quantity.is_rate(price, claim)])
-        require(
-            *(word[0].isupper() and word in claim.text[: stated[0].start] for word in quantity.other_words(wording))
-        )
+        subject = claim.text[: stated[0].start]
+        require(*(word[0].isupper() and word in subject for word in quantity.other_words(wording)))
         return refute(claim, *quantity.times(rate, sole(set(prices) - {rate})))
     rule_out(quantity.is_rate(sole(prices), claim))
     outcomes = attempts(partial(_from_source, claim, quantity, sole(prices)), material.passages)
@@ -51,7 +50,7 @@ class _Quantity:
 
     def times(self, rate: Figure, total: Figure) -> tuple[Pair, str]:
         periods = (0, 0) if self.figure.unit.dimension == "duration" else (rate.per_year, total.per_year)
-        factors = [self.figure.value, rate.value, *[Decimal(12)] * (periods == (12, 1))]
+        factors = [self.figure.value, rate.value] + ([Decimal(12)] if periods == (12, 1) else [])
         require(rate.bound == "exact", rate.unit == total.unit, factors[2:] or periods[0] == periods[1])
         value, written = Decimal(math.prod(factors)), " × ".join(numeral(own, self._language) for own in factors)
         pair = Pair(total, Amount(value, rate.unit), [Amount(rate.value, rate.unit)])

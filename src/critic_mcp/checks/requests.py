@@ -14,9 +14,9 @@ from critic_mcp.errors import InputError
 from critic_mcp.quantities.calculator import calculate, format_number
 from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.notation import PERCENT, Unit
+from critic_mcp.quantities.notation import PERCENT, Unit, unit_name
 from critic_mcp.quantities.periods import as_period
-from critic_mcp.tables.model import Value, unit_name
+from critic_mcp.tables.model import Value
 from critic_mcp.tables.sql import TOTALS, Selected, Use, run_select
 from critic_mcp.tables.statement import CONSTANTS
 

@@ -10,7 +10,7 @@ from critic_mcp.checks.catalogue import Sourced, name_in_sql, tables_of
 from critic_mcp.checks.code.evidence import CodeEvidence
 from critic_mcp.checks.material import Draft, Material
 from critic_mcp.checks.model import Cited, Claim, Outcome
-from critic_mcp.checks.requests import Texts, is_query, operands_are_known, proven_by, work_out
+from critic_mcp.checks.requests import Texts, is_query, proven_by, work_out
 from critic_mcp.checks.tables import guesses
 from critic_mcp.documents.model import Span
 from critic_mcp.evidence.findings import Finding, Quote
@@ -24,7 +24,6 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Library, now
 from critic_mcp.results import ShownTable, Stance
 
-__all__ = ["Calculated", "Exact", "operands_are_known"]
 _MOST_PASSAGES = 20
 _MOST_STEPS = 200
 """A long table's calculations are all in its claims' evidence, and would crowd out the other steps."""

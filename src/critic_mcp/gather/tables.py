@@ -9,8 +9,9 @@ from critic_mcp.checks.material import Draft
 from critic_mcp.checks.model import Claim
 from critic_mcp.checks.wording import senses, spaced, synonyms
 from critic_mcp.languages.words import content_words
+from critic_mcp.quantities.notation import unit_name
 from critic_mcp.results import ShownColumn, ShownTable
-from critic_mcp.tables.model import Table, Value, unit_name
+from critic_mcp.tables.model import Table, Value
 
 _MOST_SHOWN = 5
 _MOST_COLUMNS = 60

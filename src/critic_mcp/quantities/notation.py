@@ -142,6 +142,13 @@ def _variants(known: dict[str, Unit], endings: Iterable[str]) -> dict[str, Unit]
     return spelled | {word + end: known[word] for word, end in product(known, endings) if len(word) > 2}
 
 
+def unit_name(unit: Unit | None) -> str:
+    """A short English spelling, such as "USD", "km" or "%"; empty for no unit."""
+    if not unit or unit == PLAIN or unit.is_money:
+        return (unit or PLAIN).dimension
+    return min((word for word, known in notation("en").units.items() if known == unit), key=len, default="")
+
+
 def unit_of(written: str, language: str) -> Unit:
     """The unit or currency that a word, symbol or sign stands for; `PLAIN` if it stands for none."""
     return _SYMBOLS.get(written) or notation(language).units.get(" ".join(written.lower().split()), PLAIN)

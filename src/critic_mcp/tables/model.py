@@ -13,7 +13,7 @@ from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue
 from critic_mcp.quantities.cells import BLANK, read_cell, read_header
 from critic_mcp.quantities.figures import NUMERAL, last_place, read_number
-from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit, notation
+from critic_mcp.quantities.notation import PERCENT, PLAIN, Unit
 from critic_mcp.quantities.periods import ALWAYS, ISO, Period, as_period
 
 Value = float | str | None
@@ -204,13 +204,6 @@ class Table:
     def label_of(self, row: int) -> str:
         named = (self.labels or self.columns[:1])[:2]
         return ", ".join(filter(None, (column.cells[row][:60] for column in named)))
-
-
-def unit_name(unit: Unit | None) -> str:
-    """A short English spelling, such as "USD", "km" or "%"; empty for no unit."""
-    if not unit or unit == PLAIN or unit.is_money:
-        return (unit or PLAIN).dimension
-    return min((word for word, known in notation("en").units.items() if known == unit), key=len, default="")
 
 
 @lru_cache(maxsize=4096)

@@ -20,15 +20,13 @@ _LONGEST_VALUE = 1_000_000
 _REFUSED = ("char", "load_extension", "random", "randomblob", "zeroblob", "fts3_tokenizer")
 
 
-class _Median:
-    def __init__(self) -> None:
-        self._values: list[float] = []
-
+class _Median(list[float]):
     def step(self, value: Any) -> None:
-        self._values += [value] * isinstance(value, int | float)
+        if isinstance(value, int | float):
+            self.append(value)
 
     def finalize(self) -> Any:
-        return statistics.median(self._values) if self._values else None
+        return statistics.median(self) if self else None
 
 
 def new_database() -> sqlite3.Connection:

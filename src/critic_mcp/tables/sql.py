@@ -9,8 +9,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from critic_mcp.errors import InputError
+from critic_mcp.quantities.notation import unit_name
 from critic_mcp.tables import sandbox
-from critic_mcp.tables.model import Column, Table, Value, unit_name
+from critic_mcp.tables.model import Column, Table, Value
 from critic_mcp.tables.statement import Select
 
 LONGEST = 2000

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from critic_mcp.checks.requests import operands_are_known
 from critic_mcp.errors import ProviderError
 from critic_mcp.evidence.queries import as_query
 from critic_mcp.evidence.wording import without_foreign_links
-from critic_mcp.gather.exact import operands_are_known
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import QuestionTask, Ready, Waiting
 from critic_mcp.languages.phrases import say

@@ -8,7 +8,7 @@ from critic_mcp.checks.amounts import Pair, equals, numeral
 from critic_mcp.checks.model import Outcome, given, require, rule_out, sole
 from critic_mcp.checks.tables import values
 from critic_mcp.checks.tables.reading import TableReading
-from critic_mcp.checks.tables.values import Worked, how_of, period_of, value, verdict_on
+from critic_mcp.checks.tables.values import Worked, period_of, value, verdict_on
 from critic_mcp.checks.tables.vocabulary import Name
 from critic_mcp.checks.wording import GAP, said
 from critic_mcp.languages.phrases import say
@@ -24,10 +24,9 @@ _CUES = {"": (), "average": ("average", "per"), "median": ("median",), "sum": ("
 
 def one_amount(reading: TableReading) -> Outcome:
     """A cell, or the sum, average or median of several."""
-    stated, how, period = sole(reading.stated), how_of(reading), period_of(reading)
-    is_list = len({name.column for name in reading.names}) < len(reading.names)
-    require(reading.is_explained(*_CUES[how]), how or not is_list)
-    found, _, rows, [column] = worked = value(reading, reading.names, period, how)
+    stated, how, columns = sole(reading.stated), reading.how, {name.column for name in reading.names}
+    require(reading.is_explained(*_CUES[how]), how or len(columns) == len(reading.names))
+    found, _, rows, [column] = worked = value(reading, reading.names, period_of(reading), how)
     # "The depots had sales above 500" is about each of them.
     require(not rows[1:] or not reading.nouns or how or stated.bound in ("exact", "about"))
     # The claim may mean a loss without its sign, or the table's own total.

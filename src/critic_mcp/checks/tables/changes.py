@@ -6,7 +6,7 @@ from critic_mcp.checks.amounts import Pair, numeral
 from critic_mcp.checks.growth import change_between, direction_of, roles
 from critic_mcp.checks.model import Outcome, require, rule_out, sole
 from critic_mcp.checks.tables.reading import TableReading
-from critic_mcp.checks.tables.values import Worked, contradicted, how_of, period_of, value, verdict_on
+from critic_mcp.checks.tables.values import Worked, contradicted, period_of, value, verdict_on
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.notation import PERCENT
 from critic_mcp.quantities.periods import Period
@@ -37,7 +37,7 @@ def difference(reading: TableReading) -> Outcome:
 
 def _old_and_new(reading: TableReading) -> list[Worked]:
     """The figure that the claim starts from or compares with, and then its subject's."""
-    names, how = reading.names, how_of(reading)
+    names, how = reading.names, reading.how
     rivals = [one for one, other in permutations(names, 2) if one.column is other.column]
     if not rivals:
         ends = _two_ends(reading) if reading.periods[1:] else _one_end(reading)

@@ -7,7 +7,7 @@ from critic_mcp.checks.amounts import Pair, numeral
 from critic_mcp.checks.model import Outcome, attempts, require, rule_out, sole
 from critic_mcp.checks.tables.amounts import count_rows
 from critic_mcp.checks.tables.reading import TableReading
-from critic_mcp.checks.tables.values import Worked, contradicted, how_of, period_of, require_whole, value, verdict_on
+from critic_mcp.checks.tables.values import Worked, contradicted, period_of, require_whole, value, verdict_on
 from critic_mcp.checks.tables.vocabulary import Name
 from critic_mcp.checks.wording import said
 from critic_mcp.languages.phrases import say
@@ -26,7 +26,7 @@ def extreme(reading: TableReading) -> Outcome:
     rule_out(reading.stated[1:], *(own.column.is_headed("table_rank") for own in reading.measure))
     if subject := _called_largest(reading):
         return _in_place(reading, subject, int(ordinals[0].value) if ordinals else 1, most)
-    rule_out(ordinals, how_of(reading))
+    rule_out(ordinals, reading.how)
     worked = value(reading, reading.names, period_of(reading), "most" if most else "least")
     return verdict_on(reading, [Pair(sole(reading.stated), worked.amount)], worked)
 
@@ -44,7 +44,7 @@ def _called_largest(reading: TableReading) -> Name | Dated | None:
 
 def _rival_rows(reading: TableReading, subject: Name) -> dict[str, Worked]:
     """Each label of the subject's column with its figure or, if the claim names no measure, with its count."""
-    others, period, how = [name for name in reading.names if name != subject], period_of(reading), how_of(reading)
+    others, period, how = [name for name in reading.names if name != subject], period_of(reading), reading.how
     rows = count_rows(reading, others).rows if reading.table.times or period == ALWAYS else reading.table.body
     require_whole(reading, rows)
     labels = dict.fromkeys(map(subject.column.cells.__getitem__, rows))
@@ -63,7 +63,7 @@ def _rival_rows(reading: TableReading, subject: Name) -> dict[str, Worked]:
 
 def _rival_periods(reading: TableReading, subject: Dated) -> dict[str, Worked]:
     """Each period of the subject's kind, such as each year, with its figure."""
-    shape, how = subject.period, how_of(reading)
+    shape, how = subject.period, reading.how
     periods = {own.cut_to(shape) for own in reading.index.periods if shape.cut_to(own) == shape}
     require(len(periods) < _MOST_RIVALS)
     rivals = dict(attempts(lambda own: (str(own), value(reading, reading.names, own, how)), sorted(periods)))
@@ -97,4 +97,4 @@ def _require_clear(reading: TableReading, order: dict[str, Worked], place: int) 
     values, units, _ = zip(*(own.amount for own in order.values()), strict=True)
     rule_out(*map(said(None, "rest_row").match, list(order)[:place]))
     require(values.count(values[place - 1]) == 1, len(set(units)) == 1, min(values) >= 0 or reading.says("height"))
-    require(reading.sure or how_of(reading) or all(len(own.rows) == 1 for own in order.values()))
+    require(reading.sure or reading.how or all(len(own.rows) == 1 for own in order.values()))

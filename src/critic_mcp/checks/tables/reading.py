@@ -31,6 +31,8 @@ class TableReading(Wording):
         self.measure = self._take_measure()
         """The column that the claim is about, or one for each period."""
         self.is_named = any(header.words for header in self.measure)
+        self.how = next(filter(self.says, ("average", "median", "sum")), "")
+        """The way that the claim says to combine rows; empty if it does not say."""
         self.nouns = self._row_words()
         """Where each word for the rows starts, with the column that it heads; None if it is from the title."""
         self._take_setting()

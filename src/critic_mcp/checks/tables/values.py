@@ -28,11 +28,6 @@ class Worked(NamedTuple):
     columns: Sequence[Column]
 
 
-def how_of(reading: TableReading) -> str:
-    """The way that the claim says to combine rows; empty if it does not say."""
-    return next(filter(reading.says, ("average", "median", "sum")), "")
-
-
 def period_of(reading: TableReading) -> Period:
     """The claim's one period; ALWAYS if it names none."""
     return sole([dated.period for dated in reading.periods] or [ALWAYS])
