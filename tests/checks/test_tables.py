@@ -20,6 +20,8 @@ SEASONS = {"": table("Season;Tries", "2007-08;31", "2008-09;44", "2009-10;52", "
 PANEL = {"": table("Mill;Year;Staff;Sales", "Aue;2030;10;300", "Aue;2031;12;410", "Ems;2030;30;500", "Ems;2031;28;260")}
 RESULTS = {"": table("Unit;Profit (loss)", "Ferries;900", "Trams;(250)", "Buses;40")}
 STOCK = {"": table("Part;Sales (units);Price ($);Bore (µm)", "Nut;400;3;20", "Pin;250;8;80")}
+DAYS = {"": table("Date;Shop;Sales", "2030-01-02;A;20", "2030-01-15;B;30", "2030-02-01;A;45", "2031-01-03;B;70")}
+RACE = {"": table("Runner;Time (s);Position", "Ana;52.1;1", "Bo;53.4;2", "Cy;58.0;3")}
 PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;Ems;20", "Actual;Ems;15")}
 
 
@@ -88,6 +90,26 @@ PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;
         (STOCK, "Nut has a bore of 20 mm.", FALSE),
         (PLAN, "Aue's spend totalled 120.", None),
         (PLAN, "Aue's actual spend was 70.", TRUE),
+        (PANEL, "Sales rose at all mills in 2031.", None),
+        (PANEL, "A mill had sales of 410 in 2031.", None),
+        (PANEL, "Aue's sales totalled 710 from 2030.", None),
+        (PANEL, "Aue's sales totalled 710 by 2031.", None),
+        (PANEL, "Ems's sales grew -48% in 2031.", None),
+        (HIVES, "Ash has up to 12 hives.", TRUE),
+        (HIVES, "Ash has up to 20 hives.", None),
+        (DAYS, "Sales totalled 50 in January.", None),
+        (DAYS, "Sales totalled 50 in January 2030.", TRUE),
+        (DAYS, "Sales fell in 2031.", None),
+        (DAYS, "A total of 95 was sold in 2030.", None),
+        (RACE, "Ana's position was higher than Bo's.", None),
+        (RACE, "Ana's time was ahead of Bo's.", None),
+        (RACE, "Bo's position was 2.", TRUE),
+        (PANEL, "Sales rose in all mills in 2031.", None),
+        (HIVES, "The gap in hives between Ash and Elm is 52.", TRUE),
+        (HIVES, "Ash's hives are outnumbered by Elm's.", None),
+        (HIVES, "Elm is among the farms with the most hives.", None),
+        (CLUB, "Member growth rose in 2030.", None),
+        ({"": table("Item;2030;2031", "Wages;(30);(45)", "Rent;(8);(9)")}, "Wages peaked in 2031.", None),
         ({"": table("Town;Rank", "Aue;1", "Ems;2", "Lahn;3")}, "Lahn has the highest rank.", None),
         ({"": table("Bird;Sightings", "Other;90", "Wren;40", "Tern;9")}, "Wren had the most sightings.", None),
         ({"": table("Bird;Sightings", "Wren;40", "Tern;40", "Rook;9")}, "Tern had the most sightings.", None),

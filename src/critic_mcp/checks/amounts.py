@@ -55,7 +55,9 @@ def in_unit(found: Amount, unit: Unit) -> Amount | None:
 def is_true_of(stated: Figure, amount: Amount) -> bool | None:
     """Whether the stated figure is true of the amount. None where rounding or the units leave room for doubt."""
     found = in_unit(amount, stated.unit)
-    return compare.agrees(stated, found.value, found.error) if found else None
+    if not found or (stated.reached and found.value < stated.value):  # "Up to 10" says that 10 is reached.
+        return None
+    return compare.agrees(stated, found.value, found.error)
 
 
 def rule(claim: Claim, pairs: Sequence[Pair], working: str, cited: Sequence[Cited] = (), sure: bool = True) -> Outcome:

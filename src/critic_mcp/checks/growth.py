@@ -59,7 +59,7 @@ def _role_of(wording: Wording, figure: Figure, of_percentages: bool) -> Role:
         return "old"
     is_by = wording.follows(start, "by") > wording.follows(start, "of")
     moves = wording.follows(start, "rise", "fall"), wording.precedes(end, "rise", "fall", "more", "less")
-    return "change" if any((of_a_change, is_by, *moves)) > wording.follows(start, "to") else "new"
+    return "change" if any((of_a_change, is_by, *moves, wording.says("gap"))) > wording.follows(start, "to") else "new"
 
 
 def change_between(wording: Wording, stated: Figure, old: Amount, new: Amount) -> tuple[Pair, str]:

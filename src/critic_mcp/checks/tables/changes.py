@@ -17,6 +17,7 @@ _CUES = ("year_before", "rise", "fall", "more", "less", "gap", "than", "from", "
 def difference(reading: TableReading) -> Outcome:
     direction, language = direction_of(reading), reading.language
     require(direction or (reading.says("gap") and reading.stated), reading.is_explained(*_CUES))
+    rule_out(reading.says("gap") and reading.says("rise", "fall"), *(figure.value < 0 for figure in reading.stated))
     old, new = _old_and_new(reading)
     before, after = old.amount.value, new.amount.value
     require(old.amount.unit == new.amount.unit, before != after, min(before, after) >= 0)
@@ -41,7 +42,9 @@ def _old_and_new(reading: TableReading) -> list[Worked]:
     rivals = [one for one, other in permutations(names, 2) if one.column is other.column]
     if not rivals:
         ends = _two_ends(reading) if reading.periods[1:] else _one_end(reading)
-        return [value(reading, names, period, how) for period in ends]
+        found = [value(reading, names, period, how) for period in ends]
+        sole({len({reading.table.periods[row].month for row in own.rows}) for own in found})  # A year may be cut short.
+        return found
     require(len(rivals) == 2, _is_compared(reading, rivals[0].end, rivals[1].start))
     return [value(reading, [name for name in names if name != other], period_of(reading), how) for other in rivals]
 
@@ -66,6 +69,6 @@ def _one_end(reading: TableReading) -> list[Period]:
     """The year before the claim's period, and that period. A table of just two years needs none named."""
     years = sorted({period.year for period in reading.index.periods} - {0})
     last = sole([dated.period for dated in reading.periods] or list(map(Period, years[1:])))
-    rule_out(*(reading.follows(dated.start, "from", "base", "than", "until") for dated in reading.periods))
+    rule_out(*(reading.follows(dated.start, "from", "base", "than", "open_ended") for dated in reading.periods))
     require(last.year, reading.says("year_before") or (reading.says("rise", "fall") and last == Period(last.year)))
     return [last._replace(year=last.year - 1), last]

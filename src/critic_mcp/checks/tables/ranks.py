@@ -23,7 +23,7 @@ def extreme(reading: TableReading) -> Outcome:
     reading.remove(ordinals)
     most = reading.says("most")
     require(most != reading.says("least"), reading.is_explained("most", "least", "any", "sum", "average", "median"))
-    rule_out(reading.stated[1:], *(own.column.is_headed("table_rank") for own in reading.measure))
+    rule_out(reading.stated[1:])
     if subject := _called_largest(reading):
         return _in_place(reading, subject, int(ordinals[0].value) if ordinals else 1, most)
     rule_out(ordinals, reading.how)
@@ -95,6 +95,6 @@ def _in_place(reading: TableReading, subject: Name | Dated, place: int, most: bo
 def _require_clear(reading: TableReading, order: dict[str, Worked], place: int) -> None:
     """Abstain on a tie, a row such as "Other" in front, mixed units, and the "largest" of figures below zero."""
     values, units, _ = zip(*(own.amount for own in order.values()), strict=True)
-    rule_out(*map(said(None, "rest_row").match, list(order)[:place]))
+    rule_out(max(values) < 0, *map(said(None, "rest_row").match, list(order)[:place]))
     require(values.count(values[place - 1]) == 1, len(set(units)) == 1, min(values) >= 0 or reading.says("height"))
     require(reading.sure or reading.how or all(len(own.rows) == 1 for own in order.values()))

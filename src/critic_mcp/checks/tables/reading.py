@@ -4,7 +4,7 @@ from itertools import product
 
 from critic_mcp.checks.amounts import as_amount, is_amount
 from critic_mcp.checks.catalogue import Sourced
-from critic_mcp.checks.model import Claim, require, rule_out, sole
+from critic_mcp.checks.model import Claim, require, rule_out
 from critic_mcp.checks.tables.vocabulary import Header, Vocabulary
 from critic_mcp.checks.wording import Wording, said, senses, spaced, split_words
 from critic_mcp.languages.cues import cue
@@ -35,6 +35,7 @@ class TableReading(Wording):
         """The way that the claim says to combine rows; empty if it does not say."""
         self.nouns = self._row_words()
         """Where each word for the rows starts, with the column that it heads; None if it is from the title."""
+        rule_out(*(self.follows(start, "one_of_many") for start in self.nouns if not self.how))  # "a depot"
         self._take_setting()
 
     def is_explained(self, *cues: str) -> bool:
@@ -62,7 +63,8 @@ class TableReading(Wording):
         fitting = [own for own in self.index.headers if all(senses(word, self.language) & meant for word in own.words)]
         fits = {own: (len(own.words), len(meant.intersection(map(stem, own.words)))) for own in fitting}
         measure = [header for header in fits if fits[header] == max(fits.values())]
-        if measure and sole({header.words for header in measure}):
+        require(len({header.words for header in measure}) <= 1)
+        if measure and measure[0].words:
             self.remove(word for word in split_words(self.rest) if self._only_names(word, measure[0].column))
         return measure
 

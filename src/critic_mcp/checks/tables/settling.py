@@ -38,7 +38,9 @@ def _in_table(claim: Claim, draft: Draft, found: Sourced) -> Outcome:
         # Any page may have a row "Revenue" or "2024", so the claim must also name what this one is about.
         require(coverage(found.table.title, words, claim.language) >= 0.5)
     _drop_size(reading)
-    return given(next(attempts(lambda kind: kind(copy(reading)), _KINDS[: 1 if of_cell else None]), None))
+    is_of_ranks = any(header.column.is_headed("table_rank") for header in reading.measure)  # The lowest is the highest.
+    kinds = [amounts.one_amount] if of_cell else _KINDS[:2] if is_of_ranks else _KINDS
+    return given(next(attempts(lambda kind: kind(copy(reading)), kinds), None))
 
 
 def _cell_reading(draft: Draft, found: Sourced, index: Vocabulary, claim: Claim) -> TableReading:

@@ -29,7 +29,8 @@ class Worked(NamedTuple):
 
 
 def period_of(reading: TableReading) -> Period:
-    """The claim's one period; ALWAYS if it names none."""
+    """The claim's one period; ALWAYS if it names none. "From 2020" and "by March" take in other periods too."""
+    rule_out(*(reading.follows(dated.start, "open_ended") for dated in reading.periods))
     return sole([dated.period for dated in reading.periods] or [ALWAYS])
 
 
@@ -110,18 +111,20 @@ def _require_alike(reading: TableReading, names: Sequence[Name], column: Column,
     # A total row that lies among the others is a weighted average, which is not theirs.
     overall = max(map(column.numbers.__getitem__, reading.table.totals), default=0)
     rule_out(how not in ("most", "least") and 0 < overall < max(map(column.numbers.__getitem__, rows)))
-    if how in ("", "sum"):
-        return _require_addable(reading, column, rows, bool(how))
-    # The average "per depot" is not that of the rows, if a depot has several.
     others = filter(None, set(reading.nouns.values()).difference(name.column for name in names))
-    return require(*(len(set(map(other.cells.__getitem__, rows))) == len(rows) for other in others))
+    sizes = {len(set(map(other.cells.__getitem__, rows))) for other in others}
+    if how in ("", "sum"):  # With no word for a sum, "in all depots" is about each of them.
+        require(how or sizes <= {1})
+        _require_addable(reading, column, rows, bool(how))
+    else:  # The average "per depot" is not that of the rows, if a depot has several.
+        require(sizes <= {len(rows)})
 
 
 def _require_addable(reading: TableReading, column: Column, rows: list[int], is_asked: bool) -> None:
     name, periods = _measure_words(reading, column), set(map(reading.table.periods.__getitem__, rows))
     is_flow, is_stock, is_level = (said(reading.language, kind).search(name) for kind in ("flow", "stock", "not_added"))
     # With no year named, the claim may mean the latest one.
-    is_open = not reading.periods and len({period.year for period in periods} - {0}) > 1
+    is_open = len({period.year for period in periods} - {0}) > 1
     rule_out(column.unit == PERCENT, is_level, len(periods) > 1 and is_stock, is_open > is_asked)
     reading.sure &= not is_open and bool(is_flow or is_asked > (len(periods) > 1))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from critic_mcp.checks.model import rule_out
 from critic_mcp.checks.wording import GAP, Wording, said, senses, spaced, split_words
 from critic_mcp.languages.tokens import singular
 from critic_mcp.quantities.cells import read_header
@@ -77,7 +78,9 @@ class Vocabulary:
         if re.fullmatch(r"[\d.,]+", written):
             before = " ".join(text[: name.start].split()[-2:])
             return bool(senses(before, language) & senses(spaced(name.column.header), language))
-        is_common = len(written) <= 2 + name.cell.isupper() or not Wording(written, language).left()
+        is_idle = not Wording(written, language).left()
+        rule_out(is_idle and written.istitle() and not name.start)  # "A total of" may be about the shop A.
+        is_common = is_idle or len(written) <= 2 + name.cell.isupper()
         return not said(language, "not_a_label").fullmatch(written) and (name.cell == written or not is_common)
 
     def _as_header(self, column: Column) -> Header:
