@@ -36,12 +36,9 @@ def as_amount(figure: Figure) -> Figure:
     return replace(figure, kind="amount") if (figure.kind, figure.bound) == ("year", "exact") else figure
 
 
-def is_amount(figure: Figure) -> bool:
-    return figure.kind == "amount" and abs(figure.value.adjusted()) < _MOST_DIGITS
-
-
-def amounts_in(text: str, language: str) -> list[Figure]:
-    return list(filter(is_amount, compare.stated_figures(text, language)))
+def amounts_in(text: str, language: str, *, with_years: bool = False) -> list[Figure]:
+    found = (as_amount(own) if with_years else own for own in compare.stated_figures(text, language))
+    return [own for own in found if own.kind == "amount" and abs(own.value.adjusted()) < _MOST_DIGITS]
 
 
 def in_unit(found: Amount, unit: Unit) -> Amount | None:

@@ -9,6 +9,7 @@ from critic_mcp.checks.tables import settling
 from critic_mcp.documents.model import Span
 
 Check = Callable[[Claim, Material], Outcome | None]
+Warn = Callable[[str], None]
 _LONGEST = 2000
 """No check could account for every word of a longer claim."""
 
@@ -27,9 +28,7 @@ AFTER_THE_JUDGE: Sequence[Check] = (repeats.check,)
 """For claims that no source has decided."""
 
 
-def first_outcome(
-    checks: Sequence[Check], claim: Claim, material: Material, warn: Callable[[str], None]
-) -> Outcome | None:
+def first_outcome(checks: Sequence[Check], claim: Claim, material: Material, warn: Warn) -> Outcome | None:
     """What the first check to speak says. One that raises is passed over, with a warning."""
     for check in checks if len(claim.text) <= _LONGEST else ():
         try:
@@ -42,7 +41,7 @@ def first_outcome(
     return None
 
 
-def settled_in(text: str, language: str, warn: Callable[[str], None]) -> Iterator[tuple[Span, Claim, Outcome]]:
+def settled_in(text: str, language: str, warn: Warn) -> Iterator[tuple[Span, Claim, Outcome]]:
     """Each sentence or cell that the text's own figures settle, with no source and no judge."""
     material = Material(Draft(text, language))
     for block in (block for block in material.draft.blocks if block.kind in ("sentence", "cell")):

@@ -54,16 +54,15 @@ def _across(table: Table) -> dict[int, _Worked]:
     *columns, last = table.measures
     rows = dict(attempts(lambda row: (row, [given(own.amount(row)) for own in table.measures]), table.body))
     of_periods = all(periods_in(column.header, last.language) for column in columns)
-    for work in (_summed, _multiplied)[: 1 + (len(columns) == 2)]:
-        found = {row: work(parts[:-1], last.language) for row, parts in rows.items()}
-        wrong = {row: own for row, own in found.items() if _are_apart(own[0], rows[row][-1])}
-        if len(wrong) < len(found) / (2 - of_periods):
+    for work in (_summed, _multiplied) if len(columns) == 2 else (_summed,):
+        wrong = {}
+        for row, (*parts, stated) in rows.items():
+            found, working = work(parts, last.language)
+            if abs(found.value - stated.value) > found.error + stated.error:
+                wrong[row] = found, working
+        if len(wrong) < len(rows) / (1 if of_periods else 2):
             return wrong
     return {}
-
-
-def _are_apart(first: Amount, second: Amount) -> bool:
-    return abs(first.value - second.value) > first.error + second.error
 
 
 def _summed(parts: Sequence[Amount], language: str) -> _Worked:

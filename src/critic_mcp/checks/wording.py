@@ -67,10 +67,6 @@ class Wording:
     def remove(self, stretches: Iterable[Stretch]) -> None:
         self.rest = overwritten(self.rest, [(own.start, own.end) for own in stretches], GAP)
 
-    def is_free(self, stretch: Stretch) -> bool:
-        """Whether no part of it has been removed."""
-        return GAP not in self.rest[stretch.start : stretch.end]
-
     def left(self, *cues: str) -> list[Token]:
         """The words that remain, apart from these cues and words that add nothing to a statement of figures."""
         rest = self.rest

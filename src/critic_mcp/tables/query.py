@@ -34,11 +34,9 @@ def aggregate(table: Table, how: str, column: Column, where: Sequence[Condition]
 
 def _database_of(table: Table) -> Connection:
     if table not in _databases:
-        db, rows = sandbox.new_database(), range(table.size)
-        kinds = {column.name: column.kind for column in table.columns}
-        kinds |= dict.fromkeys(("is total", *PERIOD_PARTS), "number")
-        added = map(table.totals.__contains__, rows), *zip(*table.periods, strict=True)
-        sandbox.add_table(db, "data", kinds, [rows, *(column.values for column in table.columns), *added])
-        _databases[table] = db
+        db = _databases[table] = sandbox.new_database()
         weakref.finalize(table, db.close)
+        kinds = {own.name: own.kind for own in table.columns} | dict.fromkeys(("is total", *PERIOD_PARTS), "number")
+        added = map(table.totals.__contains__, range(table.size)), *zip(*table.periods, strict=True)
+        sandbox.add_table(db, "data", kinds, [range(table.size), *(column.values for column in table.columns), *added])
     return _databases[table]

@@ -96,8 +96,8 @@ def _is_among(value: Value, figures: set[float]) -> bool:
 
 
 def _help(parts: Sequence[Use]) -> str:
-    def typed(column: Column) -> str:
-        return f'"{column.name}" {column.kind} {unit_name(column.unit)}'.strip()
-
-    listed = [f"{part.name} ({', '.join(map(typed, part.columns[:40]))})" for part in parts[:8]]
+    listed = []
+    for name, _, _, columns in parts[:8]:
+        typed = (f'"{own.name}" {own.kind} {unit_name(own.unit)}'.strip() for own in columns[:40])
+        listed.append(f"{name} ({', '.join(typed)})")
     return f"Write one SQLite SELECT over: {'; '.join(listed)}." if listed else "The evidence has no table to query."

@@ -1,6 +1,8 @@
 """Claims about the largest or the smallest: which row or period it is, and its figure."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from critic_mcp.checks.amounts import Pair, numeral
@@ -12,7 +14,7 @@ from critic_mcp.checks.tables.vocabulary import Name
 from critic_mcp.checks.wording import said
 from critic_mcp.languages.phrases import say
 from critic_mcp.quantities.figures import figures
-from critic_mcp.quantities.periods import ALWAYS, Dated
+from critic_mcp.quantities.periods import ALWAYS, Dated, Period
 
 _MOST_RIVALS = 20_000
 
@@ -42,42 +44,35 @@ def _called_largest(reading: TableReading) -> Name | Dated | None:
     return sole(plain or names) if plain or not reading.stated else None
 
 
-def _rival_rows(reading: TableReading, subject: Name) -> dict[str, Worked]:
-    """Each label of the subject's column with its figure or, if the claim names no measure, with its count."""
-    others, period, how = [name for name in reading.names if name != subject], period_of(reading), reading.how
+def _rival_rows(reading: TableReading, subject: Name) -> dict[str, Callable[[], Worked]]:
+    """Each label of the subject's column, with a way to get its figure or, if the claim names none, its count."""
+    others, period = [name for name in reading.names if name != subject], period_of(reading)
     rows = count_rows(reading, others).rows if reading.table.times or period == ALWAYS else reading.table.body
     require_whole(reading, rows)
     labels = dict.fromkeys(map(subject.column.cells.__getitem__, rows))
-    require(len(labels) < _MOST_RIVALS, *(name.column is not subject.column for name in others))
+    require(*(name.column is not subject.column for name in others))
     require(reading.measure or (reading.says("by_number") and set(reading.nouns.values()) - {subject.column}))
-
-    def figure_for(label: str) -> tuple[str, Worked]:
-        names = [*others, subject._replace(cell=label)]
-        return label, value(reading, names, period, how) if reading.measure else count_rows(reading, names)
-
-    rivals = dict(attempts(figure_for, labels))
     # Sums that the claim does not ask for may rank otherwise than the single rows or the averages that it means.
-    require(len(rows) == len(labels) or how or reading.says("by_number"), len(rivals) >= 0.95 * len(labels))
-    return rivals
+    require(len(rows) == len(labels) or reading.how or reading.says("by_number"))
+    work = partial(value, period=period, how=reading.how) if reading.measure else count_rows
+    return {label: partial(work, reading, [*others, subject._replace(cell=label)]) for label in labels}
 
 
-def _rival_periods(reading: TableReading, subject: Dated) -> dict[str, Worked]:
-    """Each period of the subject's kind, such as each year, with its figure."""
-    shape, how = subject.period, reading.how
+def _rival_periods(reading: TableReading, shape: Period) -> dict[str, Callable[[], Worked]]:
+    """Likewise for each period of this kind, such as each year."""
     periods = {own.cut_to(shape) for own in reading.index.periods if shape.cut_to(own) == shape}
-    require(len(periods) < _MOST_RIVALS)
-    rivals = dict(attempts(lambda own: (str(own), value(reading, reading.names, own, how)), sorted(periods)))
-    require(len(rivals) >= 0.95 * len(periods))
-    return rivals
+    return {str(own): partial(value, reading, reading.names, own, reading.how) for own in sorted(periods)}
 
 
 def _in_place(reading: TableReading, subject: Name | Dated, place: int, most: bool) -> Outcome:
     """The verdict on whether the subject has this place in the order."""
     text, language, name = reading.text, reading.language, reading.text[subject.start : subject.end]
     label = subject.cell if isinstance(subject, Name) else str(subject.period)
-    rivals = _rival_rows(reading, subject) if isinstance(subject, Name) else _rival_periods(reading, subject)
+    works = _rival_rows(reading, subject) if isinstance(subject, Name) else _rival_periods(reading, subject.period)
+    require(len(works) < _MOST_RIVALS)
+    rivals = dict(attempts(lambda own: (own, works[own]()), works))
     order = sorted(rivals, key=lambda own: rivals[own].amount.value, reverse=most)
-    require(label in rivals, len(order) > place)
+    require(label in rivals, len(order) > place, len(rivals) >= 0.95 * len(works))
     _require_clear(reading, {own: rivals[own] for own in order}, place)
     shown = {own: rivals[own] for own in (*order[: place + 2], label)}
     listed = ", ".join(f"{own} {numeral(worked.amount.value, language)}" for own, worked in shown.items())

@@ -2,14 +2,13 @@
 
 from itertools import product
 
-from critic_mcp.checks.amounts import as_amount, is_amount
+from critic_mcp.checks.amounts import amounts_in
 from critic_mcp.checks.catalogue import Sourced
 from critic_mcp.checks.model import Claim, require, rule_out
 from critic_mcp.checks.tables.vocabulary import Header, Vocabulary
-from critic_mcp.checks.wording import Wording, said, senses, spaced, split_words
+from critic_mcp.checks.wording import GAP, Wording, said, senses, spaced, split_words
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import Token, singular, stem
-from critic_mcp.quantities.compare import stated_figures
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.periods import Dated, periods_in
 from critic_mcp.tables.model import Column
@@ -25,7 +24,7 @@ class TableReading(Wording):
         require(len({name.start for name in self.names}) == len(self.names))
         self.sure = True
         """False if this reading may verify the claim, but is too loose to contradict it."""
-        self.periods = list(filter(self._is_period, periods_in(self.text, self.language)))
+        self.periods = list(filter(self._is_period, periods_in(self.rest, self.language)))
         self.remove(self.periods)
         self.stated = self._take_figures()
         self.measure = self._take_measure()
@@ -45,13 +44,13 @@ class TableReading(Wording):
     def _is_period(self, dated: Dated) -> bool:
         """A number such as 1900 is a year if the table has that year, or after a word like "in"."""
         is_bare = self.text[dated.start : dated.end].isdigit() and not self.follows(dated.start, "during")
-        return self.is_free(dated) and (not is_bare or dated.period.year in {p.year for p in self.index.periods})
+        return not is_bare or dated.period.year in {own.year for own in self.index.periods}
 
     def _take_figures(self) -> list[Figure]:
         # The 510 of "added up to 510" is no upper limit.
         text = said(self.language, "before_up_to").sub(lambda words: " " * len(words[0]), self.text)
-        amounts = filter(is_amount, map(as_amount, stated_figures(text, self.language)))
-        stated = [figure for figure in amounts if self.is_free(figure) and not figure.per_year]
+        amounts = amounts_in(text, self.language, with_years=True)
+        stated = [own for own in amounts if GAP not in self.rest[own.start : own.end] and not own.per_year]
         self.remove(stated)
         starts = {figure.start for figure in stated}  # "Only 5" is 5, but "only Oak" is about all the rows.
         require(*(word.end() + 1 in starts for word in said(self.language, "only").finditer(self.rest)))

@@ -38,7 +38,7 @@ def _in_table(claim: Claim, draft: Draft, found: Sourced) -> Outcome:
         # Any page may have a row "Revenue" or "2024", so the claim must also name what this one is about.
         require(coverage(found.table.title, words, claim.language) >= 0.5)
     _drop_size(reading)
-    is_of_ranks = any(header.column.is_headed("table_rank") for header in reading.measure)  # The lowest is the highest.
+    is_of_ranks = any(header.column.is_headed("table_rank") for header in reading.measure)  # 1 is higher than 2.
     kinds = [amounts.one_amount] if of_cell else _KINDS[:2] if is_of_ranks else _KINDS
     return given(next(attempts(lambda kind: kind(copy(reading)), kinds), None))
 
