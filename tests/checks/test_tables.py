@@ -104,6 +104,7 @@ PLAN = {"": table("Kind;Depot;Spend", "Budget;Aue;50", "Actual;Aue;70", "Budget;
         (RACE, "Ana's position was higher than Bo's.", None),
         (RACE, "Ana's time was ahead of Bo's.", None),
         (RACE, "Bo's position was 2.", TRUE),
+        ({"": table("Town;Number of beds", "Aue;10", "Ems;25")}, "Ems has the most beds.", TRUE),
         (PANEL, "Sales rose in all mills in 2031.", None),
         (HIVES, "The gap in hives between Ash and Elm is 52.", TRUE),
         (HIVES, "Ash's hives are outnumbered by Elm's.", None),

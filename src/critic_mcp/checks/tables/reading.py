@@ -34,7 +34,6 @@ class TableReading(Wording):
         """The way that the claim says to combine rows; empty if it does not say."""
         self.nouns = self._row_words()
         """Where each word for the rows starts, with the column that it heads; None if it is from the title."""
-        rule_out(*(self.follows(start, "one_of_many") for start in self.nouns if not self.how))  # "a depot"
         self._take_setting()
 
     def is_explained(self, *cues: str) -> bool:

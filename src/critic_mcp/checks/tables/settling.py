@@ -13,6 +13,7 @@ from critic_mcp.checks.tables.vocabulary import Vocabulary
 from critic_mcp.checks.wording import said
 from critic_mcp.evidence.matching import mismatches, missing_figures
 from critic_mcp.evidence.passages import Passage
+from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import coverage
 from critic_mcp.quantities.cells import read_header
 
@@ -38,7 +39,8 @@ def _in_table(claim: Claim, draft: Draft, found: Sourced) -> Outcome:
         # Any page may have a row "Revenue" or "2024", so the claim must also name what this one is about.
         require(coverage(found.table.title, words, claim.language) >= 0.5)
     _drop_size(reading)
-    is_of_ranks = any(header.column.is_headed("table_rank") for header in reading.measure)  # 1 is higher than 2.
+    measures = (" ".join(header.words) or header.column.header for header in reading.measure)
+    is_of_ranks = any(map(cue("table_rank", None).search, measures))  # Among ranks, 1 is higher than 2.
     kinds = [amounts.one_amount] if of_cell else _KINDS[:2] if is_of_ranks else _KINDS
     return given(next(attempts(lambda kind: kind(copy(reading)), kinds), None))
 

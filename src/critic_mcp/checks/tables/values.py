@@ -113,8 +113,8 @@ def _require_alike(reading: TableReading, names: Sequence[Name], column: Column,
     rule_out(how not in ("most", "least") and 0 < overall < max(map(column.numbers.__getitem__, rows)))
     others = filter(None, set(reading.nouns.values()).difference(name.column for name in names))
     sizes = {len(set(map(other.cells.__getitem__, rows))) for other in others}
-    if how in ("", "sum"):  # With no word for a sum, "in all depots" is about each of them.
-        require(how or sizes <= {1})
+    if how in ("", "sum"):  # With no word for a sum, "in all depots" and "a depot" are about single rows.
+        require(how or (sizes <= {1} and not any(reading.follows(noun, "one_of_many") for noun in reading.nouns)))
         _require_addable(reading, column, rows, bool(how))
     else:  # The average "per depot" is not that of the rows, if a depot has several.
         require(sizes <= {len(rows)})
