@@ -6,10 +6,12 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from critic_mcp.evidence.pool import Pool
+from critic_mcp.gather import graph
 from tests.article import ARTICLE, article_web
 from tests.harness import ROOT, ToolFailed
 from tests.standins.base import Stall, Status, Until
-from tests.world import bridges, claims, opened, page, verdicts
+from tests.standins.scripts import scripted
+from tests.world import PLACES, bridges, claims, opened, page, verdicts
 
 
 def test_one_module_changes_a_tasks_state():
@@ -52,6 +54,22 @@ async def test_a_claim_looks_in_a_page_read_for_another_after_the_search_cap_has
     )
     result = await any_rig.call(claims=facts, max_searches=1)
     assert (verdicts(result), result["status"], len(any_rig.web.requests)) == (["verified"] * 3, "complete", 2)
+
+
+async def test_a_text_too_long_to_have_in_hand_at_once_has_every_claim_of_its_sentences_judged(rig, monkeypatch):
+    monkeypatch.setattr(graph, "_IN_HAND", 4)
+    pairs = [(opened(place), f"The {place} ferry has 12 cabins.") for place in PLACES]
+    sentences = {f"{first[:-1]}, and the {second[4:]}": (first, second) for first, second in pairs}
+
+    def halves(asked):
+        def listed(sentence):
+            return [{"text": half, "words": half[4:-1], "query": ""} for half in sentences[sentence["text"]]]
+
+        return {"sentences": [{"id": one["id"], "claims": listed(one)} for one in asked.data["sentences"]]}
+
+    rig.models.script, facts = scripted(Extraction=halves), [half for pair in pairs for half in pair]
+    result = await rig.call(text="\n\n".join(sentences), documents=facts, max_seconds=600)
+    assert [(claim["text"], claim["verdict"]) for claim in result["claims"]] == [(fact, "verified") for fact in facts]
 
 
 async def test_an_unreadable_page_leads_to_another(rig):

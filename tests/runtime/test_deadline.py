@@ -6,6 +6,8 @@ import threading
 import psutil
 
 from critic_mcp import Critic
+from critic_mcp.errors import ProviderError
+from critic_mcp.runtime.paging import Pages
 from critic_mcp.tools import claims as listing
 from tests.harness import QUICK_MODEL, call, pages
 from tests.standins.base import Stall, until
@@ -70,6 +72,16 @@ async def test_the_corrected_text_runs_on_over_pages(rig):
         )
     assert len(every) > 1 and "".join(one["corrected_text"] for one in every) == f"{opened('Velmora')}\n\n{code}"
     assert every[0]["edits"][0]["replacement"] == "2019"
+
+
+async def test_pages_that_cannot_be_kept_leave_the_first_with_a_warning(rig, monkeypatch):
+    async def full(*arguments):
+        raise ProviderError("The disk is full.")
+
+    monkeypatch.setattr(Pages, "keep", full)
+    result = await rig.call(claims=[f"{n} + 1 = {n + 1}" for n in range(200)], max_seconds=600)
+    assert (result["next_cursor"], result["warnings"]) == (None, ["Later pages were not kept. The disk is full."])
+    assert 0 < len(result["claims"]) < result["counts"]["verified"] == 200
 
 
 async def test_the_clock_ends_a_call_whose_provider_never_answers(rig):

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from critic_mcp import Critic, SetupError
+from critic_mcp.settings import Settings
 from tests.harness import ToolFailed
 from tests.world import claims, opened, verdicts
 
@@ -66,6 +67,12 @@ async def test_bad_settings(rig, settings, message):
     with pytest.raises(SetupError, match=message):
         async with Critic(rig.env | settings) as critic:
             await critic.verify_claims(claims(1))
+
+
+def test_settings_never_show_a_secret():
+    names = ("SCAVIO_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CRITIC_TOKEN", "CRITIC_REDIS_URL")
+    shown = repr(Settings.from_environment(dict.fromkeys(names, "sesame") | {"CRITIC_MODEL": "small"}))
+    assert "small" in shown and "sesame" not in shown
 
 
 async def test_an_unwritable_home(rig):

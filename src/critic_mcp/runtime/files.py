@@ -60,7 +60,7 @@ def with_text_of_file(request: VerifyRequest, state: RunState, roots: Sequence[P
     path = allowed_path(name, roots)
     document = _readable_document(path, name)
     text = masked(document.text)
-    state.checked_file, state.places, state.notices = str(path), _places(document), document.notices(name)
+    state.checked_file, state.places, state.notices = str(path), _line_places(document), document.notices(name)
     state.notices += [f"In {name}, passwords or tokens were blacked out."] * (text != document.text)
     return request.model_copy(update={"text": text})
 
@@ -82,7 +82,7 @@ def _readable_document(path: Path, name: str) -> Document:
     return document
 
 
-def _places(document: Document) -> list[Place]:
+def _line_places(document: Document) -> list[Place]:
     places: list[Place] = []
     for start in (0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", document.text))):
         at = document.place(start)
