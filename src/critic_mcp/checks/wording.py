@@ -10,6 +10,7 @@ from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.tokens import Token, singular, stem, words_in
 from critic_mcp.quantities.figure import Figure
+from critic_mcp.quantities.notation import locale_of
 from critic_mcp.quantities.periods import Dated
 
 Stretch = Token | Figure | Dated
@@ -52,8 +53,10 @@ def senses(text: str, language: str) -> frozenset[str]:
 
 @lru_cache(maxsize=16)
 def synonyms(language: str) -> list[tuple[str, set[str]]]:
-    """Each group's name and words."""
-    groups = (group for table in sections("exact_synonyms", language) for group in table.items())
+    """Each group's name and words. Those for the days of the week come from the CLDR."""
+    groups = [group for table in sections("exact_synonyms", language) for group in table.items()]
+    for code, width in (("en", "abbreviated"), ("en", "wide"), (language, "wide")):
+        groups += ((f"weekday{number}", name) for number, name in locale_of(code).days["format"][width].items())
     return [(f"={name}", set(map(singular, words.split()))) for name, words in groups]
 
 

@@ -17,14 +17,14 @@ from critic_mcp.languages.tokens import tokens
 from critic_mcp.quantities.compare import ROUNDING, convert, holds
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.figures import figures, period_name
 from critic_mcp.quantities.notation import PLAIN, notation
 
 _CENTURY_SECONDS = 3_155_760_000
 _DATELINE = 300
 """How far into a source its own date may stand."""
 _NAMED = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
-"""The periods that have cues such as `last_year`, in days."""
+"""The periods that words such as "last year" may name, in days."""
 
 
 def is_implied(stated: Figure, claim: str, language: str, passage: Passage) -> bool:
@@ -81,7 +81,8 @@ def _dates_implied(passage: Passage) -> Iterator[Day]:
 def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
     """Every date that the text's words may stand for, with only the parts that they give."""
     for (period, length), (steps, which) in product(_NAMED.items(), enumerate(("last", "this", "next"), -1)):
-        if cue(f"{which}_{period}", language).search(text):
+        words = cue(f"{which}_day" if period == "day" else f"{which}_period", language).pattern
+        if re.search(words.replace("§", period_name(period, language)), text, re.I):
             yield _moved(today, steps * length, length)
     for figure in figures(text, language):
         if length := _unit_ago(text, figure, language):

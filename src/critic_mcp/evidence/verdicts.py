@@ -233,7 +233,10 @@ def _weigh(claim: str, language: str, supports: list[Passage], refutes: list[Pas
 
 
 def _dates(language: str, supports: list[Passage], refutes: list[Passage]) -> dict[str, str]:
-    return {"old": _newest(supports) or say(language, "undated"), "new": _newest(refutes) or say(language, "undated")}
+    return {
+        "old": _newest(supports) or label(language, "undated"),
+        "new": _newest(refutes) or label(language, "undated"),
+    }
 
 
 def _latest_first(passages: list[Passage]) -> list[Passage]:

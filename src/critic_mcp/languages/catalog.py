@@ -28,7 +28,7 @@ def sections(name: str, language: str | None) -> list[dict[str, Any]]:
     return [data(code).get(name, {}) for code in (dict.fromkeys((own, "en")) if own in LANGUAGES else LANGUAGES)]
 
 
-def merged(name: str, entry: str, language: str | None) -> dict[str, Any]:
+def joined_entry(name: str, entry: str, language: str | None) -> dict[str, Any]:
     """One entry that is a table, from all of the `sections` that have it."""
     return {key: value for section in sections(name, language) for key, value in section.get(entry, {}).items()}
 

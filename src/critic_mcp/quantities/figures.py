@@ -214,13 +214,17 @@ def _negated(text: str, start: int, end: int, language: str) -> bool:
     return bool(cue("negation", language).search(f"{clause} {closing[1] if closing else ''}"))
 
 
+def period_name(period: str, language: str) -> str:
+    """A pattern for the word for a "year", "month", "week", "day" or "hour"."""
+    return f"(?:{'|'.join(table[period][0] for table in sections('periods', language))})"
+
+
 @lru_cache(maxsize=32)
 def _period_pattern(language: str) -> re.Pattern[str]:
     """A rate's period, such as "per month" or "monthly", with any word that makes it a way of paying instead."""
     tables = sections("periods", language)
     named = "|".join(
-        f"(?P<{name}>(?(per)(?:{'|'.join(table[name][0] for table in tables)})|(?!))"
-        f"|{'|'.join(table[name][1] for table in tables)})"
+        f"(?P<{name}>(?(per){period_name(name, language)}|(?!))|{'|'.join(table[name][1] for table in tables)})"
         for name in _PER_YEAR
     )
     pattern = rf"(?P<billing>\b<billing_before>\s)?(?P<per>/\s?|\b<rate_per>\s?)?\b(?:{named})\b"

@@ -10,7 +10,7 @@ from itertools import product
 
 from babel import Locale, UnknownLocaleError, numbers, units
 
-from critic_mcp.languages.catalog import data, merged, sections
+from critic_mcp.languages.catalog import data, joined_entry, sections
 from critic_mcp.languages.cues import compiled
 from critic_mcp.languages.detection import UNKNOWN, base
 
@@ -113,9 +113,9 @@ def alternatives(words: Iterable[str]) -> str:
 def notation(tag: str) -> Notation:
     """How the language with this tag writes figures."""
     own = locale_of(tag)
-    scales = {word: Decimal(10) ** power for word, power in merged("numbers", "scales", tag).items()}
+    scales = {word: Decimal(10) ** power for word, power in joined_entry("numbers", "scales", tag).items()}
     scales |= _scales(_ENGLISH) | _scales(own)
-    months = merged("numbers", "months", tag) | _month_names(_ENGLISH) | _month_names(own)
+    months = joined_entry("numbers", "months", tag) | _month_names(_ENGLISH) | _month_names(own)
     day_first = own.date_formats["short"].pattern.startswith("d")
     return Notation(numbers.get_decimal_symbol(own), day_first, scales, _spellings(tag), months)
 
@@ -127,7 +127,7 @@ def _month_names(locale: Locale) -> dict[str, int]:
 
 def _spellings(tag: str) -> dict[str, Unit]:
     """Every way to write a unit: as a sign, as the language's file has it, as the CLDR has it, and inflected."""
-    known = SIGNS | {word: Unit(code) for word, code in merged("numbers", "money", tag).items()}
+    known = SIGNS | {word: Unit(code) for word, code in joined_entry("numbers", "money", tag).items()}
     for more in sections("numbers", tag):
         known |= {word: _NAMED_UNITS[name] for name, words in more["units"].items() for word in words}
     known |= _units(_ENGLISH) | _units(locale_of(tag))

@@ -10,7 +10,7 @@ from itertools import pairwise
 from text_to_num import text2num
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
-from critic_mcp.languages.catalog import LANGUAGES, merged, written_in
+from critic_mcp.languages.catalog import LANGUAGES, joined_entry, written_in
 from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.detection import base
 from critic_mcp.languages.tokens import ONLY_LETTERS
@@ -29,7 +29,7 @@ _CENTURY = (
 
 def fractions(text: str, language: str) -> Iterator[Figure]:
     """Each share such as "two thirds of", as a percentage with a wide step: "a third" does not mean just 33.33%."""
-    parts = merged("numbers", "denominators", language)
+    parts = joined_entry("numbers", "denominators", language)
     fraction = rf"(?:(?P<one><indefinite_article>)|(?P<over>\w+))[\s-](?P<under>{alternatives(parts)})s?"
     for match in compiled(rf"\b(?:{fraction}|<share_half>)(?= <share_of>)", language).finditer(text):
         over = spelled_value(match["over"].lower(), language) if match["over"] else 1
@@ -73,11 +73,11 @@ def in_words(digits: str, language: str) -> str | None:
     """A whole number below 100 in words. None for any other, and where the word depends on the noun, as "uno" does."""
     if base(language) not in LANGUAGES or not re.fullmatch("[0-9]{1,2}", digits):
         return None
-    forms = _forms(int(digits), FormatPurpose.CARDINAL, base(language))
+    forms = _inflections(int(digits), FormatPurpose.CARDINAL, base(language))
     return forms.pop() if len(forms) == 1 else None
 
 
-def _forms(number: int, purpose: FormatPurpose, code: str) -> set[str]:
+def _inflections(number: int, purpose: FormatPurpose, code: str) -> set[str]:
     """A number's words in each gender and case, from the Unicode CLDR. Plurals are left out: "segundos" is a time."""
     forms = _speller(code).format_number(number, purpose).text_by_ruleset
     return {words for rules, words in forms.items() if "plural" not in rules}
@@ -90,7 +90,9 @@ def _speller(code: str) -> RbnfEngine:
 
 def ordinal_words(rank: int, language: str) -> set[str]:
     """Each way to spell an ordinal in a language, and in English."""
-    return _forms(rank, FormatPurpose.ORDINAL, "en") | _forms(rank, FormatPurpose.ORDINAL, written_in(language))
+    return _inflections(rank, FormatPurpose.ORDINAL, "en") | _inflections(
+        rank, FormatPurpose.ORDINAL, written_in(language)
+    )
 
 
 @lru_cache(maxsize=32)

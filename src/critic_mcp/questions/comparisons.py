@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import label, say
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
@@ -44,7 +44,7 @@ def comparison(question: str, language: str) -> Comparison | None:
         ask = say(language, "ask_attribute", attribute=attribute, subject=_owner(listed.around, language))
         return Comparison(listed.subjects, {attribute: ask}, "same")
     ask = "" if cue("relation", language).search(listed.around) else rewritten("true_of_each", listed.around, language)
-    return Comparison(listed.subjects, {say(language, "column_answer"): ask}, "all") if ask else None
+    return Comparison(listed.subjects, {label(language, "answer"): ask}, "all") if ask else None
 
 
 def _owner(stem: str, language: str) -> str:
@@ -54,12 +54,13 @@ def _owner(stem: str, language: str) -> str:
 
 def _ranking(stem: str, subjects: list[str], language: str, *, yes_or_no: bool = False) -> Comparison | None:
     for measure in entry("measures", language):
-        end = "$" if measure["measure"] == "amount" else r"\b"  # "Which has higher sales" asks for no height.
+        kind = measure.get("measure", "amount")
+        end = "$" if kind == "amount" else r"\b"  # "Which has higher sales" asks for no height.
         for test in ("most", "least"):
             if match := compiled(rf"\b(?:{measure[test]}){end}", language).search(stem):
                 values = match.groupdict("") | {"subject": _owner(stem, language)}
-                asks = {label.format(**values): ask.format(**values) for label, ask in measure["asks"]}
-                return Comparison(subjects, asks, test, measure["measure"], yes_or_no)
+                asks = {head.format(**values): ask.format(**values) for head, ask in measure["asks"]}
+                return Comparison(subjects, asks, test, kind, yes_or_no)
     return None
 
 

@@ -15,9 +15,9 @@ LONGEST = 600
 """A longer question is taken whole. No one asks like that, and the patterns backtrack."""
 
 
-def entry(name: str, language: str) -> Any:
-    """The entry `name` of a language's `[questions]` table. A language with no file gets the English one."""
-    return data(written_in(language))["questions"][name]
+def entry(name: str, language: str, default: object = ()) -> Any:
+    """The entry `name` of a language's `[questions]` table, if it needs one. With no file, it is English's."""
+    return data(written_in(language))["questions"].get(name, default)
 
 
 @lru_cache(maxsize=1024)
@@ -26,7 +26,7 @@ def compiled(pattern: str, language: str) -> re.Pattern[str]:
 
 
 def pattern(name: str, language: str) -> re.Pattern[str]:
-    return compiled(entry(name, language), language)
+    return compiled(entry(name, language, "(?!)"), language)
 
 
 def rewritten(name: str, text: str, language: str, /, **values: str) -> str:

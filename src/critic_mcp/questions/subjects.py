@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from critic_mcp.documents.model import Span
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.detection import capitalises_nouns
 from critic_mcp.languages.tokens import words_in
 from critic_mcp.languages.words import content_words, name_spans
 from critic_mcp.quantities.notation import notation
@@ -31,7 +32,7 @@ def name_places(question: str, language: str) -> list[Span]:
     spans = [match.span() for match in _START_OF_A_TITLE.finditer(text)]
     for start, end in name_spans(text, language):
         rest, name = _REST_OF_A_NAME.match(text, end), text[start:end]
-        is_role = entry("nouns_have_capitals", language) and cue("role", language).fullmatch(name)
+        is_role = capitalises_nouns(language) and cue("role", language).fullmatch(name)
         if rest and not is_role and name.lower() not in notation(language).months:
             spans.append((start, rest.end()))
     return merged(spans)

@@ -14,14 +14,15 @@ from critic_mcp.documents.markdown import fences, pipe_tables
 from critic_mcp.documents.reading import blocks
 from critic_mcp.languages.catalog import LANGUAGES
 from critic_mcp.languages.cues import cue, wording
-from critic_mcp.languages.detection import detect
+from critic_mcp.languages.detection import capitalises_nouns, detect
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words
 from critic_mcp.quantities.compare import allows
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
-from critic_mcp.questions.grammar import compiled, entry
+from critic_mcp.quantities.notation import locale_of
+from critic_mcp.questions.grammar import compiled
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)]) ", re.M)
 _COUNTS: dict[str, Callable[[str, str], int]] = {
@@ -60,15 +61,15 @@ class Measurement:
 def measure(criterion: str, text: str, language: str) -> Measurement | None:
     """None where only a reader could tell."""
     criterion = criterion.strip()
-    if _is_only(criterion, "form_markdown", language):
+    if _is_only(criterion, cue("form_markdown", None), language):
         marked_up = _EMPHASIS.search(text) is not None or any(form(text) for form in _FORMS.values())
         # Plain text is Markdown too, so whether it is enough is a matter of taste.
         return _presence(criterion, marked_up, language) if marked_up or _is_denied(criterion) else None
     for name, form in _FORMS.items():
-        if _is_only(criterion, f"form_{name}", language):
+        if _is_only(criterion, cue(f"form_{name}", None), language):
             return _presence(criterion, bool(form(text)), language)
     for code in LANGUAGES:
-        if _is_only(criterion, f"language_{code}", language):
+        if _is_only(criterion, _language_name(code), language):
             return _language(criterion, code, text, language)
     return _mention(criterion, text, language) or _length(criterion, text, language)
 
@@ -77,9 +78,13 @@ def _is_denied(words: str) -> bool:
     return bool(cue("negation", None).search(words) or cue("criterion_avoids", None).search(words))
 
 
-def _is_only(criterion: str, name: str, language: str) -> bool:
-    """Whether the criterion asks for the cue `name` and nothing else."""
-    rest, found = cue(name, None).subn(" ", criterion)
+def _language_name(code: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(locale_of(own).languages[code] for own in LANGUAGES)})\b", re.I)
+
+
+def _is_only(criterion: str, wanted: re.Pattern[str], language: str) -> bool:
+    """Whether the criterion asks for what is `wanted` and nothing else."""
+    rest, found = wanted.subn(" ", criterion)
     for filler in ("negation", "criterion_avoids", "criterion_filler"):
         rest = cue(filler, None).sub(" ", rest)
     return bool(found) and not any(mark in rest for mark in '"“„«') and not _content(rest, criterion, language)
@@ -110,7 +115,7 @@ def _mention(criterion: str, text: str, language: str) -> Measurement | None:
             present = f" {' '.join(tokens(words))} " in f" {' '.join(tokens(text))} "
             wanted = not _is_denied(" ".join(match.group("before", "between", "after")))
             feedback = say(language, "has_words" if present else "lacks_words", words=words)
-            is_name = present or not entry("nouns_have_capitals", code)
+            is_name = present or not capitalises_nouns(code)
             return Measurement(present == wanted, feedback) if _asks_for_words(match, words, is_name) else None
     return None
 

@@ -8,7 +8,7 @@ from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import QuestionTask
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import label, say
 from critic_mcp.questions.grammar import capitalised
 from critic_mcp.tools import outcomes, report
 from critic_mcp.tools.outcomes import quotes_of
@@ -61,7 +61,7 @@ def _table(run: Run, numbered: report.Quotes, parts: list[QuestionTask]) -> str:
     cells: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
     links: dict[str, list[str]] = defaultdict(list)
     for part in parts:
-        column = aspects.get(part.text) or say(language, "column_answer")
+        column = aspects.get(part.text) or label(language, "answer")
         cells[column][part.subject] += " " + _cell(run, numbered, part)
         links[part.subject] += (_link(run.state.sources[q.source]) for q in quotes_of(part, "supports", "refutes"))
     head = [say(language, "column_subject"), *cells, say(language, "column_source")]

@@ -26,7 +26,7 @@ _HAS_CODE = re.compile(rf"`|{FLAG.pattern}|{DOTTED.pattern}")
 _PHRASES = {
     "unknown-name": "exact_unknown_name",
     "unknown-flag": "exact_unknown_name",
-    "unknown-keyword": "exact_unknown_keyword",
+    "unknown-keyword": "code_unknown_keyword",
 }
 _MOST_ASKED = 60
 

@@ -31,7 +31,7 @@ def _is_hidden(line: Element) -> bool:
     return line.get("visibility", "visible") != "visible"
 
 
-def _position(style: dict[str, str]) -> str:
+def _text_position(style: dict[str, str]) -> str:
     height = style.get("text-position") or "0"
     return "" if height[0] == "0" else "subscript" if height.startswith(("sub", "-")) else "superscript"
 
@@ -115,7 +115,7 @@ class _Reader:
 
     def _runs(self, element: Element) -> Iterator[Run]:
         if not _strikes_out(style := self._styles[element.get("style-name")]):
-            position = _position(style)
+            position = _text_position(style)
             yield Run(element.text or ("" if len(element) else " "), position)  # Spaces and tabs are empty elements.
             for child in element:
                 yield from self._runs(child)

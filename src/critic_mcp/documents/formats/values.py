@@ -95,7 +95,7 @@ class TypedColumn:
 
     def _moments(self, orders: set[str]) -> Iterator[tuple[str, str]]:
         latest = max((int(typed[-2:]) for typed in filter(_has_a_short_year, self._days)), default=0)
-        days = {typed: _days_meant(typed, found, orders, latest) for typed, found in self._days.items()}
+        days = {typed: _dates_meant(typed, found, orders, latest) for typed, found in self._days.items()}
         for text, typed in self._dates.items():
             time = _MIDNIGHT.sub("", text[len(typed) :])
             yield from ((text, day.isoformat() + time) for day in days[typed])
@@ -110,7 +110,7 @@ def _has_a_short_year(typed: str) -> bool:
     return not re.search(r"\d{4}", typed) and bool(date_readings(typed))
 
 
-def _days_meant(typed: str, readings: dict[str, date], orders: set[str], latest: int) -> list[date]:
+def _dates_meant(typed: str, readings: dict[str, date], orders: set[str], latest: int) -> list[date]:
     days = [readings[order] for order in readings if order in orders] or list(readings.values())
     return [each for day in days for each in _either_century(day, latest)] if _has_a_short_year(typed) else days
 
