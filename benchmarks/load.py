@@ -40,7 +40,7 @@ async def calls_a_second(url: str, tool: str, calls: list[dict[str, Any]]) -> fl
 
 async def faults(judge: str, calls: int) -> None:
     with rigged() as rig:
-        outcome = await storm(rig, calls=calls, clients=min(100, calls // 4), deadline=6, judge=judge)
+        outcome = await storm(rig, calls=calls, clients=min(100, calls // 4), deadlines=[6], judge=judge)
     print(f"{judge}: {calls:,} calls and {outcome.rulings:,} more with rulings, in {outcome.seconds:.0f} s")
     print(f"  {outcome.requests:,} provider requests; endings: {dict(outcome.endings)}")
     print(f"  broken promises: {outcome.broken[:20] or 'none'}; most in flight {outcome.most_in_flight} of {IN_FLIGHT}")

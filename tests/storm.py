@@ -44,7 +44,7 @@ def answer_any_query(web):
     ]
 
 
-async def storm(rig, calls, clients, deadline, seed=7, judge="claude"):
+async def storm(rig, calls, clients, deadlines, seed=7, judge="claude"):
     """With the assistant as `judge`, a call goes on with rulings, half of them lies, on either replica."""
     chance, outcome, caps = random.Random(seed), Outcome(), {}
     tokens = [enrol(rig, f"caller{number}") for number in range(10)]
@@ -78,12 +78,12 @@ async def storm(rig, calls, clients, deadline, seed=7, judge="claude"):
         outcome.endings[result["stop_reason"]] += 1
 
     async def one_turn(session, url, number, mine, arguments):
-        started = time.monotonic()
+        started, deadline, cancels = time.monotonic(), mine.choice(deadlines), mine.random() < 0.1
         try:
-            async with asyncio.timeout(mine.random() * 2 if mine.random() < 0.1 else deadline + 20):
+            async with asyncio.timeout(mine.random() * 2 if cancels else deadline + 60):
                 result = await post(session, url, tokens[number % 10], **arguments, max_seconds=deadline)
         except TimeoutError:
-            outcome.endings["cancelled" if time.monotonic() - started < deadline else "never answered"] += 1
+            outcome.endings["cancelled" if cancels else "never answered"] += 1
         except ToolFailed as error:
             outcome.endings["error"] += 1
             outcome.broken.append(f"call {number} failed: {error}")

@@ -292,6 +292,6 @@ asyncio.run(main())
 @pytest.mark.extra
 async def test_the_promises_hold_under_load_and_faults(rig):
     rig.env |= dict.fromkeys(QUICK_MODEL, "")  # Claude, whose SDK should meet the faults too.
-    outcome = await storm(rig, calls=80, clients=20, deadline=3)
+    outcome = await storm(rig, calls=80, clients=20, deadlines=(2, 600))
     assert not outcome.broken and outcome.endings.total() == 80 and outcome.endings["done"] > 10
     assert not outcome.endings["never answered"]
