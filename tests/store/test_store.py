@@ -73,6 +73,18 @@ async def test_slots_are_shared_and_a_long_job_does_not_starve_a_short_one(store
     assert order.index("near") < 5 and order.index("far") < 10
 
 
+async def test_a_cancel_is_never_lost_in_the_store(stores):
+    """One that was lost would leave a call saving its run for ever, and so never replying."""
+    for turns in range(30):
+        await stores[0].get("key")
+        saving = asyncio.create_task(stores[0].put("key", b"value", 60))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        was_cancelled = saving.cancel()
+        await asyncio.wait([saving])
+        assert saving.cancelled() == was_cancelled
+
+
 def lay_out(rig, version):
     """`format-N.json` has partial runs of each tool, as that format wrote them. It is never regenerated."""
     stored = json.loads((ROOT / f"tests/store/format-{version}.json").read_text())

@@ -215,9 +215,9 @@ class Run:
             self._turn_ends = time.monotonic() + _TURN_SECONDS
 
     async def stop(self) -> None:
-        """Cancel each background task once and wait for it."""
+        """Cancel the background tasks and wait for them. A library may lose a cancel, so it is sent each second."""
         while tasks := list(self._tasks):
-            self._tasks.clear()
             for task in tasks:
                 task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await asyncio.wait([asyncio.gather(*tasks, return_exceptions=True)], timeout=1)
+            self._tasks.difference_update(task for task in tasks if task.done())

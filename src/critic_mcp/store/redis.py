@@ -1,5 +1,6 @@
 """The store that replicas share. Each change is one Lua script, timed by Redis's clock alone."""
 
+import asyncio
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any
 
@@ -87,7 +88,7 @@ def _counter_keys(names: Sequence[str]) -> list[str]:
 
 async def _ours(command: Awaitable[Any]) -> Any:
     try:
-        return await command
+        return await asyncio.shield(command)  # On Python 3.11, the client loses a cancel that comes as it sends.
     except AuthenticationError:
         raise SetupError("Redis rejected the password. Check CRITIC_REDIS_URL.") from None
     except (RedisError, OSError) as error:
