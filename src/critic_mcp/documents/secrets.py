@@ -6,6 +6,7 @@ Vendors' token formats come from `detect-secrets`. It has no rules for prose, li
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
@@ -98,21 +99,20 @@ def without_words(query: str, words: frozenset[str]) -> str:
 
 def _secret_spans(text: str, with_doubtful: bool = False) -> Iterator[Span]:
     """Where a text surely has a secret, so not in "the password is required"; if asked, also where it may have one."""
-    stretches = [stretch.span() for stretch in _STRETCH.finditer(text) if _may_hold_a_secret(stretch[0])]
-    names = [name for stretch in stretches for name in compiled(_CREDENTIAL, None).finditer(text, *stretch)]
     yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
-    for stretch in stretches:
-        yield from (span for address in _ADDRESS.finditer(text, *stretch) for span in _in_address(address))
-        yield from (word.span() for word in _LONG_WORD.finditer(text, *stretch) if _is_vendors_token(word[0]))
+    names: list[re.Match[str]] = []
+    for stretch in filter(_may_hold_a_secret, _STRETCH.finditer(text)):
+        names += compiled(_CREDENTIAL, None).finditer(text, *stretch.span())
+        yield from chain(*map(_in_address, _ADDRESS.finditer(text, *stretch.span())))
+        yield from map(re.Match.span, filter(_is_vendors_token, _LONG_WORD.finditer(text, *stretch.span())))
     for name in names:
-        yield from _value_after(text, name)
-        yield from _near_a_name(text, name) if with_doubtful else ()
+        yield from chain(_value_after(text, name), _near_a_name(text, name) if with_doubtful else ())
     yield from _password_columns(text) if names else ()
 
 
-def _may_hold_a_secret(lines: str) -> bool:
+def _may_hold_a_secret(lines: re.Match[str]) -> bool:
     """A quick test. The cells of a long table differ mostly in their digits, so few are left to search without them."""
-    outline = "\n".join(set(lines.translate(_AS_AN_OUTLINE).split("\n")))
+    outline = "\n".join(set(lines[0].translate(_AS_AN_OUTLINE).split("\n")))
     return any(pattern.search(outline) for pattern in (_ADDRESS, _LONG_WORD, compiled(_CREDENTIAL, None)))
 
 
@@ -171,10 +171,9 @@ def _value_after(text: str, name: re.Match[str]) -> Iterator[Span]:
     setting = re.compile(r"""["'`*]*[ \t]*[:=][ \t*]*(?:(["'`])(.{4,200}?)\1|(\S{4,200})[ \t]*$)""", re.M)
     if found := setting.match(text, name.end()):
         group = 2 if found[2] else 3
-        stands_for_one = _NO_VALUE.fullmatch(found[group].strip(",")) or compiled(_CREDENTIAL, None).search(
-            found[group]
-        )
-        if _looks_made_up(found[group].strip(",")) or (name["password"] and not stands_for_one):
+        value = found[group].strip(",")
+        stands_for_one = _NO_VALUE.fullmatch(value) or compiled(_CREDENTIAL, None).search(value)
+        if _looks_made_up(value) or (name["password"] and not stands_for_one):
             yield found.span(group)
         return
     for start in (name.end(), *_value_starts(text, name, end)):
@@ -219,8 +218,8 @@ def _is_random(run: str) -> bool:
     return len(re.findall(r"\d+|[a-z]+|[A-Z][a-z]{2,}|[A-Z]+", run)) >= max(6, len(run) / 4)
 
 
-def _is_vendors_token(word: str) -> bool:
-    return any(map(str.isdigit, word)) and any(pattern.search(word) for pattern in _vendors_patterns())
+def _is_vendors_token(word: re.Match[str]) -> bool:
+    return any(map(str.isdigit, word[0])) and any(pattern.search(word[0]) for pattern in _vendors_patterns())
 
 
 @cache

@@ -141,13 +141,14 @@ def _font(node: Any) -> str:
 
 def _as_run(node: Any, look: Run) -> Run:
     """Text, code, or what a form's control shows: the chosen entries of a list, or a box that is ticked or not."""
+    if node.name == "#text":
+        return look._replace(text=f" {node.data} " if node.parent.name in _SET_APART else node.data)
     if node.name in _CODE:
         return Run(code_span(_inner_text(node)), "written", address=look.address)
     if node.name == "select":
         return Run(", ".join(map(_inner_text, node.query("option[selected]") or node.query("option")[:1])))
-    if _attribute(node, "type").lower() in ("checkbox", "radio"):
-        return Run(f" {BOXES['checked' in node.attrs]} ")
-    return look._replace(text=f" {_inner_text(node)} " if node.parent.name in _SET_APART else _inner_text(node))
+    is_a_box = _attribute(node, "type").lower() in ("checkbox", "radio")
+    return Run(f" {BOXES['checked' in node.attrs]} " if is_a_box else _inner_text(node))
 
 
 class _Setting(NamedTuple):
