@@ -18,7 +18,7 @@ _KEPT_SECONDS = 600
 
 class Listings:
     def __init__(self) -> None:
-        self._under_way: dict[str, Future[RunState]] = {}
+        self._under_way: dict[str, asyncio.Future[RunState]] = {}
         """Those that outlasted their call, so that resuming does not start from nothing."""
 
     async def begin(self, run: Run, tool: Tool, in_time: bool) -> None:
@@ -27,7 +27,7 @@ class Listings:
         listing = self._under_way.pop(state.run_id, None) or _in_a_thread(run, tool)
         left = max(0, run.budget.seconds_left()) * _SHARE_OF_TIME
         timed = in_time and size > _ALWAYS_AWAITED and math.isfinite(left)
-        await asyncio.wait([asyncio.wrap_future(listing)], timeout=left if timed else None)
+        await asyncio.wait([listing], timeout=left if timed else None)
         if listing.done():
             listed = listing.result()
             vars(state).update({name: getattr(listed, name) for name in listed.model_fields_set}, begun=True)
@@ -37,7 +37,7 @@ class Listings:
             run.budget.close("max_seconds")
 
 
-def _in_a_thread(run: Run, tool: Tool) -> Future[RunState]:
+def _in_a_thread(run: Run, tool: Tool) -> asyncio.Future[RunState]:
     """The thread writes to a state of its own, and cannot keep a command from exiting."""
     listing: Future[RunState] = Future()
     scratch = copy.copy(run)
@@ -51,4 +51,4 @@ def _in_a_thread(run: Run, tool: Tool) -> Future[RunState]:
             listing.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
-    return listing
+    return asyncio.wrap_future(listing)
