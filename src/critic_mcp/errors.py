@@ -4,6 +4,9 @@
 class CriticError(Exception):
     """The base of every error this package raises."""
 
+    reason = "provider_error"
+    """The `stop_reason` of the work that it holds back."""
+
 
 class InputError(CriticError):
     """The call's arguments are wrong."""

@@ -216,13 +216,7 @@ class Writer(Protocol):
         """A short answer that cites `evidence` by place, from [1]. If empty, the evidence is quoted."""
 
     async def write(
-        self,
-        request: str,
-        criteria: Sequence[str],
-        evidence: Sequence[Passage],
-        call: Call,
-        previous: str = "",
-        feedback: Sequence[str] = (),
+        self, request: str, criteria: list[str], evidence: list[Passage], call: Call, previous: str, feedback: list[str]
     ) -> str:
         """A first version; or, given the `previous` one, the least revision that answers `feedback`."""
 

@@ -259,8 +259,7 @@ class AnswerResult(Result):
     answer: str = Field(description="The best version, in Markdown. [n] cites the evidence with that id.")
     accepted: bool = Field(
         description="Nothing is contradicted or unchecked, every criterion is met and, unless it is fiction, "
-        "more claims are "
-        "verified than unverifiable."
+        "more claims are verified than unverifiable."
     )
     iterations: int
     history: list[Iteration]

@@ -69,7 +69,7 @@ def _fetched(run: Run, request: fetch.Request) -> None:
 
 
 def _calculated(run: Run, task: Task, request: fetch.Request) -> None:
-    """The judge gets the result, or the reason why there is none. Only a paid judge's request is a step."""
+    """Send the task back to its judge with the calculation's result or error. Only a paid judge is charged a step."""
     [move] = request.moves
     task.progress.moves = [other for other in task.progress.moves if other != move]
     task.progress.record([move], run.state.fetched)
@@ -160,7 +160,7 @@ def _vetted(run: Run, claim: ClaimTask, finding: Finding) -> Finding:
 
 
 def _keep(run: Run, task: Task, finding: Finding) -> None:
-    """Promise 4: a task is unverifiable only after a search or a look-up that was made for it."""
+    """Keep the finding. Promise 4: an undecided one counts only after a search or look-up made for this task."""
     conclusive = task.progress.searched or run.has_documents or not privacy.first_query(run, task)
     if finding.decided or conclusive or task.finding:
         rows = (row for quote in finding.quotes for row in run.state.rows_used.get(quote.source, ()))

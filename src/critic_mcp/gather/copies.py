@@ -41,7 +41,7 @@ def independent_finding(run: Run, claim: ClaimTask, case: Case, judgement: Judge
 
 
 def confirm(run: Run, task: Task) -> bool:
-    """After that read: whether the finding that waited on it now stands, so that no judge is needed."""
+    """True if the page just read proved to be no copy, so the finding that waited for it stands without a judge."""
     read = isinstance(task.state, Judging) and any(move.action == "read" for move in task.state.moves)
     if not (read and isinstance(task, ClaimTask) and task.unless_copied):
         return False

@@ -60,7 +60,7 @@ def _take_up(run: Run, rulings: Rulings, task: Task, ruling: Ruling) -> None:
 
 
 def _start_afresh(task: Task) -> None:
-    """For a ruling that replaces one which the loop has acted on."""
+    """Forget the task's finding and judge it again, because a new ruling replaces the one that was acted on."""
     task.finding, task.progress.moves, task.progress.seen, task.progress.steps = None, [], set(), 0
     task.judging = JudgeRecord(item=task.judging.item, turns=max(task.judging.turns, 1))
     if isinstance(task, ClaimTask):

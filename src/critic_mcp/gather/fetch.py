@@ -116,7 +116,7 @@ async def _lookup(run: Run, query: str, task: Task) -> list[Source]:
 
 
 async def _calculate(run: Run, request: str, task: Task) -> list[Source]:
-    """Raises `InputError`, which the judge is told. Arithmetic may use only figures that the judge has been shown."""
+    """The calculation as a source. It may use only figures that the judge has seen, or raises `InputError`."""
     rulings = run.call.rulings
     passages = case_for(run, task).passages + (rulings.cited(rulings.exchange.sent) if rulings else [])
     known = [(passage.text, passage.language) for passage in passages]

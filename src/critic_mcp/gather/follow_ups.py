@@ -46,7 +46,7 @@ def _by_rule(run: Run, task: Task, case: Case, judgement: Judgement, proposed: b
 
 
 def after_nothing_new(run: Run, task: Task, case: Case, made: Sequence[Move]) -> list[Move]:
-    """Another search would only find the same, but another page might not."""
+    """What to try after moves that brought nothing new: another page if one was unreadable, but no more searches."""
     if any(move.action == "read" and not run.state.fetched[key_of(move)] for move in made):
         another = topic_page(run, task) if isinstance(task, ClaimTask) and task.in_table else _to_read(case.unread[:1])
         return another + task.progress.moves
@@ -56,7 +56,7 @@ def after_nothing_new(run: Run, task: Task, case: Case, made: Sequence[Move]) ->
 
 
 def check_for_newer(run: Run, task: Task) -> list[Move]:
-    """Old pages go on calling an old release the latest, so their word is worth one search for a newer one."""
+    """A search for newer pages, if a claim about the latest of something is verified only by old ones."""
     finding, today = task.finding, now().date()
     if not (isinstance(task, ClaimTask) and finding and finding.verdict == "verified"):
         return []
@@ -127,7 +127,7 @@ def _to_read(hits: Sequence[Source]) -> list[Move]:
 
 
 def _vet(run: Run, task: Task, case: Case, judgement: Judgement, move: Move) -> list[Move]:
-    """A page cannot use the judge to send the loop elsewhere."""
+    """The judge's move if it keeps to the task and its hits; else none, so that a page cannot steer the loop."""
     is_question = isinstance(task, QuestionTask)
     if move.action == "read":
         return [move] if any(hit.url == move.input for hit in case.unread) else []

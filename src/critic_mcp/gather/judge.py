@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from critic_mcp.errors import BadReplyError, CriticError, ProviderError, StoppedError, unexpected
+from critic_mcp.errors import BadReplyError, CriticError, ProviderError, unexpected
 from critic_mcp.evidence.findings import Finding, Judgement
 from critic_mcp.evidence.selection import bearing_on, evidence_bytes
 from critic_mcp.gather import check, copies, privacy, transitions
@@ -112,7 +112,7 @@ async def _hear(run: Run, batch: list[Hearing]) -> list[Hearing]:
 
 
 async def _judgements(run: Run, batch: list[Hearing]) -> tuple[list[Judgement | None], CriticError | None]:
-    """The reasoner's replies, and the error that a missing one stands for. A missing ruling is none: it will come."""
+    """The reasoner's replies, and the error for each missing one. There is no error while a ruling is awaited."""
     reasoner = run.reasoner
     try:
         if run.loading:
@@ -128,7 +128,7 @@ async def _judgements(run: Run, batch: list[Hearing]) -> tuple[list[Judgement | 
 
 
 def _is_worth_splitting(run: Run, error: CriticError | None, failed: int, asked: int) -> bool:
-    too_dear = isinstance(error, StoppedError) and error.reason == "max_cost"
+    too_dear = bool(error and error.reason == "max_cost")
     run.failures_in_a_row = run.failures_in_a_row + (not too_dear) if failed == asked else 0
     may_pass = too_dear or (isinstance(error, ProviderError) and (error.retry_in or 0) < 1)
     return failed > 0 and asked > 1 and may_pass and run.failures_in_a_row < _HOPELESS

@@ -47,7 +47,7 @@ def _in_state(tasks: Sequence[Task], state: type[State]) -> list[Task]:
 
 
 async def revisit(run: Run, tasks: Sequence[Task]) -> None:
-    """Once nothing is on its way, each undecided task looks in what came after it stopped, even if a cap has fallen."""
+    """Reopen each undecided task for which the pool has gained evidence, even if a cap has been reached."""
     copies.forget(run)
     if run.jobs["fetch"] or run.budget.closed:
         return
@@ -103,7 +103,7 @@ def _first_moves(run: Run, task: Task) -> tuple[Move, ...]:
 
 
 def _may_calculate(run: Run, task: Task) -> bool:
-    """An assistant's calculations are free, so it gets several for each step. It is told when they are used up."""
+    """Whether the task has a calculation left. An assistant gets several a step, and a warning after the last."""
     most = run.budget.caps.max_steps * (_CALCULATIONS_A_STEP if run.caller_judges else 1)
     if run.caller_judges and task.judging.calculations >= most:
         run.call.warn(say(run.state.language, "calculations_used", item=task.judging.item, count=most))
@@ -112,7 +112,7 @@ def _may_calculate(run: Run, task: Task) -> bool:
 
 
 def _has_steps_left(run: Run, task: Task) -> bool:
-    """A task's first search is owed to it, however many steps went on other things."""
+    """Whether the task may take another step. Its first search is always allowed."""
     progress = task.progress
     return progress.steps < run.budget.caps.max_steps or bool(not progress.searched and privacy.first_query(run, task))
 
@@ -149,7 +149,7 @@ def _should_look(run: Run, task: Task, has_moves: bool) -> bool:
 
 
 def _wanted(run: Run, task: Task) -> list[Move]:
-    """In order: its topic's search, the topic's page, its own search, and what its judge proposed."""
+    """The moves to try, in order: its topic's search, the topic's page, its own search, and its judge's proposals."""
     own = privacy.first_query(run, task)
     if task.progress.searched or not (own and task.is_undecided):
         return task.progress.moves
@@ -204,7 +204,7 @@ class _Turns:
         self._under_way[task.group].update(move for move in task.state.moves if move.action != "news")
 
     def _must_wait(self, task: Task) -> bool:
-        """What is on its way for the topic may settle this claim too; and each gets a search before any gets two."""
+        """Whether a search should wait: for a reply on the same topic, or until every task has had its first."""
         others = self._under_way[task.group] if task.topic else set()
         if len(others) >= self._run.slots or any(move.action == "read" for move in others):
             return True

@@ -20,7 +20,7 @@ AnyTask = TypeVar("AnyTask", bound=Task)
 
 
 def guard(run: Run, task: AnyTask) -> AnyTask:
-    """For a task made from what a writer wrote. Given documents, it may have taken words from them."""
+    """Mark a task as private if a model wrote its text in a run that has documents, whose words it may hold."""
     if _holds_documents(run):
         task.private, task.query = True, ""
     return task
@@ -36,7 +36,7 @@ def saw_documents(run: Run, tasks: Sequence[Task], cases: Sequence[Case] = ()) -
 
 
 def first_query(run: Run, task: Task) -> str:
-    """Empty if the task cannot be searched for."""
+    """The task's first web query; empty if it cannot be searched for."""
     own_words = "" if task.private else as_query(task.full_text) or task.text[:100]
     return sendable(run, task.query or own_words) if run.web else ""
 

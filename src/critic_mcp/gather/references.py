@@ -33,7 +33,7 @@ async def look_up_works(run: "Run") -> None:
 
 
 def results(run: "Run") -> list[Reference]:
-    """Those in a list of claims have no span, like the claims."""
+    """The references for the result. Those from a list of claims have no span."""
     return [one.reference.model_copy(update={} if run.text else {"span": None}) for one in run.state.references]
 
 
@@ -66,7 +66,7 @@ def _lookups_in(text: str, language: str) -> list[Lookup]:
 
 
 def _same_works(entry: Entry, hits: list[Work]) -> list[Comparison]:
-    """A search also returns near misses, which are left out."""
+    """The hits that are the cited work, without a search's near misses."""
     return [record for work in hits if (record := compare_with_record(entry, work, identified=False)).same]
 
 

@@ -179,14 +179,13 @@ class Run:
 
     def note(self, error: CriticError) -> str:
         """Record a failure, and give the stop reason that it stands for."""
-        reason = transitions.reason_for(error)
         if str(error):
             self.call.warn(str(error))
         if isinstance(error, SetupError) or (isinstance(error, BadReplyError) and not self.fatal):
             self.fatal = error
-        if reason not in self.causes:
-            self.causes.append(reason)
-        return reason
+        if error.reason not in self.causes:
+            self.causes.append(error.reason)
+        return error.reason
 
     def hold(self, task: Task, error: CriticError) -> None:
         """Stop work on a task until a later call, and record why."""
@@ -209,7 +208,7 @@ class Run:
         return task
 
     async def give_way(self) -> None:
-        """Called in long loops, so that the deadline and other calls get their turn."""
+        """Let the deadline and other calls have their turn, if this call has had a long one."""
         if time.monotonic() > self._turn_ends:
             await asyncio.sleep(0)
             self._turn_ends = time.monotonic() + _TURN_SECONDS

@@ -216,7 +216,7 @@ class QuestionTask(Task):
 
 
 def key_of(move: Move) -> str:
-    """Equal for requests that would give the same reply."""
+    """A key that is the same for all moves that would get the same reply."""
     if move.action == "read":
         return f"read {urls.page_key(move.input)}"
     return f"{move.action} {move.input if move.action == 'calculate' else fingerprint(move.input)}"

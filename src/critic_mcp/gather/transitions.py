@@ -7,7 +7,7 @@ A task that is AwaitingRuling or Held goes on in a later call.
 from dataclasses import replace
 from typing import Literal
 
-from critic_mcp.errors import CriticError, StoppedError
+from critic_mcp.errors import CriticError
 from critic_mcp.evidence.findings import Finding, Move
 from critic_mcp.gather.tasks import (
     AwaitingRuling,
@@ -42,7 +42,7 @@ def to_judging(task: Task, *moves: Move) -> None:
 
 
 def send(task: Task) -> None:
-    """A request to the reasoner is under way."""
+    """Mark the task as sent to the reasoner."""
     assert isinstance(task.state, Unsplit | Judging)
     task.state = replace(task.state, sent=True)
 
@@ -52,7 +52,7 @@ def finish(task: Task, ending: Literal["settled", "no_progress", "max_steps"]) -
 
 
 def record_exact(task: Task, finding: Finding) -> None:
-    """An exact check has had the last word. Only the links that the claim cites are still to be looked at."""
+    """Settle the task with an exact check's finding. Any links that it cites are still read."""
     task.finding, task.progress.moves, task.exact = finding, [], True
     task.state = _READY if task.unread_links else _SETTLED
 
@@ -64,11 +64,10 @@ def await_ruling(task: Task) -> None:
 
 
 def hold(task: Task, error: CriticError) -> None:
-    reason = reason_for(error)
     if task.has_verdict and not task.unread_links:
         task.state = Done("no_progress")  # A verdict stands even if a step that would only confirm it is refused.
     else:
-        task.state = Held(reason, str(error), _resumable(task))
+        task.state = Held(error.reason, str(error), _resumable(task))
 
 
 def reopen(task: Task) -> None:
@@ -77,10 +76,6 @@ def reopen(task: Task) -> None:
         task.state = task.state.then
     elif not isinstance(task.state, Skipped) and task.state != _SETTLED:
         task.state = _resumable(task)
-
-
-def reason_for(error: CriticError) -> str:
-    return error.reason if isinstance(error, StoppedError) else "provider_error"
 
 
 def _resumable(task: Task) -> Unsplit | Waiting | Ready | Judging:

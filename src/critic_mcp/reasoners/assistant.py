@@ -52,13 +52,7 @@ class AssistantReasoner:
         return "\n\n".join(lines)
 
     async def write(
-        self,
-        request: str,
-        criteria: Sequence[str],
-        evidence: Sequence[Passage],
-        call: Call,
-        previous: str = "",
-        feedback: Sequence[str] = (),
+        self, request: str, criteria: list[str], evidence: list[Passage], call: Call, previous: str, feedback: list[str]
     ) -> str:
         sections = {"brief_request": [request], "brief_criteria": criteria, "brief_faults": feedback}
         sections["brief_draft"] = [previous] if previous else []

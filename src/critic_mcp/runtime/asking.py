@@ -73,7 +73,7 @@ def _show_skipped(result: VerifyResult, rulings: Rulings) -> None:
 
 
 def _leave_out_what_is_not_final(result: Result) -> None:
-    """The last reply has all of this. Until then it would only take the passages' room, unless it is short."""
+    """Drop the long parts that the last reply will have anyway, to leave room for passages."""
     if isinstance(result, VerifyResult):
         result.corrected_text, result.references = None, []
         result.skipped = _if_short(result.skipped, _REPEATED_SIZE) or [one for one in result.skipped if one.text]
@@ -111,20 +111,20 @@ def _excerpts_for(referrals: Sequence[Referral], rulings: Rulings, room: int) ->
 
 
 def _tables_for(referral: Referral, rulings: Rulings) -> list[ShownTable]:
-    """Each is sent once, and again beside an error that names it. One row leaves nothing to calculate."""
+    """The item's tables that have several rows and are new to the assistant, or are named in its error."""
     known = set() if rulings.repeats else rulings.exchange.tables
     note = referral.pending.note or ""
     return [table for table in referral.tables if table.rows > 1 and (table.name not in known or table.name in note)]
 
 
 def _essential(referral: Referral, depth: int) -> list[Passage]:
-    """A draft is written from all its evidence. A sentence that opens with "it" needs the one that says what."""
+    """The passages that must go with the item: its best, each with the sentence that its "it" refers to."""
     best = referral.best[: depth if referral.pending.kind in ("claim", "question") else None]
     return [near for passage in best for near in (passage.antecedent, passage) if near]
 
 
 def _nearest_first(referral: Referral) -> list[Passage]:
-    """The item's passages: the best, then the others by their distance from those. A heading is in the titles."""
+    """The item's best passages, then the others by their distance from those, without headings."""
 
     def distance(passage: Passage) -> float:
         gaps = (abs(passage.place - best.place) for best in referral.best if best.source is passage.source)

@@ -124,7 +124,7 @@ class Engine:
         return await self._run(state, request, caller, unfinished_key=key)
 
     async def _run(self, state: RunState, request: Request, caller: Caller, unfinished_key: str = "") -> Result:
-        """`unfinished_key` is where a first call is saved until it replies."""
+        """Work on the run, save it and report. `unfinished_key` is where a first call is saved until it replies."""
         tool, store, key = TOOLS[request.tool], self.wiring.store, _run_key(caller, state.run_id)
         first_call = bool(unfinished_key)
         earlier = state.first_spend if first_call else state.first_spend + await balance(store, key)
@@ -192,7 +192,7 @@ class Engine:
 
 
 def _run_key(caller: Caller, run_id: str) -> str:
-    """Under the caller's name, which has no colon, so that nobody can reach another's run."""
+    """A run's key in the store. It holds the caller's name, which has no colon, so nobody can reach another's run."""
     return f"run:{caller.name}:{run_id.strip()}"
 
 
@@ -203,7 +203,7 @@ async def _folders(request: Arguments, caller: Caller) -> list[str]:
 
 
 def _renew_caps(state: RunState, spent: Spend) -> None:
-    """Each call has caps of its own, unless it goes on with an exchange of rulings."""
+    """Start the caps afresh, as each call does unless it goes on with an exchange of rulings."""
     state.spent_before_caps, state.critiques = spent, 0
     for task in state.tasks:
         task.progress.steps = 0

@@ -39,7 +39,7 @@ def allowed_path(name: str, roots: Sequence[Path] | None) -> Path:
 
 
 def _meanings(name: str, roots: Sequence[Path]) -> Iterator[Path]:
-    """A relative name is looked for in each root, and then as results give it: starting with the root's own name."""
+    """The paths that a name may mean: within each root, or starting with the root's own name, as in results."""
     given = Path(os.path.expanduser(name))  # noqa: PTH111  `Path.expanduser` raises for an unknown user.
     if "\0" not in name and not is_secret_file(given):
         bases = [*roots, *(root.parent for root in roots)]
@@ -92,7 +92,7 @@ def _line_places(document: Document) -> list[Place]:
 
 
 def refuse_paths_given_as_text(request: Request) -> None:
-    """A file's name would otherwise be checked, or used as evidence, in place of what the file says."""
+    """Raise `InputError` for a path given as text, which would be checked in place of the file's content."""
     given = [("`documents`", "`docs` (--docs)", document.text) for document in request.inline_documents()]
     if isinstance(request, VerifyRequest):
         given += [("`claims`", "`file` (--file)", claim.text) for claim in request.supplied_claims()]

@@ -22,7 +22,7 @@ class Listings:
         """Those that outlasted their call, so that resuming does not start from nothing."""
 
     async def begin(self, run: Run, tool: Tool, in_time: bool) -> None:
-        """Afterwards `run.state.begun` says whether it was done."""
+        """List the run's work and set `begun`; or, if it must be `in_time` and is not, close the budget."""
         state, size = run.state, len(run.request.subject_text())
         listing = self._under_way.pop(state.run_id, None) or _in_a_thread(run, tool)
         left = max(0, run.budget.seconds_left()) * _SHARE_OF_TIME
@@ -38,7 +38,7 @@ class Listings:
 
 
 def _in_a_thread(run: Run, tool: Tool) -> asyncio.Future[RunState]:
-    """The thread writes to a state of its own, and cannot keep a command from exiting."""
+    """List the work into a copy of the run's state, in a thread that cannot keep a command from exiting."""
     listing: Future[RunState] = Future()
     scratch = copy.copy(run)
     scratch.state = RunState.model_construct(set(), **vars(run.state))

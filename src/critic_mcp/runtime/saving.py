@@ -73,7 +73,7 @@ def unfinished_key(caller: str, state: RunState, settings: Settings) -> str:
 
 
 async def unfinished(store: Store, key: str, roots: Sequence[Path]) -> RunState | None:
-    """That run, unless a file under `roots` has changed since it began."""
+    """The run that a killed first call left, unless a file under `roots` has changed since it began."""
     try:
         state = await load_run(store, key)
     except SetupError:

@@ -90,5 +90,5 @@ async def _start_up(run: Run, tool: Tool, wait_for_models: bool) -> Any:
 
 
 def _is_arithmetic(task: Task) -> bool:
-    """No model is loaded for that."""
+    """Whether the calculator alone settles the task, so that no model need be loaded for it."""
     return bool(task.expression if isinstance(task, QuestionTask) else as_equation(task.text, task.language))

@@ -22,7 +22,7 @@ class Admission:
 
     @contextmanager
     def admit(self, name: str, one_of_many: bool) -> Iterator[None]:
-        """One name among several may hold only half the places, so it cannot lock the others out."""
+        """Hold a place for a call, or raise `BusyError`. One caller of many may hold only half the places."""
         if self.interrupt.is_set():
             raise BusyError(f"The server is shutting down. {_RETRY}")
         share = max(1, self._limit // 2) if one_of_many else self._limit

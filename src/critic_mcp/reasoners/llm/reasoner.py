@@ -74,16 +74,10 @@ class ModelReasoner:
         return (await self._chat.ask("compose", data, replies.Composition, _reply_tokens(3), call)).text
 
     async def write(
-        self,
-        request: str,
-        criteria: Sequence[str],
-        evidence: Sequence[Passage],
-        call: Call,
-        previous: str = "",
-        feedback: Sequence[str] = (),
+        self, request: str, criteria: list[str], evidence: list[Passage], call: Call, previous: str, feedback: list[str]
     ) -> str:
-        data = _non_empty(sources=Exhibit(evidence).sources(urls=True), request=request, criteria=list(criteria))
-        data |= _non_empty(draft=previous, feedback=list(feedback))
+        data = _non_empty(sources=Exhibit(evidence).sources(urls=True), request=request, criteria=criteria)
+        data |= _non_empty(draft=previous, feedback=feedback)
         room = _reply_tokens(4) + len(previous.encode()) // 3
         return (await self._chat.ask("revise" if previous else "draft", data, replies.Draft, room, call)).text
 

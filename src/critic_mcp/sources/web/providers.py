@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Literal, Protocol
 
 from critic_mcp.documents import urls
-from critic_mcp.errors import CriticError, ProviderError, SetupError, StoppedError, UnreadableError
+from critic_mcp.errors import CriticError, StoppedError, UnreadableError
 from critic_mcp.evidence.passages import Source, SourceKind
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import Call, Query, Store, Web, now
@@ -88,8 +88,7 @@ def web_source(kind: SourceKind, text: str, title: str, url: str, published: str
 
 def _fall_back(error: CriticError, failed: Provider, following: Provider | None, call: Call) -> None:
     """Raise `error`, unless the next provider may do better."""
-    too_dear = isinstance(error, StoppedError) and error.reason == "max_cost"
-    if following is None or not (too_dear or isinstance(error, ProviderError | SetupError | UnreadableError)):
+    if following is None or (isinstance(error, StoppedError) and error.reason != "max_cost"):
         raise error
     if not isinstance(error, UnreadableError):
         cause = str(error) or "The dollar cap was reached."
