@@ -73,7 +73,7 @@ def _require_enough(claim: Claim, verified: bool, table: Table, row: int) -> Non
     require(any(map(compiled(_TICK, None).fullmatch, asked.values())) or not cue("negation", language).search(text))
     labels = " | ".join((table.heading, *map(cells.__getitem__, keys)))
     if stated := missing(stated_figures(text, language), [(labels, language)]):
-        require(keys or table.size == 1, _is_true_in(sole(asked), row, sole(stated)) is verified)
+        require(keys, _is_true_in(sole(asked), row, sole(stated)) is verified)
     else:
         require(keys or (verified and len(named) == 1))
     # Words must not stand in for the figure in a cell, as in "the crowd was poor".
