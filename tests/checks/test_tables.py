@@ -152,6 +152,7 @@ def test_a_text_is_checked_against_its_own_figures():
 
 
 PLANS = table("Feature;Basic;Studio", "Price;$0;$12 per seat", "Single sign-on;No;Yes", "Projects;3;Unlimited")
+WIDE_GAMES = table("Game;Rival;Ground;Day", "1;Wasps;Lea Park;Mon", "2;Hawks;Old Mead;Tue", "3;Owls;Mill Road;Fri")
 GAMES = table("Rival;Ground;Crowd (thousands)", "Wasps;Lea Park;12", "Hawks;Mill Road;30", "Hawks;Lea Park;9")
 
 
@@ -183,6 +184,9 @@ GAMES = table("Rival;Ground;Crowd (thousands)", "Wasps;Lea Park;12", "Hawks;Mill
         (table("Item;Detail", "Fee;$35", "Seats;4"), "Fee", "The fee is $30 a month.", FALSE, False),
         (table("Week;Month;Crowd", "4;May;90", "5;May;70"), "70", "The club played 5 games in May.", TRUE, True),
         (table("Ion;Size;Kind", "Tin;69 (+4);soft", "Lead;77 (+2);soft"), "Tin", "It lists 69 metals.", TRUE, True),
+        (WIDE_GAMES, "Wasps", "The Wasps were the rival at Lea Park.", TRUE, False),
+        (WIDE_GAMES, "Wasps", "The Wasps were routed at Lea Park.", TRUE, True),
+        (WIDE_GAMES, "Owls", "They had 3 games at Mill Road.", TRUE, True),
         (table("Home;Away", "Aue;Ems", "Lahn;Ruhr"), "Aue", "Ems beat Aue.", TRUE, True),
         (table("Fact;Value", "Opening date;3 May 1998", "Seats;4"), "Opening", "It opened in 1998.", TRUE, False),
         ("Depth,0.1,0.2,Rate\nAue,4,5,6\nEms,1,2,3", "Depth", "Aue stands out at any depth and rate.", TRUE, True),

@@ -23,7 +23,6 @@ from critic_mcp.tables.model import Column, Table
 
 _COMBINES = ("sum", "average", "median", "most", "least")
 _COMPARES = ("more", "less", "rise", "fall", "gap", "share", "many_rows")
-_TICK = r"\W{1,2}|<cell_yes|cell_no>"
 _MOST_READ = 2
 """How many words that the table lacks the model may take for other ways to say what it has."""
 _STATES = 0.6
@@ -64,21 +63,20 @@ def _needs_rows(claim: Claim, words: str, cues: Sequence[str]) -> bool:
 
 def _require_enough(claim: Claim, verified: bool, table: Table, row: int) -> None:
     """Abstain unless this row alone shows the claim to be true, or else false."""
-    require(row >= 0)
     text, language, cells = claim.text, claim.language, {column: column.cells[row] for column in table.columns}
     words, keys = " | ".join((table.heading, *cells.values())), _keys_to(row, table, claim)
-    rule_out(_needs_rows(claim, words, _COMBINES + _COMPARES), said(language, "loss").search(text))
+    rule_out(row < 0, _needs_rows(claim, words, _COMBINES + _COMPARES), said(language, "loss").search(text))
     named = [own for own in table.columns if _is_in_claim(read_header(spaced(own.header)).name, claim)]
     asked = {own: cells[own] for own in named or table.columns if own not in keys}
-    require(any(map(compiled(_TICK, None).fullmatch, asked.values())) or not cue("negation", language).search(text))
+    is_ticked = any(map(compiled(r"\W{1,2}|<cell_yes|cell_no>", None).fullmatch, asked.values()))
+    require(is_ticked or not cue("negation", language).search(text), keys or (verified, len(named)) == (True, 1))
+    most = _MOST_READ if is_ticked or len(cells) <= 3 else 0  # A wide row can be misread in many ways.
     labels = " | ".join((table.heading, *map(cells.__getitem__, keys)))
     if stated := missing(stated_figures(text, language), [(labels, language)]):
         require(keys, _is_true_in(sole(asked), row, sole(stated)) is verified)
-    else:
-        require(keys or (verified and len(named) == 1))
-    # Words must not stand in for the figure in a cell, as in "the crowd was poor".
-    is_vague = named and not stated and re.search("[1-9]", " ".join(asked.values()))
-    _require_read(claim, table, words, 0 if is_vague else _MOST_READ, None if verified else sole(asked))
+    elif named and re.search("[1-9]", " ".join(asked.values())):
+        most = 0  # Words cannot stand for a figure: "the crowd was poor".
+    _require_read(claim, table, words, most, None if verified else sole(asked))
 
 
 def _keys_to(row: int, table: Table, claim: Claim) -> list[Column]:
@@ -107,6 +105,7 @@ def _require_read(claim: Claim, table: Table, words: str, most: int, disputed: C
 def _is_true_in(column: Column, row: int, stated: Figure) -> bool | None:
     """Whether a figure is true of a cell; None if they are not alike enough to tell."""
     if column.kind == "number" and (amount := column.amount(row)):
+        rule_out(column.numbers[:3] == [column.numbers[0] + step for step in range(3)])  # "5 games" is not game 5.
         return is_true_of(as_amount(stated), amount) if stated.unit.dimension == amount.unit.dimension else None
     found = sole(figures(column.cells[row], column.language))
     return holds(found, stated) or (False if rivals(found, stated) else None)
