@@ -113,7 +113,7 @@ def _is_true_in(column: Column, row: int, stated: Figure) -> bool | None:
 
 def _is_in_claim(text: str, claim: Claim) -> bool:
     """Whether the claim has every word of a cell or a header, apart from brackets and the "date" of "Opening date"."""
-    text = compiled(r"\(\D*\)| <exact_time|exact_spare>$", claim.language).sub("", text)
+    text = compiled(r"\(\D*\)|^([^\W\d]+) <exact_time|exact_spare>$", claim.language).sub(r"\1", text)
     meant = senses(f"{claim.text} {claim.subject}", claim.language)
     words = [senses(word, claim.language) for word in content_words(text, claim.language)]
     return bool(words) and all(word & meant for word in words)
