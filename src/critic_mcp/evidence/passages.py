@@ -10,6 +10,7 @@ from critic_mcp.documents import urls
 from critic_mcp.documents.model import Ancestor, Cell
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.records import key_words
+from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.documents.sentences import LONGEST
 from critic_mcp.documents.subjects import opening_pronoun
 from critic_mcp.languages import cues
@@ -47,6 +48,11 @@ class Source(BaseModel):
     @property
     def from_web(self) -> bool:
         return self.kind in ("page", "snippet")
+
+    @property
+    def link(self) -> str | None:
+        """The address to cite. A search engine's redirect is none."""
+        return None if is_redirect(self.url or "") else self.url
 
     @property
     def origin(self) -> str:

@@ -15,7 +15,7 @@ _ECHO = 9
 _LONGEST = 500
 
 
-def without_foreign_links(text: str, known: Collection[str]) -> str:
+def without_foreign_links(text: str, known: Collection[str | None]) -> str:
     """`text` with only the addresses in `known`, and no image, which a viewer would fetch unasked."""
     text = _LINK.sub(lambda link: f"[{link[1]}]({link[2]})" if link[2] in known else link[1], text)
     return _ADDRESS.sub(lambda url: url[0] if url[0] in known or f"{url[0]})" in known else "(link removed)", text)

@@ -10,7 +10,7 @@ from critic_mcp.languages.words import terms
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.questions.grammar import bare, compiled, entry, pattern, rewritten
-from critic_mcp.questions.kinds import figures_of, wanted, yes_or_no
+from critic_mcp.questions.kinds import figures_of, wanted, worded, yes_or_no
 from critic_mcp.questions.subjects import listing, options
 
 
@@ -68,12 +68,12 @@ def outcome(compared: Comparison, answers: Sequence[str], language: str) -> str:
     """The answer to the comparison, given each subject's short answer; "" if those do not settle it."""
     if compared.test == "all":
         said = {yes_or_no(answer, language) for answer in answers}
-        return _worded(said == {True}, language) if False in said or said == {True} else ""
+        return worded(said == {True}, language) if False in said or said == {True} else ""
     if compared.test == "same":
         return _alike(answers, language) if all(answers) else ""
     winners = _winners(compared, [_value(compared.measure, answer, language) for answer in answers])
     if winners and compared.yes_or_no:
-        return _worded(winners == [compared.subjects[0]], language)
+        return worded(winners == [compared.subjects[0]], language)
     return say(language, "answer_tie", subjects=", ".join(winners)) if winners[1:] else "".join(winners)
 
 
@@ -90,17 +90,13 @@ def _winners(compared: Comparison, found: list[_Value | None]) -> list[str]:
     return list(rivals) if len(rivals) == 1 or set().union(*rivals.values()) == {best} else []
 
 
-def _worded(yes: bool, language: str) -> str:
-    return say(language, "answer_yes" if yes else "answer_no")
-
-
 def _alike(answers: Sequence[str], language: str) -> str:
     """Yes or no; "" if the answers partly agree, or are not of one sort: "Dutch" may well be "the Netherlands"."""
     said = [set(terms(answer, language)) for answer in answers]
     if shared := set.intersection(*said):
-        return _worded(True, language) if shared in said else ""
+        return worded(True, language) if shared in said else ""
     one_sort = len({bool(cue("nationality", language).search(answer)) for answer in answers}) == 1
-    return _worded(False, language) if one_sort else ""
+    return worded(False, language) if one_sort else ""
 
 
 def _value(measure: str, answer: str, language: str) -> _Value | None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from critic_mcp.languages.cues import cue
+from critic_mcp.languages.phrases import say
 from critic_mcp.languages.tokens import singular, tokens
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.figure import Figure
@@ -32,6 +33,10 @@ def is_question(request: str, language: str) -> bool:
     """Whether the request asks something. "Could you write a note?" does not, for all its question mark."""
     asks = "?" in request or pattern("opens", language).match(request)
     return bool(asks) and not cue("polite_request", language).match(request.lstrip("¿ "))
+
+
+def wants_facts(request: str, language: str) -> bool:
+    return bool(cue("asks_for_facts|stick_to_facts", language).search(request)) or is_question(request, language)
 
 
 def is_fiction(request: str, language: str) -> bool:
@@ -69,8 +74,8 @@ def could_answer(question: str, text: str, language: str) -> bool:
     """False if a figure is wanted and `text` has none that fits, nor a word for one such as "free" or "unlimited"."""
     if (kind := wanted(question, language)) not in FIGURES:
         return True
-    worded = cue(f"worded_{kind}", language).search(text) and text not in question
-    return bool(worded or fitting_figures(question, text, language))
+    has_a_word = cue(f"worded_{kind}", language).search(text) and text not in question
+    return bool(has_a_word or fitting_figures(question, text, language))
 
 
 def share_said(question: str, said: Set[str], language: str) -> float:
@@ -94,3 +99,7 @@ def yes_or_no(text: str, language: str) -> bool | None:
         if (match := cue(name, language).match(plain)) and re.match(r"[*_]*(?:$|\s?[.,;:!—–-])", plain[match.end() :]):
             return value
     return None
+
+
+def worded(yes: bool, language: str) -> str:
+    return say(language, "answer_yes" if yes else "answer_no")

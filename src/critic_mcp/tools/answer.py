@@ -8,9 +8,10 @@ from langgraph.types import Command
 
 from critic_mcp.gather.graph import Loop, loop
 from critic_mcp.gather.run import Run
-from critic_mcp.languages.phrases import say
 from critic_mcp.questions.kinds import is_question
-from critic_mcp.tools import drafts, parts, replies, versions
+from critic_mcp.tools import drafts, parts, replies
+from critic_mcp.tools.review import judge_criteria
+from critic_mcp.tools.versions import Critique, current
 
 
 async def split(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "look_up", "verify"]]:
@@ -36,29 +37,21 @@ async def generate(state: Loop, runtime: Runtime[Run]) -> Command[Literal["compa
         await drafts.write(run)
         changed = run.state.draft is not None
     else:
-        changed = await drafts.revise(run, versions.feedback_on(run, versions.current(run)))
+        changed = await drafts.revise(run, Critique(run, current(run)).feedback())
     return Command(goto="compare" if changed else "__end__")
 
 
 async def review(state: Loop, runtime: Runtime[Run]) -> Command[Literal["research", "__end__"]]:
     run = runtime.context
     run.state.critiques += run.state.criteria is None
-    await versions.review(run)
-    version = versions.current(run)
-    mendable = versions.count(version, "contradicted") or any(c.met is False for c in version.criteria)
-    if run.writer:
-        mendable = mendable or not versions.is_confirmed(run, version)
-    if not mendable or versions.count(version, "unchecked"):
+    await judge_criteria(run)
+    if not Critique(run, current(run)).mendable:
         return Command(goto="__end__")
     if run.state.critiques >= run.budget.caps.max_iterations:
         run.ending = "max_iterations"
-    if not run.writer and drafts.edited(run) == version.text:
-        run.call.warn(say(run.state.language, "cannot_rewrite"))
-    elif run.writer and len(version.text) > drafts.LONGEST_REVISABLE:
-        run.call.warn(say(run.state.language, "too_long_to_revise", limit=drafts.LONGEST_REVISABLE))
-    elif not run.ending:
-        return Command(update={"about": "questions"}, goto="research")
-    return Command(goto="__end__")
+    if obstacle := drafts.why_not_revisable(run):
+        run.call.warn(obstacle)
+    return Command(update={"about": "questions"}, goto="__end__" if obstacle or run.ending else "research")
 
 
 graph = (

@@ -7,7 +7,7 @@ from critic_mcp.gather.run import Run
 from critic_mcp.requests import AnswerRequest, Request, SearchRequest, VerifyRequest
 from critic_mcp.results import AnswerResult, Result, SearchResult, VerifyResult
 from critic_mcp.spending.budget import Spend
-from critic_mcp.tools import drafts, parts, search_result, verify_result, versions
+from critic_mcp.tools import answer_result, drafts, parts, search_result, verify_result
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,6 @@ TOOLS = {
     for tool in (
         Tool(VerifyRequest, VerifyResult, "critic_mcp.tools.verify", verify_result.begin, verify_result.report_verify),
         Tool(SearchRequest, SearchResult, "critic_mcp.tools.search", parts.begin, search_result.report_search),
-        Tool(AnswerRequest, AnswerResult, "critic_mcp.tools.answer", drafts.begin, versions.report_answer),
+        Tool(AnswerRequest, AnswerResult, "critic_mcp.tools.answer", drafts.begin, answer_result.report_answer),
     )
 }

@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, repeat
+from operator import attrgetter
 
 from critic_mcp import references
 from critic_mcp.documents.inline import read_inline
@@ -30,51 +31,61 @@ _WORDS = re.compile(r"\w(?s:.*\S)?")
 
 def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool, context: str) -> list[ClaimTask]:
     """One task for each claim. `fixed` means the caller named the language. Otherwise a list may mix several."""
-    tasks = []
-    for claim in claims:
-        own = language if fixed else detect(claim.text, language)
-        own = language if own == UNKNOWN else own
-        subject, query = subject_from(context, claim.text, own), " ".join((claim.search_query or "").split())
-        # The caller's own search is not swapped for its topic's.
-        topic = "" if query else subject or subject_of(claim.text, own)
-        tasks.append(ClaimTask(text=claim.text, language=own, subject=subject, topic=topic, query=query))
-    return _one_name_a_topic(tasks)
+    return _one_name_a_topic([_listed(claim, language, fixed, context) for claim in claims])
+
+
+def _listed(claim: ClaimInput, language: str, fixed: bool, context: str) -> ClaimTask:
+    if not fixed and (own := detect(claim.text, language)) != UNKNOWN:
+        language = own
+    subject, query = subject_from(context, claim.text, language), " ".join((claim.search_query or "").split())
+    # The caller's own search is not swapped for its topic's.
+    topic = "" if query else subject or subject_of(claim.text, language)
+    return ClaimTask(text=claim.text, language=language, subject=subject, topic=topic, query=query)
 
 
 def from_text(text: str, language: str, for_writer: bool, context: str) -> list[ClaimTask]:
     """One task for every sentence, cell and reference, so that all are accounted for even if nothing more gets done."""
     entries = [entry.span for entry in references.find(text) if not entry.in_prose]
-    found = statements(text, language, context, only=_prose(text, language, entries))
+    found = _with_code_joined(statements(text, language, context, only=_prose(text, language, entries)))
     queries = _table_queries(found, language)
     tasks = [ClaimTask(text=text[a:b], language=language, state=Skipped("reference"), span=(a, b)) for a, b in entries]
     before = ""
-    for is_code, run in groupby(found, key=lambda statement: statement.skipped == "code"):
-        for statement in [_as_one(list(run))] if is_code else run:
-            block = statement.block
-            query = queries[block.nearest("heading"), statement.topic] if block.cell else ""
-            tasks.append(_task(statement, text, language, _first_state(statement, before, for_writer), query))
-            before = block.text
-    return _one_name_a_topic(sorted(tasks, key=lambda task: task.span or (0, 0)))
+    for statement in found:
+        block = statement.block
+        query = queries[block.nearest("heading"), statement.topic] if block.cell else ""
+        tasks.append(_task(statement, text, language, _first_state(statement, before, for_writer), query))
+        before = block.text
+    return _one_name_a_topic(sorted(tasks, key=attrgetter("span")))
 
 
 def _prose(text: str, language: str, entries: Sequence[Span]) -> Iterator[Block]:
     """The text's blocks without its bibliography's entries, and without DOIs, whose digits are no figures."""
     for block in blocks(text, language):
         first = bisect_right(entries, block.start, key=lambda span: span[1])
-        inside = entries[first : bisect_left(entries, block.end, key=lambda span: span[0])]
-        edges = [block.start, *chain.from_iterable(inside), block.end]
-        if not inside:
-            words = block.text if block.kind == "code" else without_identifiers(block.text)
-            yield block if words == block.text else replace(block, text=_LEFT_OVER.sub("", words).strip())
-        for start, end in zip(edges[::2], edges[1::2], strict=True) if inside else ():
-            rest = _WORDS.search(text, start, end)
-            if rest and len(tokens(words := read_inline(rest[0])[0])) > 2:
-                yield replace(block, start=rest.start(), end=rest.end(), text=words)
+        if inside := entries[first : bisect_left(entries, block.end, key=lambda span: span[0])]:
+            yield from _between(inside, block, text)
+        elif block.kind == "code" or (words := without_identifiers(block.text)) == block.text:
+            yield block
+        else:
+            yield replace(block, text=_LEFT_OVER.sub("", words).strip())
 
 
-def _as_one(lines: Sequence[Statement]) -> Statement:
-    """Lines of code that follow one another, as one entry for `skipped`."""
-    return replace(lines[-1], block=replace(lines[-1].block, start=lines[0].block.start))
+def _between(entries: Sequence[Span], block: Block, text: str) -> Iterator[Block]:
+    """The stretches of a block that have a few words of their own between its entries."""
+    edges = [block.start, *chain.from_iterable(entries), block.end]
+    for rest in filter(None, map(_WORDS.search, repeat(text), edges[::2], edges[1::2])):
+        if len(tokens(words := read_inline(rest[0])[0])) > 2:
+            yield replace(block, start=rest.start(), end=rest.end(), text=words)
+
+
+def _with_code_joined(found: Sequence[Statement]) -> list[Statement]:
+    """Lines of code that follow one another make one entry for `skipped`."""
+    joined: list[Statement] = []
+    for statement in found:
+        if joined and statement.skipped == joined[-1].skipped == "code":
+            statement = replace(statement, block=replace(statement.block, start=joined.pop().block.start))
+        joined.append(statement)
+    return joined
 
 
 def _first_state(statement: Statement, before: str, for_writer: bool) -> State:
@@ -114,13 +125,15 @@ def _priority(block: Block, language: str) -> int:
 def _one_name_a_topic(tasks: list[ClaimTask]) -> list[ClaimTask]:
     """The tasks, with "Karsk Library cost" cut to "Karsk Library", as the rules may read a verb into a subject."""
     topics = {task.group for task in tasks}
-    for task in (task for task in tasks if not task.in_table):
-        words = task.topic.split()
-        if len(words) > 2 and words[-1].islower():
-            shorter = " ".join(words[:-1])
-            if shorter.casefold() in topics or any(" " in name for name in proper_names(shorter, task.language)):
-                task.topic = shorter
+    for task in tasks:
+        shorter, _, last = task.topic.rpartition(" ")
+        if " " in shorter and last.islower() and not task.in_table and _is_a_name(shorter, task.language, topics):
+            task.topic = shorter
     return tasks
+
+
+def _is_a_name(words: str, language: str, topics: set[str]) -> bool:
+    return words.casefold() in topics or any(" " in name for name in proper_names(words, language))
 
 
 def _table_queries(found: list[Statement], language: str) -> dict[tuple[str, str], str]:

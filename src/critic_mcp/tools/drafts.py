@@ -1,28 +1,30 @@
 """The generator's side of critic_answer: the first version, and each revision."""
 
 from collections import defaultdict
+from copy import deepcopy
 from itertools import accumulate
 
 from critic_mcp.documents.escaping import escaped
 from critic_mcp.documents.inline import URL
 from critic_mcp.documents.markdown import outside_code
 from critic_mcp.errors import SetupError
-from critic_mcp.evidence.edits import corrected, safe_edits
+from critic_mcp.evidence.edits import corrected
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.wording import without_foreign_links
 from critic_mcp.gather import privacy, transitions
 from critic_mcp.gather.run import Run, Version
-from critic_mcp.gather.tasks import ClaimTask, Progress
+from critic_mcp.gather.tasks import ClaimTask
 from critic_mcp.languages import cues
+from critic_mcp.languages.phrases import say
+from critic_mcp.ports import Writer
 from critic_mcp.quantities.arithmetic import as_equation
-from critic_mcp.questions.grammar import capitalised
 from critic_mcp.questions.kinds import is_fiction
 from critic_mcp.requests import AnswerRequest
-from critic_mcp.tools import claims, outcomes, parts, replies, report
-from critic_mcp.tools.outcomes import all_quotes, ordered_evidence
+from critic_mcp.tools import claims, outcomes, parts, quoted, replies, report
+from critic_mcp.tools.outcomes import ordered_evidence, quotes_of
 from critic_mcp.tools.search_result import MARKER
 
-LONGEST_REVISABLE = 24_000
+_LONGEST_REVISABLE = 24_000
 _EVIDENCE_BYTES = 9_000
 _ROUND_BRACKETS = str.maketrans("[]", "()")
 
@@ -63,88 +65,81 @@ def begin(run: Run) -> None:
 
 def evidence_for(run: Run) -> list[Passage]:
     """The passages for a writer: those that correct the draft, then those that answer the question, then the rest."""
-    refuting, backing = (all_quotes(run.state.claims, stance) for stance in ("refutes", "supports"))
-    quotes = refuting + ordered_evidence(run.state.questions) + backing
+    listed = run.state.claims
+    quotes = quotes_of(listed, "refutes") + ordered_evidence(run.state.questions) + quotes_of(listed, "supports")
     unique = {(quote.source, quote.start): quote for quote in quotes[:200]}
-    passages = [run.pool.passage_at(quote) for quote in unique.values()]
+    passages = list(map(run.pool.passage_at, unique.values()))
     sizes = accumulate(len(passage.text.encode()) for passage in passages)
     return passages[: max(1, sum(size <= _EVIDENCE_BYTES for size in sizes))]
 
 
 async def write(run: Run) -> None:
     """Put up the first draft, unless the question needs facts and none was found."""
-    found = run.state.questions
-    if found and not is_creative(run) and not any(part.has_verdict for part in found):
+    if _found_nothing(run) and not is_creative(run):
         return
     if is_arithmetic(run):
-        steps = "; ".join(run.pool.passage_at(quote).text for quote in all_quotes(found, "supports"))
+        steps = "; ".join(passage.text for passage in outcomes.passages_of(run, run.state.questions, "supports"))
         _put_up(run, steps.replace("; ", ".\n\n") + ".")
     elif run.writer:
-        _put_up(run, await _generate(run, "", []))
+        _put_up(run, await _generate(run, run.writer, "", []))
     else:
         _quote(run)
+
+
+def _found_nothing(run: Run) -> bool:
+    return {part.has_verdict for part in run.state.questions} == {False}
 
 
 def is_arithmetic(run: Run) -> bool:
     return bool(run.state.questions) and all(part.expression for part in run.state.questions)
 
 
+def why_not_revisable(run: Run) -> str:
+    if not run.writer:
+        return say(run.state.language, "cannot_rewrite") if _edited(run) == run.state.draft else ""
+    too_long = len(run.text) > _LONGEST_REVISABLE
+    return say(run.state.language, "too_long_to_revise", limit=_LONGEST_REVISABLE) if too_long else ""
+
+
 async def revise(run: Run, feedback: list[str]) -> bool:
     """Put up the next version, and return whether it differs from the last."""
-    state = run.state
-    assert state.draft is not None
-    text = await _generate(run, state.draft, feedback) if run.writer else edited(run)
-    if text.split() == state.draft.split() and text.count("\n") == state.draft.count("\n"):
+    state, last = run.state, run.state.draft or ""
+    text = await _generate(run, run.writer, last, feedback) if run.writer else _edited(run)
+    if text.split() == last.split() and text.count("\n") == last.count("\n"):
         return False
-    state.earlier.append(Version(text=state.draft, claims=state.claims, criteria=state.criteria or []))
+    state.earlier.append(Version(text=last, claims=state.claims, criteria=state.criteria or []))
     _put_up(run, text)
     return True
 
 
-def edited(run: Run) -> str:
+def _edited(run: Run) -> str:
     """The draft with the safe edits made, which is how the local reasoner revises."""
-    text, language = run.state.draft or "", run.state.language
-    found = report.claims_of(run, text, run.state.claims, report.Quotes(run))
-    tasks = (task for task in run.state.claims if not task.skipped)
-    mended, edits = {}, []
-    for claim, task in zip(found, tasks, strict=True):
-        if claim.verdict == "contradicted" and task.shown:
-            edits += replies.edits_to(run, task, claim)
-        elif task.finding and task.finding.mended and task.origin:
-            mended[claim.id] = task.finding.mended
-    return corrected(text, edits + safe_edits(text, found, mended, language))
+    found = report.claims_of(run, run.text, run.state.claims, report.Quotes(run))
+    return corrected(run.text, replies.edits_to(run, found) + report.edits_for(run, found))
 
 
-async def _generate(run: Run, previous: str, feedback: list[str]) -> str:
-    assert run.writer
-    evidence, request = evidence_for(run), request_of(run)
-    text = await run.writer.write(parts.question_of(run), criteria_of(run), evidence, run.call, previous, feedback)
-    users = f"{request.question} {request.draft}"
-    known = {source.url or "" for source in run.state.sources} | set(URL.findall(users))
+async def _generate(run: Run, writer: Writer, previous: str, feedback: list[str]) -> str:
+    """A model's version, without its markers, the links that it invented, and lines that give orders."""
+    question = parts.question_of(run)
+    text = await writer.write(question, criteria_of(run), evidence_for(run), run.call, previous, feedback)
+    users = f"{question} {request_of(run).draft}"
+    known = {source.url for source in run.state.sources} | set(URL.findall(users))
     text = without_foreign_links(outside_code(text, lambda prose: MARKER.sub("", prose)), known)
-    lines = [line for line in text.split("\n") if line in users or not cues.gives_orders(line)]
-    return "\n".join(lines)
+    return "\n".join(line for line in text.split("\n") if line in users or not cues.gives_orders(line))
 
 
 def _quote(run: Run) -> None:
     """The local reasoner's draft: the short answer, then its quotes, each checked against the pool."""
-    state = run.state
-    short = outcomes.compared(run) or "; ".join(part.answer for part in outcomes.shown_parts(run) if part.answer)
-    text, tasks = f"**{escaped(capitalised(short))}**." if short else "", []
-    quotes = [quote for quote in ordered_evidence(state.questions) if quote.stance != "context"]
-    for passage in map(run.pool.passage_at, quotes):
-        text += "\n\n" * bool(text)
-        span = len(text), len(text := f"{text}“{escaped(passage.text)}”")
-        tasks.append(
-            ClaimTask(
-                text=passage.text,
-                language=state.language,
-                span=span,
-                private=True,
-                progress=Progress(hits=[passage.source.id]),
-            )
-        )
-    state.draft, state.claims = text, tasks
+    state, text = run.state, quoted.lead(outcomes.short_answer(run))
+    state.claims = []
+    for quote in ordered_evidence(state.questions, with_related=False):
+        words, start = run.pool.passage_at(quote).text, len(text)
+        text += f"“{escaped(words)}”"
+        task = ClaimTask(text=words, language=state.language, span=(start, len(text)), private=True)
+        task.progress.hits.append(quote.source)
+        state.claims.append(task)
+        text += "\n\n"
+    state.draft = text.rstrip()
 
 
 def _put_up(run: Run, text: str, generated: bool = True) -> None:
@@ -152,10 +147,9 @@ def _put_up(run: Run, text: str, generated: bool = True) -> None:
     state, known, tasks = run.state, _claims_by_sentence(run), []
     listed = claims.from_text(text, state.language, bool(run.writer), f"{run.call.context}\n{parts.question_of(run)}")
     for fresh in _without_fiction(run, listed) if is_creative(run) else replies.with_bare_reply(run, text, listed):
-        assert fresh.origin
         if generated:
             privacy.guard(run, fresh)
-        tasks += [_moved(old, fresh.origin) for old in known.get(fresh.origin[0], ())] or [fresh]
+        tasks += _carried_over(known, fresh) or [fresh]
     state.draft, state.claims, state.criteria = text, tasks, None
 
 
@@ -176,7 +170,12 @@ def _claims_by_sentence(run: Run) -> dict[str, list[ClaimTask]]:
     return {origin[0]: found for (_, origin), found in by_place.items() if origin}
 
 
-def _moved(task: ClaimTask, origin: tuple[str, int]) -> ClaimTask:
-    assert task.origin and task.span
-    shift = origin[1] - task.origin[1]
-    return task.model_copy(update={"origin": origin, "span": (task.span[0] + shift, task.span[1] + shift)}, deep=True)
+def _carried_over(known: dict[str, list[ClaimTask]], fresh: ClaimTask) -> list[ClaimTask]:
+    """Copies of the claims that a sentence had before, moved to where it now stands."""
+    sentence, start = fresh.origin or ("", 0)
+    tasks = deepcopy(known.get(sentence, []))
+    for task in tasks:
+        assert task.origin and task.span
+        shift = start - task.origin[1]
+        task.origin, task.span = fresh.origin, (task.span[0] + shift, task.span[1] + shift)
+    return tasks

@@ -54,15 +54,18 @@ def part_from(run: Run, part: PlannedPart) -> QuestionTask:
 
 async def plan_parts(run: Run, may_be_empty: bool) -> None:
     """Let a language model split the question. If it fails, or drops a subject, the rules' parts stand."""
-    if run.writer and not run.state.planned:
-        try:
-            offered = await run.writer.split(question_of(run), run.call)
-        except ProviderError as error:
-            run.call.warn(f"{say(run.state.language, 'split_by_rule')} {error}")
-        else:
-            if offered or (offered is not None and may_be_empty):
-                _adopt(run, [_with_subject(run, part) for part in offered[:_MOST_PARTS]])
+    offered = None if run.state.planned else await _models_split(run)
+    if offered is not None and (offered or may_be_empty):
+        _adopt(run, [_with_subject(run, part) for part in offered[:_MOST_PARTS]])
     run.state.planned = True
+
+
+async def _models_split(run: Run) -> list[PlannedPart] | None:
+    try:
+        return await run.writer.split(question_of(run), run.call) if run.writer else None
+    except ProviderError as error:
+        run.call.warn(f"{say(run.state.language, 'split_by_rule')} {error}")
+        return None
 
 
 def _adopt(run: Run, planned: list[PlannedPart]) -> None:
@@ -83,6 +86,5 @@ def _is_sound(run: Run, question: str, part: PlannedPart) -> bool:
     if part.expression and not operands_are_known(part.expression, [(question, run.state.language)]):
         return False
     clean = 0 < len(text.strip()) < 500 and without_foreign_links(text, ()) == text
-    return clean and (
-        part.after is not None or coverage(text, f"{question} {run.call.context}", run.state.language) > 0
-    )
+    on_topic = coverage(text, f"{question} {run.call.context}", run.state.language) > 0
+    return clean and (on_topic or part.after is not None)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from critic_mcp.documents.escaping import escaped
-from critic_mcp.documents.redirects import is_redirect
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.gather.run import Run
@@ -19,16 +18,20 @@ _CLOSEST = 2
 
 
 def answer(run: Run, numbered: report.Quotes) -> str:
-    parts, split = outcomes.shown_parts(run), split_of(run)
-    if not (split.table and all(part.subject for part in parts) and any(map(outcomes.is_answered, parts))):
+    parts = outcomes.shown_parts(run)
+    if not (split_of(run).table and all(part.subject for part in parts) and any(map(outcomes.is_answered, parts))):
         return "\n\n".join(dict.fromkeys(_paragraph(run, numbered, part) for part in parts))
-    lead = f"**{escaped(capitalised(result))}**.\n\n" if (result := outcomes.compared(run)) else ""
-    lead += f"{say(run.state.language, 'not_compared')}\n\n" * outcomes.is_undecided(run)
-    return lead + _table(run, numbered, parts)
+    undecided = f"{say(run.state.language, 'not_compared')}\n\n" if outcomes.is_undecided(run) else ""
+    return lead(outcomes.compared(run)) + undecided + _table(run, numbered, parts)
+
+
+def lead(short: str) -> str:
+    """A short answer as a paragraph of its own."""
+    return short and f"**{escaped(capitalised(short))}**.\n\n"
 
 
 def _paragraph(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
-    against, answering = (_cited(run, numbered, quotes_of(part, stance)) for stance in ("refutes", "supports"))
+    against, answering = (_cited(run, numbered, quotes_of([part], stance)) for stance in ("refutes", "supports"))
     if not (against or answering):
         closest = _cited(run, numbered, _closest(run, part))
         return escaped(outcomes.shortfall(part)) + f" {say(part.language, 'closest_quotes')} {closest}" * bool(closest)
@@ -41,7 +44,7 @@ def _paragraph(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
 def _closest(run: Run, part: QuestionTask) -> list[Quote]:
     """The best of the related quotes that the result lists."""
     listed = outcomes.ordered_evidence(run.state.questions)
-    return [quote for quote in quotes_of(part, "context") if quote in listed][:_CLOSEST]
+    return [quote for quote in quotes_of([part], "context") if quote in listed][:_CLOSEST]
 
 
 def _cited(run: Run, numbered: report.Quotes, quotes: list[Quote]) -> str:
@@ -58,34 +61,28 @@ def _markers(numbered: report.Quotes, quotes: list[Quote]) -> str:
 def _table(run: Run, numbered: report.Quotes, parts: list[QuestionTask]) -> str:
     split, language = split_of(run), run.state.language
     aspects = {part.question: escaped(part.aspect) for part in split.parts}
-    cells: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
-    links: dict[str, list[str]] = defaultdict(list)
+    columns: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
     for part in parts:
-        column = aspects.get(part.text) or label(language, "answer")
-        cells[column][part.subject] += " " + _cell(run, numbered, part)
-        links[part.subject] += (_link(run.state.sources[q.source]) for q in quotes_of(part, "supports", "refutes"))
-    head = [say(language, "column_subject"), *cells, say(language, "column_source")]
+        heading = aspects.get(part.text) or label(language, "answer")
+        columns[heading][part.subject] += " " + _cell(run, numbered, part)
+    head = [say(language, "column_subject"), *columns, say(language, "column_source")]
     rows = [head, ["---"] * len(head)]
     for subject in split.subjects:
-        own = (column[subject].strip() or say(language, "not_found") for column in cells.values())
-        rows.append([escaped(subject), *own, " ".join(dict.fromkeys(links[subject]))])
+        cells = (column[subject].strip() or say(language, "not_found") for column in columns.values())
+        rows.append([escaped(subject), *cells, _links(run, parts, subject)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _cell(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
     """The short answer and what it was cut from. Markers stand for quotes that are long or only repeat it."""
-    if not (quotes := quotes_of(part, "supports") or quotes_of(part, "refutes")):
+    if not (quotes := quotes_of([part], "supports") or quotes_of([part], "refutes")):
         markers = _markers(numbered, _closest(run, part))
         closest = f" {say(part.language, 'closest_in_cell', markers=markers)}" * bool(markers)
         return say(part.language, "not_found" if part.finding else "cell_not_looked_up") + closest
     short = part.answer * outcomes.is_answered(part)
-    spelled = _worth_spelling([run.pool.passage_at(quote) for quote in quotes], short)
-    pieces = (
-        short and f"**{escaped(short)}**",
-        _cited(run, numbered, quotes[:spelled]),
-        _markers(numbered, quotes[spelled:]),
-    )
-    return " ".join(filter(None, pieces))
+    spelled = _worth_spelling(list(map(run.pool.passage_at, quotes)), short)
+    cited = _cited(run, numbered, quotes[:spelled]), _markers(numbered, quotes[spelled:])
+    return " ".join(filter(None, (short and f"**{escaped(short)}**", *cited)))
 
 
 def _worth_spelling(passages: list[Passage], short: str) -> int:
@@ -95,7 +92,10 @@ def _worth_spelling(passages: list[Passage], short: str) -> int:
     return len(passages) if sum(len(passage.text.split()) for passage in passages) <= _WORDS_A_CELL else 1
 
 
+def _links(run: Run, parts: list[QuestionTask], subject: str) -> str:
+    quotes = quotes_of((part for part in parts if part.subject == subject), "supports", "refutes")
+    return " ".join(dict.fromkeys(_link(run.state.sources[quote.source]) for quote in quotes))
+
+
 def _link(source: Source) -> str:
-    if source.url and not is_redirect(source.url):
-        return f"<{source.url.replace('|', '%7C')}>"
-    return escaped(source.site or source.title)
+    return f"<{source.link.replace('|', '%7C')}>" if source.link else escaped(source.site or source.title)

@@ -3,10 +3,12 @@
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from critic_mcp.documents.markdown import fences
+from critic_mcp.documents.model import overwritten
 from critic_mcp.errors import InputError
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.evidence.rulings import Rulings
@@ -42,10 +44,7 @@ async def read_sources(
 ) -> tuple[SourcesResult, int | None]:
     """The page that begins at `start`, and where the next one begins if there is more."""
     entries = await _entries(run)
-    named = request.source or (request.section or "").partition(".")[0]
-    if request.section and not request.source and len(entries) == 1:
-        named = entries[0].id
-    entry = _entry_named(entries, named) if named else None
+    entry = _entry_asked_for(entries, request)
     if request.find:
         return await _found(run, rulings, request.find, entry), None
     if entry:
@@ -55,12 +54,26 @@ async def read_sources(
 
 async def _entries(run: Run) -> list[_Entry]:
     """In an order that later calls only add to, so that an id keeps its meaning."""
-    given = [source for source in run.state.sources if source.kind == "document" and not source.file]
-    pages = [source for source in run.state.sources if source.kind == "page" and not run.pool.is_copy(source)]
-    titled: list[tuple[str, Source | None]] = [(source.title, source) for source in given]
-    titled += [(name, None) for name in (await run.library.names() if run.library else ())]
-    titled += [(source.title or source.site or "", source) for source in pages]
-    return [_Entry(f"s{number}", *entry) for number, entry in enumerate(titled, 1)]
+    given, pages = (_held(run, kind) for kind in ("document", "page"))
+    files = [(name, None) for name in await run.library.names()] if run.library else []
+    return [_Entry(f"s{number}", *entry) for number, entry in enumerate([*given, *files, *pages], 1)]
+
+
+def _held(run: Run, kind: str) -> list[tuple[str, Source]]:
+    return [(source.title or source.site or "", source) for source in _own_sources(run) if source.kind == kind]
+
+
+def _own_sources(run: Run) -> list[Source]:
+    """Those that the run holds whole, which the pieces of a file are not."""
+    return [source for source in run.state.sources if not (source.file or run.pool.is_copy(source))]
+
+
+def _entry_asked_for(entries: Sequence[_Entry], request: ReadRequest) -> _Entry | None:
+    if request.source:
+        return _entry_named(entries, request.source)
+    if not request.section:
+        return None
+    return entries[0] if len(entries) == 1 else _entry_named(entries, request.section.partition(".")[0])
 
 
 def _entry_named(entries: Sequence[_Entry], name: str) -> _Entry:
@@ -73,26 +86,25 @@ def _entry_named(entries: Sequence[_Entry], name: str) -> _Entry:
 
 
 async def _pieces(run: Run, entry: _Entry) -> list[Source]:
-    return (
-        await run.library.pieces(entry.title) if run.library and not entry.held else [entry.held] if entry.held else []
-    )
+    if entry.held:
+        return [entry.held]
+    return await run.library.pieces(entry.title) if run.library else []
 
 
-def _sections_in(piece: Source) -> list[tuple[int, _Path]]:
-    """Where each section starts in a piece. With no heading, a page, slide or sheet is one."""
+def _sections_in(piece: Source) -> dict[int, _Path]:
+    """The sections of a piece, by where they start. With no heading, a page, slide or sheet is one."""
     places = {"page": piece.page, "slide": piece.slide, "sheet": piece.sheet}
-    found: list[tuple[int, _Path]] = [(0, tuple(f"{name} {place}" for name, place in places.items() if place))]
-    code, levels = fences(piece.text), dict[int, str]()
-    for heading in _HEADING.finditer(piece.text):
-        if not any(fence.start <= heading.start() < fence.end for fence in code):
-            levels = {level: words for level, words in levels.items() if level < len(heading[1])}
-            levels[len(heading[1])] = heading[2][:120]
-            found = [*(found if heading.start() else ()), (heading.start(), tuple(levels.values()))]
+    found = {0: tuple(f"{name} {place}" for name, place in places.items() if place)}
+    prose = overwritten(piece.text, ((fence.start, fence.end) for fence in fences(piece.text)))
+    above: list[re.Match[str]] = []
+    for heading in _HEADING.finditer(prose):
+        above = [*(outer for outer in above if len(outer[1]) < len(heading[1])), heading]
+        found[heading.start()] = tuple(line[2][:120] for line in above)
     return found
 
 
 def _outline(entry: _Entry, pieces: Sequence[Source]) -> dict[str, _Path]:
-    paths = dict.fromkeys(path for piece in pieces for _, path in _sections_in(piece) if path)
+    paths = dict.fromkeys(path for piece in pieces for path in _sections_in(piece).values() if path)
     return {f"{entry.id}.{number}": path for number, path in enumerate(paths, 1)}
 
 
@@ -119,7 +131,6 @@ async def _listing(run: Run, entries: Sequence[_Entry], start: int) -> tuple[Sou
 async def _text_of(
     run: Run, rulings: Rulings, entry: _Entry, section: str | None, start: int
 ) -> tuple[SourcesResult, int | None]:
-    """`start` counts in characters of the pieces, so that only those of this page are pooled."""
     pieces = await _pieces(run, entry)
     outline = _outline(entry, pieces)
     wanted = _section_named(outline, section) if section else ()
@@ -127,16 +138,24 @@ async def _text_of(
     if not start:
         result.sources = [_shown(entry, {} if section else outline)]
         await _add_tables(run, entry, result)
-    room, offset = _ROOM - len(result.model_dump_json()), 0
-    for piece in pieces:
-        in_reach = offset + len(piece.text) > start
-        for passage in await _passages_under(run, piece, wanted) if in_reach else ():
-            if offset + passage.start >= start:
-                if room < 0 and result.passages:
-                    return result, offset + passage.start
-                room -= _send(rulings, passage, result)
-        offset += len(piece.text)
+    room = _ROOM - len(result.model_dump_json())
+    async for offset, passage in _passages_from(run, pieces, wanted, start):
+        if room < 0 and result.passages:
+            return result, offset
+        room -= _send(rulings, passage, result)
     return result, None
+
+
+async def _passages_from(
+    run: Run, pieces: list[Source], wanted: _Path, start: int
+) -> AsyncIterator[tuple[int, Passage]]:
+    """Each passage with its offset, which counts in characters so that only the pieces of one page are pooled."""
+    offset = 0
+    for piece in pieces:
+        for passage in await _passages_under(run, piece, wanted) if offset + len(piece.text) > start else ():
+            if offset + passage.start >= start:
+                yield offset + passage.start, passage
+        offset += len(piece.text)
 
 
 def _section_named(outline: dict[str, _Path], name: str) -> _Path:
@@ -148,7 +167,7 @@ def _section_named(outline: dict[str, _Path], name: str) -> _Path:
 
 async def _passages_under(run: Run, piece: Source, wanted: _Path) -> list[Passage]:
     """The piece's passages in a section or its subsections, without the headings, which the titles repeat."""
-    starts, paths = zip(*_sections_in(piece), strict=True)
+    starts, paths = zip(*_sections_in(piece).items(), strict=True)
     if not any(path[: len(wanted)] == wanted for path in paths):
         return []
     passages = run.pool.passages_of((await run.pool.add(piece)).id)
@@ -168,10 +187,8 @@ def _send(rulings: Rulings, passage: Passage, result: SourcesResult) -> int:
 
 async def _found(run: Run, rulings: Rulings, phrase: str, entry: _Entry | None) -> SourcesResult:
     """The passages that have the phrase; or, if none has, those that come nearest."""
-    wanted = f" {fingerprint(phrase)}"
     pooled = await _pool_candidates(run, phrase, entry)
-    passages = (passage for number in pooled for passage in run.pool.passages_of(number))
-    matches = [passage for passage in passages if wanted in f" {fingerprint(passage.quote)}"]
+    matches = [passage for passage in chain(*map(run.pool.passages_of, pooled)) if _has(passage.quote, phrase)]
     result = SourcesResult(summary="These passages have the phrase.")
     if not matches:
         matches = run.pool.find(phrase, _NEAR_MATCHES, lambda source: source.id in pooled)
@@ -181,16 +198,22 @@ async def _found(run: Run, rulings: Rulings, phrase: str, entry: _Entry | None) 
         if room < 0 or len(result.passages) >= _MOST_MATCHES:
             result.summary += " There are more: give `source`, or a longer phrase."
             break
-        room -= sum(_send(rulings, near, result) for near in (passage.antecedent, passage) if near)
+        room -= sum(_send(rulings, near, result) for near in filter(None, (passage.antecedent, passage)))
     return result
 
 
 async def _pool_candidates(run: Run, phrase: str, entry: _Entry | None) -> dict[int, None]:
     """The ids of the sources to look in: those that have the phrase, if any has."""
-    language, wanted = run.state.language, f" {fingerprint(phrase)}"
-    held = [source for source in run.state.sources if not (source.file or run.pool.is_copy(source))]
-    candidates = await _pieces(run, entry) if entry else held
-    if run.library and not entry:
-        candidates += await run.library.find(phrase, language) or await run.library.lookup(phrase, language)
-    holding = [piece for piece in candidates if wanted in f" {fingerprint(piece.text)}"]
+    candidates = await _pieces(run, entry) if entry else _own_sources(run) + await _pieces_near(run, phrase)
+    holding = [piece for piece in candidates if _has(piece.text, phrase)]
     return {(await run.pool.add(piece)).id: None for piece in (holding or candidates)[:_MOST_SEARCHED]}
+
+
+async def _pieces_near(run: Run, phrase: str) -> list[Source]:
+    if not run.library:
+        return []
+    return await run.library.find(phrase, run.state.language) or await run.library.lookup(phrase, run.state.language)
+
+
+def _has(text: str, phrase: str) -> bool:
+    return f" {fingerprint(phrase)}" in f" {fingerprint(text)}"

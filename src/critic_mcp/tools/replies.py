@@ -4,7 +4,7 @@ from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence.edits import safe_edits
-from critic_mcp.evidence.findings import Finding, Quote
+from critic_mcp.evidence.findings import Finding, Judgement, Quote
 from critic_mcp.evidence.passages import Source, cut
 from critic_mcp.gather import transitions
 from critic_mcp.gather.run import Run
@@ -14,7 +14,7 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import coverage, mentions, terms
 from critic_mcp.ports import Case, now
 from critic_mcp.questions.grammar import bare, capitalised, pattern
-from critic_mcp.questions.kinds import could_answer, is_question, share_said, wanted, yes_or_no
+from critic_mcp.questions.kinds import could_answer, is_question, share_said, wanted, worded, yes_or_no
 from critic_mcp.questions.statements import affirmed, answered, is_bare_reply
 from critic_mcp.questions.subjects import options, subject_in
 from critic_mcp.results import Claim, Edit, Verdict
@@ -28,12 +28,20 @@ _PLAUSIBLE = 0.2
 
 def with_bare_reply(run: Run, text: str, tasks: list[ClaimTask]) -> list[ClaimTask]:
     """`tasks`, with the draft's opening as a claim if it means nothing without the question."""
-    question, language, split = question_of(run), run.state.language, split_of(run)
-    one_question = is_question(question, language) and (len(split.parts) == 1 or split.compared)
-    if not (one_question and tasks and tasks[0].skipped not in ("opinion", "refusal", "greeting")):
+    if not (_is_one_question(run) and tasks) or tasks[0].skipped in ("opinion", "refusal", "greeting"):
         return tasks
-    first = blocks(text[:2000], language)[:1]
-    return _read_as_reply(run, text, first[0], tasks) if first and first[0].kind == "sentence" else tasks
+    first = next(iter(blocks(text[:2000], run.state.language)), None)
+    return _read_as_reply(run, text, first, tasks) if first and first.kind == "sentence" else tasks
+
+
+def _is_one_question(run: Run) -> bool:
+    split = split_of(run)
+    return is_question(question_of(run), run.state.language) and (len(split.parts) == 1 or bool(split.compared))
+
+
+def _bare_replies(run: Run) -> list[ClaimTask]:
+    """The claim that `with_bare_reply` made, if it made one."""
+    return [task for task in run.state.claims[:1] if task.shown]
 
 
 def _read_as_reply(run: Run, text: str, first: Block, tasks: list[ClaimTask]) -> list[ClaimTask]:
@@ -62,21 +70,21 @@ def _reply_in(sentence: str, question: str, language: str) -> tuple[str, str]:
 
 def settle_denials(run: Run) -> None:
     """Turn round the verdict on a "No". It was judged as a "Yes", since no source says what did not happen."""
-    for task in run.state.claims[:1]:
-        denies = task.origin and task.text != task.origin[0] and yes_or_no(task.shown, task.language) is False
-        if denies and task.origin and task.finding and task.finding.verdict in ("verified", "contradicted"):
-            task.text = task.origin[0]
-            _conclude(run, task, task.finding.verdict == "contradicted", task.finding.quotes)
+    for task in _bare_replies(run):
+        match task.origin, task.finding, yes_or_no(task.shown, task.language):
+            case (meant, _), Finding(verdict="verified" | "contradicted") as judged, False if meant != task.text:
+                task.text = meant
+                _conclude(run, task, judged.verdict == "contradicted", judged.quotes)
 
 
 def awaits_comparison(run: Run) -> list[ClaimTask]:
     """The bare reply to "which is older?", which no passage states and code must work out."""
-    return [task for task in run.state.claims[:1] if task.shown and split_of(run).compared]
+    return _bare_replies(run) if split_of(run).compared else []
 
 
 def settle_comparison(run: Run) -> None:
     language, result = run.state.language, outcomes.compared(run)
-    quotes = [quote for part in run.state.questions for quote in outcomes.quotes_of(part, "supports")[:2]]
+    quotes = [quote for part in run.state.questions for quote in outcomes.quotes_of([part], "supports")[:2]]
     for task in awaits_comparison(run):
         if result:
             _conclude(run, task, _says_the_same(run, task.shown, result), quotes)
@@ -104,24 +112,30 @@ def _conclude(run: Run, task: ClaimTask, right: bool, quotes: list[Quote]) -> No
     transitions.record_exact(task, finding)
 
 
-def edits_to(run: Run, task: ClaimTask, claim: Claim) -> list[Edit]:
-    """The edit to a contradicted bare reply, if the claim's own quotes verify the reply that it leaves."""
-    assert task.span and task.finding
-    reply, said = run.text[slice(*task.span)], yes_or_no(task.shown, task.language)
-    if said is not None or split_of(run).compared:
-        right = outcomes.compared(run) or say(task.language, "answer_no" if said else "answer_yes")
-        # In "Yes, it opened..." the rest may agree with the "Yes".
-        return [Edit(claim=claim.id, span=task.span, replacement=f"{capitalised(right)}.")] * (reply != bare(reply))
-    stated = claim.model_copy(update={"text": task.text, "span": (0, len(task.text))})
-    match safe_edits(task.text, [stated], {claim.id: task.finding.mended or ""}, task.language):
-        case [edit] if reply.count(old := task.text[slice(*edit.span)]) == 1:
-            return [Edit(claim=claim.id, span=task.span, replacement=reply.replace(old, edit.replacement))]
+def edits_to(run: Run, found: list[Claim]) -> list[Edit]:
+    """The edit to a contradicted bare reply, which is the first of the claims `found`."""
+    for task, claim in zip(_bare_replies(run), found, strict=False):
+        if claim.verdict == "contradicted" and task.span and (reply := _mended(run, task, claim)):
+            return [Edit(claim=claim.id, span=task.span, replacement=reply)]
     return []
+
+
+def _mended(run: Run, task: ClaimTask, claim: Claim) -> str:
+    """The reply that the claim's own quotes verify; "" if there is none."""
+    reply, said = run.as_written(task), yes_or_no(task.shown, task.language)
+    if said is not None or split_of(run).compared:
+        right = outcomes.compared(run) or worded(not said, task.language)
+        return f"{capitalised(right)}." * (reply != bare(reply))  # In "Yes, it opened..." the rest may agree.
+    stated = claim.model_copy(update={"text": task.text, "span": (0, len(task.text))})
+    match safe_edits(task.text, [stated], {claim.id: task.finding.mended if task.finding else None}, task.language):
+        case [edit] if reply.count(old := task.text[slice(*edit.span)]) == 1:
+            return reply.replace(old, edit.replacement)
+    return ""
 
 
 def answers_by_rule(run: Run, text: str) -> bool | None:
     """Whether the draft answers every part of the question; None where its words alone do not show it."""
-    if any(task.shown for task in run.state.claims[:1]):
+    if _bare_replies(run):
         return True
     sentences = [block.text for block in blocks(text, run.state.language)[:_MOST_SENTENCES]]
     found = [_answers(question, sentences, run.state.language) for question in _asked(run)]
@@ -145,7 +159,11 @@ async def answers_when_read(run: Run, text: str) -> bool:
     passages = cut(source, language)[0][:_MOST_SENTENCES]
     cases = [Case(asked, language, passages, lambda term: 1.0, page=lambda _: passages) for asked in _asked(run)[:8]]
     judgements = await run.reasoner.answer(cases, run.call) if passages else [None]
-    return all(found and (found.supports or found.refutes or (found.score or 0) > _PLAUSIBLE) for found in judgements)
+    return all(map(_is_plausible, judgements))
+
+
+def _is_plausible(found: Judgement | None) -> bool:
+    return bool(found and (found.supports or found.refutes or (found.score or 0) > _PLAUSIBLE))
 
 
 def _asked(run: Run) -> list[str]:

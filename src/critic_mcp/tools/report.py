@@ -5,22 +5,24 @@ import time
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from itertools import chain
+from typing import Any, TypeVar
 
-from critic_mcp.documents.redirects import is_redirect
-from critic_mcp.evidence.edits import located
+from critic_mcp.evidence.edits import located, safe_edits
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, Done, Held, Task
 from critic_mcp.languages.phrases import say
 from critic_mcp.ports import now
 from critic_mcp.references.citations import citation_warnings, cited_works
-from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Evidence, Limits, Usage
+from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Edit, Evidence, Limits, Usage
 from critic_mcp.spending.budget import Spend
 
 _MOST_WARNINGS = 25
 _CLAIMS_NAMED = 5
+_TOLD_OF_A_SOURCE = {"kind", "published", "retrieved_at", "site", "file", "page", "sheet", "slide"}
+T = TypeVar("T")
 
 
 class Quotes:
@@ -33,29 +35,30 @@ class Quotes:
 
     def evidence(self, quote: Quote) -> Evidence:
         source = self._sources[quote.source]
-        below = len(re.findall(r"\r\n|\r|\n", source.text[: quote.start])) if source.lines or source.cells else 0
         return Evidence(
             id=self._id_of(quote),
             quote=source.text[quote.start : quote.end],
-            url=None if source.url and is_redirect(source.url) else source.url,
+            url=source.link,
             title=source.title or source.site or "",
-            kind=source.kind,
             stance=quote.stance,
-            published=source.published,
-            retrieved_at=source.retrieved_at,
-            site=source.site,
-            file=source.file,
-            line=source.lines[min(below, len(source.lines) - 1)] if source.lines else None,
-            page=source.page,
-            sheet=source.sheet,
-            cell=(source.cells[min(below, len(source.cells) - 1)] or None) if source.cells else None,
-            slide=source.slide,
+            line=_for_line_of(source.lines, source.text, quote.start),
+            cell=_for_line_of(source.cells, source.text, quote.start) or None,
+            **source.model_dump(include=_TOLD_OF_A_SOURCE),
         )
 
     def _id_of(self, quote: Quote) -> int:
         if self._rulings:
             return self._rulings.id_of((quote.source, quote.start))
         return self._ids.setdefault((quote.source, quote.start, quote.end), len(self._ids) + 1)
+
+
+def _for_line_of(by_line: list[T], text: str, offset: int) -> T | None:
+    """The entry for the line of `text` that `offset` is on."""
+    return by_line[min(len(re.findall(r"\r\n|\r|\n", text[:offset])), len(by_line) - 1)] if by_line else None
+
+
+def unskipped(tasks: Iterable[ClaimTask]) -> list[ClaimTask]:
+    return [task for task in tasks if not task.skipped]
 
 
 def held_back_by(run: Run, task: Task) -> str | None:
@@ -67,33 +70,33 @@ def held_back_by(run: Run, task: Task) -> str | None:
     return task.state.reason if isinstance(task.state, Held) else run.budget.closed or "provider_error"
 
 
-def stop_reason(run: Run, tasks: Iterable[Task], also: str | None = None) -> str:
+def stop_reason(run: Run, tasks: Sequence[Task], also: str | None = None) -> str:
     """The first partial cause, if any; otherwise why the loop had no more to do."""
     if run.needs_rulings:
         return "needs_rulings"
-    tasks = list(tasks)
-    causes = {held_back_by(run, task) for task in tasks} | {also, None if run.state.begun else run.budget.closed}
-    for cause in (*run.causes, *causes):
-        if cause and cause in causes:
-            return cause
-    undecided = {task.state for task in tasks if not task.has_verdict}
-    return (
-        "max_steps" if Done("max_steps") in undecided else "no_progress" if Done("no_progress") in undecided else "done"
-    )
+    held = [*map(partial(held_back_by, run), tasks), also, None if run.state.begun else run.budget.closed]
+    earliest = (cause for cause in run.causes if cause in held)
+    return next(filter(None, chain(earliest, held)), None) or _ending(tasks)
+
+
+def _ending(tasks: Sequence[Task]) -> str:
+    undecided = [task.state for task in tasks if not task.has_verdict]
+    return next((done.ending for done in (Done("max_steps"), Done("no_progress")) if done in undecided), "done")
 
 
 def claims_of(run: Run, text: str, tasks: Sequence[ClaimTask], numbered: Quotes) -> list[Claim]:
-    listed = (task for task in tasks if not task.skipped)
-    return [_claim(run, text, task, number, numbered) for number, task in enumerate(listed, 1)]
+    return [_claim(run, text, task, number, numbered) for number, task in enumerate(unskipped(tasks), 1)]
+
+
+def edits_for(run: Run, found: Sequence[Claim]) -> list[Edit]:
+    """The safe edits to the run's text, whose claims are `found`. A bare reply is mended by `replies.edits_to`."""
+    pairs = zip(found, unskipped(run.state.claims), strict=True)
+    mended = {claim.id: task.finding.mended for claim, task in pairs if task.finding and not task.shown}
+    return safe_edits(run.text, found, mended, run.state.language)
 
 
 def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) -> Claim:
-    # While a ruling is awaited, an earlier "not settled" is not the last word.
-    awaited = isinstance(task.state, AwaitingRuling) and not task.has_verdict
-    finding = (None if awaited else task.finding) or _unchecked(*_why(run, task), task.language)
-    works = cited_works(finding, _sentence_of(task, run.as_written(task, text)), text, task.language, run.state.sources)
-    for warning in citation_warnings(works, task.language):
-        run.call.warn(warning)
+    finding = _finding_of(run, task)
     return Claim(
         id=task.judging.item or number,
         text=task.shown or task.text,
@@ -105,11 +108,19 @@ def _claim(run: Run, text: str, task: ClaimTask, number: int, numbered: Quotes) 
         evidence=[numbered.evidence(quote) for quote in finding.quotes],
         subject=task.subject or None,
         score=finding.score,
-        disputed=located(finding.disputed, text, task.span, task.text) if finding.disputed else [],
-        citations=[Citation(url=url, status=status or "unread") for url, status in task.links.items()] + works,
+        disputed=located(finding.disputed, text, task.span, task.text),
+        citations=_citations(run, text, task, finding),
         overruled=task.finding.overruled if task.finding else None,
         **_place_in_file(run, task),
     )
+
+
+def _citations(run: Run, text: str, task: ClaimTask, finding: Finding) -> list[Citation]:
+    """The pages that the claim links to, and the works that it cites."""
+    works = cited_works(finding, _sentence_of(task, run.as_written(task, text)), text, task.language, run.state.sources)
+    for warning in citation_warnings(works, task.language):
+        run.call.warn(warning)
+    return [Citation(url=url, status=status or "unread") for url, status in task.links.items()] + works
 
 
 def _sentence_of(task: ClaimTask, written: str) -> str:
@@ -124,10 +135,18 @@ def _place_in_file(run: Run, task: ClaimTask) -> dict[str, Any]:
     return {"line": place.line, "page": place.page, "slide": place.slide}
 
 
-def _why(run: Run, task: Task) -> tuple[str, str]:
+def _finding_of(run: Run, task: Task) -> Finding:
+    # While a ruling is awaited, an earlier "not settled" is not the last word.
+    if task.finding and (task.has_verdict or not isinstance(task.state, AwaitingRuling)):
+        return task.finding
     reason = held_back_by(run, task) or "provider_error"
-    detail = task.state.cause if isinstance(task.state, Held) and reason != "no_source" else ""
-    return reason, detail or (str(run.fatal) if run.fatal and reason == "provider_error" else "")
+    return _unchecked(reason, _cause_of(run, task, reason), task.language)
+
+
+def _cause_of(run: Run, task: Task, reason: str) -> str:
+    if isinstance(task.state, Held) and task.state.cause and reason != "no_source":
+        return task.state.cause
+    return str(run.fatal) if run.fatal and reason == "provider_error" else ""
 
 
 @lru_cache(maxsize=64)
@@ -143,14 +162,20 @@ def counts_of(claims: Sequence[Claim]) -> Counts:
 def claims_summary(claims: Sequence[Claim], language: str, with_names: bool = True) -> str:
     if not claims:
         return say(language, "nothing_to_check")
-    sentences = [say(language, "counts", **counts_of(claims).model_dump())]
-    for verdict in ("contradicted", "unverifiable") if with_names else ():
-        named = [f"#{claim.id} “{shortened(claim.text)}”" for claim in claims if claim.verdict == verdict]
-        if len(named) > _CLAIMS_NAMED:
-            named[_CLAIMS_NAMED:] = [say(language, "and_more", count=len(named) - _CLAIMS_NAMED)]
-        if named:
-            sentences.append(say(language, f"list_{verdict}", claims="; ".join(named)))
-    return " ".join(sentences)
+    counts = say(language, "counts", **counts_of(claims).model_dump())
+    named = [_named(claims, verdict, language) for verdict in ("contradicted", "unverifiable") if with_names]
+    return " ".join(filter(None, [counts, *named]))
+
+
+def _named(claims: Sequence[Claim], verdict: str, language: str) -> str:
+    named = [f"#{claim.id} “{shortened(claim.text)}”" for claim in claims if claim.verdict == verdict]
+    listed = "; ".join(_at_most(_CLAIMS_NAMED, named, language, "and_more"))
+    return listed and say(language, f"list_{verdict}", claims=listed)
+
+
+def _at_most(most: int, items: list[str], language: str, phrase: str) -> list[str]:
+    """The first items, and a phrase that counts the rest."""
+    return [*items[:most], say(language, phrase, count=len(items) - most)] if items[most:] else items
 
 
 def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str, Any]:
@@ -160,9 +185,7 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
         summary = f"{_what_next(run, reason)} {summary}".strip()
     elif _web_might_help(run):
         summary += " " + say(state.language, "web_is_off" if run.web_is_off else "web_not_tried")
-    warnings = list(run.call.warnings.values())
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [say(state.language, "more_warnings", count=len(warnings) - _MOST_WARNINGS)]
+    warnings = _at_most(_MOST_WARNINGS, list(run.call.warnings.values()), state.language, "more_warnings")
     return {
         "run_id": state.run_id,
         "status": "complete" if complete else "partial",
@@ -180,7 +203,7 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
 
 def _web_might_help(run: Run) -> bool:
     """Whether anything stayed open, and the web was neither tried nor ruled out by the call."""
-    tasks = (task for task in (*run.state.claims, *run.state.questions) if not task.skipped)
+    tasks = (*unskipped(run.state.claims), *run.state.questions)
     return not run.web and run.request.sources == "auto" and not all(task.has_verdict for task in tasks)
 
 

@@ -23,18 +23,23 @@ _LONGEST = 8000
 
 
 async def compose(run: Run) -> None:
-    """Have a language model write the answer, unless code works it out or the evidence is as it was last time."""
-    state, evidence = run.state, ordered_evidence(run.state.questions)
-    worth_writing = any(part.has_verdict and not part.expression for part in state.questions)
-    if not (run.writer and worth_writing) or split_of(run).compared or _composed(run) is not None:
+    """Have a language model write the answer, if one is needed."""
+    if not (run.writer and _needs_writing(run)):
         return
-    passages = [run.pool.passage_at(quote) for quote in evidence]
-    open_parts = [part.text for part in state.questions if not part.has_verdict]
+    evidence = ordered_evidence(run.state.questions)
+    passages = list(map(run.pool.passage_at, evidence))
+    open_parts = [part.text for part in run.state.questions if not part.has_verdict]
     text = _cleaned(await run.writer.compose(question_of(run), open_parts, passages, run.call), passages)
     if text and _goes_beyond(run, text, passages):
-        run.call.warn(say(state.language, "beyond_evidence"))
+        run.call.warn(say(run.state.language, "beyond_evidence"))
         text = ""
-    state.composed = text * _has_every_subject(run, text), evidence
+    run.state.composed = text * _has_every_subject(run, text), evidence
+
+
+def _needs_writing(run: Run) -> bool:
+    """False if nothing was found, code works the answer out, or the evidence is as it was last time."""
+    found = any(part.has_verdict and not part.expression for part in run.state.questions)
+    return found and not split_of(run).compared and _composed(run) is None
 
 
 def _composed(run: Run) -> str | None:
@@ -51,7 +56,7 @@ def _cleaned(written: str, passages: list[Passage]) -> str:
         kept = "".join(f"[{number}]" for number in re.findall(r"\d+", marker[1]) if number in numbers)
         return kept and f" {kept}"
 
-    return inert(without_foreign_links(MARKER.sub(resolvable, written), {p.source.url or "" for p in passages}))
+    return inert(without_foreign_links(MARKER.sub(resolvable, written), {p.source.url for p in passages}))
 
 
 def _goes_beyond(run: Run, text: str, passages: list[Passage]) -> bool:
@@ -64,14 +69,17 @@ def _goes_beyond(run: Run, text: str, passages: list[Passage]) -> bool:
 
 
 def _has_every_subject(run: Run, text: str) -> bool:
-    """Whether each subject is there; in a comparison as a row, cited if it was answered, with no uncited figure."""
     split = split_of(run)
-    if not split.table:
-        return bool(split.maybe_one_name) or all(mentions(text, subject) for subject in split.subjects)
-    rows = re.findall(r"(?m)^\|.*", text)[2:]
+    if split.table:
+        return _has_every_row(run, re.findall(r"(?m)^\|.*", text)[2:])
+    return bool(split.maybe_one_name) or all(mentions(text, subject) for subject in split.subjects)
+
+
+def _has_every_row(run: Run, rows: list[str]) -> bool:
+    """Whether each subject has a row, which is cited if it was answered, and no figure is uncited."""
     answered = {part.subject for part in filter(outcomes.is_answered, run.state.questions)}
-    cited = "\n".join(filter(MARKER.search, rows))
-    has_rows = all(mentions(cited if name in answered else "\n".join(rows), name) for name in split.subjects)
+    cited, every = "\n".join(filter(MARKER.search, rows)), "\n".join(rows)
+    has_rows = all(mentions(cited if name in answered else every, name) for name in split_of(run).subjects)
     return has_rows and not any(map(_has_uncited_figure, rows))
 
 

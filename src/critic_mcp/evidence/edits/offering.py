@@ -23,8 +23,10 @@ _LONGEST = 1_500
 """No claim is this long, and comparing two texts takes time that grows with the product of their lengths."""
 
 
-def safe_edits(text: str, claims: Sequence[Claim], mended: Mapping[int, str], language: str) -> list[Edit]:
+def safe_edits(text: str, claims: Sequence[Claim], mended: Mapping[int, str | None], language: str) -> list[Edit]:
     """Edits to `text` in reading order, none overlapping another. `mended` has rewritten claims by their ids."""
+    if not (text and any(mended.values())):
+        return []
     markup, quoted, sentences = Markup(text), quotations(text), blocks(text, language)
     by_sentence: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
@@ -48,12 +50,12 @@ def corrected(text: str, edits: Sequence[Edit]) -> str:
 
 
 def _sentence_edits(
-    text: str, claims: Sequence[Claim], mended: Mapping[int, str], markup: Markup, language: str
+    text: str, claims: Sequence[Claim], mended: Mapping[int, str | None], markup: Markup, language: str
 ) -> list[Edit]:
     """The edits that leave every claim of a sentence verified; none if one stays open, or two want the same words."""
     wanted: dict[Replacement, int] = {}
     for claim in (claim for claim in claims if claim.verdict != "verified"):
-        chosen = next(filter(markup.survives, _options(text, claim, mended.get(claim.id, ""), language)), None)
+        chosen = next(filter(markup.survives, _options(text, claim, mended.get(claim.id) or "", language)), None)
         if not chosen:
             return []
         wanted = dict.fromkeys(chosen, claim.id) | wanted
