@@ -68,3 +68,12 @@ def overwritten(text: str, spans: Iterable[Span], fill: str = " ") -> str:
         pieces += text[done:start], re.sub(r"[^\r\n]", fill, text[start:end])
         done = max(done, end)
     return "".join(pieces) + text[done:]
+
+
+def merged(spans: Iterable[Span], gap: int = 0) -> list[Span]:
+    """The spans in order, with those that overlap or are at most `gap` apart made one."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        first, last = found.pop() if found and start <= found[-1][1] + gap else (start, end)
+        found.append((first, max(end, last)))
+    return found

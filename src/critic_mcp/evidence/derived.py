@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
-from itertools import product
+from itertools import chain, product
+from operator import attrgetter
 
 from babel import dates
 
@@ -20,6 +21,7 @@ from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures, period_name
 from critic_mcp.quantities.notation import PLAIN, notation
 
+_sort = attrgetter("unit.dimension", "per_year", "bound")
 _CENTURY_SECONDS = 3_155_760_000
 _DATELINE = 300
 """How far into a source its own date may stand."""
@@ -55,12 +57,7 @@ def _joined(found: Sequence[Figure]) -> list[Figure]:
 
 def _is_converted(found: Figure, stated: Figure) -> bool:
     """Whether `stated` is `found` in another unit, rounded to its last digit that is not a zero."""
-    alike = (found.unit.dimension, found.per_year, found.bound) == (
-        stated.unit.dimension,
-        stated.per_year,
-        stated.bound,
-    )
-    if not alike or found.unit == stated.unit or found.bound == "range":
+    if _sort(found) != _sort(stated) or found.unit == stated.unit or found.bound == "range":
         return holds(found, stated)
     exact = convert(found.value, found.unit, stated.unit)
     slack = min(Decimal(1).scaleb(int(stated.value.normalize().as_tuple().exponent)) / 2, abs(exact) * ROUNDING)
@@ -71,15 +68,19 @@ def _is_converted(found: Figure, stated: Figure) -> bool:
 def _dates_implied(passage: Passage) -> Iterator[Day]:
     """The dates that its words mean if it was written on its source's date, or on one in its headings or dateline."""
     source, language = passage.source, passage.language
-    for line in (source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)]):
-        written = next((f.days for f in figures(line, language) if f.days and 200 < f.days[0].year < 9000), ())
-        for year, month, day in written:
-            meant = _days_meant(passage.text, language, date(year, month, 1) + timedelta((day or 15) - 1))
-            yield from (found for found in meant if day or not found.day)
+    lines = source.published or "", passage.setting, source.text[: min(_DATELINE, passage.end)]
+    for year, month, day in (written for line in lines for written in _first_date(line, language)):
+        today = date(year, month, 1) + timedelta((day or 15) - 1)
+        meant = chain(_by_distance(passage.text, language, today), _by_name(passage.text, language, today))
+        yield from (found for found in meant if day or not found.day)
 
 
-def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
-    """Every date that the text's words may stand for, with only the parts that they give."""
+def _first_date(line: str, language: str) -> Sequence[Day]:
+    return next((f.days for f in figures(line, language) if f.days and 200 < f.days[0].year < 9000), ())
+
+
+def _by_distance(text: str, language: str, today: date) -> Iterator[Day]:
+    """The dates that "last month" and "three years ago" stand for, with only the parts that they give."""
     for (period, length), (steps, which) in product(_NAMED.items(), enumerate(("last", "this", "next"), -1)):
         words = cue(f"{which}_day" if period == "day" else f"{which}_period", language).pattern
         if re.search(words.replace("§", period_name(period, language)), text, re.I):
@@ -87,8 +88,12 @@ def _days_meant(text: str, language: str, today: date) -> Iterator[Day]:
     for figure in figures(text, language):
         if length := _unit_ago(text, figure, language):
             yield _moved(today, -float(figure.value) * length, length)
-        for day in (day for day in figure.days if not day.year):
-            yield from _with_year(day, today)
+
+
+def _by_name(text: str, language: str, today: date) -> Iterator[Day]:
+    """The dates that "Tuesday", "January" and "2 December" may stand for."""
+    for day in (day for figure in figures(text, language) for day in figure.days if not day.year):
+        yield from _with_year(day, today)
     for word in tokens(text):
         if word in weekdays(language):  # The one just past, or the one to come.
             ahead = (weekdays(language)[word] - today.weekday()) % 7

@@ -1,7 +1,7 @@
 """What code can tell about a passage and a claim, whatever a model says."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from critic_mcp.documents.subjects import main_clause, noun_phrase, opening_pronoun, subject_of
@@ -10,7 +10,7 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue, wording
 from critic_mcp.languages.detection import capitalises_nouns
 from critic_mcp.languages.tokens import singular
-from critic_mcp.languages.words import content_words, mentions, name_spans, names, proper_names, terms
+from critic_mcp.languages.words import mentions, name_spans, names, proper_names, terms
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.notation import PLAIN, notation
@@ -18,8 +18,6 @@ from critic_mcp.quantities.notation import PLAIN, notation
 _ALIKE = 0.3
 _COUNTABLE = 12
 _SENTENCES_BACK = 15
-_GLUED = r"[A-Z][.-]$"
-"""What stands before the digits of "H.264" or "UTF-8"."""
 _QUOTED_QUESTION = re.compile(r"""(?<!\w)["“„«‘'][^"“”«»?]{1,300}\?\s?["“”»’']""")
 
 
@@ -35,36 +33,48 @@ class Mismatch:
     """False when they plainly do not, as with members and integrations."""
 
 
+def denies(text: str, language: str) -> bool:
+    return bool(cue("negation", language).search(text))
+
+
 def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
-    """The claim's figures that the passages neither hold nor imply.
-
-    A title or heading may supply a year, version or identifier, but not when the passage gives another.
-    """
-
-    def is_absent(figure: Figure) -> bool:
-        if not missing([figure], texts) or any(is_implied(figure, claim, language, p) for p in read):
-            return False
-        settings = [(passage.setting, passage.language) for passage in read]
-        return bool(missing([figure], settings)) or any(_rivals_in(*text, figure, claim, language) for text in texts)
-
-    # A calculation's text also shows figures that its query only repeats.
-    read = [passage for passage in passages if passage.source.proven is None]
-    texts = [(p.text if p.source.proven is None else p.source.proven, p.language) for p in passages]
+    """The claim's figures that the passages neither hold nor imply."""
     return [
         figure
         for figure in stated_figures(claim, language)
-        if is_absent(figure) or (len(passages) == len(read) > 1 and _belongs_elsewhere(claim, language, figure, read))
+        if _is_absent(claim, language, figure, passages) or _belongs_elsewhere(claim, language, figure, passages)
     ]
+
+
+def _is_absent(claim: str, language: str, figure: Figure, passages: Sequence[Passage]) -> bool:
+    """A title or heading may supply a year, version or identifier, but not when the passage gives another."""
+    texts = list(map(_proven, passages))
+    if not missing([figure], texts):
+        return False
+    read = [passage for passage in passages if passage.source.proven is None]
+    if any(is_implied(figure, claim, language, passage) for passage in read):
+        return False
+    settings = [(passage.setting, passage.language) for passage in read]
+    return bool(missing([figure], settings)) or any(_rivals_in(*text, figure, claim, language) for text in texts)
+
+
+def _proven(passage: Passage) -> tuple[str, str]:
+    """The passage's words and language. A calculation's text also shows figures that its query only repeats."""
+    return passage.text if passage.source.proven is None else passage.source.proven, passage.language
 
 
 def _belongs_elsewhere(claim: str, language: str, figure: Figure, passages: Sequence[Passage]) -> bool:
     """Whether the figure is only in passages about something else, while one on its subject gives another."""
-    around = _neighbours(claim, figure).keys()
-    holding = [p for p in passages if not missing([figure], [(p.text, p.language), (p.setting, p.language)])]
-    if not holding or any(around & passage.terms for passage in holding):
+    if len(passages) < 2 or any(passage.source.proven is not None for passage in passages):
         return False
-    pairs = (pair for passage in passages if around & passage.terms for pair in mismatches(claim, language, passage))
-    return any(pair.stated == figure and pair.same_thing for pair in pairs)
+    holding = [p for p in passages if not missing([figure], [(p.text, p.language), (p.setting, p.language)])]
+    on_subject = {passage for passage in passages if _neighbours(claim, figure).keys() & passage.terms}
+    return bool(holding) and on_subject.isdisjoint(holding) and figure in _disputed(claim, language, on_subject)
+
+
+def _disputed(claim: str, language: str, passages: Iterable[Passage]) -> Iterator[Figure]:
+    """The claim's figures that some passage plainly has another in place of."""
+    return (pair.stated for passage in passages for pair in mismatches(claim, language, passage) if pair.same_thing)
 
 
 def unheld_figures(claim: str, language: str, passages: Sequence[Passage]) -> list[Figure]:
@@ -73,15 +83,14 @@ def unheld_figures(claim: str, language: str, passages: Sequence[Passage]) -> li
     They are a small number in words, which may come of counting; a figure in a question that the claim quotes; and one
     in the question that a passage answers.
     """
-    absent = missing_figures(claim, language, passages)
-    disputed = {pair.stated for p in passages if absent for pair in mismatches(claim, language, p) if pair.same_thing}
     asked = [(passage.question, passage.language) for passage in passages]
 
     def is_excused(figure: Figure) -> bool:
         quoted = any(found.start() < figure.start < found.end() for found in _QUOTED_QUESTION.finditer(claim))
         return quoted or (figure.spelled and figure.value <= _COUNTABLE) or not missing([figure], asked)
 
-    return [figure for figure in absent if figure in disputed or not is_excused(figure)]
+    absent = missing_figures(claim, language, passages)
+    return [figure for figure in absent if not is_excused(figure) or figure in _disputed(claim, language, passages)]
 
 
 def mismatches(claim: str, language: str, passage: Passage) -> Iterator[Mismatch]:
@@ -108,32 +117,33 @@ def mismatch(claim: str, language: str, passage: Passage) -> Mismatch | None:
 
 def agreements(claim: str, language: str, passage: Passage) -> list[tuple[Figure, Figure]]:
     """The claim's figures that the passage bears out in another spelling, each with the passage's figure."""
-    stated = [figure for figure in stated_figures(claim, language) if figure.kind != "identifier"]
-    written = {figure.text for figure in stated}
-    given = (
-        [found for found in stated_figures(passage.text, passage.language) if found.text not in written]
-        if stated
-        else []
-    )
-    pairs = {_respelling(claim, language, f, passage, given): f for f in stated if f.text not in passage.text}
+    stated = {figure: figure.text for figure in stated_figures(claim, language) if figure.kind != "identifier"}
+    pairs = {_respelling(claim, language, figure, passage, stated.values()): figure for figure in stated}
     return [(figure, found) for found, figure in pairs.items() if found]
 
 
-def _respelling(claim: str, language: str, stated: Figure, passage: Passage, given: list[Figure]) -> Figure | None:
-    """The one of the passage's figures, `given`, that says what `stated` says of the same thing."""
-    # A passage that gives a bound's own number is about that number, and is left for the judge to read.
-    if stated.bound != "exact" and any(f.value == stated.value and not holds(f, stated) for f in given):
-        return None
-    alike = [f for f in given if f.kind == stated.kind and (holds(f, stated) or rivals(f, stated))]
-    found = _nearest_figure(claim, stated, passage.text, sorted(alike, key=lambda found: not holds(found, stated)))
+def _respelling(claim: str, language: str, stated: Figure, passage: Passage, written: Collection[str]) -> Figure | None:
+    """The passage's figure that says what `stated` says of the same thing, and is none of those `written` already."""
+    given = [found for found in stated_figures(passage.text, passage.language) if found.text not in written]
+    alike = _candidates(stated, given) if stated.text not in passage.text else []
+    found = _nearest_figure(claim, stated, passage.text, alike)
     if not found or not holds(found, stated) or stated.unit == PLAIN != found.unit:
         return None
     return found if _says_the_same(claim, language, stated, passage, found, alone=len(alike) == 1) else None
 
 
+def _candidates(stated: Figure, given: list[Figure]) -> list[Figure]:
+    """The figures that bear out `stated`, then those that dispute it."""
+    # A passage that gives a bound's own number is about that number, and is left for the judge to read.
+    if stated.bound != "exact" and any(f.value == stated.value and not holds(f, stated) for f in given):
+        return []
+    alike = [f for f in given if f.kind == stated.kind and (holds(f, stated) or rivals(f, stated))]
+    return sorted(alike, key=lambda found: not holds(found, stated))
+
+
 def _says_the_same(claim: str, language: str, stated: Figure, passage: Passage, found: Figure, alone: bool) -> bool:
     equal = found.value == stated.value and (found.value > 99 or passage.language != language)
-    nouns = {*terms(counted(claim, stated, language)), *terms(counted(passage.text, found, passage.language))}
+    nouns = _counted(claim, stated, language) | _counted(passage.text, found, passage.language)
     return equal or (len(nouns) < 2 and same_thing(claim, stated, passage, found, alone))
 
 
@@ -149,10 +159,20 @@ def _rivals_in(text: str, own_language: str, stated: Figure, claim: str, languag
         found
         for found in stated_figures(text, own_language)
         if rivals(found, stated) and missing(others, [(found.text, own_language)]) == others
-        if singular(found.text) not in notation(own_language).scales  # As in "Visitors (thousands)".
-        if not re.search(_GLUED, text[: found.start]) or re.search(_GLUED, claim[: stated.start])
-        if stated.kind != "version" or found.kind == "version" or "." in found.digits
+        if _is_written_alike(claim, stated, text, found, own_language)
     ]
+
+
+def _is_written_alike(claim: str, stated: Figure, text: str, found: Figure, language: str) -> bool:
+    """False for the "thousands" of a header, the 264 of "H.264" beside a count, and a count beside a version."""
+    if singular(found.text) in notation(language).scales or _is_glued(text, found) > _is_glued(claim, stated):
+        return False
+    return stated.kind != "version" or found.kind == "version" or "." in found.digits
+
+
+def _is_glued(text: str, figure: Figure) -> bool:
+    """True of the digits of "H.264" or "UTF-8"."""
+    return bool(re.search(r"[A-Z][.-]$", text[: figure.start]))
 
 
 def _likeness(claim: str, stated: Figure, text: str, found: Figure) -> float:
@@ -167,17 +187,17 @@ def _neighbours(text: str, figure: Figure) -> dict[str, float]:
     return {term: 1 / (1 + far) for far in range(5, -1, -1) for side in sides for term in side[far : far + 1]}
 
 
-def counted(text: str, figure: Figure, language: str) -> str:
-    """What a bare number counts: the word after it."""
-    word = re.match(r"[ -]([^\W\d]+)", text[figure.end :]) if figure.kind == "amount" and figure.unit == PLAIN else None
-    return next(iter(content_words(word[1], language)), "") if word else ""
+def _counted(text: str, figure: Figure, language: str) -> set[str]:
+    """The term for what a bare number counts, which is the word after it."""
+    word = re.match(r"[ -]([^\W\d]+)", text[figure.end :])
+    return set(terms(word[1], language)[:1]) if word and (figure.kind, figure.unit) == ("amount", PLAIN) else set()
 
 
 def same_thing(claim: str, stated: Figure, passage: Passage, found: Figure, alone: bool) -> bool:
     """They count the same noun, or have like words around them, or `found` is `alone` of its sort in the passage."""
     if _different_things(claim, stated, passage, found):
         return False
-    if terms(counted(claim, stated, passage.language)) == terms(counted(passage.text, found, passage.language)) != []:
+    if _counted(claim, stated, passage.language) & _counted(passage.text, found, passage.language):
         return True
     tells_its_sort = stated.kind != "amount" or stated.unit != PLAIN
     return (alone and tells_its_sort) or _likeness(claim, stated, passage.text, found) >= _ALIKE
@@ -188,8 +208,7 @@ def _different_things(claim: str, stated: Figure, passage: Passage, found: Figur
     owner, other = (set(terms(name)) for name in owners(claim, "", stated, passage.text, found, passage.language))
     if len(owner) == len(other) == len(owner & other) + 1 > 1:
         return True
-    mine = set(terms(counted(claim, stated, passage.language)))
-    theirs = set(terms(counted(passage.text, found, passage.language)))
+    mine, theirs = _counted(claim, stated, passage.language), _counted(passage.text, found, passage.language)
     return bool(mine and theirs and mine != theirs and (mine <= passage.terms or theirs <= set(terms(claim))))
 
 
@@ -232,17 +251,22 @@ def _name_of(subject: str) -> str:
 
 def about_another_subject(claim: str, language: str, passage: Passage) -> bool:
     """Whether the claim is about a name that the passage, with its title and lead-in, never mentions."""
-    subject = subject_of(claim, language)
-    if not subject:
+    if not (name := _name_of(subject_of(claim, language))):
         return False
-    name = _name_of(subject)
-    if passage.cell and passage.cell.subject and subject_of(passage.setting) == "":
-        row = ". ".join(passage.cell.table.rows[passage.cell.row][:4])
+    if row := _own_row(passage):
         return not mentions(f"{row}. {passage.text} {passage.source.site or ''}", name)
     if passage.language != language and len(terms(name)) > 1:
         return False  # Names of several words are often translated.
-    if about_a_sibling(claim, language, passage):
-        return True
+    return about_a_sibling(claim, language, passage) or _never_mentions(name, claim, passage)
+
+
+def _own_row(passage: Passage) -> str:
+    """The start of a cell's row, if the row says what it is about and no title does."""
+    cell = passage.cell
+    return ". ".join(cell.table.rows[cell.row][:4]) if cell and cell.subject and not subject_of(passage.setting) else ""
+
+
+def _never_mentions(name: str, claim: str, passage: Passage) -> bool:
     named = proper_names(claim) or subject_of(passage.text, passage.language) or proper_names(passage.surroundings)
     return bool(named) and not mentions(f"{passage.surroundings}. {passage.source.site or ''}", name)
 
@@ -260,7 +284,7 @@ def is_part_of_a_name(text: str, figure: Figure, language: str) -> bool:
     if figure.kind != "amount" or figure.unit != PLAIN:
         return False
     spaced = any(start and end + 1 == figure.start for start, end in name_spans(text, language))
-    return bool(re.search(_GLUED, text[: figure.start])) or (spaced and not capitalises_nouns(language))
+    return _is_glued(text, figure) or (spaced and not capitalises_nouns(language))
 
 
 def owners(claim: str, subject: str, stated: Figure, text: str, found: Figure, language: str) -> tuple[str, str]:
@@ -287,14 +311,16 @@ def clauses(text: str, language: str) -> list[str]:
 
 def only_repeats(claim: str, passage: Passage) -> bool:
     """Whether the passage only asks the claim, or sets it out as hearsay or a motion that its page then rejects."""
-    hearsay, denial = cue("hearsay", passage.language), cue("denial", passage.language)
     if passage.text.rstrip("\"”'").endswith("?"):
         return not (_QUOTED_QUESTION.search(claim) or cue("asking", None).search(claim))
     if _was_voted_down(passage) and not cue("motion", None).search(claim):
         return True
-    if hearsay.search(claim) or denial.search(claim):
-        return False
-    if hearsay.search(passage.text):
+    return not cue("hearsay|denial", passage.language).search(claim) and _is_then_denied(passage)
+
+
+def _is_then_denied(passage: Passage) -> bool:
+    denial = cue("denial", passage.language)
+    if cue("hearsay", passage.language).search(passage.text):
         return bool(denial.search(f"{passage.setting} {passage.source.text[passage.start : passage.end + 600]}"))
     following = passage.after.text if passage.after else ""
     points_back = any(opening_pronoun(rest, passage.language) for rest in (following, following.partition(" ")[2]))

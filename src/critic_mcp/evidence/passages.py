@@ -1,13 +1,14 @@
 """A source is a text this run retrieved or was given. A passage is a span of one, and the only thing ever quoted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Literal
 
 from pydantic import BaseModel
 
 from critic_mcp.documents import urls
-from critic_mcp.documents.model import Ancestor, Cell
+from critic_mcp.documents.model import Ancestor, Block, Cell, Span
 from critic_mcp.documents.reading import blocks
 from critic_mcp.documents.records import key_words
 from critic_mcp.documents.redirects import is_redirect
@@ -109,8 +110,12 @@ class Passage:
         return next((line.text for line in self.ancestry[-1:] if line.kind == "lead"), "")
 
     @property
+    def neighbours(self) -> list["Passage"]:
+        return list(filter(None, (self.antecedent, self.before, self.after)))
+
+    @property
     def surroundings(self) -> str:
-        near = dict.fromkeys(passage.text for passage in (self.antecedent, self.before, self) if passage)
+        near = dict.fromkeys(passage.text for passage in filter(None, (self.antecedent, self.before, self)))
         return ". ".join(filter(None, (self.setting, *near)))
 
     @cached_property
@@ -121,7 +126,7 @@ class Passage:
     def figures(self) -> tuple[Figure, ...]:
         return figures(self.text, self.language)
 
-    @property
+    @cached_property
     def setting_terms(self) -> frozenset[str]:
         return _terms_of_setting(self.setting, self.language)
 
@@ -131,43 +136,51 @@ def _terms_of_setting(setting: str, language: str) -> frozenset[str]:
     return frozenset(terms(setting, language))
 
 
+def terms_in(passages: Iterable[Passage]) -> set[str]:
+    return set().union(*(passage.terms for passage in passages))
+
+
 def cut(source: Source, default_language: str) -> tuple[list[Passage], bool]:
     """The source's passages, and whether any was left out for addressing an assistant."""
-    language = detect(source.text, default_language)
     if source.kind == "calculation":
         return [Passage(source, 0, len(source.text), source.text, "en")], False
-    passages: list[Passage] = []
-    headings: dict[tuple[Ancestor, ...], str] = {}
-    kinds: list[str] = []
-    planted = False
+    language, heading_of = detect(source.text, default_language), cache(partial(_heading, source))
+    passages, last_kind, planted = list[Passage](), "", False
     for block in blocks(source.text, language):
-        start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
-        if end - start > LONGEST:
-            start, end = block.start, block.end
-        if cues.gives_orders(source.text[start:end]):
+        heading = heading_of(block.ancestry[:-1] if block.kind == "field" else block.ancestry)
+        passage = Passage(source, *_quoted(block), block.text, language, heading, block.cell, block.ancestry)
+        passage.group = block.group
+        if cues.gives_orders(passage.quote):
             planted = True
-            continue
-        if (lines := block.ancestry[:-1] if block.kind == "field" else block.ancestry) not in headings:
-            headings[lines] = _heading(source, lines)
-        passage = Passage(
-            source, start, end, block.text, language, headings[lines], block.cell, block.ancestry, block.group
-        )
-        if passage.terms and block.asserted:
+        elif passage.terms and block.asserted:
             if passages:
-                _link(passages[-1], passage, in_prose=kinds[-1] == block.kind == "sentence")
+                _link(passages[-1], passage, in_prose=last_kind == block.kind == "sentence")
             passages.append(passage)
-            kinds.append(block.kind)
+            last_kind = block.kind
     return passages, planted
 
 
+def _quoted(block: Block) -> Span:
+    """The span to quote for a block. For a cell it is the whole row, if that is not too long."""
+    start, end = block.cell.table.row_spans[block.cell.row] if block.cell else (block.start, block.end)
+    return (start, end) if end - start <= LONGEST else (block.start, block.end)
+
+
 def _link(last: Passage, passage: Passage, in_prose: bool) -> None:
-    """Tell a passage what stands before it. A "she" or an "it" may point back into the paragraph before."""
-    passage.place, passage.question = last.place + 1, last.text if last.text.endswith("?") else ""
+    """Tell a passage what stands before it."""
+    passage.place, passage.question = last.place + 1, last.text * last.text.endswith("?")
     if in_prose and last.group == passage.group:
         passage.before, last.after = last, passage
-    if pronoun := in_prose and opening_pronoun(passage.text, passage.language):
-        goes_on = last.ancestry == passage.ancestry and cues.cue("pronoun", passage.language).fullmatch(pronoun[0])
-        passage.antecedent = last.antecedent or last if passage.before or goes_on else None
+    if in_prose and _points_back(passage, last):
+        passage.antecedent = last.antecedent or last
+
+
+def _points_back(passage: Passage, last: Passage) -> bool:
+    """Whether it opens with a pronoun for something in `last`. A "she" or an "it" may reach the paragraph before."""
+    if not (pronoun := opening_pronoun(passage.text, passage.language)):
+        return False
+    goes_on = last.ancestry == passage.ancestry and cues.cue("pronoun", passage.language).fullmatch(pronoun[0])
+    return bool(passage.before or goes_on)
 
 
 def _heading(source: Source, ancestry: tuple[Ancestor, ...]) -> str:

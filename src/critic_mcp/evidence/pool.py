@@ -6,12 +6,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
-from operator import itemgetter
 
 from critic_mcp.documents.secrets import MASK, masked
 from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Quote
-from critic_mcp.evidence.passages import Passage, Source, cut
+from critic_mcp.evidence.matching import denies
+from critic_mcp.evidence.passages import Passage, Source, cut, terms_in
 from critic_mcp.languages import cues
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.compare import holds, rivals, stated_figures
@@ -39,7 +39,6 @@ class Pool:
         self._passages: list[Passage] = []
         self._of_source: dict[int, list[Passage]] = {}
         self._postings: dict[str, list[int]] = defaultdict(list)
-        self._nearby: list[tuple[frozenset[str], ...]] = []
         self._documents: list[Source] = []
         self._documents_size = 0
 
@@ -94,37 +93,23 @@ class Pool:
         without a shared term, since a page may be in another language than the claim.
         """
         weights = {term: self.rarity(term) for term in terms(query, self._language)}
-        rank = {source_id: place for place, source_id in enumerate(hits)}
-
-        def score(passage: Passage) -> tuple[float, int]:
-            setting, before = self._nearby[passage.number]
-            total, own = 0.0, passage.terms
-            for term, weight in weights.items():
-                share = term in own or _TITLE_WEIGHT * (term in setting) or _NEARBY_WEIGHT * (term in before)
-                total += weight * share
-            searched = 0.5 / (1 + rank[passage.source.id]) if passage.source.id in rank else 0
-            searched += 0.6 * (passage.source.kind != "snippet")  # A whole text beats a snippet of the same words.
-            return total / (1 + len(own) / 200) + searched, -passage.number
-
-        candidates = (self._passages[number] for number in self._candidates(weights, allowed, hits))
-        usable = (passage for passage in candidates if allowed(passage.source) and not self.is_copy(passage.source))
-        best = heapq.nlargest(limit * 8, ((score(passage), passage) for passage in usable), key=itemgetter(0))
-        stated = stated_figures(query, self._language)
-        if own_terms := {figure: terms(figure.digits or figure.text, self._language) for figure in stated}:
-            best.sort(key=lambda scored: -scored[0][0] - _figure_score(own_terms, scored[1]))
-        return self._varied([passage for _, passage in best], limit)
+        rewards = {source_id: 0.5 / place for place, source_id in enumerate(hits, 1)}
+        candidates = map(self._passages.__getitem__, self._candidates(weights, allowed, hits))
+        scores = {
+            passage: _word_score(passage, weights, rewards.get(passage.source.id, 0))
+            for passage in candidates
+            if allowed(passage.source) and not self.is_copy(passage.source)
+        }
+        best = heapq.nlargest(limit * 8, scores, key=lambda passage: (scores[passage], -passage.number))
+        stated = {f: terms(f.digits or f.text, self._language) for f in stated_figures(query, self._language)}
+        best.sort(key=lambda passage: -scores[passage] - _figure_score(stated, passage))
+        return self._varied(best, limit)
 
     def completing(self, claim: str, found: list[Passage], allowed: Callable[[Source], bool]) -> list[Passage]:
         """Passages with the words of the claim that `found` lacks, which a long claim's best matches crowd out."""
-        wanted = set(terms(claim, self._language))
-        lacking = wanted.difference(*(passage.terms for passage in found))
-        places = {passage.source.place for passage in found[:3]}
-        candidates = [
-            passage
-            for number in sorted({number for term in lacking for number in self._postings.get(term, [])[:_COMMON]})
-            if (passage := self._passages[number]).source.place in places or not passage.source.from_web
-            if allowed(passage.source)
-        ]
+        wanted, places = set(terms(claim, self._language)), {passage.source.place for passage in found[:3]}
+        lacking = wanted - terms_in(found)
+        candidates = self._having(lacking, lambda one: (one.place in places or not one.from_web) and allowed(one))
         added: list[Passage] = []
         while len(added) < _MOST_COMPLETING and (candidates := [p for p in candidates if p.terms & lacking]):
             added.append(max(candidates, key=lambda p: 2 * self._weight(p.terms & lacking) + len(p.terms & wanted)))
@@ -148,6 +133,10 @@ class Pool:
             numbers.update(islice(eligible, _COMMON // 3))
         return numbers
 
+    def _having(self, wanted: Iterable[str], allowed: Callable[[Source], bool]) -> list[Passage]:
+        numbers = sorted({number for term in wanted for number in self._postings.get(term, [])[:_COMMON]})
+        return [self._passages[number] for number in numbers if allowed(self._passages[number].source)]
+
     def _weight(self, found: Iterable[str]) -> float:
         return sum(map(self.rarity, sorted(found)))
 
@@ -159,12 +148,11 @@ class Pool:
         for passage in ranked:
             origin, is_full = passage.source.origin, len(kept) + len(spare) >= limit
             crowded = crowding[origin] >= max(3, limit // 2)
-            if (crowded and is_full) or any(is_reprint(passage, other) for other in kept + spare):
+            if (crowded and is_full) or _is_among(kept + spare, passage) or self._cut_short(passage):
                 continue
-            if not self._cut_short(passage):
-                numbers = frozenset(figure.text for figure in passage.figures)
-                (spare if crowded or (numbers and crowding[numbers] >= 3) else kept).append(passage)
-                crowding.update((origin, numbers))
+            numbers = frozenset(figure.text for figure in passage.figures)
+            (spare if crowded or crowding[numbers] >= 3 else kept).append(passage)
+            crowding.update(filter(None, (origin, numbers)))
             if len(kept) == limit:
                 break
         return (kept + spare)[:limit]
@@ -191,16 +179,16 @@ class Pool:
             self._documents_size += len(source.text) + 100
         if copied:
             self.copies.add(source.place)
-        settings: dict[str, frozenset[str]] = {}
+        self._post(passages)
+
+    def _post(self, passages: list[Passage]) -> None:
+        """List each passage under its terms, and the first of each section under those of its title and headings."""
+        openings = {passage.setting: passage for passage in reversed(passages)}
         for passage in passages:
             passage.number = len(self._passages)
             self._passages.append(passage)
-            opens_a_section = passage.setting not in settings
-            if opens_a_section:
-                settings[passage.setting] = frozenset(terms(passage.setting, passage.language))
-            before = passage.antecedent or passage.before
-            self._nearby.append((settings[passage.setting], before.terms if before else frozenset()))
-            for term in passage.terms | (settings[passage.setting] if opens_a_section else frozenset()):
+            is_opening = openings[passage.setting] is passage
+            for term in passage.terms | passage.setting_terms if is_opening else passage.terms:
                 self._postings[term].append(passage.number)
 
     def _read(self, source: Source) -> tuple[list[Passage], bool, bool]:
@@ -215,11 +203,21 @@ class Pool:
         return source.kind, source.url, source.file, source.title, source.page, source.sheet, source.slide, source.text
 
 
+def _word_score(passage: Passage, weights: dict[str, float], reward: float) -> float:
+    """The weight of the query's terms in and around the passage, with a `reward` for its place among the hits."""
+    own, setting, before = passage.terms, passage.setting_terms, (passage.antecedent or passage.before or passage).terms
+    total = 0.0
+    for term, weight in weights.items():
+        total += weight * (term in own or _TITLE_WEIGHT * (term in setting) or _NEARBY_WEIGHT * (term in before))
+    # A whole text beats a snippet of the same words.
+    return total / (1 + len(own) / 200) + (reward + 0.6 * (passage.source.kind != "snippet"))
+
+
 def _figure_score(stated: dict[Figure, list[str]], passage: Passage) -> float:
     """A figure may be borne out, or disputed, by one that shares no term with it: "the 1990s" and "1993"."""
-    found, total = passage.figures, 0.0
+    total = 0.0
     for figure, own_terms in stated.items():
-        if found and not passage.terms.issuperset(own_terms):
+        if (found := passage.figures) and not passage.terms.issuperset(own_terms):
             total += 1 if any(holds(one, figure) for one in found) else any(rivals(one, figure) for one in found) / 2
     return _FIGURE_WEIGHT * total
 
@@ -229,40 +227,43 @@ def _without_secrets(source: Source, passages: list[Passage]) -> list[Passage]:
     text = masked(source.text)
     if MASK not in text:
         return passages
-    kept = [
-        passage
-        for passage in passages
-        if MASK not in text[passage.start : passage.end]
-        if not any(MASK in text[line.start : line.end] for line in passage.ancestry)
-    ]
-    usable = set(kept)
-    for place, passage in enumerate(kept):
-        near = (other if other in usable else None for other in (passage.before, passage.after, passage.antecedent))
-        passage.place, (passage.before, passage.after, passage.antecedent) = place, near
-    return kept
+    kept: dict[Passage | None, Passage] = {}
+    for passage in passages:
+        spans = [(passage.start, passage.end), *((line.start, line.end) for line in passage.ancestry)]
+        if not any(MASK in text[start:end] for start, end in spans):
+            passage.place, kept[passage] = len(kept), passage
+    for passage in kept.values():
+        near = passage.before, passage.after, passage.antecedent
+        passage.before, passage.after, passage.antecedent = map(kept.get, near)
+    return list(kept.values())
 
 
-def is_reprint(passage: Passage, other: Passage) -> bool:
-    """The same statement in nearly the same words, about the same thing. A changed figure or a "not" is no reprint."""
-    different = passage.terms ^ other.terms
-    if len(different) > len(passage.terms) // 6 or any(term[0].isdigit() for term in different):
-        return False
-    if len({bool(cues.cue("negation", one.language).search(one.text)) for one in (passage, other)}) > 1:
+def _is_reprint(passage: Passage, other: Passage) -> bool:
+    """The same statement in nearly the same words, about the same thing."""
+    if not _has_the_same_words(passage, other):
         return False
     if passage.source.place == other.source.place:
-        return not different and passage.heading == other.heading
+        return (passage.terms, passage.heading) == (other.terms, other.heading)
     # A short sentence takes its subject from its page, so two pages may mean different things by it.
-    return (
-        passage.source.from_web
-        and other.source.from_web
-        and (len(passage.terms) >= 7 or passage.setting == other.setting)
-    )
+    same_subject = len(passage.terms) >= 7 or passage.setting == other.setting
+    return passage.source.from_web and other.source.from_web and same_subject
+
+
+def _has_the_same_words(passage: Passage, other: Passage) -> bool:
+    """A few may differ, but not a figure or a "not"."""
+    different = passage.terms ^ other.terms
+    alike = len(different) <= len(passage.terms) // 6 and not any(term[0].isdigit() for term in different)
+    return alike and denies(passage.text, passage.language) == denies(other.text, other.language)
+
+
+def _is_among(others: Iterable[Passage], passage: Passage) -> bool:
+    return any(_is_reprint(passage, other) for other in others)
 
 
 def one_per_origin(passages: Iterable[Passage]) -> list[Passage]:
     """Without the later tellings of a story, so that reprints never look like several sources."""
     kept: list[Passage] = []
     for passage in passages:
-        if not any(is_reprint(passage, other) for other in kept):
+        if not _is_among(kept, passage):
             kept.append(passage)
     return kept

@@ -2,6 +2,7 @@
 
 import re
 
+from critic_mcp.documents.model import overwritten
 from critic_mcp.documents.subjects import whole_names
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words
@@ -19,13 +20,13 @@ def as_query(text: str) -> str:
 
 def reworded(claim: str, language: str) -> str:
     """The claim's names and key words without its figures, which finds the pages that give other figures."""
-    doubted = [figure for figure in stated_figures(claim, language) if figure.kind not in ("identifier", "version")]
-    dates = [figure for figure in doubted if figure.kind == "date"]
-    spans = (span for span in whole_names(claim, language) if not any(d.start <= span[0] < d.end for d in dates))
-    named = list(dict.fromkeys(claim[start:end] for start, end in spans))[:4]
-    for figure in reversed(doubted):
-        claim = f"{claim[: figure.start]} {claim[figure.end :]}"
-    taken = set(tokens(" ".join(named)))
-    others = [word for word in dict.fromkeys(content_words(claim, language)) if word not in taken]
-    telling = sorted(sorted(others, key=len, reverse=True)[:5], key=others.index)
-    return as_query(" ".join(named + telling))
+    doubted = [(f.start, f.end) for f in stated_figures(claim, language) if f.kind not in ("identifier", "version")]
+    named = list(dict.fromkeys(_names_outside_dates(claim, language)))[:4]
+    taken = tokens(" ".join(named))
+    others = [word for word in dict.fromkeys(content_words(overwritten(claim, doubted), language)) if word not in taken]
+    return as_query(" ".join(named + sorted(sorted(others, key=len, reverse=True)[:5], key=others.index)))
+
+
+def _names_outside_dates(claim: str, language: str) -> list[str]:
+    dates = [figure for figure in stated_figures(claim, language) if figure.kind == "date"]
+    return [claim[a:b] for a, b in whole_names(claim, language) if not any(d.start <= a < d.end for d in dates)]

@@ -91,10 +91,7 @@ class Rulings:
         One that cannot be used changes nothing, and its item stays pending.
         """
         items = self.exchange.items
-        # An item whose passages have not fitted in a reply yet cannot have been judged.
-        known = [r for r in rulings if r.id in items and (items[r.id].shown or not items[r.id].offered)]
-        self._report_unknown({ruling.id for ruling in rulings} - {ruling.id for ruling in known}, bool(known))
-        usable = {ruling.id: ruling for ruling in filter(None, map(self._without_inventions, known))}
+        usable = {ruling.id: ruling for ruling in filter(None, map(self._without_inventions, self._known(rulings)))}
         new = {number: ruling for number, ruling in usable.items() if ruling != items[number].ruling}
         for number, ruling in new.items():
             items[number].ruling, items[number].used = ruling, False
@@ -148,15 +145,19 @@ class Rulings:
             self._excerpts[source] = excerpts(self._pool.passages_of(source))
         return self._excerpts[source].get(start)
 
-    def _report_unknown(self, ids: set[int], others_are_known: bool) -> None:
-        listed = ", ".join(map(str, sorted(ids)))[:200]
-        if ids and not others_are_known:
+    def _known(self, rulings: Sequence[Ruling]) -> list[Ruling]:
+        # An item whose passages have not fitted in a reply yet cannot have been judged.
+        ids = {number for number, item in self.exchange.items.items() if item.shown or not item.offered}
+        known = [ruling for ruling in rulings if ruling.id in ids]
+        listed = ", ".join(map(str, sorted({ruling.id for ruling in rulings} - ids)))[:200]
+        if listed and not known:
             raise InputError(
                 f"No pending item has the id {listed}. Nothing is lost: send `rulings` with the ids in `pending`, "
                 "or `resume` alone to see them again."
             )
-        if ids:
+        if listed:
             self._warn(say(self._language, "unknown_items", ids=listed))
+        return known
 
     def _without_inventions(self, ruling: Ruling) -> Ruling | None:
         """None if it cites only passages that were never sent. If it cites some, its explanation is not passed on."""

@@ -1,6 +1,6 @@
 """Choose what a judge reads for a claim: whole sources where they fit, and otherwise unbroken stretches of them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from critic_mcp.evidence.passages import Passage, Source
@@ -35,38 +35,36 @@ def select(
     sums = [p for hit in reversed(hits) for p in pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
     best = sums + found[:2] + _newest(pool, claim, query, allowed, hits) + found
     best = list(dict.fromkeys(best + pool.completing(claim, best, allowed)))
-    chosen: dict[Passage, None] = {}
-    room = ROOM
-
-    def take(passages: Iterable[Passage]) -> None:
-        nonlocal room
-        new = [passage for passage in passages if passage not in chosen]
-        if (size := evidence_bytes(new)) <= room or not chosen:
-            chosen.update(dict.fromkeys(new))
-            room -= size
-
-    for passage in best:
-        take([passage])
-    documents = pool.few_documents(ROOM)
-    for source in {source.id: source for source in (*(p.source for p in best), *documents)}.values():
-        if len(source.text) <= ROOM and allowed(source) and (not source.from_web or source.id in _first(best)):
-            take(pool.passages_of(source.id))
-    for passage in best:
-        take(pool.passages_of(passage.source.id)[max(0, passage.place - _REACH) : passage.place + _REACH + 1])
+    chosen = _as_many_as_fit(_stretches(pool, best, allowed))
     return Selection(in_reading_order(chosen), [passage for passage in best if passage in chosen])
 
 
-def _first(best: list[Passage]) -> set[int]:
-    """A page that has only a minor match is not worth the tokens of reading it whole."""
-    return {passage.source.id for passage in best[:3]}
+def _stretches(pool: Pool, best: list[Passage], allowed: Callable[[Source], bool]) -> Iterator[list[Passage]]:
+    """What is worth reading, the most needed first: the best passages, their whole sources, their surroundings."""
+    yield from ([passage] for passage in best)
+    sources = [passage.source for passage in best] + pool.few_documents(ROOM)
+    for source in {source.id: source for source in sources}.values():
+        # A page that has only a minor match is not worth the tokens of reading it whole.
+        if len(source.text) <= ROOM and allowed(source) and (not source.from_web or source in sources[:3]):
+            yield pool.passages_of(source.id)
+    for passage in best:
+        yield pool.passages_of(passage.source.id)[max(0, passage.place - _REACH) : passage.place + _REACH + 1]
+
+
+def _as_many_as_fit(stretches: Iterable[list[Passage]]) -> dict[Passage, None]:
+    chosen, room = dict[Passage, None](), ROOM
+    for stretch in stretches:
+        new = [passage for passage in stretch if passage not in chosen]
+        if (size := evidence_bytes(new)) <= room or not chosen:
+            chosen.update(dict.fromkeys(new))
+            room -= size
+    return chosen
 
 
 def in_reading_order(passages: Iterable[Passage]) -> list[Passage]:
     """Source by source. The pieces of one file follow its own order, whichever was found first."""
-    passages = list(passages)
-    first: dict[str, int] = {}
-    for passage in sorted(passages, key=lambda passage: passage.source.id):
-        first.setdefault(passage.source.place, passage.source.id)
+    passages = sorted(passages, key=lambda passage: passage.source.id)
+    first = {passage.source.place: passage.source.id for passage in reversed(passages)}
 
     def order(passage: Passage) -> tuple[int, ...]:
         source = passage.source

@@ -16,7 +16,7 @@ from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import label, say
 from critic_mcp.languages.words import coverage, proper_names, terms
 from critic_mcp.quantities.compare import newer_version, stated_figures
-from critic_mcp.quantities.figures import figures
+from critic_mcp.quantities.figure import Figure
 from critic_mcp.results import Stance
 
 _MOST_QUOTES = 3
@@ -43,14 +43,13 @@ def finding_from(
     full = claim if subject.endswith(":") else f"{subject} {claim}".strip()
     sides = _sides(claim, full, language, judgement, shown)
     # The model's remark explains its own verdict, so it is dropped when the rules change that verdict.
-    remark = (
-        "" if sides.objection else own_words(judgement.explanation, claim, shown, judgement.supports + sides.refutes)
-    )
+    explanation = "" if sides.objection else judgement.explanation
+    remark = own_words(explanation, claim, shown, judgement.supports + sides.refutes)
     if newer := _newer_releases(full, language, shown, sides.supports):
         finding = _superseded(claim, language, sides, newer, shown)
         sides.objection = None if judgement.refutes else finding.explanation
     elif sides.supports and sides.refutes:
-        finding = _weigh(claim, language, sides.supports, sides.refutes)
+        finding = _weigh(claim, language, _latest_first(sides.supports), _latest_first(sides.refutes))
     elif sides.supports:
         finding = _verified(claim, full, language, sides.supports, remark)
     elif sides.refutes:
@@ -63,38 +62,47 @@ def finding_from(
 
 def _sides(claim: str, full: str, language: str, judgement: Judgement, shown: Sequence[Passage]) -> _Sides:
     against = _cited(judgement.refutes, shown)
-    offered = [] if judgement.partly else [p for p in _cited(judgement.supports, shown) if p not in judgement.refutes]
-    supports = _enough(claim, language, [p for p in offered if not matching.only_repeats(claim, p)], shown)
-    sides = _Sides(supports, _to_the_point(full, language, against, judgement.by_reader))
+    offered = [] if judgement.partly else _without(_cited(judgement.supports, shown), judgement.refutes)
+    supports = _enough(claim, language, _asserting(claim, offered), shown)
+    sides = _Sides(supports, (_unless_namesakes if judgement.by_reader else _on_subject)(full, language, against))
     if supports and (absent := matching.unheld_figures(claim, language, supports)):
         sides.supports, sides.absent = [], [figure.text for figure in absent]
-    if sides.refutes:  # Passages that back the rest of a refuted claim lack its wrong figure, as they should.
-        return sides
-    if sides.absent:
-        sides.objection = say(language, "overruled_figure", figure=", ".join(sides.absent))
-    elif against:
-        sides.objection = say(language, "overruled_subject", subject=subject_of(full, language))
-    elif offered and not supports:
-        sides.objection = say(language, "overruled_hearsay")
+    # Passages that back the rest of a refuted claim lack its wrong figure, as they should.
+    sides.objection = None if sides.refutes else _objection(full, language, sides, offered, against)
     return sides
 
 
-def _to_the_point(claim: str, language: str, against: list[Passage], by_reader: bool) -> list[Passage]:
-    """A different figure about a different subject contradicts nothing.
+def _objection(claim: str, language: str, sides: _Sides, offered: list[Passage], against: list[Passage]) -> str | None:
+    if sides.absent:
+        return say(language, "overruled_figure", figure=", ".join(sides.absent))
+    if against:
+        return say(language, "overruled_subject", subject=subject_of(claim, language))
+    return say(language, "overruled_hearsay") if offered and not sides.supports else None
 
-    A reader knows when two names mean one thing, so it is doubted only if every passage plainly names a namesake.
-    """
-    differing = [passage for passage in against if matching.mismatch(claim, language, passage)]
-    if not by_reader:
-        return [p for p in against if p not in differing or not matching.about_another_subject(claim, language, p)]
+
+def _asserting(claim: str, passages: list[Passage]) -> list[Passage]:
+    return [passage for passage in passages if not matching.only_repeats(claim, passage)]
+
+
+def _without(passages: list[Passage], others: list[Passage]) -> list[Passage]:
+    return [passage for passage in passages if passage not in others]
+
+
+def _on_subject(claim: str, language: str, against: list[Passage]) -> list[Passage]:
+    """A different figure about a different subject contradicts nothing."""
+    differing = (passage for passage in against if matching.mismatch(claim, language, passage))
+    return _without(against, [p for p in differing if matching.about_another_subject(claim, language, p)])
+
+
+def _unless_namesakes(claim: str, language: str, against: list[Passage]) -> list[Passage]:
+    """A reader knows when two names mean one thing, so it is doubted only if every passage plainly names a namesake."""
     namesakes = (
-        passage in differing
+        matching.mismatch(claim, language, passage)
         and matching.about_a_sibling(claim, language, passage)
         and all(proper_names(f"of {subject_of(text, language)}", language) for text in (claim, passage.text))
-        and not cue("superlative", language).search(claim)
         for passage in against
     )
-    return [] if all(namesakes) else against
+    return [] if all(namesakes) and not cue("superlative", language).search(claim) else against
 
 
 def _verified(claim: str, full: str, language: str, supports: list[Passage], remark: str) -> Finding:
@@ -122,19 +130,18 @@ def _unverifiable(
     claim: str, language: str, judgement: Judgement, shown: Sequence[Passage], absent: list[str], remark: str
 ) -> Finding:
     """`absent` are the figures that the judge's passages lack."""
-    cited = _cited(judgement.supports + judgement.refutes, shown)[:_MOST_QUOTES]
-    related = cited or _cited(judgement.related, shown)[:2]
-    disputed = (absent or _unsupported(claim, judgement)) if related else []
-    partly = absent or (judgement.partly and related) or _backs_the_rest(claim, language, disputed, related)
-    reason = "partly_supported" if partly else "insufficient" if related else "no_evidence"
-    lacking = say(language, "figure_missing", figure=", ".join(absent)) if absent else ""
-    return Finding(
-        verdict="unverifiable",
-        reason=reason,
-        explanation=lacking or remark or _naming(language, reason, disputed),
-        disputed=disputed,
-        quotes=list(dict.fromkeys(Quote.of(passage, "context") for passage in related)),
-    )
+    cited = _cited(judgement.supports + judgement.refutes, shown)
+    related = cited[:_MOST_QUOTES] or _cited(judgement.related, shown)[:2]
+    disputed = absent or _unsupported(claim, judgement)
+    if not related:
+        reason, disputed = "no_evidence", []
+    elif absent:
+        reason, remark = "partly_supported", say(language, "figure_missing", figure=", ".join(absent))
+    else:
+        partly = judgement.partly or _backs_the_rest(claim, language, disputed, related)
+        reason = "partly_supported" if partly else "insufficient"
+    explanation, quotes = remark or _naming(language, reason, disputed), _quotes(related, "context")
+    return Finding(verdict="unverifiable", reason=reason, explanation=explanation, disputed=disputed, quotes=quotes)
 
 
 def _backs_the_rest(claim: str, language: str, disputed: list[str], related: list[Passage]) -> bool:
@@ -148,11 +155,8 @@ def _backs_the_rest(claim: str, language: str, disputed: list[str], related: lis
 
 
 def _naming(language: str, phrase: str, disputed: list[str]) -> str:
-    if not disputed:
-        return say(language, phrase)
-    return say(
-        language, f"{phrase}_words", words=", ".join(label(language, "quoted", text=words[:200]) for words in disputed)
-    )
+    listed = ", ".join(label(language, "quoted", text=words[:200]) for words in disputed)
+    return say(language, f"{phrase}_words", words=listed) if listed else say(language, phrase)
 
 
 def _cited(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passage]:
@@ -162,7 +166,7 @@ def _cited(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passag
 def _enough(claim: str, language: str, supports: list[Passage], shown: Sequence[Passage]) -> list[Passage]:
     """The first few passages, and any that a figure depends on: a later one, a neighbour or a calculation."""
     kept = supports[:_MOST_SUPPORTING]
-    beside = [near for p in kept for near in (p.antecedent, p.before, p.after) if near in shown and near]
+    beside = [near for passage in kept for near in passage.neighbours if near in shown]
     worked_out = [passage for passage in shown if kept and passage.source.kind == "calculation"]
     for passage in supports[_MOST_SUPPORTING:] + worked_out + beside:
         if _supplies_a_figure(claim, language, kept, passage, is_neighbour=passage in beside):
@@ -183,20 +187,14 @@ def _newer_releases(claim: str, language: str, shown: Sequence[Passage], support
     versions = [figure for figure in stated_figures(claim, language) if figure.kind == "version"]
     if len(versions) != 1 or not cue("newest", language).search(claim):
         return []
+    recent = (passage for passage in shown if (passage.source.published or "9999") >= _newest(supports))
+    return _asserting(claim, [passage for passage in recent if _tells_of_a_later(claim, versions[0], passage)])
 
-    def later(passage: Passage) -> bool:
-        found = [figure for figure in figures(passage.text, passage.language) if figure.kind == "version"]
-        return (
-            any(
-                newer_version(figure, versions[0]) and matching.is_release_of(claim, passage, figure)
-                for figure in found
-            )
-            and not cue("planned", passage.language).search(passage.text)
-            and not matching.only_repeats(claim, passage)
-            and (passage.source.published or "9999") >= _newest(supports)
-        )
 
-    return list(filter(later, shown))
+def _tells_of_a_later(claim: str, version: Figure, passage: Passage) -> bool:
+    later = (found for found in passage.figures if newer_version(found, version))
+    is_out = any(matching.is_release_of(claim, passage, found) for found in later)
+    return is_out and not cue("planned", passage.language).search(passage.text)
 
 
 def _superseded(claim: str, language: str, sides: _Sides, newer: list[Passage], shown: Sequence[Passage]) -> Finding:
@@ -208,16 +206,14 @@ def _superseded(claim: str, language: str, sides: _Sides, newer: list[Passage], 
 
 def _outdated(claim: str, language: str, supports: list[Passage], refutes: list[Passage]) -> Finding:
     finding = contradiction(claim, language, refutes[:2])
-    finding.explanation = say(
-        language, "superseded" if supports else "contradicted", **_dates(language, supports, refutes)
-    )
+    phrase = "superseded" if supports else "contradicted"
+    finding.explanation = say(language, phrase, **_dates(language, supports, refutes))
     finding.quotes += _quotes(supports[:1], "context")
     return finding
 
 
 def _weigh(claim: str, language: str, supports: list[Passage], refutes: list[Passage]) -> Finding:
     """Decide between sources that conflict. For a fact that changes, the newest wins. How many agree is ignored."""
-    supports, refutes = _latest_first(supports), _latest_first(refutes)
     pro, con = _newest(supports), _newest(refutes)
     datable = pro and con and cues.changes_with_time(claim, language) and not cue("news", language).search(claim)
     if datable and con > pro:
@@ -225,11 +221,15 @@ def _weigh(claim: str, language: str, supports: list[Passage], refutes: list[Pas
     if datable and pro > con:
         quotes = _quotes(supports, "supports") + _quotes(refutes[:1], "context")
         return Finding(verdict="verified", explanation=say(language, "superseded", new=pro, old=con), quotes=quotes)
-    dates = f" {say(language, 'dates_of_sides', **_dates(language, supports, refutes))}" if pro or con else ""
-    quotes = _quotes(supports[:1], "supports") + _quotes(refutes[:1], "refutes")
-    return Finding(
-        verdict="unverifiable", reason="conflicting", explanation=say(language, "conflicting") + dates, quotes=quotes
-    )
+    return _conflicting(language, supports[:1], refutes[:1])
+
+
+def _conflicting(language: str, supports: list[Passage], refutes: list[Passage]) -> Finding:
+    explanation = say(language, "conflicting")
+    if _newest(supports + refutes):
+        explanation += " " + say(language, "dates_of_sides", **_dates(language, supports, refutes))
+    quotes = _quotes(supports, "supports") + _quotes(refutes, "refutes")
+    return Finding(verdict="unverifiable", reason="conflicting", explanation=explanation, quotes=quotes)
 
 
 def _dates(language: str, supports: list[Passage], refutes: list[Passage]) -> dict[str, str]:
@@ -255,10 +255,7 @@ def _quotes(passages: Sequence[Passage], stance: Stance) -> list[Quote]:
 def finding_for_question(question: str, judgement: Judgement, shown: Sequence[Passage]) -> Finding:
     """`verified` if the passages answer the question; `contradicted` if they only refute what it assumes."""
     refutes = _cited(judgement.refutes, shown)[:_MOST_QUOTES]
-    supports = [
-        passage for passage in _cited(judgement.supports, shown) if not matching.only_repeats(question, passage)
-    ]
-    supports = [passage for passage in supports if passage not in refutes][:_MOST_ANSWERING]
-    related = [passage for passage in _cited(judgement.related[:20], shown) if passage not in supports + refutes]
+    supports = _without(_asserting(question, _cited(judgement.supports, shown)), refutes)[:_MOST_ANSWERING]
+    related = _without(_cited(judgement.related[:20], shown), supports + refutes)
     quotes = _quotes(refutes, "refutes") + _quotes(supports, "supports") + [Quote.of(p, "context") for p in related]
     return Finding(verdict="verified" if supports else "contradicted" if refutes else "unverifiable", quotes=quotes)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from critic_mcp.languages.cues import cue
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.phrases import label, say
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.questions.grammar import bare, compiled, entry, pattern, rewritten
+from critic_mcp.questions.grammar import bare, entry, pattern, rewritten
 from critic_mcp.questions.kinds import figures_of, wanted, worded, yes_or_no
 from critic_mcp.questions.subjects import listing, options
 

@@ -4,11 +4,10 @@ In a pattern, `<name>` stands for any wording of the cue `name`. A rule is a pat
 """
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from critic_mcp.languages.catalog import data, written_in
-from critic_mcp.languages.cues import wording
+from critic_mcp.languages.cues import compiled
 from critic_mcp.languages.words import content_words
 
 LONGEST = 600
@@ -18,11 +17,6 @@ LONGEST = 600
 def entry(name: str, language: str, default: object = ()) -> Any:
     """The entry `name` of a language's `[questions]` table, if it needs one. With no file, it is English's."""
     return data(written_in(language))["questions"].get(name, default)
-
-
-@lru_cache(maxsize=1024)
-def compiled(pattern: str, language: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"(?<!\?P)<([a-z_]+)>", lambda cue: wording(cue[1], language), pattern), re.I)
 
 
 def pattern(name: str, language: str) -> re.Pattern[str]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from critic_mcp.documents.model import Span, merged
 from critic_mcp.questions.grammar import LONGEST, bare, pattern, rewritten
-from critic_mcp.questions.subjects import masked, merged, name_places, unmasked
+from critic_mcp.questions.subjects import masked, name_places, unmasked
 
 
 class Hop(NamedTuple):
@@ -18,10 +19,7 @@ def first_hop(question: str, language: str, titles: Iterable[str] = ()) -> Hop |
     """The innermost description as a question of its own. Page `titles` show where "Back to the Future" ends."""
     text = bare(question) if len(question) <= LONGEST else ""
     text = rewritten("hidden_hops", text, language) or text  # A grandfather is a father's father.
-    known = [rf"(?<!\w){re.escape(title)}(?!\w)" for title in titles if " " in title]
-    spans = [match.span() for name in ('["“][^"”]+["”]', *known) for match in re.finditer(name, text, re.I)]
-    spans += [match.span() for match in pattern("joins_a_name", language).finditer(text)]
-    text, names = masked(text, merged(spans + name_places(text, language)))
+    text, names = masked(text, _name_spans(text, language, titles))
     for opening in reversed(list(pattern("opens_a_description", language).finditer(text))):
         start, end = opening.start(), _end(text, opening.start(), language)
         inner = rewritten("describes", text[start:end], language)
@@ -30,6 +28,12 @@ def first_hop(question: str, language: str, titles: Iterable[str] = ()) -> Hop |
         if inner and not (is_aside or pattern("asks_nothing_more", language).fullmatch(f"{before}§{after}")):
             return Hop(unmasked(inner, names, text.count("§", 0, start)), f"{before}§{after}?")
     return None
+
+
+def _name_spans(text: str, language: str, titles: Iterable[str]) -> list[Span]:
+    known = [rf"(?<!\w){re.escape(title)}(?!\w)" for title in titles if " " in title]
+    patterns = [pattern("joins_a_name", language), *(re.compile(name, re.I) for name in ('["“][^"”]+["”]', *known))]
+    return merged([match.span() for one in patterns for match in one.finditer(text)] + name_places(text, language), 1)
 
 
 def _end(text: str, start: int, language: str) -> int:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from critic_mcp.languages.cues import cue
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.words import content_words
 from critic_mcp.questions.comparisons import Comparison, comparison
-from critic_mcp.questions.grammar import LONGEST, as_question, bare, capitalised, compiled, pattern, rewritten, trimmed
-from critic_mcp.questions.kinds import is_question, wanted
+from critic_mcp.questions.grammar import LONGEST, as_question, bare, capitalised, pattern, rewritten, trimmed
+from critic_mcp.questions.kinds import Kind, is_question, wanted
 from critic_mcp.questions.subjects import Listing, listing, name_places, options, subject_in
 
 _BETWEEN_SENTENCES = re.compile(
@@ -88,29 +88,38 @@ def _pieces(sentence: str, language: str) -> list[str]:
     """The questions that one sentence joins."""
     if both := rewritten("two_in_one", bare(sentence), language):
         return both.split(" | ")
-    cuts = list(
-        pattern("between_parts", language).finditer(sentence) if pattern("opens", language).match(sentence) else ()
-    )
-    # In "the man, who ...", the "who" asks nothing. A comma counts in a list of questions, or before a clear one.
-    last = max((cut.start() for cut in cuts if cut["joined"]), default=-1)
-    cuts = [cut for cut in cuts if cut.start() <= last or pattern("clearly_asks", language).match(sentence, cut.end())]
+    cuts = _cuts(sentence, language) if pattern("opens", language).match(sentence) else []
     edges = [0, *(edge for cut in cuts for edge in cut.span()), len(sentence)]
     return [sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
+def _cuts(sentence: str, language: str) -> list[re.Match[str]]:
+    """In "the man, who ...", the "who" asks nothing. A comma counts in a list of questions, or before a clear one."""
+    cuts = list(pattern("between_parts", language).finditer(sentence))
+    last = max((cut.start() for cut in cuts if cut["joined"]), default=-1)
+    return [cut for cut in cuts if cut.start() <= last or pattern("clearly_asks", language).match(sentence, cut.end())]
+
+
 def _after(earlier: Subquestion, text: str, language: str) -> Subquestion:
     """A later part, made to stand alone if the earlier question says enough for that."""
-    subject, kind = subject_in(earlier.question, language), wanted(earlier.question, language)
+    subject = subject_in(earlier.question, language)
     if subject and (other := pattern("and_what_about", language).fullmatch(bare(text))) and other["name"][0].isupper():
         return Subquestion(earlier.question.replace(subject, other["name"]))
     question = as_question(rewritten("spelled_out", bare(text), language) or text, language)
-    says_enough = _has_own_name(question, language) or len(content_words(question, language)) > 2
-    if says_enough and not cue("leans_back", language).search(question):
+    if _stands_alone(question, language):
         return Subquestion(question)
-    is_about_the_answer = kind == "thing" or (kind == "person" and cue("leans_on_a_person", language).search(question))
-    if earlier.leans or not subject or is_about_the_answer:
+    if earlier.leans or not subject or _is_about_the_answer(question, wanted(earlier.question, language), language):
         return Subquestion(question, leans=True)
     return Subquestion(with_referent(question, subject, language))
+
+
+def _stands_alone(question: str, language: str) -> bool:
+    says_enough = _has_own_name(question, language) or len(content_words(question, language)) > 2
+    return says_enough and not cue("leans_back", language).search(question)
+
+
+def _is_about_the_answer(question: str, earlier: Kind, language: str) -> bool:
+    return earlier == "thing" or (earlier == "person" and bool(cue("leans_on_a_person", language).search(question)))
 
 
 def _has_own_name(question: str, language: str) -> bool:
@@ -128,11 +137,8 @@ def _by_subject(question: str, language: str, table: bool) -> Split | None:
         return None
     if table and (cue("compare", language).search(text) or not cue("question_word", language).match(text)):
         return Split(_cells(listed.subjects, _aspects(listed, language), language), table=True)
-    if cue("relation", language).search(text) or pattern("inside_a_clause", language).search(
-        listed.around.split("§")[0]
-    ):
-        return None
-    return _each(listed, text, language, table)
+    in_a_clause = pattern("inside_a_clause", language).search(listed.around.partition("§")[0])
+    return None if in_a_clause or cue("relation", language).search(text) else _each(listed, text, language, table)
 
 
 def _each(listed: Listing, text: str, language: str, table: bool) -> Split | None:

@@ -2,10 +2,10 @@
 
 import re
 
-from critic_mcp.languages.cues import cue
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.words import content_words, terms
 from critic_mcp.quantities.figures import figures
-from critic_mcp.questions.grammar import bare, capitalised, compiled, entry, pattern, rewritten
+from critic_mcp.questions.grammar import bare, capitalised, entry, pattern, rewritten
 from critic_mcp.questions.kinds import could_answer
 from critic_mcp.questions.subjects import name_places, options
 
@@ -69,11 +69,14 @@ def _subject_end(verb: str, clause: str, language: str, *, whole: bool) -> int:
     """Where the subject of `clause` stops. If `whole`, the clause may be nothing but its subject."""
     names = name_places(f"_ {clause}", language)
     start = names[0][1] - 2 if names else len(clause.split(" ")[0])
-    needs_a_verb = compiled("<helping_verb>", language).match(verb)
-    for match in pattern("after_a_subject" if not needs_a_verb else "main_verb", language).finditer(clause, start):
-        if not whole or needs_a_verb or match.groupdict().get("participle"):
-            return match.start()
-    if whole and not needs_a_verb:
-        return len(clause)
+    if compiled("<helping_verb>", language).match(verb):
+        match = pattern("main_verb", language).search(clause, start)
+    elif whole:
+        found = pattern("after_a_subject", language).finditer(clause, start)
+        return next((match.start() for match in found if match.groupdict().get("participle")), len(clause))
+    else:
+        match = pattern("after_a_subject", language).search(clause, start)
+    if match:
+        return match.start()
     opens_with_a_name = names and names[0][0] == 2
     return start if opens_with_a_name else max(clause.rfind(" "), start)

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from critic_mcp.documents.model import Span
-from critic_mcp.languages.cues import cue
+from critic_mcp.documents.model import Span, merged
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.languages.detection import capitalises_nouns
 from critic_mcp.languages.tokens import words_in
 from critic_mcp.languages.words import content_words, name_spans
 from critic_mcp.quantities.notation import notation
-from critic_mcp.questions.grammar import bare, compiled, entry, pattern
+from critic_mcp.questions.grammar import bare, entry, pattern
 
 _REST_OF_A_NAME = re.compile(r"(?:[+#]+|[./]\w+| \d\w*(?:\.\d+)*| \([^()]{1,40}\))*")
 _START_OF_A_TITLE = re.compile(r"(?<= )[A-Z][a-z]?[a-z]?(?: the)?(?= [A-Z])")
@@ -35,16 +35,7 @@ def name_places(question: str, language: str) -> list[Span]:
         is_role = capitalises_nouns(language) and cue("role", language).fullmatch(name)
         if rest and not is_role and name.lower() not in notation(language).months:
             spans.append((start, rest.end()))
-    return merged(spans)
-
-
-def merged(spans: list[Span]) -> list[Span]:
-    """The spans in order, with those that overlap or are a space apart made one."""
-    found: list[Span] = []
-    for start, end in sorted(spans):
-        first, last = found.pop() if found and start <= found[-1][1] + 1 else (start, end)
-        found.append((first, max(end, last)))
-    return found
+    return merged(spans, gap=1)
 
 
 def masked(text: str, spans: list[Span]) -> tuple[str, list[str]]:
@@ -77,14 +68,18 @@ def _listing_of(question: str, spans: list[Span], language: str) -> Listing | No
     run = max(compiled(_LIST, language).finditer(text), key=lambda run: run[0].count("§"), default=None)
     if not run:
         return None
-    nouns = compiled(rf"§({_NOUNS})(?=,| (?:<list_and>|<list_versus>) )", language).findall(run[0])
-    # "The Velmora bridge and the Karsk bridge": the last item has as many nouns as the first.
-    last = re.match(rf"(?:(?:['’]s)?(?: [^\W\d_]+){{{nouns[0].count(' ')}}}(?<!['’]s))?", text[run.end() :])
-    nouns = [noun if " " in noun else "" for noun in (*nouns, last[0] if last else "")]
+    nouns = _nouns_of(run, language)
     first, end = text.count("§", 0, run.start()), run.end() + len(nouns[-1])
     subjects = dict.fromkeys(map(str.__add__, names[first:], nouns))
     around = f"{unmasked(text[: run.start()], names)}§{unmasked(text[end:], names, first + len(nouns))}"
     return Listing(tuple(subjects), around, unmasked(text[run.start() : end], names, first))
+
+
+def _nouns_of(run: re.Match[str], language: str) -> list[str]:
+    """The words after each name of "the Velmora bridge and the Karsk bridge". The last has as many as the first."""
+    nouns = compiled(rf"§({_NOUNS})(?=,| (?:<list_and>|<list_versus>) )", language).findall(run[0])
+    last = re.match(rf"(?:(?:['’]s)?(?: [^\W\d_]+){{{nouns[0].count(' ')}}}(?<!['’]s))?", run.string[run.end() :])
+    return [noun if " " in noun else "" for noun in (*nouns, last[0] if last else "")]
 
 
 def options(question: str, language: str) -> tuple[str, list[str]] | None:

@@ -31,7 +31,7 @@ _WORDS = re.compile(r"\w(?s:.*\S)?")
 
 def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool, context: str) -> list[ClaimTask]:
     """One task for each claim. `fixed` means the caller named the language. Otherwise a list may mix several."""
-    return _one_name_a_topic([_listed(claim, language, fixed, context) for claim in claims])
+    return [_listed(claim, language, fixed, context) for claim in claims]
 
 
 def _listed(claim: ClaimInput, language: str, fixed: bool, context: str) -> ClaimTask:
@@ -55,7 +55,7 @@ def from_text(text: str, language: str, for_writer: bool, context: str) -> list[
         query = queries[block.nearest("heading"), statement.topic] if block.cell else ""
         tasks.append(_task(statement, text, language, _first_state(statement, before, for_writer), query))
         before = block.text
-    return _one_name_a_topic(sorted(tasks, key=attrgetter("span")))
+    return sorted(tasks, key=attrgetter("span"))
 
 
 def _prose(text: str, language: str, entries: Sequence[Span]) -> Iterator[Block]:
@@ -120,20 +120,6 @@ def _priority(block: Block, language: str) -> int:
     if block.cell:
         return 3
     return bool(stated_figures(block.text, language)) * 2 + bool(proper_names(block.text, language))
-
-
-def _one_name_a_topic(tasks: list[ClaimTask]) -> list[ClaimTask]:
-    """The tasks, with "Karsk Library cost" cut to "Karsk Library", as the rules may read a verb into a subject."""
-    topics = {task.group for task in tasks}
-    for task in tasks:
-        shorter, _, last = task.topic.rpartition(" ")
-        if " " in shorter and last.islower() and not task.in_table and _is_a_name(shorter, task.language, topics):
-            task.topic = shorter
-    return tasks
-
-
-def _is_a_name(words: str, language: str, topics: set[str]) -> bool:
-    return words.casefold() in topics or any(" " in name for name in proper_names(words, language))
 
 
 def _table_queries(found: list[Statement], language: str) -> dict[tuple[str, str], str]:

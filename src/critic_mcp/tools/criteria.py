@@ -13,7 +13,7 @@ from critic_mcp.documents.inline import URL
 from critic_mcp.documents.markdown import fences, pipe_tables
 from critic_mcp.documents.reading import blocks
 from critic_mcp.languages.catalog import LANGUAGES
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.languages.cues import compiled, cue, wording
 from critic_mcp.languages.detection import capitalises_nouns, detect
 from critic_mcp.languages.phrases import say
 from critic_mcp.languages.tokens import tokens
@@ -22,7 +22,6 @@ from critic_mcp.quantities.compare import allows
 from critic_mcp.quantities.figure import Figure
 from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import locale_of
-from critic_mcp.questions.grammar import compiled
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)]) ", re.M)
 _COUNTS: dict[str, Callable[[str, str], int]] = {

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-from critic_mcp.tools.criteria import measure
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.gather import privacy
 from critic_mcp.gather.run import Run, Version
@@ -11,6 +10,7 @@ from critic_mcp.languages.phrases import say
 from critic_mcp.ports import PlannedPart, Writer
 from critic_mcp.results import Criterion
 from critic_mcp.tools import answer_result, drafts, outcomes, parts, replies, report
+from critic_mcp.tools.criteria import measure
 from critic_mcp.tools.versions import ANSWERS, Critique, current
 
 _MOST_GAPS = 2

@@ -37,10 +37,12 @@ def _counted_as_quoted(mended: str, language: str, count: Figure, quotes: Sequen
     opening, ending = mended[: noun.start(1)], mended[noun.end() :]
     # Verbs agree with a plain count too, so a quote must have the words around it as well.
     before, after = (tokens(opening)[-3:], tokens(ending)) if count.unit == PLAIN else (tokens(opening)[-1:], [])
-    forms = (word.text for text, _ in quotes for word in tokenize(text) if singular(word.text) == singular(noun[1]))
-    return next(
-        (opening + form + ending for form in forms if _is_quoted([*before, *tokens(form), *after], quotes)), None
-    )
+    fitting = (form for form in _forms_of(noun[1], quotes) if _is_quoted([*before, *tokens(form), *after], quotes))
+    return opening + form + ending if (form := next(fitting, "")) else None
+
+
+def _forms_of(noun: str, quotes: Sequence[tuple[str, str]]) -> list[str]:
+    return [word.text for text, _ in quotes for word in tokenize(text) if singular(word.text) == singular(noun)]
 
 
 def _opening(rewrite: Rewrite, change: Change, mended: str, quotes: Sequence[tuple[str, str]]) -> str | None:
@@ -48,9 +50,8 @@ def _opening(rewrite: Rewrite, change: Change, mended: str, quotes: Sequence[tup
     language, first = rewrite.new.language, rewrite.new.tokens[change.new.start]
     opening, rest = mended[: first.start], mended[first.start :]
     last = re.search(r"(\w+)['’]?[ $£€]*$", opening)
-    if not (last and cue("agrees_with_next", language).fullmatch(last[1])) or _is_quoted(
-        tokens(last[1] + " " + first.text), quotes
-    ):
+    agrees = last and cue("agrees_with_next", language).fullmatch(last[1])
+    if not (last and agrees) or _is_quoted(tokens(f"{last[1]} {first.text}"), quotes):
         return opening
     if base(language) != "en":
         return opening if rewrite.new.figures_at(change.new) else None

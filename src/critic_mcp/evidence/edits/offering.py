@@ -4,16 +4,18 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 
 from critic_mcp.documents.inline import read_inline
+from critic_mcp.documents.model import Block
 from critic_mcp.documents.reading import blocks
 from critic_mcp.evidence.edits.grammar import grammatical
 from critic_mcp.evidence.edits.markup import Markup
-from critic_mcp.evidence.edits.placing import Replacement, locate, opposite_cell, place, visible
+from critic_mcp.evidence.edits.placing import Replacement, locate, occurrences, opposite_cell, place, visible
 from critic_mcp.evidence.edits.protected import in_history, quotations
-from critic_mcp.evidence.edits.rewrites import denies, least_rewrites, rewrite_of
+from critic_mcp.evidence.edits.rewrites import least_rewrites, rewrite_of
 from critic_mcp.evidence.edits.verifying import Quotes, is_verified
+from critic_mcp.evidence.matching import denies
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.tokens import tokenize
 from critic_mcp.languages.words import terms
@@ -25,19 +27,22 @@ _LONGEST = 1_500
 
 def safe_edits(text: str, claims: Sequence[Claim], mended: Mapping[int, str | None], language: str) -> list[Edit]:
     """Edits to `text` in reading order, none overlapping another. `mended` has rewritten claims by their ids."""
-    if not (text and any(mended.values())):
+    if not any(mended.values()):
         return []
-    markup, quoted, sentences = Markup(text), quotations(text), blocks(text, language)
-    by_sentence: dict[int, list[Claim]] = defaultdict(list)
+    markup, quoted, edits = Markup(text), quotations(text), list[Edit]()
+    for sentence, own in _by_sentence(blocks(text, language), claims):
+        found = _sentence_edits(text, own, mended, markup, language)
+        if found and not (in_history(sentence, language) or _any_overlap([edit.span for edit in found], quoted)):
+            edits += found
+    return edits
+
+
+def _by_sentence(sentences: Sequence[Block], claims: Sequence[Claim]) -> list[tuple[Block, list[Claim]]]:
+    grouped: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
         if claim.span and sentences:
-            by_sentence[max(0, bisect_right(sentences, claim.span[0], key=lambda b: b.start) - 1)].append(claim)
-    edits: list[Edit] = []
-    for number, own in sorted(by_sentence.items()):
-        if any(mended.get(claim.id) for claim in own) and not in_history(sentences[number], language):
-            found = _sentence_edits(text, own, mended, markup, language)
-            edits += [] if any(_overlap(edit.span, span) for edit in found for span in quoted) else found
-    return edits
+            grouped[max(0, bisect_right(sentences, claim.span[0], key=lambda block: block.start) - 1)].append(claim)
+    return [(sentences[number], own) for number, own in sorted(grouped.items())]
 
 
 def corrected(text: str, edits: Sequence[Edit]) -> str:
@@ -55,38 +60,38 @@ def _sentence_edits(
     """The edits that leave every claim of a sentence verified; none if one stays open, or two want the same words."""
     wanted: dict[Replacement, int] = {}
     for claim in (claim for claim in claims if claim.verdict != "verified"):
-        chosen = next(filter(markup.survives, _options(text, claim, mended.get(claim.id) or "", language)), None)
-        if not chosen:
+        options = _options(text, claim, mended.get(claim.id) or "", language)
+        if claim.verdict != "contradicted" or not (chosen := next(filter(markup.survives, options), None)):
             return []
         wanted = dict.fromkeys(chosen, claim.id) | wanted
-    spans = sorted(span for span, _ in wanted)
+    edits = [Edit(claim=number, span=span, replacement=words) for (span, words), number in sorted(wanted.items())]
+    return [] if _are_contested(text, [edit.span for edit in edits], claims) else edits
+
+
+def _are_contested(text: str, spans: list[Span], claims: Sequence[Claim]) -> bool:
     needed = any(_is_relied_on(text, span, claim) for claim in claims if claim.verdict == "verified" for span in spans)
-    if needed or any(_overlap(*pair) for pair in pairwise(spans)):
-        return []
-    return [Edit(claim=number, span=span, replacement=words) for (span, words), number in sorted(wanted.items())]
+    return needed or any(starmap(_overlap, pairwise(spans)))
 
 
 def _options(text: str, claim: Claim, mended: str, language: str) -> Iterator[list[Replacement]]:
     """The safe ways to mend a claim in `text`, the smallest first."""
     span = claim.span or (0, 0)
-    if (
-        claim.verdict != "contradicted"
-        or not mended
-        or max(len(claim.text), len(mended), (span[1] - span[0]) // 4) > _LONGEST
-    ):
-        return
-    # Models like to put what they changed in bold.
-    mended = read_inline(mended)[0] if mended.count("**") > claim.text.count("**") else mended
-    quotes = Quotes.of(claim, language)
-    for least in least_rewrites(
-        claim.text, " ".join(filter(None, re.split(r"[ \t\r\n]", mended))), quotes.refuting, language
-    ):
+    is_short = max(len(claim.text), len(mended), (span[1] - span[0]) // 4) <= _LONGEST
+    for fitted in _verified_rewrites(claim, mended, language) if mended and is_short else ():
+        if replacements := place(text, span, rewrite_of(claim.text, fitted, language)):
+            yield replacements
+        elif _only_denies(claim.text, fitted, language) and (opposite := opposite_cell(text, span, language)):
+            yield [opposite]
+
+
+def _verified_rewrites(claim: Claim, mended: str, language: str) -> Iterator[str]:
+    if mended.count("**") > claim.text.count("**"):  # Models like to put what they changed in bold.
+        mended = read_inline(mended)[0]
+    mended, quotes = re.sub(r"[ \t\r\n]+", " ", mended).strip(" "), Quotes.of(claim, language)
+    for least in least_rewrites(claim.text, mended, quotes.refuting, language):
         rewrite = rewrite_of(claim.text, least, language)
         if is_verified(rewrite, claim, quotes) and (fitted := grammatical(rewrite, quotes.every)):
-            if replacements := place(text, span, rewrite_of(claim.text, fitted, language)):
-                yield replacements
-            elif _only_denies(claim.text, fitted, language) and (opposite := opposite_cell(text, span, language)):
-                yield [opposite]
+            yield fitted
 
 
 def _only_denies(claim: str, mended: str, language: str) -> bool:
@@ -97,14 +102,17 @@ def _only_denies(claim: str, mended: str, language: str) -> bool:
 
 def _is_relied_on(text: str, span: Span, verified: Claim) -> bool:
     """Whether a verified claim of the same sentence states these very words, as in "A and B opened in 2019"."""
-    old, said = [token.key for token in tokenize(text[slice(*span)])], tokenize(verified.text)
-    written = visible(text, (min(span[0], *verified.span or span), max(span[1], *verified.span or span)))
-    for start in range(len(said)):
-        if [token.key for token in said[start : start + len(old)]] == old:
-            places = locate(said, range(start, start + len(old)), written)
-            if places is None or _overlap((written[places[0]].start, written[places[-1]].end), span):
-                return True
+    said, edges = tokenize(verified.text), (*span, *(verified.span or ()))
+    written = visible(text, (min(edges), max(edges)))
+    for own in occurrences(tokenize(text[slice(*span)]), said):
+        places = locate(said, own, written)
+        if places is None or _overlap((written[places[0]].start, written[places[-1]].end), span):
+            return True
     return False
+
+
+def _any_overlap(spans: list[Span], others: list[Span]) -> bool:
+    return any(starmap(_overlap, product(spans, others)))
 
 
 def _overlap(left: Span, right: Span) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from critic_mcp.documents.inline import URL
+from critic_mcp.documents.model import overwritten
 from critic_mcp.evidence.edits.rewrites import Rewrite, Wording
 from critic_mcp.languages.catalog import sections
 from critic_mcp.languages.tokens import Change, Token, tokenize
@@ -28,10 +29,13 @@ _WIDENINGS = ((0, 0), (1, 0), (0, 1), (1, 1))
 def visible(text: str, span: Span) -> list[Token]:
     """The tokens that a reader of `span` sees."""
     raw = text[slice(*span)]
-    outside_code = CODE.sub(lambda code: "x" * len(code[0]), raw)
-    for hidden in _NOT_WORDS.finditer(outside_code):
-        raw = raw[: hidden.start()] + " " * len(hidden[0]) + raw[hidden.end() :]
-    return tokenize(raw, span[0])
+    hidden = (match.span() for match in _NOT_WORDS.finditer(without_code(raw)))
+    return tokenize(overwritten(raw, hidden), span[0])
+
+
+def without_code(text: str) -> str:
+    """The text with letters in the place of its code spans, whose signs are no markup."""
+    return CODE.sub(lambda code: "x" * len(code[0]), text)
 
 
 def place(text: str, span: Span, rewrite: Rewrite) -> list[Replacement] | None:
@@ -64,45 +68,43 @@ def opposite_cell(text: str, span: Span, language: str) -> Replacement | None:
 
 def locate(claim: Sequence[Token], places: range, written: Sequence[Token]) -> range | None:
     """Where the claim's tokens at `places` stand in the author's words, if each is plainly the other's best match."""
-    said, wrote = [token.key for token in claim], [token.key for token in written]
-    wanted = said[places.start : places.stop]
+    wanted = claim[places.start : places.stop]
 
-    def likeness(mine: int, theirs: int) -> int:
-        before = _shared(said[:mine][::-1], wrote[:theirs][::-1])
-        return before + _shared(said[mine + len(wanted) :], wrote[theirs + len(wanted) :])
+    def likeness(mine: range, theirs: range) -> int:
+        before = _shared(claim[: mine.start][::-1], written[: theirs.start][::-1])
+        return before + _shared(claim[mine.stop :], written[theirs.stop :])
 
-    ranked = sorted(((likeness(places.start, start), start) for start in _starts(wanted, wrote)), reverse=True)
-    if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+    ranked = sorted(occurrences(wanted, written), key=lambda theirs: -likeness(places, theirs))
+    if not ranked or (ranked[1:] and likeness(places, ranked[0]) == likeness(places, ranked[1])):
         return None
-    start = ranked[0][1]
     # A claim may add words from elsewhere, such as a cell's labels. They come before the words it was taken from.
-    _, twin = max((likeness(mine, start), mine) for mine in _starts(wanted, said))
-    return range(start, start + len(wanted)) if twin == places.start else None
+    twin = max(reversed(occurrences(wanted, claim)), key=lambda mine: likeness(mine, ranked[0]))
+    return ranked[0] if twin == places else None
 
 
-def _starts(wanted: list[str], among: list[str]) -> list[int]:
-    return [start for start in range(len(among)) if among[start : start + len(wanted)] == wanted]
+def occurrences(wanted: Sequence[Token], among: Sequence[Token]) -> list[range]:
+    size = len(wanted)
+    return [range(at, at + size) for at in range(len(among)) if _shared(wanted, among[at : at + size]) == size]
 
 
-def _shared(left: list[str], right: list[str]) -> int:
-    pairs = enumerate(zip(left, right, strict=False))
-    return next((count for count, (mine, theirs) in pairs if mine != theirs), min(len(left), len(right)))
+def _shared(left: Sequence[Token], right: Sequence[Token]) -> int:
+    """How many tokens the two have alike at their start."""
+    return len(list(takewhile(lambda pair: pair[0].key == pair[1].key, zip(left, right, strict=False))))
 
 
 def _widened(rewrite: Rewrite, change: Change) -> Iterator[Change]:
     """The change, then the change with a neighbour: an insertion needs one to hold on to, as a line end may."""
     for left, right in _WIDENINGS:
-        old, new = (range(side.start - left, side.stop + right) for side in (change.old, change.new))
-        inside = (
-            min(old.start, new.start) >= 0
-            and old.stop <= len(rewrite.old.tokens)
-            and new.stop <= len(rewrite.new.tokens)
-        )
-        if old and new and inside:
-            mine, theirs = _spacing(rewrite.old, old), _spacing(rewrite.new, new)
+        old, new = (range(side.start - left, side.stop + right) for side in change)
+        if _is_inside(rewrite.old, old) and _is_inside(rewrite.new, new):
             # "5%" cannot become "5 points" by a change to its last token alone.
-            if all(a is None or b is None or a == b for a, b in zip(mine, theirs, strict=True)):
+            edges = zip(_spacing(rewrite.old, old), _spacing(rewrite.new, new), strict=True)
+            if {(True, False), (False, True)}.isdisjoint(edges):
                 yield Change(old, new)
+
+
+def _is_inside(wording: Wording, places: range) -> bool:
+    return 0 <= places.start < places.stop <= len(wording.tokens)
 
 
 def _spacing(wording: Wording, places: range) -> list[bool | None]:
@@ -121,14 +123,16 @@ def _replacements(text: str, written: list[Token], rewrite: Rewrite, change: Cha
     old, new = written[places.start : places.stop], rewrite.new.tokens[change.new.start : change.new.stop]
     gaps = [text[left.end : right.start] for left, right in pairwise(old)]
     if all(map(_SPACE.fullmatch, gaps)):
-        words = _with_line_ends(rewrite.new.stretch(change.new).split(" "), [gap for gap in gaps if gap])
+        words = _with_line_ends(rewrite.new.stretch(change.new).split(" "), list(filter(None, gaps)))
         return [((old[0].start, old[-1].end), words)] if words else None
-    # Markup stands between the old words, so they are replaced one by one.
+    return _one_by_one(old, gaps, new)
+
+
+def _one_by_one(old: Sequence[Token], gaps: list[str], new: Sequence[Token]) -> list[Replacement] | None:
+    """Where markup stands between the old words, each is replaced alone. The spaces must then fall alike."""
     if [bool(gap.strip("*_`~[]")) for gap in gaps] != [left.end < right.start for left, right in pairwise(new)]:
         return None
-    return [
-        ((mine.start, mine.end), theirs.text) for mine, theirs in zip(old, new, strict=True) if mine.key != theirs.key
-    ]
+    return [((was.start, was.end), now.text) for was, now in zip(old, new, strict=True) if was.key != now.key]
 
 
 def _with_line_ends(words: list[str], spaces: list[str]) -> str | None:

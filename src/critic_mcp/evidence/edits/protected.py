@@ -5,8 +5,8 @@ import re
 from markdown_it import MarkdownIt
 
 from critic_mcp.documents.model import Block, Span
-from critic_mcp.evidence.edits.placing import CODE
-from critic_mcp.languages.cues import cue, wording
+from critic_mcp.evidence.edits.placing import without_code
+from critic_mcp.languages.cues import compiled, cue
 from critic_mcp.quantities.figures import figures
 
 _QUOTATION = re.compile(
@@ -15,6 +15,8 @@ _QUOTATION = re.compile(
     re.S,
 )
 """Within a paragraph. One that is not closed runs on to the paragraph's end, as a speech of several paragraphs does."""
+_RELEASE = r"(?:(?:\S+ )?\[?\d+\.\d+\.\d+\S*|\[?\d+\.\d+\]?|(?:\S+ )?(?:v|<version_word> )\d\S*)(?::|$| [-–—(])"
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
 
 def is_history(name: str) -> bool:
@@ -25,32 +27,25 @@ def is_history(name: str) -> bool:
 
 def in_history(block: Block, language: str) -> bool:
     """Whether the block is an entry of such a record, by its headings or by the release or day that it opens with."""
-    headings = [line.text for line in block.ancestry if line.kind == "heading"]
+    titles = [line.text for line in block.ancestry if line.kind in ("heading", "lead")]
     row = block.cell.table.rows[block.cell.row][0] if block.cell else ""
     label = re.split(r": | [-–—] ", block.text, maxsplit=1)[:-1]
-    leads = [line.text for line in block.ancestry if line.kind == "lead"]
-    return any(cue("history_title", language).search(title) for title in headings + leads) or any(
-        _names_an_entry(line, language) for line in (*headings, *leads, *label, row)
-    )
+    is_titled = any(map(cue("history_title", language).search, titles))
+    return is_titled or any(_names_an_entry(line, language) for line in (*titles, *label, row))
 
 
 def _names_an_entry(line: str, language: str) -> bool:
     """True of "v2.1", "Plover 1.0.0 (2021-03-04)" and "4 March 2021", but not of "2.1 Storage"."""
-    release = (
-        rf"(?:(?:\S+ )?\[?\d+\.\d+\.\d+\S*|\[?\d+\.\d+\]?|(?:\S+ )?(?:v|{wording('version_word', language)} )\d\S*)"
-    )
     dated = any(not f.start and any(all(day) for day in f.days) for f in figures(line, language))
-    return dated or bool(re.match(rf"{release}(?::|$| [-–—(])", line, re.I))
+    return dated or bool(compiled(_RELEASE, language).match(line))
 
 
 def quotations(text: str) -> list[Span]:
     """The spans of block quotes, of indented paragraphs, and of words in quotation marks."""
     starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text)), len(text)]
-    prose = CODE.sub(lambda code: "x" * len(code[0]), text)
+    prose = without_code(text)
     found = [match.span() for match in re.finditer(r"<blockquote\b.*?(?:</blockquote>|\Z)", prose, re.S | re.I)]
-    for token in (
-        MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text.replace("\ufeff", ""))
-    ):
+    for token in _BLOCKS.parse(text.replace("\ufeff", "")):
         start, end = (starts[line] for line in token.map or (0, 0))
         if token.type in ("blockquote_open", "code_block"):
             found.append((start, end))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from critic_mcp.documents.model import Span
 from critic_mcp.evidence.edits.style import in_authors_style, with_figure
-from critic_mcp.languages.cues import cue
+from critic_mcp.evidence.matching import denies
 from critic_mcp.languages.tokens import Change, Token, diff, tokenize
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
@@ -20,13 +21,19 @@ class Wording:
     language: str
     tokens: Sequence[Token]
 
+    def span(self, places: range) -> Span:
+        return (self.tokens[places[0]].start, self.tokens[places[-1]].end) if places else (0, 0)
+
     def stretch(self, places: range) -> str:
-        return self.text[self.tokens[places[0]].start : self.tokens[places[-1]].end] if places else ""
+        return self.text[slice(*self.span(places))]
+
+    def has_words(self, places: range) -> bool:
+        return not all(self.tokens[at].is_punctuation for at in places)
 
     def figures_at(self, places: range) -> list[Figure]:
         """The figures that the tokens at `places` are part of."""
-        own = self.tokens[places.start : places.stop]
-        return [f for f in figures(self.text, self.language) if own and f.start < own[-1].end and own[0].start < f.end]
+        start, end = self.span(places)
+        return [figure for figure in figures(self.text, self.language) if figure.start < end and start < figure.end]
 
     def words_at(self, places: range) -> str:
         """The tokens at `places` that are part of no figure."""
@@ -43,27 +50,24 @@ class Rewrite:
 def rewrite_of(claim: str, mended: str, language: str) -> Rewrite:
     """What differs between the two. A change of punctuation alone is a matter of taste, and is left out."""
     old, new = (Wording(text, language, tokenize(text.rstrip(" .!。"))) for text in (claim, mended))
-    changes = [
-        change
-        for change in diff(old.tokens, new.tokens)
-        if not all(token.is_punctuation for token in tokenize(f"{old.stretch(change.old)} {new.stretch(change.new)}"))
-    ]
-    return Rewrite(old, new, changes)
+    changes = diff(old.tokens, new.tokens)
+    return Rewrite(old, new, [change for change in changes if old.has_words(change.old) or new.has_words(change.new)])
 
 
 def least_rewrites(claim: str, mended: str, quotes: Sequence[tuple[str, str]], language: str) -> Iterator[str]:
     """Mended claims, the smallest first: with the one figure that the correction changes, then with all it changes."""
     whole = _without_padding(rewrite_of(claim, in_authors_style(claim, mended, language), language))
-    stated = stated_figures(claim, language)
-    offered = [new for new in figures(mended, language) if not any(holds(new, old) for old in stated)]
-    pairs = [(old, new) for old in missing(stated, quotes) for new in offered if rivals(new, old)]
+    pairs = _swapped_figures(stated_figures(claim, language), figures(mended, language), quotes)
     if len(pairs) == 1 and not _swaps_words(rewrite_of(claim, whole, language)):
         yield with_figure(claim, *pairs[0], language)
     yield whole
 
 
-def denies(text: str, language: str) -> bool:
-    return bool(cue("negation", language).search(text))
+def _swapped_figures(
+    stated: Sequence[Figure], offered: Sequence[Figure], quotes: Sequence[tuple[str, str]]
+) -> list[tuple[Figure, Figure]]:
+    added = [new for new in offered if not any(holds(new, old) for old in stated)]
+    return [(old, new) for old in missing(stated, quotes) for new in added if rivals(new, old)]
 
 
 def _without_padding(rewrite: Rewrite) -> str:
@@ -78,7 +82,8 @@ def _without_padding(rewrite: Rewrite) -> str:
 
     mended, padding = new.text, list(filter(pads, rewrite.changes))
     for change in padding[::-1] if any(change.old for change in rewrite.changes if change not in padding) else ():
-        before, after = mended[: new.tokens[change.new[0]].start], mended[new.tokens[change.new[-1]].end :]
+        start, end = new.span(change.new)
+        before, after = mended[:start], mended[end:]
         mended = before + old.stretch(change.old) + after if change.old else (before.rstrip() + after).lstrip()
     return mended
 

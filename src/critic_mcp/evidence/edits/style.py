@@ -1,14 +1,14 @@
 """Write a mended claim's new figures the way the author wrote the old ones."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
-from difflib import SequenceMatcher
 
 from babel import dates, numbers
 
 from critic_mcp.languages.catalog import data
-from critic_mcp.languages.cues import wording
+from critic_mcp.languages.cues import compiled
 from critic_mcp.languages.detection import base
 from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
@@ -17,48 +17,51 @@ from critic_mcp.quantities.notation import locale_of, notation
 from critic_mcp.quantities.spelled import in_words
 
 _DATE_PART = re.compile(r"(?P<number>\d+)(?P<ending>[^\W\d_]{1,2}\b)?|[^\W\d_]+")
-_BEFORE_DATES = ("before_a_day", "before_a_year")
 _CLOCK = re.compile(r"(?P<hour>\d{1,2})(?:(?P<mark>\D{1,3})\d\d)?(?P<rest>\D*)")
 _HALF_OF_DAY = re.compile(r"[ap](?=\.?\s?m)", re.I)
 
 
 def in_authors_style(claim: str, mended: str, language: str) -> str:
+    """The mended claim with each figure written like the one that it replaces, if the two have as many."""
     stated, offered = figures(claim, language), figures(mended, language)
-    matcher = SequenceMatcher(None, [old.text for old in stated], [new.text for new in offered], autojunk=False)
-    for tag, first, last, start, end in reversed(matcher.get_opcodes()):
-        if tag == "replace" and last - first == end - start:
-            for old, new in reversed(list(zip(stated[first:last], offered[start:end], strict=True))):
-                before, written = mended[: new.start], written_like(old, new, language)
-                if written != new.text and _has_day(new) and not _has_day(old):  # Not "on 2021".
-                    on, within = (re.compile(rf"\b{wording(name, language)} $", re.I) for name in _BEFORE_DATES)
-                    if word := on.search(before):
-                        before = before[: word.start()] + "".join(within.findall(claim[: old.start]))
-                mended = before + written + mended[new.end :]
+    for old, new in zip(stated[::-1], offered[::-1], strict=True) if len(stated) == len(offered) else ():
+        before, written = mended[: new.start], _written_like(old, new, language)
+        if written != new.text and _has_day(new) > _has_day(old):  # "On 4 May 2021" must not become "on 2021".
+            authors = "".join(compiled(r"\b<before_a_year> $", language).findall(claim[: old.start]))
+            before = compiled(r"\b<before_a_day> $", language).sub(authors, before)
+        mended = before + written + mended[new.end :]
     return mended
 
 
 def with_figure(claim: str, old: Figure, new: Figure, language: str) -> str:
     """The claim with `new` in the place and the style of its figure `old`."""
-    return claim[: old.start] + written_like(old, new, language) + claim[old.end :]
+    return claim[: old.start] + _written_like(old, new, language) + claim[old.end :]
 
 
-def written_like(old: Figure, new: Figure, language: str) -> str:
+def written_number(figure: Figure, language: str) -> Decimal | None:
+    """The number as it is written, without its scale: 1.2 of "$1.2 million"."""
+    return read_number(figure.digits, notation(language).decimal_mark) if figure.digits else None
+
+
+def loses_a_part(old: Day, new: Day) -> bool:
+    return any(mine and not theirs for mine, theirs in zip(old, new, strict=True))
+
+
+def _written_like(old: Figure, new: Figure, language: str) -> str:
     """`new` in the style of `old`; or as it is, where that style cannot express it."""
     if (old.kind, new.kind) == ("amount", "year") and new.text.isdigit():  # As in "1250 cars".
         new = replace(new, kind="amount")
-    kinds = old.kind, new.kind
-    written = None
-    if kinds == ("amount", "amount") and "range" not in (old.bound, new.bound):
-        written = _amount(old, new, language)
-    elif kinds == ("time", "time") and len(new.times) == 1 and not set(old.times) & set(new.times):
-        written = _time(old, new.times[0], language)
-    elif kinds == ("version", "version"):
-        written = old.text.replace(old.digits, new.digits)
-    elif kinds == ("date", "date") and len(set(old.days)) == len(set(new.days)) == 1:
-        written = _date(old, new.days[0], language)
-    elif kinds == ("year", "date") and old.bound == "exact" and new.days[0].year not in (0, old.value):
-        written = old.text.replace(old.digits, str(new.days[0].year))
-    return written or new.text
+    style = _STYLES.get((old.kind, new.kind)) if old.text != new.text else None
+    return (style and style(old, new, language)) or new.text
+
+
+def _version(old: Figure, new: Figure, language: str) -> str:
+    return old.text.replace(old.digits, new.digits)
+
+
+def _year(old: Figure, new: Figure, language: str) -> str | None:
+    year = new.days[0].year
+    return old.text.replace(old.digits, str(year)) if old.bound == "exact" and year not in (0, old.value) else None
 
 
 def _has_day(figure: Figure) -> bool:
@@ -66,17 +69,16 @@ def _has_day(figure: Figure) -> bool:
 
 
 def _amount(old: Figure, new: Figure, language: str) -> str | None:
-    mark = notation(language).decimal_mark
-    stated, offered = (read_number(figure.digits, mark) if figure.digits else None for figure in (old, new))
+    stated, offered = written_number(old, language), written_number(new, language)
+    if "range" in (old.bound, new.bound):
+        return None
     if old.spelled:
         return _spelled(old, new, language) if offered == new.value else None
-    if not stated:
-        return None
-    # "1 day" and "2 days" differ in more than their digits.
-    same_words = (old.unit, old.per_year) == (new.unit, new.per_year) and _keeps_bound(old, new)
-    if same_words and 1 not in (old.value, new.value) and (number := _in_scale_of(old, stated, new, offered)):
+    if stated and _keeps_words(old, new) and (number := _in_scale_of(old, stated, new, offered)):
         return old.text.replace(old.digits, _digits(number, old, new, language), 1)
-    return new.text.replace(new.digits, _digits(offered, old, new, language), 1) if offered is not None else None
+    if stated and offered is not None:
+        return new.text.replace(new.digits, _digits(offered, old, new, language), 1)
+    return None
 
 
 def _in_scale_of(old: Figure, stated: Decimal, new: Figure, offered: Decimal | None) -> Decimal | None:
@@ -88,26 +90,30 @@ def _in_scale_of(old: Figure, stated: Decimal, new: Figure, offered: Decimal | N
     return number if natural and old.value * new.value > 0 else None
 
 
-def _keeps_bound(old: Figure, new: Figure) -> bool:
-    """Whether the author's "about" or "at least" is true of the new figure too."""
-    return old.bound == new.bound or (new.bound == "exact" and old.bound in ("about", "at_least", "at_most"))
+def _keeps_words(old: Figure, new: Figure) -> bool:
+    """Whether the author's unit and "about" or "at least" suit the new figure too. "1 day" does not suit 2."""
+    keeps_bound = old.bound == new.bound or (new.bound == "exact" and old.bound in ("about", "at_least", "at_most"))
+    return keeps_bound and (old.unit, old.per_year) == (new.unit, new.per_year) and 1 not in (old.value, new.value)
 
 
 def _digits(number: Decimal, old: Figure, new: Figure, language: str) -> str:
-    own_mark = notation(language).decimal_mark
-    stated = read_number(old.digits, own_mark) or Decimal(0)
-    places = -int(stated.as_tuple().exponent)
-    point = old.digits[-places - 1] if places else own_mark
-    groups = re.findall(r"\D", old.digits[: -places - 1] if places else old.digits)
-    if len(groups) > 1 and not re.match(r"\d+\D\d{3}", old.digits):  # Grouped in lakhs, which the source knows best.
+    """The number with the decimal mark and the grouping of `old`."""
+    places = -int((written_number(old, language) or Decimal(0)).as_tuple().exponent)
+    whole = old.digits[: -places - 1] if places else old.digits
+    point = old.digits[len(whole) : len(whole) + 1] or notation(language).decimal_mark
+    if re.match(r"\d+\D\d\d\D", whole):  # Grouped in lakhs, which the source knows best.
         return new.digits or f"{number:f}"
-    # A number below a thousand does not show whether its author groups digits, so the source's choice stands.
-    if not groups and stated < 1000 and re.search(r"\d\D\d{3}", new.digits):
-        groups = [numbers.get_group_symbol(locale_of(language))]
     if old.unit.is_money and places == 2 and number == round(number, 2):
         number = round(number, 2)
-    group = groups[0] if groups and groups[0] != point else ""
+    group = _group_mark(whole, new, language).replace(point, "")
     return f"{number:,f}".translate({ord(","): group, ord("."): point})
+
+
+def _group_mark(whole: str, new: Figure, language: str) -> str:
+    # A number below a thousand does not show whether its author groups digits, so the source's choice stands.
+    if len(whole) < 4 and re.search(r"\d\D\d{3}", new.digits):
+        return numbers.get_group_symbol(locale_of(language))
+    return re.sub(r"\d", "", whole)[:1]
 
 
 def _spelled(old: Figure, new: Figure, language: str) -> str | None:
@@ -118,14 +124,19 @@ def _spelled(old: Figure, new: Figure, language: str) -> str | None:
     return written[0].upper() + written[1:] if old.text[0].isupper() else written
 
 
-def _date(old: Figure, new: Day, language: str) -> str | None:
-    """Each part of the old date is overwritten in its place. None if that loses the difference, or needs a guess."""
-    stated = old.days[0]
-    if any(mine and not theirs for mine, theirs in zip(stated, new, strict=True)):
+def _date(old: Figure, new: Figure, language: str) -> str | None:
+    """None if a date has two readings, or the old one's parts cannot show the difference."""
+    stated, found = old.days[0], new.days[0]
+    if len(set(old.days)) > 1 or len(set(new.days)) > 1 or loses_a_part(stated, found):
         return None
-    if all(mine in (0, theirs) for mine, theirs in zip(stated, new, strict=True)):
-        return old.text if stated == new else None
-    months = notation(language).months
+    if all(mine in (0, theirs) for mine, theirs in zip(stated, found, strict=True)):
+        return old.text if stated == found else None
+    return _overwritten_date(old, found, language)
+
+
+def _overwritten_date(old: Figure, new: Day, language: str) -> str | None:
+    """The old date with each part replaced in its place; None if its order of day and month would be a guess."""
+    stated, months = old.days[0], notation(language).months
     named = any(part[0].lower() in months for part in _DATE_PART.finditer(old.text))
     year_first = re.match(r"\d{4}", old.text)
     day_first = named or (not year_first and int(re.findall(r"\d+", old.text)[0]) == stated.day)
@@ -150,24 +161,37 @@ def _date(old: Figure, new: Day, language: str) -> str | None:
     return _DATE_PART.sub(overwrite, old.text)
 
 
-def _time(old: Figure, seconds: int, language: str) -> str | None:
-    """On the author's clock, of 12 hours or 24."""
-    clock = _CLOCK.fullmatch(old.text)
-    if not clock or seconds % 60:
+def _time(old: Figure, new: Figure, language: str) -> str | None:
+    clock, seconds = _CLOCK.fullmatch(old.text), new.times[0]
+    if not clock or new.times[1:] or seconds in old.times or seconds % 60:
         return None
-    hour, minute = divmod(seconds // 60, 60)
+    written = _on_the_clock(clock, *divmod(seconds // 60, 60), may_be_either_half=len(old.times) > 1)
+    return written if any(seconds in read.times for read in figures(written, language)) else None
+
+
+def _on_the_clock(clock: re.Match[str], hour: int, minute: int, may_be_either_half: bool) -> str:
+    """The time on the author's clock, of 12 hours or 24."""
     rest, half = clock["rest"], _HALF_OF_DAY.search(clock["rest"])
     if half:
         letter = "ap"[hour >= 12]
         rest = rest.replace(half[0], letter.upper() if half[0].isupper() else letter, 1)
-    if half or len(old.times) > 1:
+    if half or may_be_either_half:
         hour = hour % 12 or 12
     minutes = f"{clock['mark'] or ':'}{minute:02}" if minute or clock["mark"] else ""
-    written = f"{hour:0{2 if clock['hour'][0] == '0' else 1}}{minutes}{rest}"
-    return written if any(seconds in read.times for read in figures(written, language)) else None
+    return f"{hour:0{2 if clock['hour'][0] == '0' else 1}}{minutes}{rest}"
 
 
 def _month(written: str, old: int, new: int, language: str) -> str:
     wide, short = (dates.get_month_names(width, locale=locale_of(language)) for width in ("wide", "abbreviated"))
     name = str((wide if written.lower() == wide[old].lower() else short)[new]).rstrip(".")
     return name.upper() if written.isupper() else name.capitalize() if written[0].isupper() else name.lower()
+
+
+_STYLES: dict[tuple[str, str], Callable[[Figure, Figure, str], str | None]] = {
+    ("amount", "amount"): _amount,
+    ("time", "time"): _time,
+    ("version", "version"): _version,
+    ("date", "date"): _date,
+    ("year", "date"): _year,
+}
+"""By the kinds of the old figure and the new."""

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
 
 from critic_mcp.documents.inline import read_inline
 from critic_mcp.documents.records import key_words
 from critic_mcp.evidence.derived import weekdays
-from critic_mcp.evidence.edits.rewrites import Rewrite, denies
-from critic_mcp.evidence.matching import clauses, is_part_of_a_name, owners
+from critic_mcp.evidence.edits.rewrites import Rewrite
+from critic_mcp.evidence.edits.style import loses_a_part, written_number
+from critic_mcp.evidence.matching import clauses, denies, is_part_of_a_name, owners
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import base, detect
 from critic_mcp.languages.tokens import Change, stem, tokens
 from critic_mcp.languages.words import mentions, name_spans, proper_names, terms
 from critic_mcp.quantities.cells import read_header
 from critic_mcp.quantities.compare import holds, missing, rivals, stated_figures
+from critic_mcp.quantities.dates import Day
 from critic_mcp.quantities.figure import Figure
-from critic_mcp.quantities.figures import figures, read_number
+from critic_mcp.quantities.figures import figures
 from critic_mcp.quantities.notation import PLAIN, notation
 from critic_mcp.results import Claim, Span
 
@@ -42,11 +46,10 @@ class Quotes:
         texts = [(read_inline(item.quote)[0], detect(item.quote, language)) for item in claim.evidence]
         refuting = [text for text, item in zip(texts, claim.evidence, strict=True) if item.stance != "context"]
         computed = any(item.kind == "calculation" or item.title.endswith((".py", ".pyi")) for item in claim.evidence)
-        return cls(
-            refuting, texts + [(item.title, language) for item in claim.evidence], computed, claim.score is not None
-        )
+        titles = [(item.title, language) for item in claim.evidence]
+        return cls(refuting, texts + titles, computed, claim.score is not None)
 
-    @property
+    @cached_property
     def words(self) -> str:
         return ". ".join(f"{text}. {key_words(text)}" if _is_row(text) else text for text, _ in self.every)
 
@@ -55,15 +58,26 @@ def is_verified(rewrite: Rewrite, claim: Claim, quotes: Quotes) -> bool:
     """Whether the changes are small and like for like, and the claim's own quotes bear out all of the mended claim."""
     mended, language = rewrite.new.text, rewrite.new.language
     stated, offered = figures(rewrite.old.text, language), figures(mended, language)
-    if not 0 < len(rewrite.changes) <= _MOST_CHANGES or len(stated) != len(offered):
+    if len(stated) != len(offered) or not _has_fitting_words(rewrite, quotes):
         return False
     replaced = {new: old for old, new in zip(stated, offered, strict=True) if old.text != new.text}
-    return (
-        all(_is_small(rewrite, change) and _has_like_words(rewrite, change, quotes) for change in rewrite.changes)
-        and all(_is_same_kind(old, new, quotes, language) for new, old in replaced.items())
-        and all(_sources_of(figure, quotes.every, language) for figure in stated_figures(mended, language))
-        and (quotes.computed or _is_borne_out(mended, language, claim.subject or "", replaced, quotes))
+    return _has_fitting_figures(mended, language, replaced, quotes) and (
+        quotes.computed or _is_borne_out(mended, language, claim.subject or "", replaced, quotes)
     )
+
+
+def _has_fitting_words(rewrite: Rewrite, quotes: Quotes) -> bool:
+    return 0 < len(rewrite.changes) <= _MOST_CHANGES and all(
+        _is_small(rewrite, change)
+        and _name_has_its_role(rewrite, change, quotes)
+        and _has_like_words(rewrite, change, quotes)
+        for change in rewrite.changes
+    )
+
+
+def _has_fitting_figures(mended: str, language: str, replaced: dict[Figure, Figure], quotes: Quotes) -> bool:
+    is_quoted = all(_sources_of(figure, quotes.every, language) for figure in stated_figures(mended, language))
+    return is_quoted and all(_is_same_kind(old, new, quotes, language) for new, old in replaced.items())
 
 
 def _is_borne_out(mended: str, language: str, subject: str, new: Collection[Figure], quotes: Quotes) -> bool:
@@ -87,8 +101,6 @@ def _has_like_words(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool:
     """Whether the new words, figures apart, are in the quotes and of the sort that they replace."""
     language = rewrite.new.language
     removed, added = rewrite.old.words_at(change.old), rewrite.new.words_at(change.new)
-    if not _name_has_its_role(rewrite, change, quotes):
-        return False
     known = set(map(stem, tokens(quotes.words)))
     if denies(added, language) != denies(removed, language):
         return set(terms(cue("negation", language).sub(" ", added), language)) <= known | set(terms(removed, language))
@@ -101,19 +113,23 @@ def _is_same_kind(old: Figure, new: Figure, quotes: Quotes, language: str) -> bo
     """Whether `new` can stand for `old`: a date for a date, a length for a length, and not the same in thousands."""
     if old.bound != new.bound or not _sources_of(new, quotes.refuting, language):
         return False
-    if old.value and new.value / old.value in (10**3, 10**6) and not missing([old], quotes.refuting[:1]):
-        return False
-    if _drops_a_part(old, new) or (not quotes.computed and _drops_a_scale(old, new, quotes, language)):
-        return False
-    bare = all(figure.unit == PLAIN and figure.kind in ("amount", "year") for figure in (old, new))
+    return _measure_alike(old, new) and not (_drops_a_part(old, new) or _mistakes_a_scale(old, new, quotes, language))
+
+
+def _measure_alike(old: Figure, new: Figure) -> bool:
+    bare = old.unit == new.unit == PLAIN and {old.kind, new.kind} <= {"amount", "year"}
     return rivals(new, old) or (bare and old.value != new.value) or old.kind == new.kind == "identifier"
 
 
 def _drops_a_part(old: Figure, new: Figure) -> bool:
     """Whether a date would lose its year, month or day."""
-    return any(
-        mine and not theirs for day in old.days[:1] for mine, theirs in zip(day, (*new.days, (0, 0, 0))[0], strict=True)
-    )
+    return bool(old.days) and loses_a_part(old.days[0], new.days[0] if new.days else Day(0, 0, 0))
+
+
+def _mistakes_a_scale(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
+    if old.value and new.value / old.value in (10**3, 10**6) and not missing([old], quotes.refuting[:1]):
+        return True
+    return not quotes.computed and _drops_a_scale(old, new, quotes, language)
 
 
 def _drops_a_scale(old: Figure, new: Figure, quotes: Quotes, language: str) -> bool:
@@ -135,17 +151,12 @@ def _is_row(quote: str) -> bool:
 
 def _sources_of(figure: Figure, texts: Sequence[tuple[str, str]], language: str) -> list[tuple[str, str]]:
     """The texts that hold the figure. In a row, a bare number does: its unit and scale stand in a header or a key."""
-    number = (
-        read_number(figure.digits, notation(language).decimal_mark)
-        if figure.kind == "amount" and figure.digits
-        else None
-    )
-    return [
-        (text, own)
-        for text, own in texts
-        if not missing([figure], [(text, own)])
-        or (_is_row(text) and any(f.unit == PLAIN and f.value in (number, figure.value) for f in figures(text, own)))
-    ]
+    number = written_number(figure, language) if figure.kind == "amount" else None
+    return [text for text in texts if not missing([figure], [text]) or _bare_numbers(*text) & {number, figure.value}]
+
+
+def _bare_numbers(quote: str, language: str) -> set[Decimal]:
+    return {found.value for found in figures(quote, language) if found.unit == PLAIN} if _is_row(quote) else set()
 
 
 def _has_the_same_frame(mended: str, language: str, quotes: Quotes) -> bool:
@@ -165,23 +176,21 @@ def _is_about_the_same(mended: str, language: str, subject: str, figure: Figure,
         # What misleads the local judge is a sentence that names both.
         if are_two_things(mine, theirs, language) and (not quotes.read_again or mentions(text, mine)):
             return False
-        return not is_new or (
-            found.unit.dimension == figure.unit.dimension
-            and is_part_of_a_name(text, found, language) <= is_part_of_a_name(mended, figure, language)
-            and (
-                quotes.read_again
-                or _has_the_same_neighbours(
-                    mended, (figure.start, figure.end), text, (found.start, found.end), quotes, language
-                )
-            )
-        )
+        return not is_new or _has_the_same_role(mended, figure, text, found, quotes, language)
 
     for text, own in _sources_of(figure, quotes.refuting if is_new else quotes.every, language):
         holding = [found for found in figures(text, own) if holds(found, figure)]
-        # The words of a row, or of another language, cannot be set beside the claim's.
-        if not holding or _is_row(text) or base(own) != base(language) or any(fits(text, found) for found in holding):
+        if not holding or not _is_comparable(text, own, language) or any(fits(text, found) for found in holding):
             return True
     return False
+
+
+def _has_the_same_role(mended: str, new: Figure, text: str, found: Figure, quotes: Quotes, language: str) -> bool:
+    is_a_label = is_part_of_a_name(text, found, language) > is_part_of_a_name(mended, new, language)
+    if is_a_label or found.unit.dimension != new.unit.dimension:
+        return False
+    mine, theirs = (new.start, new.end), (found.start, found.end)
+    return quotes.read_again or _has_the_same_neighbours(mended, mine, text, theirs, quotes, language)
 
 
 def are_two_things(mine: str, theirs: str, language: str) -> bool:
@@ -197,16 +206,19 @@ def _has_the_same_neighbours(mended: str, new: Span, text: str, found: Span, quo
     That is let pass where the quotes have the claim's word too, unless it stands so beside another figure or name.
     """
     known, own = set(terms(quotes.words, language)), set(terms(mended, language))
-    spans = [*name_spans(text, language), *((other.start, other.end) for other in figures(text, language))]
-    others = [_beside(text, span, language) for span in spans if span[1] <= found[0] or found[1] <= span[0]]
-    for side, (word, other) in enumerate(
-        zip(_beside(mended, new, language), _beside(text, found, language), strict=True)
-    ):
+    besides = zip(_beside(mended, new, language), _beside(text, found, language), strict=True)
+    for side, (word, other) in enumerate(besides):
         is_unknown = word not in known and other not in own
-        if word and other not in ("", word) and (is_unknown or any(near[side] == word for near in others)):
+        if word and other not in ("", word) and (is_unknown or word in _beside_others(text, found, side, language)):
             return False
     mine, theirs = clauses(mended[: new[0]], language)[-1], clauses(text[: found[0]], language)[-1]
     return denies(mine, language) == denies(theirs, language)
+
+
+def _beside_others(text: str, own: Span, side: int, language: str) -> list[str]:
+    """The terms on one side of the text's other names and figures."""
+    spans = [*name_spans(text, language), *((other.start, other.end) for other in figures(text, language))]
+    return [_beside(text, span, language)[side] for span in spans if span[1] <= own[0] or own[1] <= span[0]]
 
 
 def _beside(text: str, span: Span, language: str) -> tuple[str, str]:
@@ -222,14 +234,22 @@ def _name_has_its_role(rewrite: Rewrite, change: Change, quotes: Quotes) -> bool
         return True
     if mended.count(name) > max(1, rewrite.old.text.count(name)):
         return False
-    own = rewrite.new.tokens[change.new[0]].start, rewrite.new.tokens[change.new[-1]].end
     fits = [
-        _has_the_same_neighbours(mended, own, text, found.span(), quotes, language)
-        for text, spoken in quotes.refuting
-        if base(spoken) == base(language) and not (_is_row(text) or quotes.read_again or quotes.computed)
+        _has_the_same_neighbours(mended, rewrite.new.span(change.new), text, found.span(), quotes, language)
+        for text in _prose_to_compare(quotes, language)
         for found in re.finditer(re.escape(name), text)
     ]
     return any(fits) or not fits
+
+
+def _prose_to_compare(quotes: Quotes, language: str) -> list[str]:
+    prose = [text for text, own in quotes.refuting if _is_comparable(text, own, language)]
+    return [] if quotes.read_again or quotes.computed else prose
+
+
+def _is_comparable(quote: str, own_language: str, language: str) -> bool:
+    """The words of a row, or of another language, cannot be set beside the claim's."""
+    return not _is_row(quote) and base(own_language) == base(language)
 
 
 def _is_all_in_quotes(mended: str, language: str, quotes: Quotes) -> bool:
@@ -237,8 +257,6 @@ def _is_all_in_quotes(mended: str, language: str, quotes: Quotes) -> bool:
     if any(base(own) != base(language) for _, own in quotes.refuting):
         return True
     known = set(terms(quotes.words, language))
-    parts = [terms(clause, language) for clause in clauses(mended, language)]
-    named = all(
-        mentions(quotes.words, name) for name in proper_names(mended, language) if not sort_of(name, language)[1]
-    )
-    return named and all(known.intersection(clause) for clause in parts if clause)
+    parts = filter(None, (terms(clause, language) for clause in clauses(mended, language)))
+    named = (name for name in proper_names(mended, language) if name.lower() not in notation(language).months)
+    return all(mentions(quotes.words, name) for name in named) and all(map(known.intersection, parts))

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from critic_mcp.documents.model import Span
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.words import proper_names, terms
+from critic_mcp.languages.words import name_spans, proper_names, terms
 from critic_mcp.quantities.notation import notation
 from critic_mcp.questions.grammar import trimmed
 from critic_mcp.questions.kinds import FIGURES, could_answer, figures_of, fitting_figures
-from critic_mcp.reasoners.local.answers.excerpts import excerpt
-from critic_mcp.reasoners.local.answers.models import Models
+from critic_mcp.reasoners.local.answers.models import Models, excerpt
 from critic_mcp.reasoners.local.answers.question import Question
 
+_NAMES = ("person", "place")
 Cut = tuple[str, Passage, float]
 """An answer, its passage, and the logits by which the extractive model prefers it to no answer."""
 
@@ -23,7 +24,7 @@ def by_model(question: Question, shown: list[Passage], models: Models) -> Iterat
     for margin, start, end in models.guesses(question.text, text) if models.guesses else ():
         last, passage = next(pair for pair in ends if start < pair[0])
         words = _whole(question, _tidied(text[start:end]), passage)
-        is_vague = question.kind in ("person", "place") and words.islower() and margin < 5
+        is_vague = question.kind in _NAMES and words.islower() and margin < 5
         if end <= last and not is_vague and _is_of_the_kind(question, words, passage.language):
             yield words, passage, margin
 
@@ -42,11 +43,12 @@ def by_rule(question: Question, passage: Passage) -> list[str]:
 
 def _is_of_the_kind(question: Question, words: str, language: str) -> bool:
     own = set(terms(words, language))
-    if question.kind in ("person", "place"):
-        is_a_date = figures_of("date", words, language) or words.lower() in notation(language).months
-        is_asked_about = any(len(name) > 1 and name <= own for name in question.names)
-        return not (own <= question.given or words.isdigit() or is_a_date or is_asked_about)
-    return not own <= question.given and could_answer(question.text, words, language)
+    if own <= question.given:
+        return False
+    if question.kind not in _NAMES:
+        return could_answer(question.text, words, language)
+    is_a_date = figures_of("date", words, language) or words.lower().rstrip(" 0123456789") in notation(language).months
+    return not (words.isdigit() or is_a_date or any(len(name) > 1 and name <= own for name in question.names))
 
 
 def _tidied(words: str) -> str:
@@ -57,14 +59,24 @@ def _tidied(words: str) -> str:
 
 
 def _whole(question: Question, words: str, passage: Passage) -> str:
-    """The words, with the rest of a figure that they cut: "310" is no answer without its "metres"."""
-    start = passage.text.find(words)
-    if question.kind not in FIGURES or start < 0:
-        return trimmed(words, passage.language) if question.kind in ("person", "place") else words
+    """The words, with the rest of a figure or a name that they cut: "310" is no answer without its "metres"."""
+    words = trimmed(words, passage.language) if question.kind in _NAMES else words
+    if (start := passage.text.find(words)) < 0:
+        return words
     end = start + len(words)
-    for figure in figures_of(question.kind, passage.text, passage.language):
-        if figure.start < end and start < figure.end:
-            start, end = min(start, figure.start), max(end, figure.end)
-    counted = re.match(r"(?: [A-Z]\w*)* \w+", passage.text[end:])
-    asked = counted and question.kind == "amount" and question.terms.intersection(terms(counted[0], passage.language))
-    return passage.text[start:end] + (counted[0] if counted and asked else "")
+    for first, last in _uncuttable(question, passage):
+        if first < end and start < last:
+            start, end = min(start, first), max(end, last)
+    return passage.text[start:end] + _noun_asked_for(question, passage.text[end:])
+
+
+def _uncuttable(question: Question, passage: Passage) -> list[Span]:
+    if question.kind in FIGURES:
+        return [(figure.start, figure.end) for figure in figures_of(question.kind, passage.text, passage.language)]
+    return name_spans(passage.text, passage.language) if question.kind == "person" else []
+
+
+def _noun_asked_for(question: Question, rest: str) -> str:
+    """The " steps" after "212", in reply to "how many steps"."""
+    noun = re.match(r"(?: [A-Z]\w*)* \w+", rest) if question.kind == "amount" else None
+    return noun[0] if noun and question.terms.intersection(terms(noun[0], question.language)) else ""

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
@@ -32,17 +34,11 @@ def explore(case: Case, models: Models) -> Judgement:
     confidence = math.prod(step.confidence for step in steps)
     sure = confidence >= SURE
     moves = _next_moves(question, pages, case, quotes[0] if sure else None)
-    best = [page.passages[0] for page in pages[:2] + first_pages[:3] + _linked(first_pages) + first_pages[:12]]
+    best = [page.passages[0] for page in pages[:2] + first_pages[:12]]
     supports, answer = (quotes, steps[-1].answer) if sure else ([], "")
     return Judgement(
         supports, related=quotes + best, answer=answer, score=confidence, moves=moves, tentative=bool(moves)
     )
-
-
-def _linked(pages: list[Page]) -> list[Page]:
-    """The pages whose titles the best two mention. The next hop is often on one of them."""
-    said = terms_of(passage for page in pages[:2] for passage in page.passages[:6])
-    return [page for page in pages if said.issuperset(terms(page.source.title.partition(" (")[0]))][:6]
 
 
 def _hops(question: Question, pages: list[Page], shelf: Shelf) -> tuple[Question, list[Found]]:
@@ -51,7 +47,7 @@ def _hops(question: Question, pages: list[Page], shelf: Shelf) -> tuple[Question
     while len(steps) < _MOST_HOPS and (hop := first_hop(question.text, question.language, titles)):
         inner = question.reworded(hop.question)
         if (found := look_up(inner, shelf.ranked(inner), shelf)).confidence < _WORTH_FOLLOWING:
-            if not steps and question.share(terms_of(pages[0].passages[:1])) == 1:
+            if not steps and inner.terms <= terms_of(pages[0].passages[:1]):
                 break  # A passage uses the description itself, so the name is not needed.
             return inner, [*steps, found]
         steps.append(found)
@@ -66,11 +62,8 @@ def _next_moves(question: Question, pages: list[Page], case: Case, answering: Pa
     if answering and not answering.text.endswith(("...", "…")):
         # A snippet of a price list shows one plan at most.
         return [] if question.is_at_home(answering.source) and question.kind != "price" else _reads(at_home[:1], case)
-    reads = _reads(at_home[:2] or pages[:2], case)
     # A product's own site has the answer or nobody has, and its other names are those of features, not leads.
-    return (
-        reads if at_home else reads + _searches(question, pages, case)[: 1 if pages[0].is_own or case.tried[1:] else 2]
-    )
+    return _reads(at_home[:2], case) if at_home else _reads(pages[:2], case) + _searches(question, pages, case)
 
 
 def _reads(pages: list[Page], case: Case) -> list[Move]:
@@ -79,16 +72,17 @@ def _reads(pages: list[Page], case: Case) -> list[Move]:
 
 
 def _searches(question: Question, pages: list[Page], case: Case) -> list[Move]:
-    """The searches not yet tried: the question's key words, then each name that the best passages add."""
+    tried = [set(terms(query, question.language)) for query in case.tried]
+    new = [query for query in _queries(question, pages) if set(terms(query, question.language)) not in tried]
+    return [Move(action="search", input=query) for query in new[: 1 if pages[0].is_own or case.tried[1:] else 2]]
+
+
+def _queries(question: Question, pages: list[Page]) -> Iterator[str]:
+    """The question's key words, then each name that the best passages add."""
     language = question.language
     words = [word.text for word in words_in(question.text) if content_words(word.text, language)]
-    names = [
-        name
-        for page in pages[:2]
-        for name in proper_names(page.passages[0].text, language)
-        if name.lower() not in notation(language).months and question.given.isdisjoint(terms(name, language))
-    ]
-    tried = [set(terms(query, language)) for query in case.tried]
+    yield " ".join(words)
     lacking = [word for word in words if pages[0].passages[0].terms.isdisjoint(terms(word, language))]
-    queries = [" ".join(words), *(" ".join([name, *lacking[:2]]) for name in names)]
-    return [Move(action="search", input=query) for query in queries if set(terms(query, language)) not in tried]
+    for name in chain(*(proper_names(page.passages[0].text, language) for page in pages[:2])):
+        if name.lower() not in notation(language).months and question.given.isdisjoint(terms(name, language)):
+            yield " ".join([name, *lacking[:2]])

@@ -6,15 +6,14 @@ from itertools import accumulate, islice
 
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.phrases import say
-from critic_mcp.languages.words import mentions
+from critic_mcp.languages.words import mentions, names
 from critic_mcp.questions import statements
-from critic_mcp.questions.kinds import is_question
+from critic_mcp.questions.kinds import is_question, worded
 from critic_mcp.questions.subjects import options
 from critic_mcp.reasoners.local.answers.cutting import by_model, by_rule
 from critic_mcp.reasoners.local.answers.pages import Page, Shelf
 from critic_mcp.reasoners.local.answers.question import Found, Question, Quotes, terms_of
-from critic_mcp.reasoners.local.answers.rows import from_rows, is_fragment, listed_price
+from critic_mcp.reasoners.local.answers.rows import is_fragment
 
 _WORDS_A_PAGE = 100
 _ENOUGH = 0.9
@@ -42,9 +41,9 @@ def against_premise(question: Question, pages: list[Page], shelf: Shelf) -> list
 
 def _answers(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:
     """Answers from price lists, from rows, and from prose."""
-    texts = sorted(shelf.texts, key=lambda text: not question.is_at_home(text[0].source))
-    yield from (listed_price(question, text, shelf.labels) for text in texts if question.kind == "price")
-    yield from (from_rows(question, page.passages, shelf.rows, shelf.labels) for page in pages[:3])
+    if question.kind == "price":
+        yield from shelf.layout.prices(question)
+    yield from (shelf.layout.answer(question, page.passages) for page in pages[:3])
     reads = shelf.models.guesses and is_question(question.text, question.language)
     yield from (_read if reads else _cut_by_rule)(question, pages, shelf)
 
@@ -71,7 +70,7 @@ def _cut_by_rule(question: Question, pages: list[Page], shelf: Shelf) -> Iterato
 
 def _weighed(question: Question, answer: str, quotes: Quotes, shelf: Shelf, margin: float = _PLAIN) -> Found:
     """The answer, as sure as its quotes entail it, less the extractive model's doubt."""
-    if margin < _HOPELESS or not question.is_named_in(terms_of(quotes)) or not shelf.rows.keys().isdisjoint(quotes):
+    if margin < _HOPELESS or not question.is_named_in(terms_of(quotes)) or shelf.layout.rows.keys() & quotes:
         return Found(0, answer, quotes)
     has_every_word = question.share(terms_of(quotes[:1])) == 1
     if not answer or (has_every_word and margin > _PLAIN):
@@ -90,12 +89,19 @@ def _stretch(page: Page, words: int, shelf: Shelf) -> list[Passage]:
 
 
 def _chain(question: Question, quotes: Quotes, shown: list[Passage]) -> Quotes:
-    """The answer's passages, and up to two more that have other words of the question."""
+    """The answer's passages, and up to two more that are linked to them and have other words of the question."""
     for _ in range(2):
-        best = max(shown, key=lambda passage: question.share(terms_of([*quotes, passage])))
+        linked = (passage for passage in shown if any(_are_linked(passage, quote) for quote in quotes))
+        best = max(linked, key=lambda passage: question.share(terms_of([*quotes, passage])), default=quotes[0])
         if question.share(terms_of([*quotes, best])) > question.share(terms_of(quotes)):
             quotes = (*quotes, best)
     return quotes
+
+
+def _are_linked(one: Passage, other: Passage) -> bool:
+    """Whether they share a page or a name. Given two about unrelated things, a model takes them to be about one."""
+    shared = set(names(one.surroundings, one.language)) & set(names(other.surroundings, other.language))
+    return one.source.place == other.source.place or bool(shared)
 
 
 def _yes_or_no(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:
@@ -104,9 +110,9 @@ def _yes_or_no(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[
         said = terms_of(quotes)
         if question.is_named_in(said) and question.share(said) >= 0.6:
             view = shelf.infer(quotes, claim)
-            yield Found(view.entailment, say(question.language, "answer_yes"), quotes)
+            yield Found(view.entailment, worded(True, question.language), quotes)
             # Models take "the source is silent" for "no", so a no must be about all that was asked.
-            yield Found(view.contradiction * question.share(said) ** 2, say(question.language, "answer_no"), quotes)
+            yield Found(view.contradiction * question.share(said) ** 2, worded(False, question.language), quotes)
 
 
 def _choose(question: Question, offered: list[str], pages: list[Page], shelf: Shelf) -> Found:

@@ -1,9 +1,11 @@
 """What the local reasoner can ask its models about a question. Each call blocks, and each remembers its answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from itertools import product
 from typing import TYPE_CHECKING
+
+from critic_mcp.evidence.passages import Passage
 
 if TYPE_CHECKING:
     from critic_mcp.reasoners.local.encoder import CrossEncoder
@@ -31,3 +33,15 @@ def _guesses(reader: "CrossEncoder", question: str, text: str) -> list[tuple[flo
     nothing, words = float(logits[0].sum()), pair.words
     found = ((starts[a] + ends[b] - nothing, words[a][0], words[b][1]) for a, b in edges if 0 <= b - a < _MOST_WORDS)
     return sorted(found, reverse=True)
+
+
+def excerpt(passages: Iterable[Passage]) -> tuple[str, list[tuple[int, Passage]]]:
+    """The passages in reading order, each under its title and headings, and where in that text each one ends."""
+    text, ends, setting = "", [], ""
+    for passage in sorted(set(passages), key=lambda passage: (passage.source.id, passage.place)):
+        # The title of a file or of a document given inline is often a mere name, which tells a model nothing.
+        own = (passage.heading if passage.source.file else passage.setting)[:200]
+        label = f"{own.rstrip(':')}: " if own not in ("", setting) and not passage.text.startswith(own) else ""
+        text, setting = f"{text} {label}{passage.text}".lstrip(), own
+        ends.append((len(text), passage))
+    return text, ends

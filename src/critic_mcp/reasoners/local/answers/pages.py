@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.languages.words import terms
 from critic_mcp.ports import Case
-from critic_mcp.reasoners.local.answers.excerpts import excerpt
-from critic_mcp.reasoners.local.answers.models import Models
+from critic_mcp.reasoners.local.answers.models import Models, excerpt
 from critic_mcp.reasoners.local.answers.question import Question, terms_of
-from critic_mcp.reasoners.local.answers.rows import plan_labels
+from critic_mcp.reasoners.local.answers.rows import Layout
 
 if TYPE_CHECKING:
     from critic_mcp.reasoners.local.scorer import Inference
@@ -36,21 +35,17 @@ class Shelf:
 
     def __init__(self, case: Case, models: Models) -> None:
         self.models, self._page = models, case.page
-        sources = {passage.source.id: passage.source for passage in case.passages if passage.source.kind != "snippet"}
-        self.texts = [case.page(source)[:_LONGEST_PAGE] for source in sources.values()]
-        self.labels = {line: label for text in self.texts for line, label in plan_labels(text).items()}
-        self.rows = {p: p.cell.subject for p in chain(case.passages, *self.texts) if p.cell} | {
-            p: label.text for p, label in self.labels.items()
-        }
-        """For each cell of a table and each line of a price list, the name of its row or plan."""
-        read = {source.place for source in sources.values()}
-        kept = (p for p in case.passages if p.source.id in sources or p.source.place not in read)
-        self.passages = list(dict.fromkeys(chain(kept, *self.texts)))
+        read = {passage.source.id: passage.source for passage in case.passages if passage.source.kind != "snippet"}
+        texts = [case.page(source)[:_LONGEST_PAGE] for source in read.values()]
+        places = {source.place for source in read.values()}
+        kept = (p for p in case.passages if p.source.id in read or p.source.place not in places)
+        self.passages = list(dict.fromkeys(chain(kept, *texts)))
+        self.layout = Layout(texts, self.passages)
 
     def card(self, passage: Passage) -> tuple[Passage, ...]:
         """The passage, after the name of its plan or the question that it replies to, if it has either."""
         above = self._page(passage.source)[max(0, passage.place - 1) : passage.place]
-        lead = self.labels.get(passage) or next((line for line in above if line.text.endswith("?")), passage)
+        lead = self.layout.labels.get(passage) or next((line for line in above if line.text.endswith("?")), passage)
         return tuple(dict.fromkeys((lead, passage)))
 
     def infer(self, quotes: Sequence[Passage], claim: str) -> "Inference":
@@ -63,7 +58,7 @@ class Shelf:
             passage: question.share(terms_of(self.card(passage)))
             + question.share(passage.terms) / 2
             + _likeness(question, passage.source)
-            for passage in self._without_other_rows(question)
+            for passage in self.layout.without_other_rows(question, self.passages)
         }
         best = sorted(fit, key=fit.__getitem__, reverse=True)
         scores = {passage: fit[passage] - 14 for passage in best}
@@ -71,16 +66,13 @@ class Shelf:
         grouped: dict[str, list[Passage]] = defaultdict(list)
         for passage in sorted(scores, key=scores.__getitem__, reverse=True):
             grouped[passage.source.place].append(passage)
-        pages = []
-        for found in grouped.values():
-            likeness = _likeness(question, found[0].source)
-            pages.append(Page(scores[found[0]] + 8 * likeness, found[0].source, found, likeness > 0))
+        pages = [_page_of(question, found, scores[found[0]]) for found in grouped.values()]
         return sorted(pages, key=lambda page: -page.rank)
 
-    def _without_other_rows(self, question: Question) -> list[Passage]:
-        """The passages; where the question names a plan or a table's row, without the others, which models mix up."""
-        named = {row for row in set(self.rows.values()) if question.has(row)}
-        return [p for p in self.passages if not named or p not in self.rows or self.rows[p] in named]
+
+def _page_of(question: Question, passages: list[Passage], best_score: float) -> Page:
+    likeness = _likeness(question, passages[0].source)
+    return Page(best_score + 8 * likeness, passages[0].source, passages, likeness > 0)
 
 
 def _likeness(question: Question, source: Source) -> float:
