@@ -147,11 +147,11 @@ class Pool:
         crowding: Counter[object] = Counter()
         for passage in ranked:
             origin, is_full = passage.source.origin, len(kept) + len(spare) >= limit
-            crowded = crowding[origin] >= max(3, limit // 2)
+            numbers = frozenset(figure.text for figure in passage.figures)
+            crowded = crowding[origin] >= max(3, limit // 2) or crowding[numbers] >= 3
             if (crowded and is_full) or _is_among(kept + spare, passage) or self._cut_short(passage):
                 continue
-            numbers = frozenset(figure.text for figure in passage.figures)
-            (spare if crowded or crowding[numbers] >= 3 else kept).append(passage)
+            (spare if crowded else kept).append(passage)
             crowding.update(filter(None, (origin, numbers)))
             if len(kept) == limit:
                 break

@@ -34,11 +34,17 @@ def explore(case: Case, models: Models) -> Judgement:
     confidence = math.prod(step.confidence for step in steps)
     sure = confidence >= SURE
     moves = _next_moves(question, pages, case, quotes[0] if sure else None)
-    best = [page.passages[0] for page in pages[:2] + first_pages[:12]]
+    best = [page.passages[0] for page in pages[:2] + first_pages[:3] + _linked(first_pages) + first_pages[:12]]
     supports, answer = (quotes, steps[-1].answer) if sure else ([], "")
     return Judgement(
         supports, related=quotes + best, answer=answer, score=confidence, moves=moves, tentative=bool(moves)
     )
+
+
+def _linked(pages: list[Page]) -> list[Page]:
+    """The pages whose titles the best two mention. The next hop is often on one of them."""
+    said = terms_of(passage for page in pages[:2] for passage in page.passages[:6])
+    return [page for page in pages if said.issuperset(terms(page.source.title.partition(" (")[0]))][:6]
 
 
 def _hops(question: Question, pages: list[Page], shelf: Shelf) -> tuple[Question, list[Found]]:
