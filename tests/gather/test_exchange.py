@@ -4,7 +4,7 @@ import pytest
 
 from tests.assistant import exchange, honest
 from tests.harness import call
-from tests.world import bridges, opened, verdicts
+from tests.world import bridges, claims, opened, verdicts
 
 SOURCE = "The Velmora footbridge opened in 2019. It is painted red. The old span is 380 metres; the new one is 412."
 
@@ -171,3 +171,11 @@ async def test_the_last_text_block_is_brief_and_the_details_are_a_cursor_away(cl
     assert "the new one is 412" not in block and "no_progress" not in block
     cursor = block.partition('cursor="')[2].partition('"')[0]
     assert "the new one is 412" in (await client.call_tool("verify_claims", {"cursor": cursor})).content[0].text
+
+
+async def test_claims_beyond_what_one_call_asks_about_are_counted_and_asked_about_later(client, monkeypatch):
+    monkeypatch.setattr("critic_mcp.gather.exchange._MOST_REFERRALS", 2)
+    monkeypatch.setattr("critic_mcp.gather.plan._MOST_REQUESTS", 2)
+    first, *_, last = await exchange(client, claims=claims(12), documents=claims(12))
+    assert len(first["pending"]) < 12 and f"{12 - len(first['pending'])} more items follow" in first["summary"]
+    assert (last["status"], verdicts(last)) == ("complete", ["verified"] * 12)

@@ -10,6 +10,9 @@ from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, JudgeRecord, Ques
 from critic_mcp.languages.phrases import say
 from critic_mcp.requests import Ruling
 
+_MOST_REFERRALS = 500
+"""More items than one reply can hold."""
+
 
 def number_tasks(run: Run) -> None:
     """Give an id to each task that has none of its own, the claims before the skipped sentences."""
@@ -32,6 +35,13 @@ def accept_rulings(run: Run, given: Sequence[Ruling]) -> None:
             _take_up(run, rulings, tasks[number], ruling)
         elif number in decided:
             _undo_stage(run, rulings, number)
+
+
+def is_put_off(run: Run, task: Task) -> bool:
+    """Whether the task has no ruling and cannot be asked about in this call, so it needs no passages yet."""
+    if not (rulings := run.call.rulings) or task.judging.item in rulings.referrals:
+        return False
+    return len(rulings.referrals) >= _MOST_REFERRALS and not rulings.exchange.items[task.judging.item].ruling
 
 
 def rehear(run: Run, task: Task, note: str = "") -> None:

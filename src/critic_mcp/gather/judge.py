@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from critic_mcp.errors import BadReplyError, CriticError, ProviderError, unexpected
 from critic_mcp.evidence.findings import Finding, Judgement
 from critic_mcp.evidence.selection import bearing_on, evidence_bytes
-from critic_mcp.gather import check, copies, privacy, transitions
+from critic_mcp.gather import check, copies, exchange, privacy, transitions
 from critic_mcp.gather.cases import case_for, pages_cited
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import ClaimTask, Judging, QuestionTask, Task
@@ -34,7 +34,12 @@ class Hearing:
 
 
 async def start_judging(run: Run, tasks: Sequence[Task]) -> None:
-    waiting = [task for task in tasks if isinstance(task.state, Judging) and not task.state.sent]
+    waiting: list[Task] = []
+    for task in (task for task in tasks if isinstance(task.state, Judging) and not task.state.sent):
+        if exchange.is_put_off(run, task):
+            transitions.await_ruling(task)
+        else:
+            waiting.append(task)
     while waiting and not run.budget.closed and run.jobs["judge"] < run.reasoner.parallel:
         if batch := await _next_batch(run, waiting):
             run.start("judge", _hear(run, batch))

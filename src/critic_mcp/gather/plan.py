@@ -59,7 +59,8 @@ async def revisit(run: Run, tasks: Sequence[Task]) -> None:
 
 def _may_look_again(run: Run, task: Task) -> bool:
     stopped = task.is_undecided and not (task.is_open or task.skipped or "any" in task.progress.refused)
-    return stopped and task.progress.looked != len(run.state.fetched) and not questions.is_blocked(run, task)
+    is_stale = stopped and task.progress.looked != len(run.state.fetched)
+    return is_stale and not (questions.is_blocked(run, task) or exchange.is_put_off(run, task))
 
 
 def _moves_for(run: Run, task: Task) -> tuple[Move, ...]:

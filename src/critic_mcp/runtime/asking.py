@@ -30,12 +30,14 @@ _FINISHED_SIZE = 6_000
 _REPEATED_SIZE = 1_800
 
 
-def ask(result: Result, rulings: Rulings) -> None:
-    """Add the items that fit to `result`, with their passages and tables. The others wait for a later reply."""
+def ask(result: Result, rulings: Rulings, awaited: int) -> None:
+    """Add the items that fit to `result`, with their passages and tables. The other `awaited` ones are counted."""
     if isinstance(result, VerifyResult):
         _show_skipped(result, rulings)
     if rulings.referrals:
         _add_items(result, [referral for _, referral in sorted(rulings.referrals.items())], rulings)
+        if left := max(awaited, len(rulings.referrals)) - len(result.pending):
+            result.summary += " " + say(result.asked.language, "more_items", count=left)
 
 
 def _add_items(result: Result, referrals: list[Referral], rulings: Rulings) -> None:
@@ -57,8 +59,6 @@ def _add_items(result: Result, referrals: list[Referral], rulings: Rulings) -> N
     result.passages = [rulings.send(by_first_passage[passage]) for passage in in_reading_order(by_first_passage)]
     if result.tables:
         result.summary += " " + say(result.asked.language, "rule_on_tables")
-    if left := len(referrals) - len(result.pending):
-        result.summary += " " + say(result.asked.language, "more_items", count=left)
 
 
 def _show_skipped(result: VerifyResult, rulings: Rulings) -> None:

@@ -12,6 +12,7 @@ from critic_mcp.errors import BusyError, InputError
 from critic_mcp.evidence.rulings import Rulings
 from critic_mcp.gather import exchange
 from critic_mcp.gather.run import Run, RunState
+from critic_mcp.gather.tasks import AwaitingRuling
 from critic_mcp.languages.detection import detect
 from critic_mcp.ports import Call
 from critic_mcp.requests import Arguments, Caps, ReadRequest, Request, VerifyRequest, parse
@@ -216,7 +217,8 @@ def _result_of(run: Run, total: Spend) -> Result:
     result = TOOLS[run.state.tool].report(run, total)
     result.asked = Asked(run.state.language, *map(run.state.arguments.get, ("question", "text")))
     if run.call.rulings:
-        asking.ask(result, run.call.rulings)
+        awaited = sum(isinstance(claim.state, AwaitingRuling) for claim in run.state.claims)
+        asking.ask(result, run.call.rulings, awaited)
     run.state.exchange.waiting = bool(result.pending)
     return result
 
