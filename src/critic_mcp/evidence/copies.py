@@ -13,8 +13,9 @@ _RUN = 4
 _Words = tuple[str, ...]
 
 
-def _runs(words: Sequence[str]) -> list[int]:
-    return list(map(hash, zip(*(words[place:] for place in range(_RUN)), strict=False)))
+def word_runs(words: Sequence[str], length: int = _RUN) -> list[int]:
+    """A hash for each run of so many words."""
+    return list(map(hash, zip(*(words[place:] for place in range(length)), strict=False)))
 
 
 class Original:
@@ -30,7 +31,7 @@ class Original:
         self._sizes = []
         self._holders: dict[int, list[int]] = defaultdict(list)
         for number, words in enumerate(self._sentences):
-            runs = set(_runs(words))
+            runs = set(word_runs(words))
             self._sizes.append(len(runs))
             for run in runs:
                 self._holders[run].append(number)
@@ -78,7 +79,7 @@ class Original:
 
     def _matched(self, words: list[str]) -> list[int]:
         """The length of each sentence that `words` repeat."""
-        shared = Counter(number for run in self._holders.keys() & _runs(words) for number in self._holders[run])
+        shared = Counter(number for run in self._holders.keys() & word_runs(words) for number in self._holders[run])
         return [len(self._sentences[number]) for number, count in shared.items() if count >= 0.8 * self._sizes[number]]
 
     def _rewords(self, other: "Original") -> bool:
@@ -90,7 +91,7 @@ class Original:
 def _share(sentences: Sequence[_Words], runs: Collection[int]) -> float:
     """The share of the sentences' words that stand in one of `runs`."""
     covered = sum(
-        len({at for start, run in enumerate(_runs(words)) if run in runs for at in range(start, start + _RUN)})
+        len({at for start, run in enumerate(word_runs(words)) if run in runs for at in range(start, start + _RUN)})
         for words in sentences
     )
     return covered / max(1, sum(map(len, sentences)))

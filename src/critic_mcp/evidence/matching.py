@@ -48,7 +48,7 @@ def missing_figures(claim: str, language: str, passages: Sequence[Passage]) -> l
 
 def _is_absent(claim: str, language: str, figure: Figure, passages: Sequence[Passage]) -> bool:
     """A title or heading may supply a year, version or identifier, but not when the passage gives another."""
-    texts = list(map(_proven, passages))
+    texts = list(map(_usable_text, passages))
     if not missing([figure], texts):
         return False
     read = [passage for passage in passages if passage.source.proven is None]
@@ -58,7 +58,7 @@ def _is_absent(claim: str, language: str, figure: Figure, passages: Sequence[Pas
     return bool(missing([figure], settings)) or any(_rivals_in(*text, figure, claim, language) for text in texts)
 
 
-def _proven(passage: Passage) -> tuple[str, str]:
+def _usable_text(passage: Passage) -> tuple[str, str]:
     """The passage's words and language. A calculation's text also shows figures that its query only repeats."""
     return passage.text if passage.source.proven is None else passage.source.proven, passage.language
 

@@ -149,7 +149,7 @@ class Pool:
             origin, is_full = passage.source.origin, len(kept) + len(spare) >= limit
             numbers = frozenset(figure.text for figure in passage.figures)
             crowded = crowding[origin] >= max(3, limit // 2) or crowding[numbers] >= 3
-            if (crowded and is_full) or _is_among(kept + spare, passage) or self._cut_short(passage):
+            if (crowded and is_full) or _reprints_one_of(kept + spare, passage) or self._cut_short(passage):
                 continue
             (spare if crowded else kept).append(passage)
             crowding.update(filter(None, (origin, numbers)))
@@ -256,7 +256,7 @@ def _has_the_same_words(passage: Passage, other: Passage) -> bool:
     return alike and denies(passage.text, passage.language) == denies(other.text, other.language)
 
 
-def _is_among(others: Iterable[Passage], passage: Passage) -> bool:
+def _reprints_one_of(others: Iterable[Passage], passage: Passage) -> bool:
     return any(_is_reprint(passage, other) for other in others)
 
 
@@ -264,6 +264,6 @@ def one_per_origin(passages: Iterable[Passage]) -> list[Passage]:
     """Without the later tellings of a story, so that reprints never look like several sources."""
     kept: list[Passage] = []
     for passage in passages:
-        if not _is_among(kept, passage):
+        if not _reprints_one_of(kept, passage):
             kept.append(passage)
     return kept

@@ -33,13 +33,13 @@ def select(
     query = f"{subject} {claim}"
     found = pool.find(query, count, allowed, hits)
     sums = [p for hit in reversed(hits) for p in pool.passages_of(hit)[:1] if p.source.kind == "calculation"]
-    best = sums + found[:2] + _newest(pool, claim, query, allowed, hits) + found
+    best = sums + found[:2] + _from_newest_sources(pool, claim, query, allowed, hits) + found
     best = list(dict.fromkeys(best + pool.completing(claim, best, allowed)))
-    chosen = _as_many_as_fit(_stretches(pool, best, allowed))
+    chosen = _as_many_as_fit(_worth_reading(pool, best, allowed))
     return Selection(in_reading_order(chosen), [passage for passage in best if passage in chosen])
 
 
-def _stretches(pool: Pool, best: list[Passage], allowed: Callable[[Source], bool]) -> Iterator[list[Passage]]:
+def _worth_reading(pool: Pool, best: list[Passage], allowed: Callable[[Source], bool]) -> Iterator[list[Passage]]:
     """What is worth reading, the most needed first: the best passages, their whole sources, their surroundings."""
     yield from ([passage] for passage in best)
     sources = [passage.source for passage in best] + pool.few_documents(ROOM)
@@ -90,7 +90,7 @@ def bearing_on(claim: str, language: str, best: Collection[Passage]) -> list[Pas
     ]
 
 
-def _newest(
+def _from_newest_sources(
     pool: Pool, claim: str, query: str, allowed: Callable[[Source], bool], hits: Sequence[int]
 ) -> list[Passage]:
     """The two best passages from the newest sources, so that older pages cannot crowd them out."""

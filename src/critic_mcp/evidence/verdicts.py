@@ -41,7 +41,7 @@ def finding_from(
 ) -> Finding:
     """The finding that the cited passages bear out. Only passages in `shown` can be cited, so every quote is real."""
     full = claim if subject.endswith(":") else f"{subject} {claim}".strip()
-    sides = _sides(claim, full, language, judgement, shown)
+    sides = _sides_of(claim, full, language, judgement, shown)
     # The model's remark explains its own verdict, so it is dropped when the rules change that verdict.
     explanation = "" if sides.objection else judgement.explanation
     remark = own_words(explanation, claim, shown, judgement.supports + sides.refutes)
@@ -60,7 +60,7 @@ def finding_from(
     return finding
 
 
-def _sides(claim: str, full: str, language: str, judgement: Judgement, shown: Sequence[Passage]) -> _Sides:
+def _sides_of(claim: str, full: str, language: str, judgement: Judgement, shown: Sequence[Passage]) -> _Sides:
     against = _cited(judgement.refutes, shown)
     offered = [] if judgement.partly else _without(_cited(judgement.supports, shown), judgement.refutes)
     supports = _enough(claim, language, _asserting(claim, offered), shown)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from critic_mcp.evidence.copies import word_runs
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages import cues
 from critic_mcp.languages.tokens import tokens
@@ -26,16 +27,11 @@ def own_words(
 ) -> str:
     """A model's remark as one short line, or "" if it gives orders or echoes a passage that it does not cite."""
     remark = " ".join(without_foreign_links(text[: 4 * longest], set(_ADDRESS.findall(claim))).split())
-    if cues.gives_orders(remark):
-        return ""
-    runs = _runs(remark) - _runs(claim)
-    for passage in cited:
-        runs -= _runs(passage.text)
-    if runs and any(runs & _runs(passage.text) for passage in shown):
+    own = set(word_runs(tokens(remark), _ECHO)) - _echoes_of([claim, *(passage.text for passage in cited)])
+    if cues.gives_orders(remark) or (own and own & _echoes_of(passage.text for passage in shown)):
         return ""
     return remark if len(remark) <= longest else remark[: longest - 1] + "…"
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
-    words = tokens(text)
-    return {tuple(words[place : place + _ECHO]) for place in range(len(words) - _ECHO + 1)}
+def _echoes_of(texts: Iterable[str]) -> set[int]:
+    return {run for text in texts for run in word_runs(tokens(text), _ECHO)}

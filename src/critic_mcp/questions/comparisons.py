@@ -41,13 +41,13 @@ def comparison(question: str, language: str) -> Comparison | None:
     if wanted(question, language) != "yes_no" or not (listed := listing(bare(question), language)):
         return None
     if attribute := rewritten("same_attribute", listed.around, language):
-        ask = say(language, "ask_attribute", attribute=attribute, subject=_owner(listed.around, language))
+        ask = say(language, "ask_attribute", attribute=attribute, subject=_measured_of(listed.around, language))
         return Comparison(listed.subjects, {attribute: ask}, "same")
     ask = "" if cue("relation", language).search(listed.around) else rewritten("true_of_each", listed.around, language)
     return Comparison(listed.subjects, {label(language, "answer"): ask}, "all") if ask else None
 
 
-def _owner(stem: str, language: str) -> str:
+def _measured_of(stem: str, language: str) -> str:
     """Whom the measure belongs to: "§", which is the subject, or "the director of §"."""
     return rewritten("measured_through", stem, language, subject="§") or "§"
 
@@ -58,7 +58,7 @@ def _ranking(stem: str, subjects: list[str], language: str, *, yes_or_no: bool =
         end = "$" if kind == "amount" else r"\b"  # "Which has higher sales" asks for no height.
         for test in ("most", "least"):
             if match := compiled(rf"\b(?:{measure[test]}){end}", language).search(stem):
-                values = match.groupdict("") | {"subject": _owner(stem, language)}
+                values = match.groupdict("") | {"subject": _measured_of(stem, language)}
                 asks = {head.format(**values): ask.format(**values) for head, ask in measure["asks"]}
                 return Comparison(subjects, asks, test, kind, yes_or_no)
     return None
@@ -71,7 +71,7 @@ def outcome(compared: Comparison, answers: Sequence[str], language: str) -> str:
         return worded(said == {True}, language) if False in said or said == {True} else ""
     if compared.test == "same":
         return _alike(answers, language) if all(answers) else ""
-    winners = _winners(compared, [_value(compared.measure, answer, language) for answer in answers])
+    winners = _winners(compared, [_value_for(compared.measure, answer, language) for answer in answers])
     if winners and compared.yes_or_no:
         return worded(winners == [compared.subjects[0]], language)
     return say(language, "answer_tie", subjects=", ".join(winners)) if winners[1:] else "".join(winners)
@@ -99,7 +99,7 @@ def _alike(answers: Sequence[str], language: str) -> str:
     return worded(False, language) if one_sort else ""
 
 
-def _value(measure: str, answer: str, language: str) -> _Value | None:
+def _value_for(measure: str, answer: str, language: str) -> _Value | None:
     """What the answer gives for the measure; None if it has no such figure."""
     dates = list(map(_days, figures_of("date", answer, language)))
     match measure, dates:

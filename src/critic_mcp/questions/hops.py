@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from critic_mcp.documents.model import Span, merged
 from critic_mcp.questions.grammar import LONGEST, bare, pattern, rewritten
-from critic_mcp.questions.subjects import masked, name_places, unmasked
+from critic_mcp.questions.subjects import hide_names, name_places, show_names
 
 
 class Hop(NamedTuple):
@@ -19,14 +19,14 @@ def first_hop(question: str, language: str, titles: Iterable[str] = ()) -> Hop |
     """The innermost description as a question of its own. Page `titles` show where "Back to the Future" ends."""
     text = bare(question) if len(question) <= LONGEST else ""
     text = rewritten("hidden_hops", text, language) or text  # A grandfather is a father's father.
-    text, names = masked(text, _name_spans(text, language, titles))
+    text, names = hide_names(text, _name_spans(text, language, titles))
     for opening in reversed(list(pattern("opens_a_description", language).finditer(text))):
         start, end = opening.start(), _end(text, opening.start(), language)
         inner = rewritten("describes", text[start:end], language)
-        before, after = unmasked(text[:start], names), unmasked(text[end:], names, text.count("§", 0, end))
+        before, after = show_names(text[:start], names), show_names(text[end:], names, text.count("§", 0, end))
         is_aside = pattern("before_an_aside", language).search(text, 0, start)
         if inner and not (is_aside or pattern("asks_nothing_more", language).fullmatch(f"{before}§{after}")):
-            return Hop(unmasked(inner, names, text.count("§", 0, start)), f"{before}§{after}?")
+            return Hop(show_names(inner, names, text.count("§", 0, start)), f"{before}§{after}?")
     return None
 
 

@@ -79,12 +79,12 @@ def _clauses(question: str, language: str) -> list[Subquestion]:
     if not all(is_question(text, language) and len(text) <= 4 * LONGEST for text in sentences):
         return []
     parts: list[Subquestion] = []
-    for text in (piece for sentence in sentences for piece in _pieces(sentence, language)):
+    for text in (piece for sentence in sentences for piece in _joined_questions(sentence, language)):
         parts.append(_after(parts[-1], text, language) if parts else Subquestion(as_question(text, language)))
     return parts
 
 
-def _pieces(sentence: str, language: str) -> list[str]:
+def _joined_questions(sentence: str, language: str) -> list[str]:
     """The questions that one sentence joins."""
     if both := rewritten("two_in_one", bare(sentence), language):
         return both.split(" | ")

@@ -38,7 +38,7 @@ def name_places(question: str, language: str) -> list[Span]:
     return merged(spans, gap=1)
 
 
-def masked(text: str, spans: list[Span]) -> tuple[str, list[str]]:
+def hide_names(text: str, spans: list[Span]) -> tuple[str, list[str]]:
     """The text with `§` for each span, so that no pattern takes a name's words for the question's; and those words."""
     names = [text[start:end] for start, end in spans]
     text = text.replace("§", " ")
@@ -47,7 +47,7 @@ def masked(text: str, spans: list[Span]) -> tuple[str, list[str]]:
     return text, names
 
 
-def unmasked(text: str, names: list[str], first: int = 0) -> str:
+def show_names(text: str, names: list[str], first: int = 0) -> str:
     """The text with each `§` replaced by a name, from `names[first]` on."""
     rest = iter(names[first:])
     return re.sub("§", lambda _: next(rest), text)
@@ -64,15 +64,15 @@ def listing(question: str, language: str, *, any_case: bool = False) -> Listing 
 
 
 def _listing_of(question: str, spans: list[Span], language: str) -> Listing | None:
-    text, names = masked(question, spans)
+    text, names = hide_names(question, spans)
     run = max(compiled(_LIST, language).finditer(text), key=lambda run: run[0].count("§"), default=None)
     if not run:
         return None
     nouns = _nouns_of(run, language)
     first, end = text.count("§", 0, run.start()), run.end() + len(nouns[-1])
     subjects = dict.fromkeys(map(str.__add__, names[first:], nouns))
-    around = f"{unmasked(text[: run.start()], names)}§{unmasked(text[end:], names, first + len(nouns))}"
-    return Listing(tuple(subjects), around, unmasked(text[run.start() : end], names, first))
+    around = f"{show_names(text[: run.start()], names)}§{show_names(text[end:], names, first + len(nouns))}"
+    return Listing(tuple(subjects), around, show_names(text[run.start() : end], names, first))
 
 
 def _nouns_of(run: re.Match[str], language: str) -> list[str]:

@@ -30,7 +30,7 @@ def report_answer(run: Run, total: Spend) -> AnswerResult:
         answer = marked(best.version.text, claims, state.language)
         history = [_iteration(number, critique, len(critiques)) for number, critique in enumerate(critiques, 1)]
     return AnswerResult(
-        **report.common_fields(run, _stop_reason(run, best), _summary(run, best, claims), total),
+        **report.common_fields(run, _stop_reason(run, best), _answer_summary(run, best, claims), total),
         answer=answer,
         accepted=best.accepted,
         iterations=len(history),
@@ -57,17 +57,20 @@ def _iteration(number: int, critique: Critique, versions: int) -> Iteration:
     return Iteration(iteration=number, accepted=critique.accepted, feedback=feedback, text=text)
 
 
-def _summary(run: Run, best: Critique, claims: list[Claim]) -> str:
+def _answer_summary(run: Run, best: Critique, claims: list[Claim]) -> str:
     language, sentences = run.state.language, [best.headline()]
     if run.state.draft is not None:
-        unmet, unjudged = _listed(best, False, "list_unmet", language), _listed(best, None, "list_unjudged", language)
+        unmet, unjudged = (
+            _naming_criteria(best, False, "list_unmet", language),
+            _naming_criteria(best, None, "list_unjudged", language),
+        )
         sentences += [*best.shortfalls(), *unmet, *unjudged, report.claims_summary(claims, language)]
     if not all(part.has_verdict for part in run.state.questions):
         sentences.append(outcomes.summary(run))
     return " ".join(sentences)
 
 
-def _listed(best: Critique, met: bool | None, phrase: str, language: str) -> list[str]:
+def _naming_criteria(best: Critique, met: bool | None, phrase: str, language: str) -> list[str]:
     listed = [f"“{report.shortened(c.criterion)}”" for c in best.criteria if c.met is met]
     return [say(language, phrase, criteria="; ".join(listed[:5]))] if listed else []
 

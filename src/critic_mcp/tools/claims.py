@@ -31,10 +31,10 @@ _WORDS = re.compile(r"\w(?s:.*\S)?")
 
 def from_list(claims: Sequence[ClaimInput], language: str, fixed: bool, context: str) -> list[ClaimTask]:
     """One task for each claim. `fixed` means the caller named the language. Otherwise a list may mix several."""
-    return [_listed(claim, language, fixed, context) for claim in claims]
+    return [_supplied(claim, language, fixed, context) for claim in claims]
 
 
-def _listed(claim: ClaimInput, language: str, fixed: bool, context: str) -> ClaimTask:
+def _supplied(claim: ClaimInput, language: str, fixed: bool, context: str) -> ClaimTask:
     if not fixed and (own := detect(claim.text, language)) != UNKNOWN:
         language = own
     subject, query = subject_from(context, claim.text, language), " ".join((claim.search_query or "").split())

@@ -31,9 +31,9 @@ def lead(short: str) -> str:
 
 
 def _paragraph(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
-    against, answering = (_cited(run, numbered, quotes_of([part], stance)) for stance in ("refutes", "supports"))
+    against, answering = (_with_markers(run, numbered, quotes_of([part], stance)) for stance in ("refutes", "supports"))
     if not (against or answering):
-        closest = _cited(run, numbered, _closest(run, part))
+        closest = _with_markers(run, numbered, _closest(run, part))
         return escaped(outcomes.shortfall(part)) + f" {say(part.language, 'closest_quotes')} {closest}" * bool(closest)
     denial = f"{say(part.language, 'false_premise')} {against} " * bool(against)
     subject = f" ({escaped(part.subject)})" * bool(part.subject)
@@ -47,7 +47,7 @@ def _closest(run: Run, part: QuestionTask) -> list[Quote]:
     return [quote for quote in quotes_of([part], "context") if quote in listed][:_CLOSEST]
 
 
-def _cited(run: Run, numbered: report.Quotes, quotes: list[Quote]) -> str:
+def _with_markers(run: Run, numbered: report.Quotes, quotes: list[Quote]) -> str:
     """The quotes in quotation marks, each with its marker. A calculation is our own words, and gets no marks."""
     passages = map(run.pool.passage_at, quotes)
     words = (escaped(p.text) if p.source.kind == "calculation" else f"“{escaped(p.text)}”" for p in passages)
@@ -81,7 +81,7 @@ def _cell(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
         return say(part.language, "not_found" if part.finding else "cell_not_looked_up") + closest
     short = part.answer * outcomes.is_answered(part)
     spelled = _worth_spelling(list(map(run.pool.passage_at, quotes)), short)
-    cited = _cited(run, numbered, quotes[:spelled]), _markers(numbered, quotes[spelled:])
+    cited = _with_markers(run, numbered, quotes[:spelled]), _markers(numbered, quotes[spelled:])
     return " ".join(filter(None, (short and f"**{escaped(short)}**", *cited)))
 
 
@@ -94,8 +94,8 @@ def _worth_spelling(passages: list[Passage], short: str) -> int:
 
 def _links(run: Run, parts: list[QuestionTask], subject: str) -> str:
     quotes = quotes_of((part for part in parts if part.subject == subject), "supports", "refutes")
-    return " ".join(dict.fromkeys(_link(run.state.sources[quote.source]) for quote in quotes))
+    return " ".join(dict.fromkeys(_link_to(run.state.sources[quote.source]) for quote in quotes))
 
 
-def _link(source: Source) -> str:
+def _link_to(source: Source) -> str:
     return f"<{source.link.replace('|', '%7C')}>" if source.link else escaped(source.site or source.title)

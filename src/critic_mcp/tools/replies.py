@@ -87,13 +87,13 @@ def settle_comparison(run: Run) -> None:
     quotes = [quote for part in run.state.questions for quote in outcomes.quotes_of([part], "supports")[:2]]
     for task in awaits_comparison(run):
         if result:
-            _conclude(run, task, _says_the_same(run, task.shown, result), quotes)
+            _conclude(run, task, _agrees_with_result(run, task.shown, result), quotes)
         elif all(part.finding for part in run.state.questions):
             why = say(language, "not_compared")
             transitions.record_exact(task, Finding(verdict="unverifiable", reason="insufficient", explanation=why))
 
 
-def _says_the_same(run: Run, reply: str, result: str) -> bool:
+def _agrees_with_result(run: Run, reply: str, result: str) -> bool:
     language = run.state.language
     if (said := yes_or_no(result, language)) is not None:
         return said == yes_or_no(reply, language)
@@ -115,12 +115,12 @@ def _conclude(run: Run, task: ClaimTask, right: bool, quotes: list[Quote]) -> No
 def edits_to(run: Run, found: list[Claim]) -> list[Edit]:
     """The edit to a contradicted bare reply, which is the first of the claims `found`."""
     for task, claim in zip(_bare_replies(run), found, strict=False):
-        if claim.verdict == "contradicted" and task.span and (reply := _mended(run, task, claim)):
+        if claim.verdict == "contradicted" and task.span and (reply := _right_reply(run, task, claim)):
             return [Edit(claim=claim.id, span=task.span, replacement=reply)]
     return []
 
 
-def _mended(run: Run, task: ClaimTask, claim: Claim) -> str:
+def _right_reply(run: Run, task: ClaimTask, claim: Claim) -> str:
     """The reply that the claim's own quotes verify; "" if there is none."""
     reply, said = run.as_written(task), yes_or_no(task.shown, task.language)
     if said is not None or split_of(run).compared:
@@ -138,11 +138,11 @@ def answers_by_rule(run: Run, text: str) -> bool | None:
     if _bare_replies(run):
         return True
     sentences = [block.text for block in blocks(text, run.state.language)[:_MOST_SENTENCES]]
-    found = [_answers(question, sentences, run.state.language) for question in _asked(run)]
+    found = [_has_an_answer(question, sentences, run.state.language) for question in _asked(run)]
     return False if False in found else None if None in found else True
 
 
-def _answers(question: str, sentences: list[str], language: str) -> bool | None:
+def _has_an_answer(question: str, sentences: list[str], language: str) -> bool | None:
     fitting = [set(terms(text, language)) for text in sentences if could_answer(question, text, language)]
     if not fitting:  # "It never opened" and "during the war" answer "when" with no date.
         return None if cue("answers_with_no_figure", language).search(" ".join(sentences)) else False

@@ -14,7 +14,7 @@ async def split(state: Loop, runtime: Runtime[Run]) -> Loop:
 
 
 async def compose(state: Loop, runtime: Runtime[Run]) -> None:
-    await search_result.compose(runtime.context)
+    await search_result.write_answer(runtime.context)
 
 
 graph = (

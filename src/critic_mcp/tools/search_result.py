@@ -22,7 +22,7 @@ MARKER = re.compile(r" ?\[(\d+(?:, ?\d+)*)\](?!\()")
 _LONGEST = 8000
 
 
-async def compose(run: Run) -> None:
+async def write_answer(run: Run) -> None:
     """Have a language model write the answer, if one is needed."""
     if not (run.writer and _needs_writing(run)):
         return

@@ -14,10 +14,12 @@ ANSWERS = ""
 
 def current(run: Run) -> Version:
     replies.settle_denials(run)
-    return Version(text=run.state.draft or "", claims=run.state.claims, criteria=run.state.criteria or _unjudged(run))
+    return Version(
+        text=run.state.draft or "", claims=run.state.claims, criteria=run.state.criteria or _fresh_criteria(run)
+    )
 
 
-def _unjudged(run: Run) -> list[Criterion]:
+def _fresh_criteria(run: Run) -> list[Criterion]:
     asks = is_question(parts.question_of(run), run.state.language) and not drafts.is_creative(run)
     return [Criterion(criterion=text, met=None, feedback="") for text in drafts.criteria_of(run) + [ANSWERS] * asks]
 

@@ -33,7 +33,7 @@ def contradiction(
     """The finding on a refuted claim. `offered` is the judge's rewriting, kept only if it invents no figure."""
     texts = [(passage.source.proven or passage.surroundings, passage.language) for passage in refutes]
     pair, offered = _error_in(claim, language, refutes, offered, texts)
-    mended = _mended(claim, language, offered, pair if may_mend else None, texts)
+    mended = _mended_claim(claim, language, offered, pair if may_mend else None, texts)
     message = mended or say(language, "source_says", quote=f"{refutes[0].lead} {refutes[0].text}".strip())
     if pair:
         message = f"{say(language, 'stated_found', stated=pair.stated.text, found=pair.found.text)} {message}"
@@ -48,7 +48,7 @@ def contradiction(
     )
 
 
-def _mended(claim: str, language: str, offered: str, pair: Mismatch | None, texts: list[tuple[str, str]]) -> str:
+def _mended_claim(claim: str, language: str, offered: str, pair: Mismatch | None, texts: list[tuple[str, str]]) -> str:
     mended = with_figure(claim, pair.stated, pair.found, language) if pair and not offered else offered
     return mended and (grammatical(rewrite_of(claim, mended, language), texts) or mended)
 

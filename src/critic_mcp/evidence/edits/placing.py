@@ -43,7 +43,7 @@ def place(text: str, span: Span, rewrite: Rewrite) -> list[Replacement] | None:
     written = visible(text, span)
     found: list[Replacement] = []
     for change in rewrite.changes:
-        options = (_replacements(text, written, rewrite, wider) for wider in _widened(rewrite, change))
+        options = (_replacements(text, written, rewrite, wider) for wider in _with_neighbours(rewrite, change))
         chosen = next(filter(None, options), None) or _without_emphasised(text, written, rewrite, change)
         if not chosen:
             return None
@@ -92,7 +92,7 @@ def _shared(left: Sequence[Token], right: Sequence[Token]) -> int:
     return len(list(takewhile(lambda pair: pair[0].key == pair[1].key, zip(left, right, strict=False))))
 
 
-def _widened(rewrite: Rewrite, change: Change) -> Iterator[Change]:
+def _with_neighbours(rewrite: Rewrite, change: Change) -> Iterator[Change]:
     """The change, then the change with a neighbour: an insertion needs one to hold on to, as a line end may."""
     for left, right in _WIDENINGS:
         old, new = (range(side.start - left, side.stop + right) for side in change)

@@ -68,12 +68,12 @@ def _has_day(figure: Figure) -> bool:
     return any(day.day for day in figure.days)
 
 
-def _amount(old: Figure, new: Figure, language: str) -> str | None:
+def _restyled_amount(old: Figure, new: Figure, language: str) -> str | None:
     stated, offered = written_number(old, language), written_number(new, language)
     if "range" in (old.bound, new.bound):
         return None
     if old.spelled:
-        return _spelled(old, new, language) if offered == new.value else None
+        return _in_number_words(old, new, language) if offered == new.value else None
     if stated and _keeps_words(old, new) and (number := _in_scale_of(old, stated, new, offered)):
         return old.text.replace(old.digits, _digits(number, old, new, language), 1)
     if stated and offered is not None:
@@ -116,7 +116,7 @@ def _group_mark(whole: str, new: Figure, language: str) -> str:
     return re.sub(r"\d", "", whole)[:1]
 
 
-def _spelled(old: Figure, new: Figure, language: str) -> str | None:
+def _in_number_words(old: Figure, new: Figure, language: str) -> str | None:
     word = in_words(new.digits, language)
     if not word or new.text[0] in "$€£" or "%" in new.text:
         return None
@@ -188,7 +188,7 @@ def _month(written: str, old: int, new: int, language: str) -> str:
 
 
 _STYLES: dict[tuple[str, str], Callable[[Figure, Figure, str], str | None]] = {
-    ("amount", "amount"): _amount,
+    ("amount", "amount"): _restyled_amount,
     ("time", "time"): _time,
     ("version", "version"): _version,
     ("date", "date"): _date,

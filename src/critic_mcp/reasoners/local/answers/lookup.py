@@ -45,10 +45,10 @@ def _answers(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Fo
         yield from shelf.layout.prices(question)
     yield from (shelf.layout.answer(question, page.passages) for page in pages[:3])
     reads = shelf.models.guesses and is_question(question.text, question.language)
-    yield from (_read if reads else _cut_by_rule)(question, pages, shelf)
+    yield from (_cut_by_model if reads else _cut_by_rule)(question, pages, shelf)
 
 
-def _read(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:
+def _cut_by_model(question: Question, pages: list[Page], shelf: Shelf) -> Iterator[Found]:
     """The extractive model's answer from each of the best pages, and then from those pages together."""
     views = [_stretch(page, _WORDS_A_PAGE, shelf) for page in pages[:3] if page.rank > pages[0].rank - 6]
     views.append([passage for page in pages[:3] for passage in _stretch(page, 60, shelf)])

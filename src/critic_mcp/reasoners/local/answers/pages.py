@@ -57,7 +57,7 @@ class Shelf:
         fit = {
             passage: question.share(terms_of(self.card(passage)))
             + question.share(passage.terms) / 2
-            + _likeness(question, passage.source)
+            + _title_fit(question, passage.source)
             for passage in self.layout.without_other_rows(question, self.passages)
         }
         best = sorted(fit, key=fit.__getitem__, reverse=True)
@@ -71,11 +71,11 @@ class Shelf:
 
 
 def _page_of(question: Question, passages: list[Passage], best_score: float) -> Page:
-    likeness = _likeness(question, passages[0].source)
+    likeness = _title_fit(question, passages[0].source)
     return Page(best_score + 8 * likeness, passages[0].source, passages, likeness > 0)
 
 
-def _likeness(question: Question, source: Source) -> float:
+def _title_fit(question: Question, source: Source) -> float:
     """0 unless the source's title is one of the question's names; then the more of it is asked, the nearer to 1."""
     title = set(terms(re.split(r" [(|–-]", source.title)[0], question.language))
     whole = set(terms(source.title, question.language))
