@@ -123,7 +123,7 @@ def _subject_matter(use: Use) -> Iterator[str]:
     """The title, the number of rows, and each column's header with its years or its few values in these rows."""
     yield from (use.table.title, f"{len(use.rows):,}")
     for column in use.columns:
-        cells = sorted(set(map(column.cells.__getitem__, use.rows)))
+        cells = list(dict.fromkeys(map(column.cells.__getitem__, use.rows)))
         is_dated = column.kind != "number" and any(column.shape)
         years = {as_period(cell, column.language).year for cell in cells if is_dated}
         yield from (column.header, *cells * (len(cells) <= _FEW), *map(str, sorted(years - {0})))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count, islice
 from operator import attrgetter, itemgetter
+from sys import intern
 from typing import NamedTuple
 
 from critic_mcp.documents.markdown import pipe_tables, row_cells
@@ -65,8 +66,7 @@ def unused(name: str, taken: Collection[str]) -> str:
 def _typed(grid: _Grid, title: str, language: str, mark: str) -> Table:
     width = len(grid.header)
     rows = (row if len(row) == width else (row + [""] * width)[:width] for row in grid.rows)
-    # One flat list, as a list for each of a million rows would keep the garbage collector busy.
-    flat = list(chain.from_iterable(rows))
+    flat = list(map(intern, chain.from_iterable(rows)))  # A list for each row, or a copy of each cell, would be large.
     cells = [flat[place::width] for place in range(width)]
     marks = decimal_marks(cell for cell in islice(flat, SAMPLE * width) if len(cell) < 20)
     mark, labels = marks.pop() if len(marks) == 1 else mark, cells[0] * (len(cells[0]) <= SAMPLE)

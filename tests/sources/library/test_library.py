@@ -67,6 +67,13 @@ async def test_a_piece_of_a_long_table_keeps_its_title_units_and_header(library)
     assert (await found.tables("revenue", "en"))[0] is table
 
 
+async def test_a_piece_of_a_long_table_starts_with_the_section_that_its_rows_are_in(library):
+    sections = (f"| {name} | |\n" + f"| {name}ly shop | 7 |\n" * 500 for name in ("North", "South"))
+    found = await library({"sales.md": "| Shop | Sales |\n|---|---|\n| Head office | 1 |\n" + "".join(sections)})
+    *_, last = await found.pieces("docs/sales.md")
+    assert last.text.split("\n")[2:4] == ["| South | |", "| Southly shop | 7 |"]
+
+
 async def test_the_last_rows_of_a_very_long_table_are_found_by_label_and_by_amount(library, monkeypatch):
     monkeypatch.setattr(entries, "_IN_FULL", 2)
     body = "".join(f"Shop{number},{700_000 + number},{number}.25\n" for number in range(1000))

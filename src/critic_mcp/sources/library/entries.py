@@ -98,5 +98,5 @@ def _table_terms(about: str, text: str, language: str) -> str:
 
 def _labels(rows: str) -> str:
     """Each word, year and code of some rows, once. Amounts do not say what a row is about."""
-    words = dict.fromkeys(rows.split())
+    words = dict.fromkeys(rows.replace("|", " ").split())
     return " ".join([word for word in words if not word[0].isdigit() or (len(word) > 3 and word.isdigit())])

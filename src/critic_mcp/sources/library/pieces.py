@@ -1,7 +1,7 @@
 """Cut a file into pieces that can each be understood alone, since each starts with the lines it stands under."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -22,7 +22,7 @@ SMALL = 6000
 _SIZE = 1200
 _LONGEST_ANCESTOR = 400
 _UNDERLINE = re.compile(r"\r?\n {0,3}(?:=+|-+)[ \t]*(?=[\r\n]|$)")
-_SECTION_ROW = re.compile(r"\|[^|]+\|[| ]+")
+_SECTION_ROW = re.compile(r"\n(\|[^|\n]++\|[| ]++)(?![^\r\n])")
 _LABEL = re.compile(r"\[([^\[\]\n]{1,60})\]")
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,60})\]:[^\r\n]{0,1200}", re.M)
 _CHARACTER = r"(?>\\ud[89ab]..\\u....|\\u....|\\.|.)"
@@ -121,12 +121,10 @@ class _MarkdownCutter:
         for (start, _), (_, end), rows in self._tables:
             above, after = self._above.get(start, ()), max(_SIZE, 2 * (end - start))
             yield _Cut(start, above, _SIZE)
-            context = (*above, (start, end))
-            for count, (row, following) in enumerate(pairwise(rows)):
-                if _SECTION_ROW.fullmatch(self._part.text, *row):
-                    context = (*above, (start, end), row)
-                if count < 5000 or not count % 20:  # A huge table has places enough to cut.
-                    yield _Cut(following[0], context, after)
+            sections = [row.span(1) for row in _SECTION_ROW.finditer(self._part.text, end, rows[-1][1] if rows else 0)]
+            for row in rows[1:5000] + rows[5000::20]:  # A huge table has places enough to cut.
+                place = bisect_left(sections, row)
+                yield _Cut(row[0], (*above, (start, end), *sections[place - 1 : place]), after)
 
     def _widened(self, start: int, end: int) -> Span:
         """An ancestor's whole lines, since its "#", underline or bullet is what makes it one."""
