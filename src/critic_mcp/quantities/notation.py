@@ -117,7 +117,7 @@ def notation(tag: str) -> Notation:
     scales |= _scales(_ENGLISH) | _scales(own)
     months = joined_entry("numbers", "months", tag) | _month_names(_ENGLISH) | _month_names(own)
     day_first = own.date_formats["short"].pattern.startswith("d")
-    return Notation(numbers.get_decimal_symbol(own), day_first, scales, _spellings(tag), months)
+    return Notation(numbers.get_decimal_symbol(own), day_first, scales, _unit_spellings(tag), months)
 
 
 def _month_names(locale: Locale) -> dict[str, int]:
@@ -125,7 +125,7 @@ def _month_names(locale: Locale) -> dict[str, int]:
     return {name.lower().rstrip("."): number for number, name in named if not name[0].isdigit()}
 
 
-def _spellings(tag: str) -> dict[str, Unit]:
+def _unit_spellings(tag: str) -> dict[str, Unit]:
     """Every way to write a unit: as a sign, as the language's file has it, as the CLDR has it, and inflected."""
     known = SIGNS | {word: Unit(code) for word, code in joined_entry("numbers", "money", tag).items()}
     for more in sections("numbers", tag):
