@@ -22,7 +22,7 @@ _AT_ONCE = 50
 _LONGEST_QUERY = 1000
 
 
-def begin(run: "Run") -> None:
+def list_references(run: "Run") -> None:
     run.state.references = _lookups_in(_citing_text(run), run.state.language)
 
 

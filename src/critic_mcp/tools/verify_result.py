@@ -20,7 +20,7 @@ def begin(run: Run) -> None:
         state.claims = claims.from_text(request.text, state.language, bool(run.writer) and run.has_sources, context)
     else:
         state.claims = claims.from_list(request.supplied_claims(), state.language, bool(request.language), context)
-    references.begin(run)
+    references.list_references(run)
 
 
 def report_verify(run: Run, total: Spend) -> VerifyResult:
