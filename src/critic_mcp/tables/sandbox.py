@@ -4,7 +4,7 @@ A model's query is run by this file as a program, because SQLite's memory limit 
 only the standard library, so that it starts at once.
 """
 
-import json
+import marshal
 import math
 import sqlite3
 import statistics
@@ -84,8 +84,8 @@ def _rowids(db: sqlite3.Connection, query: str) -> list[int] | None:
 
 
 if __name__ == "__main__":
-    asked, database = json.load(sys.stdin.buffer), new_database()
+    asked, database = marshal.loads(sys.stdin.buffer.read()), new_database()
     for table, packed in asked.pop("tables").items():
         add_table(database, table, *packed)
     database.execute(f"PRAGMA hard_heap_limit = {_BYTES}")
-    json.dump(read_only(database, asked["sql"], asked["filters"]), sys.stdout)
+    marshal.dump(read_only(database, asked["sql"], asked["filters"]), sys.stdout.buffer)

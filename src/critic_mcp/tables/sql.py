@@ -1,6 +1,6 @@
 """Answer a model's SELECT over named tables."""
 
-import json
+import marshal
 import re
 import subprocess
 import sys
@@ -57,13 +57,13 @@ def run_select(sql: str, tables: Mapping[str, Table], known: Collection[float] =
 
 def _in_sandbox(statement: Select, named: Mapping[str, Use]) -> dict[str, Any]:
     tables = {name: _packed(part, statement) for name, part in named.items()}
-    sent = json.dumps({"tables": tables, "sql": statement.sql, "filters": list(statement.filters(named))}).encode()
+    sent = marshal.dumps({"tables": tables, "sql": statement.sql, "filters": list(statement.filters(named))})
     command = [sys.executable, "-I", "-S", sandbox.__file__]
     try:
         done = subprocess.run(command, input=sent, capture_output=True, timeout=_PATIENCE, check=True)
     except subprocess.SubprocessError:
         return {"error": "it needs too much time or memory"}
-    return dict(json.loads(done.stdout))
+    return dict(marshal.loads(done.stdout))
 
 
 def _packed(part: Use, statement: Select) -> tuple[dict[str, str], list[Sequence[Value]]]:
@@ -84,7 +84,7 @@ def _narrowed(part: Use, reply: dict[str, Any]) -> Use:
     """With only the rows that the query picked, and the columns that it read."""
     name = part.name.lower()
     picked = [part.rows if rows is None else rows for own, rows in reply["used"] if own == name] or [part.rows]
-    columns = [column for column in part.columns if [name, column.name] in reply["read"]]
+    columns = [column for column in part.columns if (name, column.name) in reply["read"]]
     return Use(part.name, part.table, sorted(set(chain(*picked))), columns)
 
 
