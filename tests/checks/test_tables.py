@@ -188,6 +188,8 @@ GAMES = table("Rival;Ground;Crowd (thousands)", "Wasps;Lea Park;12", "Hawks;Mill
         (WIDE_GAMES, "Wasps", "The Wasps were routed at Lea Park.", TRUE, True),
         (WIDE_GAMES, "Owls", "They had 3 games at Mill Road.", TRUE, True),
         (table("Item;Detail", "Fee;$9 per month", "Seats;4"), "Fee", "The fee is $9 per year.", FALSE, False),
+        (WIDE_GAMES, "Wasps", "The rival was Lea Park.", TRUE, True),
+        (table("Metal;Melting point", "Tin;505", "Zinc;693"), "Tin", "Tin has a melting point of 505K.", FALSE, True),
         (table("Home;Away", "Aue;Ems", "Lahn;Ruhr"), "Aue", "Ems beat Aue.", TRUE, True),
         (table("Fact;Value", "Opening date;3 May 1998", "Seats;4"), "Opening", "It opened in 1998.", TRUE, False),
         ("Depth,0.1,0.2,Rate\nAue,4,5,6\nEms,1,2,3", "Depth", "Aue stands out at any depth and rate.", TRUE, True),

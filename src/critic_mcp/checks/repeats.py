@@ -1,7 +1,6 @@
 """A text that gives two figures for one thing. The later is contradicted, though either may be the wrong one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 
 from critic_mcp.checks.amounts import amounts_in
@@ -36,14 +35,13 @@ def check(claim: Claim, material: Material) -> Outcome:
 def _tellings(draft: Draft) -> dict[int, dict[Block, Figure]]:
     """For the start of each sentence that gives a figure for something, all those that do so for the same thing."""
     alike: dict[object, dict[Block, Figure]] = defaultdict(dict)
-    names: dict[int, Sequence[object]] = defaultdict(list)
+    names: dict[int, tuple[object, ...]] = defaultdict(tuple)
     for block in (block for block in draft.blocks if block.kind == "sentence"):
-        own = [*proper_names(block.text, draft.language), *(d.period for d in periods_in(block.text, draft.language))]
+        own = (*proper_names(block.text, draft.language), *(d.period for d in periods_in(block.text, draft.language)))
         with suppress(UnsureError):
             figure = _stated_fact(block.text, draft.language)
             # A sentence that names nothing is about what its paragraph named last.
-            about = () if own else tuple(names[block.group])
-            alike[_topic(block, figure, draft.language), about][block] = figure
+            alike[_topic(block, figure, draft.language), () if own else names[block.group]][block] = figure
         names[block.group] = own or names[block.group]
     return {block.start: tellings for tellings in alike.values() for block in tellings}
 

@@ -64,16 +64,13 @@ def read_only(db: sqlite3.Connection, sql: str, filters: Sequence[tuple[str, str
     db.set_progress_handler(lambda: time.process_time() > end, 10_000)
     try:
         cursor = db.execute(sql)
-        rows = [list(map(_clipped, row)) for row in cursor.fetchmany(MOST_ROWS + 1)]
+        fetched = cursor.fetchmany(MOST_ROWS + 1)
     except (sqlite3.Error, MemoryError) as error:
         causes = {"interrupted": f"it took over {SECONDS} seconds of processor time", "": "it needs too much memory"}
         return {"error": causes.get(str(error), str(error))}
+    rows = [[str(value)[:200] if isinstance(value, str | bytes) else value for value in row] for row in fetched]
     result = {"header": [column[0] for column in cursor.description or ()], "rows": rows, "read": sorted(read)}
     return result | {"used": [(table, _rowids(db, query)) for table, query in filters]}
-
-
-def _clipped(value: object) -> object:
-    return str(value)[:200] if isinstance(value, str | bytes) else value
 
 
 def _rowids(db: sqlite3.Connection, query: str) -> list[int] | None:

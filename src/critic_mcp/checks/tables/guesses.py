@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import combinations
 
-from critic_mcp.checks.amounts import amounts_in, as_amount, is_true_of
+from critic_mcp.checks.amounts import Pair, amounts_in, as_amount, rule
 from critic_mcp.checks.catalogue import Sourced, tables_of
 from critic_mcp.checks.model import Claim, attempts, require, rule_out, sole
 from critic_mcp.checks.wording import Wording, said, senses, spaced
@@ -63,20 +63,24 @@ def _needs_rows(claim: Claim, words: str, cues: Sequence[str]) -> bool:
 
 def _require_enough(claim: Claim, verified: bool, table: Table, row: int) -> None:
     """Abstain unless this row alone shows the claim to be true, or else false."""
-    text, language, cells = claim.text, claim.language, {column: column.cells[row] for column in table.columns}
-    words, keys = " | ".join((table.heading, *cells.values())), _keys_to(row, table, claim)
+    text, language, keys = claim.text, claim.language, _keys_to(row, table, claim)
+    words, labels = _row_text(table, row, table.columns), _row_text(table, row, keys)
     rule_out(row < 0, _needs_rows(claim, words, _COMBINES + _COMPARES), said(language, "loss").search(text))
     named = [own for own in table.columns if _is_in_claim(read_header(spaced(own.header)).name, claim)]
-    asked = {own: cells[own] for own in named or table.columns if own not in keys}
+    asked = {own: own.cells[row] for own in named or table.columns if own not in keys}
     is_ticked = any(map(compiled(r"\W{1,2}|<cell_yes|cell_no>", None).fullmatch, asked.values()))
-    require(is_ticked or not cue("negation", language).search(text), keys or (verified, len(named)) == (True, 1))
-    most = _MOST_READ if is_ticked or len(cells) <= 3 else 0  # A wide row can be misread in many ways.
-    labels = " | ".join((table.heading, *map(cells.__getitem__, keys)))
+    rule_out(bool(cue("negation", language).search(text)) > is_ticked, not keys and (verified, len(named)) != (True, 1))
+    most = _MOST_READ if is_ticked or len(table.columns) <= 3 else 0  # A wide row can be misread in many ways.
     if stated := missing(stated_figures(text, language), [(labels, language)]):
         require(keys, _is_true_in(sole(asked), row, sole(stated)) is verified)
-    elif named and re.search("[1-9]", " ".join(asked.values())):
-        most = 0  # Words cannot stand for a figure: "the crowd was poor".
+    elif named and asked:  # The claim names a cell that it does not repeat. "Poor" cannot stand for a crowd's figure.
+        most = 0 if re.search("[1-9]", " ".join(asked.values())) else most
+        require(most or not verified)
     _require_read(claim, table, words, most, None if verified else sole(asked))
+
+
+def _row_text(table: Table, row: int, columns: Sequence[Column]) -> str:
+    return " | ".join((table.heading, *(column.cells[row] for column in columns)))
 
 
 def _keys_to(row: int, table: Table, claim: Claim) -> list[Column]:
@@ -102,13 +106,15 @@ def _require_read(claim: Claim, table: Table, words: str, most: int, disputed: C
     require(len(unknown) <= most)
 
 
-def _is_true_in(column: Column, row: int, stated: Figure) -> bool | None:
-    """Whether a figure is true of a cell; None if they are not alike enough to tell."""
+def _is_true_in(column: Column, row: int, stated: Figure) -> bool:
+    """Whether a figure is true of a cell. Abstains if they are not alike enough to tell."""
     if column.kind == "number" and (amount := column.amount(row)):
         rule_out(column.numbers[:3] == [column.numbers[0] + step for step in range(3)])  # "5 games" is not game 5.
-        return is_true_of(as_amount(stated), amount) if stated.unit.dimension == amount.unit.dimension else None
+        require(stated.unit.dimension == amount.unit.dimension)
+        return rule(Claim(stated.text, column.language), [Pair(as_amount(stated), amount)], "").verdict == "verified"
     found = sole(figures(column.cells[row], column.language))
-    return holds(found, stated) or (False if rivals(found, stated) else None)
+    require(holds(found, stated) or rivals(found, stated))
+    return holds(found, stated)
 
 
 def _is_in_claim(text: str, claim: Claim) -> bool:
