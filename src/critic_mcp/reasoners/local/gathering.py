@@ -11,6 +11,7 @@ import numpy as np
 from critic_mcp.documents.model import Span
 from critic_mcp.documents.subjects import main_clause, opening_pronoun, subject_of
 from critic_mcp.evidence import matching
+from critic_mcp.evidence.edits import denies
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.detection import base
@@ -25,9 +26,9 @@ _MOST_FROM_THE_WEB = 24
 """A document's passages serve many claims, so matching them costs little. A search's serve few."""
 _ROOT = 5
 """Words that share this many letters count as one, such as "director" and "directed"."""
-_CORE_WORDS = 110
-_WIDE_WORDS = 140
-_ENOUGH_WORDS = 50
+_CORE_WORDS = 100
+_WIDE_WORDS = 85
+_ENOUGH_WORDS = 40
 """How much text is read around a passage that has all of the claim's words."""
 _LEAST_GAIN = 0.025
 _SAME_TOPIC = 0.45
@@ -116,14 +117,22 @@ def _spelled(claim: str, words: list[Span], case: Case) -> dict[Passage, Tensor]
         figure: [place for place, (start, end) in enumerate(words) if start < figure.end and figure.start < end]
         for figure in stated_figures(claim, case.language)
     }
+    # An empty field has the words of a claim about it, but can only bear out that something is not known.
+    filled = case.passages if denies(claim, case.language) else [p for p in case.passages if _bare_value(p) != "null"]
     spelled = {}
-    for passage in matching.able_to_settle(claim, case.language, case.passages):
+    for passage in matching.able_to_settle(claim, case.language, filled):
         said = _roots(passage.terms | passage.setting_terms)
         found = spelled[passage] = np.array([len(own & said) / len(own) if own else 1.0 for own in roots])
         for figure, places in figures.items():
             if not found[places].all() and not missing([figure], [(passage.text, passage.language)]):
                 found[places] = 1
     return spelled
+
+
+def _bare_value(passage: Passage) -> str:
+    """For a field of a record that holds true, false or null, that word."""
+    found = re.search(r"\b(?:true|false|null)$", passage.quote) if passage.depth and passage.ancestry else None
+    return found[0] if found and passage.source.text[passage.start] == '"' else ""
 
 
 def _roots(stems: Iterable[str]) -> set[str]:
@@ -179,12 +188,15 @@ def _same_topic(match: Match, first: Match) -> bool:
 def _widened(core: list[Match], matches: list[Match], weights: Tensor) -> list[Passage]:
     wide = with_antecedents([match.passage for match in core])
     room = _ENOUGH_WORDS if core[0].spelled @ weights > 0.95 else _WIDE_WORDS
+    covered = np.max([match.spelled for match in core], axis=0)
 
     def worth(match: Match) -> float:
         passage = match.passage
         beside = [other for other in wide if other.source is passage.source and other.group == passage.group]
         next_to = any(abs(other.place - passage.place) == 1 for other in beside)
         in_reach = not passage.source.from_web or any(other.source.place == passage.source.place for other in wide)
+        if _bare_value(passage):  # It is no context for its neighbours, so it counts only for words that it adds.
+            return float(((match.spelled - covered).clip(0) @ weights) > _LEAST_GAIN)
         return (match.similarity + 0.1 * bool(beside) + 0.15 * next_to) * (in_reach and match.on_subject)
 
     for value, match in sorted(((worth(match), match) for match in matches), key=lambda pair: -pair[0]):

@@ -7,6 +7,7 @@ from critic_mcp.evidence import matching
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.selection import in_reading_order
 from critic_mcp.languages.cues import wording
+from critic_mcp.quantities.compare import holds, stated_figures
 
 _HOST_OR_FILE = re.compile(r"[\w -]+(?:\.[\w-]+)*\.[a-z]{2,}")
 
@@ -39,6 +40,9 @@ def _telling_title(title: str) -> str:
 def _respelled(claim: str, language: str, passage: Passage) -> str:
     """The passage's text, with figures equal to the claim's spelled as the claim has them: models do no arithmetic."""
     text = passage.text
-    for stated, found in sorted(matching.agreements(claim, language, passage), key=lambda pair: -pair[1].start):
-        text = text[: found.start] + stated.text + text[found.end :]
+    times = [figure for figure in stated_figures(claim, language) if figure.kind == "time"]
+    equal = {found: stated for stated in times for found in passage.figures if found.times and holds(found, stated)}
+    equal |= {found: stated for stated, found in matching.agreements(claim, language, passage)}
+    for found in sorted(equal, key=lambda figure: -figure.start):
+        text = text[: found.start] + equal[found].text + text[found.end :]
     return text
