@@ -15,35 +15,39 @@ from critic_mcp.reasoners.local.calibration import Bars, Calibration, Weights, c
 from critic_mcp.reasoners.local.doubts import SecondLook, look_again
 from critic_mcp.reasoners.local.readings import features
 
-FALSE_ALARMS = 0.135
-ACCUSED = 0.011
+FALSE_ALARMS = 0.125
+ACCUSED = 0.008
 """The bars for documents are set for these rates, which are under the targets because a fit flatters itself."""
 WEB_BARS = Bars(verified=0.7, contradicted=0.35)
-_STATE_PENALTY = 3_000.0
+_STATE_PENALTY = 2_000.0
 _PENALTY = 3.0
 _WEB_PENALTY = 30.0
-_WEB_FEATURES = """bias wide_entails wide_contradicts narrow_entails narrow_contradicts referee_entails
-    referee_contradicts converse_contradicts similarity first_covers core_covers names_lacking about_another
-    figure_lacking figure_differs most_doubt"""
-"""There are few examples from the web, so it gets fewer features and a higher penalty."""
+_FIRST = "bias wide_entails wide_contradicts most_doubt mean_doubt strange_name figure_lacking figure_differs from_web"
+"""Few features carry over best to another kind of text. How many words a source shares, above all, differs by kind."""
+_SECOND = f"{_FIRST} referee_entails referee_contradicts narrow_contradicts converse_contradicts figure_mends name_mends"
+_WEB = """bias wide_entails wide_contradicts narrow_entails narrow_contradicts referee_entails referee_contradicts
+    converse_contradicts similarity first_covers core_covers names_lacking about_another figure_lacking figure_differs
+    most_doubt"""
+"""There are few examples from the web, so it gets a higher penalty."""
 
 
 class Fitter:
     """Holds what every fit shares, so that leaving out another part costs little."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], more_wrong: Sequence[Example]) -> None:
+        """Marked words are rare, so `more_wrong` teaches the word model. It would skew the others' sense of odds."""
         self._examples = examples
         self._read = [example for example in examples if example.reading]
         self._features = {example: features(example.reading) for example in self._read}
         self._sums: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         for part in {example.part for example in self._read if example.wrong_words}:
-            marked = [example for example in self._read if example.part == part and example.wrong_words]
+            marked = [example for example in (*self._read, *more_wrong) if example.part == part and example.wrong_words]
             content = np.concatenate([example.reading.gathered.weights > 0 for example in marked])
             rows = np.vstack([word_rows(example.reading) for example in marked])[content]
             wrong = np.concatenate([example.wrong_words for example in marked])[content].astype(np.float32)
             self._sums[part] = rows.T @ rows, rows.T @ wrong
         self._word = cache(self._fit_words)
-        self._look = cache(self._look_again)
+        self._look = cache(lambda example: look_again(example.reading))
 
     def fit(self, without: str | None) -> Calibration:
         read = [example for example in self._read if example.part != without]
@@ -53,17 +57,18 @@ class Fitter:
             | doubt_features(example.reading, self._word(frozenset({without, example.part})))
             for example in read
         }
-        first = _softmax(read, values, _PENALTY)
+        first = _softmax(values, _FIRST, _PENALTY)
         judged = {example: chances(first, values[example]) for example in read}
-        unsure = [item for item in read if not item.text or judge.needs_second_look(item.reading, judged[item])]
+        unsure = [item for item in read if judge.needs_second_look(item.reading, judged[item])]
         with ThreadPoolExecutor(2) as threads:
             looks = dict(zip(unsure, threads.map(self._look, unsure), strict=True))
         looked = {example: values[example] | looks[example].features for example in unsure}
-        second = _softmax(unsure, looked, _PENALTY)
+        second = _softmax(looked, _SECOND, _PENALTY)
         judged |= {example: chances(second, looked[example]) for example in unsure}
         outcomes = {example: (judged[example], looks.get(example)) for example in read if example.text}
         right = sum(bool(item.text) and item.label == "verified" and item.part != without for item in self._examples)
-        web = fit_web({example: looked[example] for example in unsure if not example.text})
+        single = {example: looked[example] for example in unsure if not example.text}
+        web = _softmax(single, _WEB, _WEB_PENALTY) if single else {}
         return Calibration(self.words(without), first, second, web, _bars(outcomes, right), WEB_BARS)
 
     def words(self, without: str | None) -> list[float]:
@@ -78,19 +83,10 @@ class Fitter:
         penalty[: self._read[0].reading.states.vectors.shape[1]] = _STATE_PENALTY
         return np.linalg.solve(products + np.diag(penalty), targets)
 
-    @staticmethod
-    def _look_again(example: Example) -> SecondLook:
-        return look_again(example.reading, example.scorer)
 
-
-def fit_web(values: dict[Example, dict[str, float]]) -> Weights:
-    kept = {example: {name: own[name] for name in _WEB_FEATURES.split()} for example, own in values.items()}
-    return _softmax(list(kept), kept, _WEB_PENALTY)
-
-
-def _softmax(examples: Sequence[Example], values: dict[Example, dict[str, float]], strength: float) -> Weights:
-    """Multinomial logistic regression by Newton's method, on standardised features."""
-    names = list(values[examples[0]])
+def _softmax(values: dict[Example, dict[str, float]], chosen: str, strength: float) -> Weights:
+    """Multinomial logistic regression by Newton's method, on the chosen features, standardised."""
+    examples, names = list(values), chosen.split()
     raw = np.array([[values[example][name] for name in names] for example in examples])
     constant = np.array([name == "bias" for name in names])
     mean, spread = raw.mean(axis=0) * ~constant, np.where(constant, 1, np.maximum(raw.std(axis=0), 0.2))

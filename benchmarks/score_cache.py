@@ -43,6 +43,6 @@ def cached_scores() -> Iterator[None]:
 
             return answer
 
-        for name in ("_read", "_infer", "_meaning"):
+        for name in ("_read_words", "_infer", "_meaning"):
             stack.enter_context(patch.object(scorer, name, remembering(getattr(scorer, name))))
         yield

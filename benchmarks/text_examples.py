@@ -11,9 +11,11 @@ from benchmarks.accuracy import DataSet
 from benchmarks.rigging import rigged
 from benchmarks.texts import Text
 from critic_mcp import Critic
+from critic_mcp.evidence.findings import Judgement
 from critic_mcp.ports import Case
 from critic_mcp.reasoners.local import judge
-from critic_mcp.reasoners.local.readings import Reading
+from critic_mcp.reasoners.local.gathering import Gathered, gather
+from critic_mcp.reasoners.local.readings import Reading, read_claim
 from critic_mcp.reasoners.local.scorer import Scorer
 
 T = TypeVar("T")
@@ -25,25 +27,23 @@ class Example:
     part: str
     """What is left out together: a kind of text, or a set of claims."""
     label: str
-    verdict: str
-    reading: Reading | None
-    scorer: Scorer | None
+    verdict: str = ""
+    reading: Reading | None = None
     text: Text | None = None
     wrong_words: list[bool] | None = None
     """For each word of the claim as the judge read it, whether people marked it."""
 
 
 @contextmanager
-def _recording() -> Iterator[dict[str, tuple[Reading | None, Scorer]]]:
+def _recording() -> Iterator[dict[str, Reading | None]]:
     """The last reading of each claim, by the claim's text."""
-    readings, read = {}, judge.read
+    readings = {}
 
-    def recorded(case: Case, gathered: object, scorer: Scorer) -> Reading | None:
-        reading = read(case, gathered, scorer)
-        readings[case.text] = reading, scorer
-        return reading
+    def recorded(case: Case, gathered: Gathered, scorer: Scorer) -> Reading | None:
+        readings[case.text] = read_claim(case, gathered, scorer)
+        return readings[case.text]
 
-    with patch.object(judge, "read", recorded):
+    with patch.object(judge, "read_claim", recorded):
         yield readings
 
 
@@ -65,28 +65,36 @@ async def from_claims(data: DataSet, **settings: str) -> list[Example]:
 
             async def check(item: dict[str, str]) -> None:
                 [claim] = (await critic.verify_claims([item["claim"]])).claims
-                read = readings.pop(claim.text, (None, None))
-                examples.append(Example(data.name, item["label"], claim.verdict, *read))
+                examples.append(Example(data.name, item["label"], claim.verdict, readings.pop(claim.text, None)))
 
             await two_at_once(check, data.claims)
     return examples
 
 
-async def from_texts(texts: Iterable[Text]) -> list[Example]:
+async def from_texts(texts: Iterable[Text], only_wrong: bool = False) -> list[Example]:
+    """The first reading of each claim. The product picks the claims and their passages, and gives no verdict."""
     examples: list[Example] = []
-    with rigged(CRITIC_REASONER="local") as rig, _recording() as readings:
+    cases: dict[str, tuple[Case, Scorer]] = {}
+
+    def put_aside(case: Case, scorer: Scorer) -> Judgement:
+        cases[case.text] = case, scorer
+        return Judgement(score=0.0)
+
+    def read(example: Example, span: tuple[int, int], case: Case, scorer: Scorer) -> None:
+        if (gathered := gather(case, scorer)) and (reading := read_claim(case, gathered, scorer)):
+            example.reading, example.wrong_words = reading, _wrong_words(example.text, span, reading)
+
+    with rigged(CRITIC_REASONER="local") as rig, patch.object(judge, "judge", put_aside):
         async with Critic(rig.env) as critic:
-
-            async def check(text: Text) -> None:
+            for text in texts:
+                reads = []
                 for claim in (await critic.verify_claims(**text.arguments)).claims:
-                    assert claim.span
-                    reading, scorer = readings.pop(claim.text, (None, None))
                     label = min((_LABELS[kind] for kind in text.kinds_at(*claim.span)), default="verified")
-                    example = Example(text.set, label, claim.verdict, reading, scorer, text)
-                    example.wrong_words = _wrong_words(text, claim.span, reading) if reading else None
-                    examples.append(example)
-
-            await two_at_once(check, texts)
+                    if claim.text in cases and not (only_wrong and label == "verified"):
+                        examples.append(Example(text.set, label, text=text))
+                        reads.append(asyncio.to_thread(read, examples[-1], claim.span, *cases.pop(claim.text)))
+                await asyncio.gather(*reads)
+                cases.clear()
     return examples
 
 

@@ -28,10 +28,11 @@ class Text:
     context: str
     whole: bool
     """It is one sentence, and its errors have no spans of their own."""
+    language: str
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {"text": self.text, "documents": self.documents, "context": self.context, "language": "en"}
+        return {"text": self.text, "documents": self.documents, "context": self.context, "language": self.language}
 
     def kinds_at(self, start: int, end: int) -> set[str]:
         return {error["kind"] for error in self.errors if error["span"][0] < end and start < error["span"][1]}
@@ -49,8 +50,8 @@ def read_texts(folder: Path, rounds: int) -> list[Text]:
             whole = len(row["texts"]) == 1
             for place, item in enumerate(row["texts"]):
                 turn = line % 3 if whole else (place - line) % len(row["texts"])
-                sources = row["documents"], row["context"]
-                found.append(Text(path.stem, line % FOLDS, turn, item["text"], item["errors"], *sources, whole))
+                shared = row["documents"], row["context"], whole, row.get("language", "en")
+                found.append(Text(path.stem, line % FOLDS, turn, item["text"], item["errors"], *shared))
     return [text for text in found if text.round < rounds]
 
 

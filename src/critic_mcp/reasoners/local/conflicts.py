@@ -8,10 +8,10 @@ from critic_mcp.quantities.compare import rivals, stated_figures
 from critic_mcp.reasoners.local.doubts import SecondLook
 from critic_mcp.reasoners.local.mending import Swap
 from critic_mcp.reasoners.local.readings import Reading
-from critic_mcp.reasoners.local.scorer import Scorer
 
 _SURE = 0.85
 _LEANING = 0.5
+_LEAST = 0.1
 _SAME_STATEMENT = 0.6
 
 
@@ -23,7 +23,7 @@ def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
         passages = [swap.change.passage]
     elif (likely and opposed) or (plainly_denied(reading) and look.referee.contradiction > _SURE):
         passages = [reading.closest] if reading.narrow.contradiction > _LEANING else reading.telling
-        if _has_figures_of_other_things(reading) or _only_has_more_figures(reading):
+        if _only_a_muddle(reading, look) or _has_figures_of_other_things(reading) or _only_has_more_figures(reading):
             return []
     else:
         return []
@@ -34,8 +34,14 @@ def plainly_denied(reading: Reading) -> bool:
     """Whether the closest passage has most of the claim's words, one of the two says "not", and the judge is sure."""
     closest, case = reading.closest, reading.case
     denied_above = denies(closest.surroundings, closest.language) and not denies(case.text, case.language)
-    sure = min(reading.narrow.contradiction, reading.wide.contradiction) > _SURE
-    return sure and reading.shared > _SAME_STATEMENT and (reading.negation_differs or denied_above)
+    denied = reading.shared > _SAME_STATEMENT and (reading.negation_differs or denied_above)
+    return denied and reading.wide.contradiction > _SURE and reading.narrow.contradiction > _SURE
+
+
+def _only_a_muddle(reading: Reading, look: SecondLook) -> bool:
+    """Whether a document's closest passage has nothing against the claim. Like passages side by side confuse models."""
+    converse = look.converse.contradiction if look.converse else 0
+    return not reading.from_web and max(reading.narrow.contradiction, converse) < _LEAST
 
 
 def _has_figures_of_other_things(reading: Reading) -> bool:
@@ -71,10 +77,10 @@ def _only_has_more_figures(reading: Reading) -> bool:
     return agrees and doubted and not (reading.shared >= _SURE or reading.negation_differs)
 
 
-def dissent(reading: Reading, scorer: Scorer) -> list[Passage]:
+def dissent(reading: Reading) -> list[Passage]:
     """A passage of another source that makes the same statement with another figure, or denies it."""
     claim, language, weights = reading.gathered.hypothesis, reading.case.language, reading.gathered.weights
-    places = {passage.source.place for passage in reading.telling}
+    places, infer = {passage.source.place for passage in reading.telling}, reading.scorer.infer
     words = weights * [not any(map(str.isdigit, word)) for word in reading.gathered.words]
     for match in reading.gathered.matches[:8]:
         passage, alike = match.passage, match.on_subject and match.spelled @ words > _SAME_STATEMENT * words.sum()
@@ -82,10 +88,10 @@ def dissent(reading: Reading, scorer: Scorer) -> list[Passage]:
             continue
         pair, premise = matching.mismatch(claim, language, passage), reading.premise([passage])
         if pair and pair.same_thing:
-            mended = scorer.infer(premise, with_figure(claim, pair.stated, pair.found, language)).entailment > _SURE
-            if mended and scorer.infer(premise, claim).contradiction > _LEANING:
+            mended = infer(premise, with_figure(claim, pair.stated, pair.found, language)).entailment > _SURE
+            if mended and infer(premise, claim).contradiction > _LEANING:
                 return [passage]
         negated = denies(claim, language) != denies(passage.text, passage.language)
-        if negated and match.spelled @ weights > _SURE and scorer.infer(premise, claim).contradiction > _SURE:
+        if negated and match.spelled @ weights > _SURE and infer(premise, claim).contradiction > _SURE:
             return [passage]
     return []

@@ -6,7 +6,7 @@ from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
 from critic_mcp.reasoners.local.mending import Swap, best_swap
 from critic_mcp.reasoners.local.readings import Reading, inferred, log_odds, word_features
-from critic_mcp.reasoners.local.scorer import Inference, Scorer
+from critic_mcp.reasoners.local.scorer import Inference
 from critic_mcp.reasoners.local.weights import Tensor
 
 _SUSPECT = 0.1
@@ -19,6 +19,7 @@ _MARKS = '.,;:!?"“”()'
 @dataclass(frozen=True)
 class SecondLook:
     referee: Inference
+    narrow: Inference
     converse: Inference | None
     """What the claim says of the closest passage. A real contradiction holds in both directions."""
     swap: Swap | None
@@ -29,24 +30,25 @@ class SecondLook:
         is_figure = bool(self.swap and self.swap.change.is_figure)
         return {
             **inferred("referee", self.referee),
+            **inferred("narrow", self.narrow),
             "converse_contradicts": log_odds(self.converse.contradiction if self.converse else 0),
             "figure_mends": gain * is_figure,
             "name_mends": gain * (not is_figure),
         }
 
 
-def look_again(reading: Reading, scorer: Scorer) -> SecondLook:
-    """The answers to further questions. The referee is three times as slow as the judge, so it reads only the core."""
-    claim = reading.gathered.hypothesis
-    referee = scorer.second_opinion(reading.premise(reading.core), claim)
+def look_again(reading: Reading) -> SecondLook:
+    """The answers to further questions. The referee is three times as slow as the judge, so few claims get these."""
+    claim, scorer = reading.gathered.hypothesis, reading.scorer
+    referee = scorer.second_opinion(reading.premise(reading.core if reading.from_web else reading.gathered.wide), claim)
     suspect = max(reading.wide.contradiction, reading.narrow.contradiction, referee.contradiction) > _SUSPECT
     converse = scorer.infer(claim, reading.premise([reading.closest])) if suspect else None
     entailed = min(reading.wide.entailment, referee.entailment) > 0.5
     entailed = entailed and not (reading.unknown_names or reading.figure_differs)
-    return SecondLook(referee, converse, None if entailed else best_swap(reading, scorer))
+    return SecondLook(referee, reading.narrow, converse, None if entailed else best_swap(reading))
 
 
-def disowned(reading: Reading, scorer: Scorer) -> tuple[Inference, list[Passage]] | None:
+def disowned(reading: Reading) -> tuple[Inference, list[Passage]] | None:
     """The referee's reading, and the passages, if a source has the claim's words only as a hoax, a plan or the like.
 
     It reads them between their lead-in and their neighbours. The cue only chooses when it does, and what it reads.
@@ -57,10 +59,11 @@ def disowned(reading: Reading, scorer: Scorer) -> tuple[Inference, list[Passage]
     hedged = hedged or bool(marked and cue("unsettled", first.language).search(first.text))
     if reading.shared < _OWN_WORDS or not (first.lead or marked or hedged):
         return None
-    there = scorer.second_opinion(reading.premise([*reading.core, *reading.telling, *marked]), claim)
+    ask = reading.scorer.second_opinion
+    there = ask(reading.premise([*reading.core, *reading.telling, *marked]), claim)
     if there.entailment > _SUSPECT:
         return None
-    by_context = hedged or there.contradiction > 0.5 or scorer.second_opinion(first.text, claim).entailment > 0.5
+    by_context = hedged or there.contradiction > 0.5 or ask(first.text, claim).entailment > 0.5
     return (there, list(dict.fromkeys([first, *marked]))) if by_context else None
 
 

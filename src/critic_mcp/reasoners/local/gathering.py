@@ -89,7 +89,7 @@ def gather(case: Case, scorer: Scorer) -> Gathered | None:
     words = [hypothesis[start:end] for start, end in claim.spans]
     weights = np.array([math.sqrt(max(map(case.rarity, terms(word, case.language)), default=0)) for word in words])
     weights = weights / weights.sum() if weights.any() else np.full(len(words), 1 / max(1, len(words)))
-    usable, best = _spelled(hypothesis, claim.spans, case), set(case.best)
+    usable, best = _words_held(hypothesis, claim.spans, case), set(case.best)
     ranked = sorted(usable, key=lambda passage: (passage not in best, -usable[passage] @ weights))
     likely = ranked[:_MOST_FROM_THE_WEB] + [
         p for p in ranked[_MOST_FROM_THE_WEB:_MOST_MATCHED] if not p.source.from_web
@@ -107,10 +107,10 @@ def gather(case: Case, scorer: Scorer) -> Gathered | None:
     if not (matches and words):
         return None
     core = _core(matches, weights)
-    return Gathered(hypothesis, words, weights, matches, core, _widened(core, matches, weights))
+    return Gathered(hypothesis, words, weights, matches, core, _with_context(core, matches, weights))
 
 
-def _spelled(claim: str, words: list[Span], case: Case) -> dict[Passage, Tensor]:
+def _words_held(claim: str, words: list[Span], case: Case) -> dict[Passage, Tensor]:
     """For each passage that could settle the claim, which of the claim's words and figures it has."""
     roots = [_roots(terms(claim[start:end], case.language)) for start, end in words]
     figures = {
@@ -185,7 +185,7 @@ def _same_topic(match: Match, first: Match) -> bool:
     return match.on_subject and match.similarity > max(_SAME_TOPIC, first.similarity - 0.25)
 
 
-def _widened(core: list[Match], matches: list[Match], weights: Tensor) -> list[Passage]:
+def _with_context(core: list[Match], matches: list[Match], weights: Tensor) -> list[Passage]:
     wide = with_antecedents([match.passage for match in core])
     room = _ENOUGH_WORDS if core[0].spelled @ weights > 0.95 else _WIDE_WORDS
     covered = np.max([match.spelled for match in core], axis=0)

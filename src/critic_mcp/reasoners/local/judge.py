@@ -14,15 +14,16 @@ from critic_mcp.reasoners.local.doubts import SecondLook, disowned, look_again, 
 from critic_mcp.reasoners.local.gathering import Match, gather
 from critic_mcp.reasoners.local.mending import Change, has_no_rival
 from critic_mcp.reasoners.local.models import panel_for
-from critic_mcp.reasoners.local.readings import Reading, features, read
+from critic_mcp.reasoners.local.readings import Reading, features, read_claim
 from critic_mcp.reasoners.local.scorer import Scorer
 
 PLAINLY_VERIFIED = 0.85
 """With this chance after the first reading of a document, there is no second look."""
-_HOPELESS = 0.85
-"""With this chance of `unverifiable` after the first reading, a second look would change nothing."""
+_HOPELESS = 0.3
+"""With this chance of `unverifiable` after the first reading, a second look seldom changes the verdict."""
 _SURE = 0.85
 _DENIED = 0.95
+_NO_DENIAL = 0.1
 _RELATED = 0.4
 _WORTH_A_READ = 0.3
 
@@ -40,9 +41,9 @@ def judge(case: Case, scorer: Scorer) -> Judgement:
 def _as_written(case: Case, scorer: Scorer) -> tuple[Judgement, Change | None]:
     """The judgement, and for a refuted claim the change that may mend it."""
     gathered = gather(case, scorer)
-    reading = read(case, gathered, scorer) if gathered else None
+    reading = read_claim(case, gathered, scorer) if gathered else None
     scale = calibration.shipped(panel_for(case.language).name)
-    judgement, look = decide(reading, scale, scorer) if reading else (Judgement(score=0.0), None)
+    judgement, look = decide(reading, scale) if reading else (Judgement(score=0.0), None)
     if gathered:
         judgement.related = [match.passage for match in gathered.core if match.similarity > _RELATED]
     decided = bool(judgement.supports or judgement.refutes)
@@ -51,21 +52,21 @@ def _as_written(case: Case, scorer: Scorer) -> tuple[Judgement, Change | None]:
     return judgement, swap.change if swap and reading and has_no_rival(swap.change, reading) else None
 
 
-def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> tuple[Judgement, SecondLook | None]:
+def decide(reading: Reading, scale: Calibration) -> tuple[Judgement, SecondLook | None]:
     values = features(reading) | doubt_features(reading, scale.word)
     odds, look = chances(scale.first, values), None
-    if reading.from_web or needs_second_look(reading, odds):
-        look = look_again(reading, scorer)
+    if needs_second_look(reading, odds):
+        look = look_again(reading)
         odds = chances(scale.web if reading.from_web else scale.second, values | look.features)
     bars = scale.web_bars if reading.from_web else scale.document_bars
     found, passages = verdict(reading, look, odds, bars)
-    if found == "verified" and (doubt := disowned(reading, scorer)):
+    if found == "verified" and (doubt := disowned(reading)):
         there, passages = doubt
         found = "contradicted" if there.contradiction > _DENIED and passages[0].lead else "unverifiable"
         odds = [there.entailment, there.contradiction, there.neutral]
     judgement = Judgement(score=round(odds[0], 3))
     if found == "verified":
-        judgement.supports, judgement.refutes = passages, dissent(reading, scorer)
+        judgement.supports, judgement.refutes = passages, dissent(reading)
         # The rest of a sentence that a snippet breaks off may reverse it.
         judgement.tentative = any(passage.quote.endswith(("...", "…")) for passage in passages)
         return judgement, look
@@ -77,13 +78,14 @@ def decide(reading: Reading, scale: Calibration, scorer: Scorer) -> tuple[Judgem
 
 
 def needs_second_look(reading: Reading, odds: list[float]) -> bool:
-    unsure = odds[0] < PLAINLY_VERIFIED and odds[2] < _HOPELESS
-    return unsure or reading.figure_differs or bool(reading.unknown_names) or plainly_denied(reading)
+    unsure = odds[0] < PLAINLY_VERIFIED and (odds[2] < _HOPELESS or bool(reading.unknown_names))
+    return unsure or reading.from_web or reading.figure_differs or plainly_denied(reading)
 
 
 def verdict(reading: Reading, look: SecondLook | None, odds: list[float], bars: Bars) -> tuple[str, list[Passage]]:
     if look and (refutes := conflict(reading, look, likely=odds[1] > bars.contradicted)):
-        return "contradicted", refutes
+        disputed = odds[0] > bars.verified and look.referee.contradiction < _NO_DENIAL
+        return ("unverifiable", []) if disputed else ("contradicted", refutes)
     if odds[0] > bars.verified and _may_verify(reading, look):
         return "verified", reading.telling
     return "unverifiable", []

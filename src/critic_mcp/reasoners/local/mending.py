@@ -12,7 +12,6 @@ from critic_mcp.reasoners.local import stand_ins
 from critic_mcp.reasoners.local.gathering import hypothesis_of, with_antecedents
 from critic_mcp.reasoners.local.premises import premise
 from critic_mcp.reasoners.local.readings import Reading, log_odds
-from critic_mcp.reasoners.local.scorer import Scorer
 
 _MOST_TRIED = 2
 _SURE = 0.9
@@ -53,13 +52,13 @@ class Swap:
         return self.gain > _GAIN and self.entailment > (0.1 if self.same_wording else 0.5)
 
 
-def best_swap(reading: Reading, scorer: Scorer) -> Swap | None:
+def best_swap(reading: Reading) -> Swap | None:
     case, tried = reading.case, []
 
     def entailment(claim: str, passage: Passage) -> float:
         hypothesis = hypothesis_of(claim, case.subject, case.language)
         passages = with_antecedents([*reading.core, passage])
-        return scorer.infer(premise(hypothesis, case.language, passages), hypothesis).entailment
+        return reading.scorer.infer(premise(hypothesis, case.language, passages), hypothesis).entailment
 
     ranked = sorted(_figure_changes(reading) + _name_changes(reading), key=lambda change: change.fit)
     for change in list({change.claim: change for change in ranked}.values())[::-1][:_MOST_TRIED]:
@@ -87,12 +86,12 @@ def has_no_rival(change: Change, reading: Reading) -> bool:
             if alike and not any(holds(found, figure) for figure in kept):
                 is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
                 clause = matching.clauses(passage.text[: found.end], passage.language)[-1]
-                near = _fit(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
+                near = _shared_neighbours(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
                 suits[is_taken] = max(suits[is_taken], shared + near)
     return suits[True] > max(suits[False] + _MARGIN, _LEAST_FIT)
 
 
-def _fit(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
+def _shared_neighbours(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
     """How many neighbouring words the two figures share; none for one that stands in a heading."""
     mine, theirs = (stated.start, stated.end), (found.start, found.end)
     in_text = passage.text[slice(*theirs)] == found.text
@@ -107,7 +106,7 @@ def _figure_changes(reading: Reading) -> list[Change]:
         for pair in matching.mismatches(claim, language, passage):
             # The claim's figure may be in another passage, where it belongs to something else.
             if pair.may_be_same_thing and (pair.stated in absent or passage is reading.closest):
-                fit = _fit(claim, pair.stated, passage, pair.found) + pair.same_thing + (passage is reading.closest) / 4
+                fit = _shared_neighbours(claim, pair.stated, passage, pair.found) + pair.same_thing + (passage is reading.closest) / 4
                 changes.append(Change(with_figure(claim, pair.stated, pair.found, language), passage, fit, pair))
     return changes
 

@@ -11,9 +11,9 @@ from critic_mcp.documents.subjects import subject_of
 from critic_mcp.evidence import matching
 from critic_mcp.evidence.edits import denies
 from critic_mcp.evidence.passages import Passage
-from critic_mcp.languages.cues import cue
 from critic_mcp.languages.words import coverage, proper_names, terms
 from critic_mcp.ports import Case
+from critic_mcp.quantities.figure import Figure
 from critic_mcp.reasoners.local.gathering import Gathered, with_antecedents
 from critic_mcp.reasoners.local.premises import premise
 from critic_mcp.reasoners.local.scorer import Inference, Scorer, Words
@@ -33,13 +33,27 @@ _NEVER = 0.001
 class Reading:
     case: Case
     gathered: Gathered
+    scorer: Scorer
     wide: Inference
     """What the judge infers from all that was gathered."""
     states: Words
-    closest: Passage
-    """The one passage that would contradict the claim, if any does."""
-    narrow: Inference
-    """What the judge infers from that passage alone."""
+
+    @cached_property
+    def absent_figures(self) -> list[Figure]:
+        return matching.missing_figures(self.gathered.hypothesis, self.case.language, self.gathered.wide)
+
+    @cached_property
+    def closest(self) -> Passage:
+        """The one passage that would contradict the claim, if any does."""
+        core = [match.passage for match in self.gathered.core]
+        return next(filter(self._gives_another_figure, core), core[0])
+
+    @cached_property
+    def narrow(self) -> Inference:
+        """What the judge infers from the closest passage alone."""
+        if self.wide.entailment > _PLAIN or len(with_antecedents([self.closest])) == len(self.gathered.wide):
+            return self.wide
+        return self.scorer.infer(self.premise([self.closest]), self.gathered.hypothesis)
 
     @property
     def core(self) -> list[Passage]:
@@ -51,7 +65,7 @@ class Reading:
 
     @property
     def negation_differs(self) -> bool:
-        return len({denies(*text) for text in _both(self)}) > 1
+        return denies(self.gathered.hypothesis, self.case.language) != denies(self.closest.text, self.closest.language)
 
     @property
     def shared(self) -> float:
@@ -60,11 +74,7 @@ class Reading:
 
     @cached_property
     def figure_differs(self) -> bool:
-        claim, language = self.gathered.hypothesis, self.case.language
-        absent = matching.missing_figures(claim, language, self.gathered.wide)
-        return any(
-            pair.same_thing and pair.stated in absent for pair in matching.mismatches(claim, language, self.closest)
-        )
+        return self._gives_another_figure(self.closest)
 
     @cached_property
     def unknown_names(self) -> list[Span]:
@@ -101,25 +111,18 @@ class Reading:
     def premise(self, passages: list[Passage]) -> str:
         return premise(self.gathered.hypothesis, self.case.language, with_antecedents(passages))
 
+    def _gives_another_figure(self, passage: Passage) -> bool:
+        absent = self.absent_figures
+        pairs = matching.mismatches(self.gathered.hypothesis, self.case.language, passage) if absent else ()
+        return any(pair.same_thing and pair.stated in absent for pair in pairs)
 
-def read(case: Case, gathered: Gathered, scorer: Scorer) -> Reading | None:
+
+def read_claim(case: Case, gathered: Gathered, scorer: Scorer) -> Reading | None:
     """What the judge makes of the gathered passages; None when none comes near the claim."""
-    claim, language = gathered.hypothesis, case.language
     if max(match.covered @ gathered.weights * match.similarity for match in gathered.matches[:5]) < _UNRELATED**2:
         return None
-    wide, states = scorer.read(premise(claim, language, gathered.wide), claim)
-    core = [match.passage for match in gathered.core]
-    absent = matching.missing_figures(claim, language, gathered.wide)
-    differing = (
-        passage
-        for passage in (core if absent else ())
-        if any(found.same_thing and found.stated in absent for found in matching.mismatches(claim, language, passage))
-    )
-    closest = next(differing, core[0])
-    alone = with_antecedents([closest])
-    needless = wide.entailment > _PLAIN or len(alone) == len(gathered.wide)
-    narrow = wide if needless else scorer.infer(premise(claim, language, alone), claim)
-    return Reading(case, gathered, wide, states, closest, narrow)
+    claim = gathered.hypothesis
+    return Reading(case, gathered, scorer, *scorer.read(premise(claim, case.language, gathered.wide), claim))
 
 
 def word_features(reading: Reading) -> Tensor:
@@ -137,38 +140,22 @@ def word_features(reading: Reading) -> Tensor:
 
 
 def features(reading: Reading) -> dict[str, float]:
+    """What the first reading shows. Each linear model weighs some of these."""
     gathered, language = reading.gathered, reading.case.language
-    claim, weights, first = gathered.hypothesis, gathered.weights, gathered.core[0]
-    content, _, _, spelled, anywhere, _, meant, _ = word_features(reading).T
-    covered = np.max([match.covered for match in gathered.core], axis=0)
+    claim, first = gathered.hypothesis, gathered.core[0]
     said = " ".join(passage.surroundings for passage in gathered.wide)
     names = [coverage(name, said, language) for name in proper_names(claim, language)]
-    absent = matching.missing_figures(claim, language, gathered.wide)
-    negations = [denies(*text) for text in _both(reading)]
-    denials = [bool(cue("denial", own).search(text)) for text, own in _both(reading)]
     return {
         "bias": 1.0,
         **inferred("wide", reading.wide),
-        **inferred("narrow", reading.narrow),
         "similarity": first.similarity,
-        "first_covers": float(first.covered @ weights),
-        "core_covers": float(covered @ weights),
-        "spelled": float(spelled @ weights),
-        "spelled_anywhere": float(anywhere @ weights),
-        "words_lacking": math.log1p(float((1 - anywhere) @ content)),
-        "meant": float(meant @ weights),
-        "least_meant": float(np.where(content * (spelled < 1), meant, 1).min()),
+        "first_covers": float(first.covered @ gathered.weights),
+        "core_covers": float(np.max([match.covered for match in gathered.core], axis=0) @ gathered.weights),
         "names_lacking": 1 - min(names, default=1),
         "strange_name": float(reading.has_strange_name),
-        "subject_lacking": 1 - coverage(subject_of(claim, language), said, language),
         "about_another": float(matching.about_another_subject(claim, language, reading.closest)),
-        "figure_lacking": float(any(not figure.spelled for figure in absent)),
+        "figure_lacking": float(any(not figure.spelled for figure in reading.absent_figures)),
         "figure_differs": float(reading.figure_differs),
-        "claim_negates": float(negations[0] and not negations[1]),
-        "passage_negates": float(negations[1] and not negations[0]),
-        "passage_denies": float(denials[1] and not denials[0]),
-        "length": math.log(len(gathered.words)),
-        "passages": math.log(len(gathered.core)),
         "from_web": float(reading.from_web),
     }
 
@@ -180,7 +167,3 @@ def inferred(name: str, inference: Inference) -> dict[str, float]:
 def log_odds(chance: float) -> float:
     chance = min(max(chance, _NEVER), 1 - _NEVER)
     return math.log(chance / (1 - chance))
-
-
-def _both(reading: Reading) -> list[tuple[str, str]]:
-    return [(reading.gathered.hypothesis, reading.case.language), (reading.closest.text, reading.closest.language)]

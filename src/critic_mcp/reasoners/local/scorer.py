@@ -30,13 +30,13 @@ class Words(NamedTuple):
 
 class Scorer:
     def __init__(self, referee: "CrossEncoder", judge: "CrossEncoder", matcher: "CrossEncoder") -> None:
-        self.read = lru_cache(maxsize=64)(partial(_read, judge))
+        self.read = lru_cache(maxsize=64)(partial(_read_words, judge))
         self.infer = lru_cache(maxsize=512)(partial(_infer, judge))
         self.second_opinion = lru_cache(maxsize=512)(partial(_infer, referee))
         self.meaning = lru_cache(maxsize=1024)(partial(_meaning, matcher))
 
 
-def _read(model: "CrossEncoder", premise: str, claim: str) -> tuple[Inference, Words]:
+def _read_words(model: "CrossEncoder", premise: str, claim: str) -> tuple[Inference, Words]:
     """What the model infers, and its inner state at each word of the claim, which shows the words it doubts."""
     pair, (logits, states) = model.read(premise, claim)
     return _inference(model, logits[0]), Words(pair.words, _by_word(states, pair.tokens), states[0])

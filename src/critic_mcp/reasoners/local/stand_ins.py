@@ -62,7 +62,7 @@ def for_name(claim: str, span: Span, language: str, passages: Iterable[Passage])
 def fit(claim: str, mine: Span, text: str, theirs: Span, language: str) -> float:
     """How many neighbouring words two spans share. Those in the same order count in full, and others for less."""
     total = 0.0
-    for own, other in zip(_sides(claim, mine), _sides(text, theirs), strict=True):
+    for own, other in zip(_stems_around(claim, mine), _stems_around(text, theirs), strict=True):
         in_step = True
         for place, word in enumerate(own):
             in_step = in_step and other[place : place + 1] == [word]
@@ -71,7 +71,7 @@ def fit(claim: str, mine: Span, text: str, theirs: Span, language: str) -> float
     return total
 
 
-def _sides(text: str, span: Span) -> list[list[str]]:
+def _stems_around(text: str, span: Span) -> list[list[str]]:
     """The stems of the nearest words before a span, and of those after it."""
     sides = words_in(text[: span[0]].lower())[::-1], words_in(text[span[1] :].lower())
     return [[stem(word.text) for word in side[:_REACH]] for side in sides]
