@@ -18,14 +18,15 @@ from unittest.mock import patch
 from benchmarks.accuracy import DataSet
 from benchmarks.fitting import Fitter
 from benchmarks.score_cache import FILE, cached_scores
-from benchmarks.text_examples import from_claims, from_texts
-from benchmarks.texts import read_texts
-from critic_mcp.reasoners.local import calibration, judge, models
+from benchmarks.text_examples import Example, from_claims, from_texts
+from benchmarks.texts import ROUNDS, read_texts
+from critic_mcp.reasoners.local import calibration, models
 from critic_mcp.reasoners.local.calibration import Calibration
 
 _NOT_FITTED = {"averitec", "spanish"}
 """The first one's licence forbids commercial use, and the second is read by other models."""
 _HELD_OUT = FILE.parent / "held-out"
+_SHIPPED = Path(calibration.__file__).parent / "fitted"
 
 
 @contextmanager
@@ -49,42 +50,52 @@ def _write(path: Path, fitted: Calibration) -> None:
     path.write_text(json.dumps(asdict(fitted)).replace('], "', '],\n "') + "\n", encoding="utf-8")
 
 
-async def fit_english(folder: Path, rounds: int, every: int) -> Iterator[tuple[str | None, Calibration]]:
-    examples = await from_texts(read_texts(folder / "documents", rounds))
+async def _text_examples(folder: Path, rounds: int) -> tuple[list[Example], list[Example]]:
+    """Every claim of the first rounds, and the wrong claims of the others."""
+    texts = read_texts(folder / "documents", ROUNDS)
+    marked = [text for text in texts if text.round >= rounds and text.errors and not text.whole]
+    return await from_texts(text for text in texts if text.round < rounds), await from_texts(marked, only_wrong=True)
+
+
+def _fits(examples: list[Example], more_wrong: list[Example]) -> dict[str | None, Calibration]:
+    """The fit without each part, and under None the fit on all of them."""
+    fitter = Fitter([item for item in examples if not item.reading or item.reading.case.language == "en"], more_wrong)
+    return {part: fitter.fit(part) for part in (None, *sorted({example.part for example in examples}))}
+
+
+async def fit_english(folder: Path, rounds: int, every: int) -> dict[str | None, Calibration]:
+    examples, more_wrong = await _text_examples(folder, rounds)
     for path in sorted(folder.glob("*/claims.jsonl")):
         if path.parent.name not in _NOT_FITTED:
             examples += await from_claims(DataSet(path.parent, every))
-    fitter = Fitter([item for item in examples if not item.reading or item.reading.case.language == "en"])
-    return ((part, fitter.fit(part)) for part in (None, *sorted({example.part for example in examples})))
+    return _fits(examples, more_wrong)
 
 
-async def fit_multilingual(folder: Path, count: int) -> Calibration:
+async def fit_multilingual(folder: Path, english: dict[str | None, Calibration]) -> dict[str | None, Calibration]:
     """Only the word model depends on the judge's inner states, so the rest is the English fit.
 
     The multilingual models hold all languages alike, so English texts can teach it.
     """
-    with patch.object(models, "ENGLISH", models.MULTILINGUAL), patch.object(judge, "PLAINLY_VERIFIED", 0):
-        examples = await from_texts(read_texts(folder / "documents", 1)[:count])
-    return replace(calibration.shipped("english"), word=Fitter(examples).words(None))
+    with patch.object(models, "ENGLISH", models.MULTILINGUAL):
+        fitter = Fitter(*await _text_examples(folder, 1))
+    return {part: replace(fitted, word=fitter.words(part)) for part, fitted in english.items()}
 
 
-async def main(folder: Path, rounds: int, every: int, multilingual_texts: int, write: bool) -> None:
-    shipped = Path(calibration.__file__).parent / "fitted"
+async def main(folder: Path, rounds: int, every: int, write: bool) -> None:
     with cached_scores():
-        for part, fitted in await fit_english(folder, rounds, every):
+        english = await fit_english(folder, rounds, every)
+        panels = {"english": english, "multilingual": await fit_multilingual(folder, english)}
+    for panel, fits in panels.items():
+        for part, fitted in fits.items():
             if part or write:
-                _write(_HELD_OUT / "english" / f"{part}.json" if part else shipped / "english.json", fitted)
-        if write:
-            calibration.shipped.cache_clear()
-            _write(shipped / "multilingual.json", await fit_multilingual(folder, multilingual_texts))
+                _write(_HELD_OUT / panel / f"{part}.json" if part else _SHIPPED / f"{panel}.json", fitted)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder that holds documents/ and the sets of claims")
-    parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth single claim")
-    parser.add_argument("--multilingual-texts", type=int, default=200, metavar="N")
+    parser.add_argument("--rounds", type=int, default=1, help="how many texts of each source to use")
+    parser.add_argument("--every", type=int, default=3, metavar="N", help="use every Nth single claim")
     parser.add_argument("--write", action="store_true")
     gc.set_threshold(200_000, 50, 1000)  # Every reading is kept, and the collector would go over them again and again.
     asyncio.run(main(**vars(parser.parse_args())))

@@ -12,8 +12,7 @@ from benchmarks.metrics import LABELS
 from benchmarks.text_examples import Example
 from critic_mcp.reasoners.local import judge
 from critic_mcp.reasoners.local.calibration import Bars, Calibration, Weights, chances, doubt_features, word_rows
-from critic_mcp.reasoners.local.doubts import SecondLook, look_again
-from critic_mcp.reasoners.local.readings import features
+from critic_mcp.reasoners.local.readings import features, second_features
 
 FALSE_ALARMS = 0.125
 ACCUSED = 0.008
@@ -24,7 +23,7 @@ _PENALTY = 3.0
 _WEB_PENALTY = 30.0
 _FIRST = "bias wide_entails wide_contradicts most_doubt mean_doubt strange_name figure_lacking figure_differs from_web"
 """Few features carry over best to another kind of text. How many words a source shares, above all, differs by kind."""
-_SECOND = f"{_FIRST} referee_entails referee_contradicts narrow_contradicts converse_contradicts figure_mends name_mends"
+_SECOND = f"{_FIRST} referee_entails referee_contradicts"
 _WEB = """bias wide_entails wide_contradicts narrow_entails narrow_contradicts referee_entails referee_contradicts
     converse_contradicts similarity first_covers core_covers names_lacking about_another figure_lacking figure_differs
     most_doubt"""
@@ -47,7 +46,6 @@ class Fitter:
             wrong = np.concatenate([example.wrong_words for example in marked])[content].astype(np.float32)
             self._sums[part] = rows.T @ rows, rows.T @ wrong
         self._word = cache(self._fit_words)
-        self._look = cache(lambda example: look_again(example.reading))
 
     def fit(self, without: str | None) -> Calibration:
         read = [example for example in self._read if example.part != without]
@@ -61,11 +59,11 @@ class Fitter:
         judged = {example: chances(first, values[example]) for example in read}
         unsure = [item for item in read if judge.needs_second_look(item.reading, judged[item])]
         with ThreadPoolExecutor(2) as threads:
-            looks = dict(zip(unsure, threads.map(self._look, unsure), strict=True))
-        looked = {example: values[example] | looks[example].features for example in unsure}
+            further = threads.map(second_features, (example.reading for example in unsure))
+        looked = {example: values[example] | own for example, own in zip(unsure, further, strict=True)}
         second = _softmax(looked, _SECOND, _PENALTY)
         judged |= {example: chances(second, looked[example]) for example in unsure}
-        outcomes = {example: (judged[example], looks.get(example)) for example in read if example.text}
+        outcomes = {example: (judged[example], example in looked) for example in read if example.text}
         right = sum(bool(item.text) and item.label == "verified" and item.part != without for item in self._examples)
         single = {example: looked[example] for example in unsure if not example.text}
         web = _softmax(single, _WEB, _WEB_PENALTY) if single else {}
@@ -103,12 +101,12 @@ def _softmax(values: dict[Example, dict[str, float]], chosen: str, strength: flo
     return dict(zip(names, weights.round(4).tolist(), strict=True))
 
 
-def _bars(outcomes: dict[Example, tuple[list[float], SecondLook | None]], right: int) -> Bars:
+def _bars(outcomes: dict[Example, tuple[list[float], bool]], right: int) -> Bars:
     """The strictest bars that keep to the rates above."""
 
     def right_ones(bars: Bars) -> Counter[str]:
         own = ((example.reading, *outcomes[example]) for example in outcomes if example.label == "verified")
-        return Counter(judge.verdict(reading, look, odds, bars)[0] for reading, odds, look in own)
+        return Counter(judge.verdict(reading, looked, odds, bars)[0] for reading, odds, looked in own)
 
     bars = Bars(judge.PLAINLY_VERIFIED, 0.4)
     while right_ones(bars)["contradicted"] > ACCUSED * right and bars.contradicted < 0.9:

@@ -10,6 +10,7 @@ from typing import Any
 from tests.standins.scavio import read_jsonl
 
 FOLDS = 5
+ROUNDS = 6
 _SENTENCE = re.compile(r"\S(?:[^\n]*?(?:[.!?][\"”')]?(?=\s+[^a-z\s])|(?=\n|\Z)))")
 Verdicts = Sequence[tuple[int, int, str]]
 """Each claim's start, end and verdict."""
@@ -47,7 +48,7 @@ def read_texts(folder: Path, rounds: int) -> list[Text]:
     found = []
     for path in sorted(folder.glob("*.jsonl")):
         for line, row in enumerate(read_jsonl(path)):
-            whole = len(row["texts"]) == 1
+            whole = row.get("whole", len(row["texts"]) == 1)
             for place, item in enumerate(row["texts"]):
                 turn = line % 3 if whole else (place - line) % len(row["texts"])
                 shared = row["documents"], row["context"], whole, row.get("language", "en")

@@ -5,7 +5,6 @@ from critic_mcp.evidence import matching
 from critic_mcp.evidence.edits import denies, with_figure
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.quantities.compare import rivals, stated_figures
-from critic_mcp.reasoners.local.doubts import SecondLook
 from critic_mcp.reasoners.local.mending import Swap
 from critic_mcp.reasoners.local.readings import Reading
 
@@ -15,19 +14,22 @@ _LEAST = 0.1
 _SAME_STATEMENT = 0.6
 
 
-def conflict(reading: Reading, look: SecondLook, likely: bool) -> list[Passage]:
+def conflict(reading: Reading, swap: Swap | None, likely: bool) -> list[Passage]:
     """The passages that say something else of the same thing. Lack of support alone is no conflict."""
-    claim, language, swap = reading.gathered.hypothesis, reading.case.language, look.swap
-    opposed = max(reading.wide.contradiction, reading.narrow.contradiction, look.referee.contradiction) > _LEANING
-    if swap and (_swap_shows_conflict(reading, swap, likely, opposed) or _figure_is_misplaced(reading, swap)):
+    if swap and (_swap_shows_conflict(reading, swap, likely) or _figure_is_misplaced(reading, swap)):
         passages = [swap.change.passage]
-    elif (likely and opposed) or (plainly_denied(reading) and look.referee.contradiction > _SURE):
+    elif (likely and _opposed(reading)) or (plainly_denied(reading) and reading.referee.contradiction > _SURE):
         passages = [reading.closest] if reading.narrow.contradiction > _LEANING else reading.telling
-        if _only_a_muddle(reading, look) or _has_figures_of_other_things(reading) or _only_has_more_figures(reading):
+        if _only_seems_opposed(reading) or _has_figures_of_other_things(reading) or _only_has_more_figures(reading):
             return []
     else:
         return []
-    return [] if matching.about_a_sibling(claim, language, passages[0]) else passages
+    return [] if matching.about_a_sibling(reading.gathered.hypothesis, reading.case.language, passages[0]) else passages
+
+
+def _opposed(reading: Reading) -> bool:
+    by_either_model = max(reading.wide.contradiction, reading.referee.contradiction) > _LEANING
+    return by_either_model or reading.narrow.contradiction > _LEANING
 
 
 def plainly_denied(reading: Reading) -> bool:
@@ -38,10 +40,12 @@ def plainly_denied(reading: Reading) -> bool:
     return denied and reading.wide.contradiction > _SURE and reading.narrow.contradiction > _SURE
 
 
-def _only_a_muddle(reading: Reading, look: SecondLook) -> bool:
-    """Whether a document's closest passage has nothing against the claim. Like passages side by side confuse models."""
-    converse = look.converse.contradiction if look.converse else 0
-    return not reading.from_web and max(reading.narrow.contradiction, converse) < _LEAST
+def _only_seems_opposed(reading: Reading) -> bool:
+    """Whether documents deny a claim only as models misread them: in like passages side by side, or of someone else."""
+    claim = reading.case.text
+    subject = subject_of(claim, reading.case.language)
+    of_a_stranger = any(claim[start:end] in subject for start, end in reading.unknown_names)
+    return not reading.from_web and (of_a_stranger or reading.narrow.contradiction < _LEAST)
 
 
 def _has_figures_of_other_things(reading: Reading) -> bool:
@@ -52,15 +56,15 @@ def _has_figures_of_other_things(reading: Reading) -> bool:
 def _figure_is_misplaced(reading: Reading, swap: Swap) -> bool:
     """Whether a document has the claim's figure over some other entry, and its own entry's figure makes it true."""
     sure = swap.change.is_figure and not reading.from_web and min(swap.entailment, reading.narrow.contradiction) > _SURE
-    case = reading.case
-    return sure and bool(matching.unheld_figures(case.text, case.language, reading.telling))
+    return sure and bool(reading.unheld_figures)
 
 
-def _swap_shows_conflict(reading: Reading, swap: Swap, likely: bool, opposed: bool) -> bool:
+def _swap_shows_conflict(reading: Reading, swap: Swap, likely: bool) -> bool:
     """Whether it is a contradiction that the source's words mend the claim. Two names, unlike sizes, can both hold."""
     change, case = swap.change, reading.case
     if not swap.mends:
         return False
+    opposed = _opposed(reading)
     if change.is_figure:
         return (opposed and (likely or swap.entailment > _SURE)) or (swap.same_wording and not reading.from_web)
     if subject_of(change.claim, case.language) != subject_of(case.text, case.language):

@@ -1,11 +1,8 @@
-"""Put further questions about a claim that the first reading does not plainly support."""
-
-from dataclasses import dataclass
+"""Find what to doubt: words that a source only reports as a hoax or a plan, and words that it lacks."""
 
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.languages.cues import cue
-from critic_mcp.reasoners.local.mending import Swap, best_swap
-from critic_mcp.reasoners.local.readings import Reading, inferred, log_odds, word_features
+from critic_mcp.reasoners.local.readings import Reading, word_features
 from critic_mcp.reasoners.local.scorer import Inference
 from critic_mcp.reasoners.local.weights import Tensor
 
@@ -14,38 +11,6 @@ _OWN_WORDS = 0.6
 _ALL_WORDS = 0.95
 _MOST_STRETCHES = 3
 _MARKS = '.,;:!?"“”()'
-
-
-@dataclass(frozen=True)
-class SecondLook:
-    referee: Inference
-    narrow: Inference
-    converse: Inference | None
-    """What the claim says of the closest passage. A real contradiction holds in both directions."""
-    swap: Swap | None
-
-    @property
-    def features(self) -> dict[str, float]:
-        gain = min(self.swap.gain, 8) if self.swap and self.swap.mends else 0
-        is_figure = bool(self.swap and self.swap.change.is_figure)
-        return {
-            **inferred("referee", self.referee),
-            **inferred("narrow", self.narrow),
-            "converse_contradicts": log_odds(self.converse.contradiction if self.converse else 0),
-            "figure_mends": gain * is_figure,
-            "name_mends": gain * (not is_figure),
-        }
-
-
-def look_again(reading: Reading) -> SecondLook:
-    """The answers to further questions. The referee is three times as slow as the judge, so few claims get these."""
-    claim, scorer = reading.gathered.hypothesis, reading.scorer
-    referee = scorer.second_opinion(reading.premise(reading.core if reading.from_web else reading.gathered.wide), claim)
-    suspect = max(reading.wide.contradiction, reading.narrow.contradiction, referee.contradiction) > _SUSPECT
-    converse = scorer.infer(claim, reading.premise([reading.closest])) if suspect else None
-    entailed = min(reading.wide.entailment, referee.entailment) > 0.5
-    entailed = entailed and not (reading.unknown_names or reading.figure_differs)
-    return SecondLook(referee, reading.narrow, converse, None if entailed else best_swap(reading))
 
 
 def disowned(reading: Reading) -> tuple[Inference, list[Passage]] | None:

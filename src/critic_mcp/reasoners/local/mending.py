@@ -53,7 +53,11 @@ class Swap:
 
 
 def best_swap(reading: Reading) -> Swap | None:
+    """The change that helps the claim most; None if there is none to try, or the claim needs none."""
     case, tried = reading.case, []
+    entailed = min(reading.wide.entailment, reading.referee.entailment) > 0.5
+    if entailed and not (reading.unknown_names or reading.figure_differs):
+        return None
 
     def entailment(claim: str, passage: Passage) -> float:
         hypothesis = hypothesis_of(claim, case.subject, case.language)
@@ -86,12 +90,12 @@ def has_no_rival(change: Change, reading: Reading) -> bool:
             if alike and not any(holds(found, figure) for figure in kept):
                 is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
                 clause = matching.clauses(passage.text[: found.end], passage.language)[-1]
-                near = _shared_neighbours(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
+                near = _likeness(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
                 suits[is_taken] = max(suits[is_taken], shared + near)
     return suits[True] > max(suits[False] + _MARGIN, _LEAST_FIT)
 
 
-def _shared_neighbours(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
+def _likeness(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
     """How many neighbouring words the two figures share; none for one that stands in a heading."""
     mine, theirs = (stated.start, stated.end), (found.start, found.end)
     in_text = passage.text[slice(*theirs)] == found.text
@@ -106,7 +110,8 @@ def _figure_changes(reading: Reading) -> list[Change]:
         for pair in matching.mismatches(claim, language, passage):
             # The claim's figure may be in another passage, where it belongs to something else.
             if pair.may_be_same_thing and (pair.stated in absent or passage is reading.closest):
-                fit = _shared_neighbours(claim, pair.stated, passage, pair.found) + pair.same_thing + (passage is reading.closest) / 4
+                fit = _likeness(claim, pair.stated, passage, pair.found)
+                fit += pair.same_thing + (passage is reading.closest) / 4
                 changes.append(Change(with_figure(claim, pair.stated, pair.found, language), passage, fit, pair))
     return changes
 
@@ -119,8 +124,8 @@ def _name_changes(reading: Reading) -> list[Change]:
         for span in reading.unknown_names[:3]
         for stand_in in stand_ins.for_name(claim, span, language, (match.passage for match in reading.gathered.matches))
     ]
-    for span in name_spans(claim, language)[:6] if reading.narrow.contradiction > 0.5 else ():
-        if coverage(claim[slice(*span)], closest.surroundings, language) < 1:
+    for span in name_spans(claim, language)[:6]:
+        if coverage(claim[slice(*span)], closest.surroundings, language) < 1 and reading.narrow.contradiction > 0.5:
             found += stand_ins.for_name(claim, span, language, [closest])
     return [
         Change(claim[: item.span[0]] + item.text + claim[item.span[1] :], item.passage, fit)

@@ -26,11 +26,14 @@ _ON_TOPIC = 0.3
 """A sentence less alike than this only happens to have a word of the claim. A field or cell is too short to tell."""
 _SAME_NAME = 0.6
 _PLAIN = 0.98
+_SUSPECT = 0.1
 _NEVER = 0.001
 
 
 @dataclass
 class Reading:
+    """The judge's first reading of a claim. Further questions are put to the models only when something needs them."""
+
     case: Case
     gathered: Gathered
     scorer: Scorer
@@ -54,6 +57,12 @@ class Reading:
         if self.wide.entailment > _PLAIN or len(with_antecedents([self.closest])) == len(self.gathered.wide):
             return self.wide
         return self.scorer.infer(self.premise([self.closest]), self.gathered.hypothesis)
+
+    @cached_property
+    def referee(self) -> Inference:
+        """What the referee infers. Sentences of many pages would muddle it, so from the web it reads only the core."""
+        passages = self.core if self.from_web else self.gathered.wide
+        return self.scorer.second_opinion(self.premise(passages), self.gathered.hypothesis)
 
     @property
     def core(self) -> list[Passage]:
@@ -108,6 +117,11 @@ class Reading:
                 kept.append(passage)
         return kept
 
+    @cached_property
+    def unheld_figures(self) -> list[Figure]:
+        """The claim's figures that the quotes do not give for the same thing."""
+        return matching.unheld_figures(self.case.text, self.case.language, self.telling)
+
     def premise(self, passages: list[Passage]) -> str:
         return premise(self.gathered.hypothesis, self.case.language, with_antecedents(passages))
 
@@ -147,7 +161,7 @@ def features(reading: Reading) -> dict[str, float]:
     names = [coverage(name, said, language) for name in proper_names(claim, language)]
     return {
         "bias": 1.0,
-        **inferred("wide", reading.wide),
+        **_inferred("wide", reading.wide),
         "similarity": first.similarity,
         "first_covers": float(first.covered @ gathered.weights),
         "core_covers": float(np.max([match.covered for match in gathered.core], axis=0) @ gathered.weights),
@@ -160,7 +174,18 @@ def features(reading: Reading) -> dict[str, float]:
     }
 
 
-def inferred(name: str, inference: Inference) -> dict[str, float]:
+def second_features(reading: Reading) -> dict[str, float]:
+    """What the referee adds. A web page's closest passage is also read both ways, as a real contradiction holds so."""
+    found = _inferred("referee", reading.referee)
+    if not reading.from_web:
+        return found
+    suspect = max(inference.contradiction for inference in (reading.wide, reading.narrow, reading.referee)) > _SUSPECT
+    both = reading.gathered.hypothesis, reading.premise([reading.closest])
+    converse = reading.scorer.infer(*both).contradiction if suspect else 0
+    return found | _inferred("narrow", reading.narrow) | {"converse_contradicts": log_odds(converse)}
+
+
+def _inferred(name: str, inference: Inference) -> dict[str, float]:
     return {f"{name}_entails": log_odds(inference.entailment), f"{name}_contradicts": log_odds(inference.contradiction)}
 
 
