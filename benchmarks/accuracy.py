@@ -92,18 +92,19 @@ def start_baseline() -> "subprocess.Popen[str]":
     return subprocess.Popen([python, "-P", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
-def score_baseline(process: "subprocess.Popen[str]", data: DataSet) -> Score:
-    def ask(claim: str, passages: list[str]) -> str:
-        assert process.stdin and process.stdout
-        print(json.dumps([claim, passages]), file=process.stdin, flush=True)
-        return process.stdout.readline().strip()
+def ask_baseline(process: "subprocess.Popen[str]", claim: str, passages: list[str]) -> str:
+    assert process.stdin and process.stdout
+    print(json.dumps([claim, passages]), file=process.stdin, flush=True)
+    return process.stdout.readline().strip()
 
-    ask("Warm up.", ["Warm up."])
+
+def score_baseline(process: "subprocess.Popen[str]", data: DataSet) -> Score:
+    ask_baseline(process, "Warm up.", ["Warm up."])
     score, index, started = Score(), Bm25(list(data.corpus.values())), time.perf_counter()
     for item in data.claims:
         top = index.top(item["claim"], 3)
         passages = [f"{entry['title']}. {entry['text']}".removeprefix(". ") for entry in top]
-        score.pairs.append((item["label"], ask(item["claim"], passages)))
+        score.pairs.append((item["label"], ask_baseline(process, item["claim"], passages)))
         if item["evidence_ids"]:
             score.recalled.append(any(entry["id"] in item["evidence_ids"] for entry in top))
     score.usage["searches"], score.seconds = len(data.claims), time.perf_counter() - started

@@ -1,17 +1,16 @@
 """Whole texts with their sources, and the measure for them: caught, false alarms and accused, by sentence."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from benchmarks.sentences import SENTENCE
 from tests.standins.scavio import read_jsonl
 
 FOLDS = 5
 ROUNDS = 6
-_SENTENCE = re.compile(r"\S(?:[^\n]*?(?:[.!?][\"”')]?(?=\s+[^a-z\s])|(?=\n|\Z)))")
 Verdicts = Sequence[tuple[int, int, str]]
 """Each claim's start, end and verdict."""
 
@@ -39,8 +38,7 @@ class Text:
         return {error["kind"] for error in self.errors if error["span"][0] < end and start < error["span"][1]}
 
     def sentences(self) -> Iterator[tuple[int, int]]:
-        """Cut with no code of the product's, so that every release is measured on the same sentences."""
-        spans = [(0, len(self.text))] if self.whole else (match.span() for match in _SENTENCE.finditer(self.text))
+        spans = [(0, len(self.text))] if self.whole else (match.span() for match in SENTENCE.finditer(self.text))
         return (span for span in spans if len(self.text[slice(*span)].split()) >= 3)
 
 

@@ -10,16 +10,20 @@ import asyncio
 import json
 import subprocess
 import sys
+import time
 from collections import Counter, defaultdict
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from benchmarks.accuracy import ask_baseline, start_baseline
 from benchmarks.calibrate import leaving_out
 from benchmarks.rigging import rigged
 from benchmarks.score_cache import FILE, cached_scores
-from benchmarks.texts import Text, Verdicts, rates, read_texts, tally
+from benchmarks.sentences import SENTENCE
+from benchmarks.texts import ROUNDS, Text, Verdicts, rates, read_texts, tally
 from critic_mcp import Critic
+from tests.standins.bm25 import Bm25
 
 _RUNNER = Path(__file__).with_name("text_runner.py")
 
@@ -61,20 +65,35 @@ def print_rates(system: str, texts: list[Text], verdicts: dict[str, Verdicts]) -
         print(f"| {name} | {system} | {counts['wrong']} | {counts['right']} | {shares} |", flush=True)
 
 
-def print_speed(system: str, python: str, texts: list[Text]) -> None:
-    outcomes = run_release(python, texts)
-    seconds, worked = (sum(outcome[name] for outcome in outcomes) for name in ("seconds", "processor_seconds"))
-    megabytes = outcomes[-1]["megabytes"]
-    print(f"{system}: {len(texts)} texts in {seconds:.0f} s ({worked:.0f} s of processor), {megabytes:.0f} MB")
+def time_baseline(texts: list[Text]) -> float:
+    """Seconds for the plain baseline to judge each sentence by the three best sentences of its sources."""
+    with start_baseline() as baseline:
+        ask_baseline(baseline, "Warm up.", ["Warm up."])
+        started = time.perf_counter()
+        for text in texts:
+            lines = [found[0] for document in text.documents for found in SENTENCE.finditer(document["text"])]
+            index = Bm25([{"title": "", "text": line} for line in lines])
+            for sentence in (text.text[slice(*span)] for span in text.sentences()):
+                ask_baseline(baseline, sentence, [entry["text"] for entry in index.top(sentence, 3)])
+        return time.perf_counter() - started
 
 
-def main(folder: Path, rounds: int, beside: str | None, timed: int, shipped: bool) -> None:
-    texts = read_texts(folder, rounds)
-    first = [text for text in texts if text.round == 0]
+def print_speeds(texts: list[Text], beside: str | None) -> None:
+    sentences = sum(len(list(text.sentences())) for text in texts)
+    print(f"{len(texts)} texts, {sentences} sentences")
+    for system, python in (("critic-mcp", sys.executable), ("release", beside)):
+        if python:
+            outcomes = run_release(python, texts)
+            seconds, worked = (sum(outcome[name] for outcome in outcomes) for name in ("seconds", "processor_seconds"))
+            costs = f"{worked:.0f} s of processor, {outcomes[-1]['megabytes']:.0f} MB"
+            print(f"{system}: {sentences / seconds:.2f} sentences a second ({costs})", flush=True)
+    print(f"baseline: {sentences / time_baseline(texts):.2f} sentences a second")
+
+
+def main(folder: Path, rounds: list[int], beside: str | None, timed: int, shipped: bool) -> None:
+    texts = [text for text in read_texts(folder, ROUNDS) if text.round in rounds]
     if timed:
-        for system, python in (("critic-mcp", sys.executable), ("release", beside)):
-            if python:
-                print_speed(system, python, first[::timed])
+        print_speeds(texts[::timed], beside)
         return
     ours = asyncio.run(judged(texts, shipped))
     print(
@@ -82,14 +101,13 @@ def main(folder: Path, rounds: int, beside: str | None, timed: int, shipped: boo
     )
     print_rates("critic-mcp", texts, ours)
     if beside:
-        print_rates("critic-mcp, first round", first, ours)
-        print_rates("release, first round", first, remembered(beside, first))
+        print_rates("release", texts, remembered(beside, texts))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder of the sets' .jsonl files")
-    parser.add_argument("--rounds", type=int, default=2, help="how many texts of each source to use")
+    parser.add_argument("--rounds", type=int, nargs="+", default=[2], help="which texts of each source; 0 was tuned on")
     parser.add_argument("--shipped", action="store_true")
     parser.add_argument("--beside", metavar="PYTHON")
     parser.add_argument("--timed", type=int, default=0, metavar="N", help="instead, time every Nth text, with no cache")
