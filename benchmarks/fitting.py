@@ -17,6 +17,9 @@ from critic_mcp.reasoners.local.readings import features, second_features
 FALSE_ALARMS = 0.125
 ACCUSED = 0.008
 """The bars for documents are set for these rates, which are under the targets because a fit flatters itself."""
+_ALARMS_OF_THE_MODEL = FALSE_ALARMS - 0.03
+"""The guards on figures and context raise the rest."""
+_LEAST_CONTRADICTED = 0.4
 WEB_BARS = Bars(verified=0.7, contradicted=0.35)
 _STATE_PENALTY = 2_000.0
 _PENALTY = 3.0
@@ -48,14 +51,8 @@ class Fitter:
         self._word = cache(self._fit_words)
 
     def fit(self, without: str | None) -> Calibration:
-        read = [example for example in self._read if example.part != without]
-        # A word model is surer of the texts it was fitted on, so each text's doubts come from one that left it out.
-        values = {
-            example: self._features[example]
-            | doubt_features(example.reading, self._word(frozenset({without, example.part})))
-            for example in read
-        }
-        first = _softmax(values, _FIRST, _PENALTY)
+        values = self._values(without)
+        read, first = list(values), _softmax(values, _FIRST, _PENALTY)
         judged = {example: chances(first, values[example]) for example in read}
         unsure = [item for item in read if judge.needs_second_look(item.reading, judged[item])]
         with ThreadPoolExecutor(2) as threads:
@@ -67,9 +64,26 @@ class Fitter:
         right = sum(bool(item.text) and item.label == "verified" and item.part != without for item in self._examples)
         single = {example: looked[example] for example in unsure if not example.text}
         web = _softmax(single, _WEB, _WEB_PENALTY) if single else {}
-        return Calibration(self.words(without), first, second, web, _bars(outcomes, right), WEB_BARS)
+        return Calibration(self._words(without), first, second, web, _bars(outcomes, right), WEB_BARS)
 
-    def words(self, without: str | None) -> list[float]:
+    def fit_first_reading(self, without: str | None, web: Weights) -> Calibration:
+        """A fit in which the referee has no say in how likely a document's claim is."""
+        values = self._values(without)
+        first = _softmax(values, _FIRST, _PENALTY)
+        right = [chances(first, values[example])[0] for example in values if example.label == "verified"]
+        bars = Bars(round(float(np.quantile(right, _ALARMS_OF_THE_MODEL)), 2), _LEAST_CONTRADICTED)
+        return Calibration(self._words(without), first, first, web, bars, WEB_BARS)
+
+    def _values(self, without: str | None) -> dict[Example, dict[str, float]]:
+        """A word model is surer of the texts it was fitted on, so each text's doubts come from one that left it out."""
+        return {
+            example: self._features[example]
+            | doubt_features(example.reading, self._word(frozenset({without, example.part})))
+            for example in self._read
+            if example.part != without
+        }
+
+    def _words(self, without: str | None) -> list[float]:
         return self._word(frozenset({without})).round(6).tolist()
 
     def _fit_words(self, without: frozenset[str | None]) -> np.ndarray:
@@ -108,7 +122,7 @@ def _bars(outcomes: dict[Example, tuple[list[float], bool]], right: int) -> Bars
         own = ((example.reading, *outcomes[example]) for example in outcomes if example.label == "verified")
         return Counter(judge.verdict(reading, looked, odds, bars)[0] for reading, odds, looked in own)
 
-    bars = Bars(judge.PLAINLY_VERIFIED, 0.4)
+    bars = Bars(judge.PLAINLY_VERIFIED, _LEAST_CONTRADICTED)
     while right_ones(bars)["contradicted"] > ACCUSED * right and bars.contradicted < 0.9:
         bars = replace(bars, contradicted=round(bars.contradicted + 0.03, 2))
     while right_ones(bars)["verified"] < (1 - FALSE_ALARMS) * right and bars.verified > 0.4:

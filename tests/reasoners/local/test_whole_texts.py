@@ -84,6 +84,7 @@ async def test_a_huge_explanation_is_cut_short(rig):
 
 
 RECORD = json.dumps({"name": "Café Lind", "parking": {"street": True, "garage": False}, "city": "Karsk"})
+SHOP = json.dumps({"name": "Café Lind", "outdoor_seating": None, "hours": {"Monday": "16:0-21:0"}})
 POLICY = "The Hollin plan does not cover:\n\n- Dental work\n- Lost luggage"
 PRONOUN = "Ida Marsh is a cellist. She teaches. She was born in Karst.\n\nLena Voss is a pianist."
 
@@ -95,6 +96,8 @@ PRONOUN = "Ida Marsh is a cellist. She teaches. She was born in Karst.\n\nLena V
         ("EPUB export came in v3.1.0.", NOTES, "contradicted", "v3.0.2"),
         ("The Hollin plan covers dental work.", POLICY, "contradicted", "The Hollin plan does not cover:"),
         ("Café Lind has street parking.", RECORD, "verified", '"parking"'),
+        ("Café Lind has outdoor seating.", SHOP, "unverifiable", None),
+        ("On Monday, Café Lind is open from 4 PM to 9 PM.", SHOP, "verified", "16:0-21:0"),
         ("Quillo needs 4 cores.", "System requirements: Quillo needs 4 cores.", "verified", None),
         ("Uploads may be up to 100 MB.", "Uploads may be up to 25 MB.", "contradicted", None),
         (
@@ -111,6 +114,12 @@ PRONOUN = "Ida Marsh is a cellist. She teaches. She was born in Karst.\n\nLena V
 async def test_a_passage_is_read_and_quoted_with_its_ancestry(local_rig, claim, source, verdict, quoted):
     [found] = (await local_rig.call(claims=[claim], documents=[source]))["claims"]
     assert found["verdict"] == verdict and (not quoted or quoted in quotes(found))
+
+
+async def test_like_steps_side_by_side_do_not_contradict_a_right_one(local_rig):
+    steps = "Let the roast stand at room temperature for 1 hour. Roast it for 1 hour. Turn off the oven."
+    result = await local_rig.call(claims=["Turn off the oven and let the roast stand for 1 hour."], documents=[steps])
+    assert result["claims"][0]["verdict"] in ("verified", "unverifiable")
 
 
 async def test_the_local_judge_says_what_is_wrong_and_how_sure_it_is(local_rig):
