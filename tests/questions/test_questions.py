@@ -177,6 +177,7 @@ def test_a_criterion_about_manner_is_no_demand_for_a_word(criterion, met):
 
 def test_every_language_has_every_rule():
     optional = {"contractions", "hidden_hops", "plainly", "owned_by_a_name", "noun_follows_a_name"}
+    optional |= {"ends_with_its_verb", "awaits_a_verb"}
     optional |= {"main_verb", "after_a_subject", "before_a_noun"}
     assert len({frozenset(data(code)["questions"].keys() | optional) for code in LANGUAGES}) == 1
 

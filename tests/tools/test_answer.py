@@ -43,7 +43,7 @@ async def test_a_joke_loops_on_its_criteria_alone(rig):
 
     rig.models.script = scripted(Draft=generator)
     result = await rig.call("critic_answer", question="a joke of more than two paragraphs", sources="none")
-    assert "Counted 1 paragraphs" in rig.models.tasks("Draft")[1].data["feedback"][0]
+    assert "Found in the text: 1 paragraphs" in rig.models.tasks("Draft")[1].data["feedback"][0]
     assert (result["accepted"], result["iterations"], result["claims"]) == (True, 2, [])
     assert [asked.task for asked in rig.models.asked] == ["Draft", "Draft", "Critique"]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from critic_mcp.cli import terminal
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import headed, say
 from critic_mcp.results import Asked, Pending, ShownPassage
 from critic_mcp.view.markdown import markdown
 from tests.reports import claim, ferry, verified
@@ -26,7 +26,7 @@ def test_a_report_says_what_is_wrong_where_the_quote_is_and_who_judged(shown):
         "Edit: “1987” → “1991”",
         "fleet.xlsx, sheet Fleet, cell B2",
         "history.pptx, slide 3",
-        "1 sentence was skipped",
+        "as they make no factual claim: 1.",
         "Judged by the local model.",
     ):
         assert part in text
@@ -48,7 +48,7 @@ def test_a_report_has_no_english_labels_in_another_language(shown, language, wor
 def test_the_terminal_gives_a_command_to_go_on_and_does_not_list_claims_twice(capsys, language):
     cause = say(language, "max_seconds")
     stopped = say(language, "partial", cause=cause, tool="verify_claims", run_id="r1")
-    summary = f"{stopped} {say(language, 'list_contradicted', claims='#1 “Named again”')}"
+    summary = f"{stopped} {headed(language, 'contradicted', '#1 “Named again”')}"
     terminal.show(verified("", [], language, summary=summary), "critic-mcp verify --resume r1")
     text = capsys.readouterr().out
     assert cause in text and "critic-mcp verify --resume r1" in text

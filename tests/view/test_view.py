@@ -135,7 +135,7 @@ async def test_a_resumed_partial_result_in_the_dark_on_a_phone(rig, app, tab):
         await expect(frame.get_by_role("alert")).to_contain_text("Partial result: the search cap was reached.")
         await expect(frame.get_by_role("alert")).to_contain_text(f'resume="{first["run_id"]}", max_searches=15')
         await expect(frame.locator(".mark")).to_have_count(4)
-        await expect(frame.locator(".spend")).to_contain_text("Searches 1 of 1")
+        await expect(frame.locator(".spend")).to_contain_text("Searches 1 / 1")
         await expect(frame.locator("body")).to_have_css("background-color", "rgb(28, 29, 31)")
         assert await frame.locator("html").evaluate("page => page.scrollWidth <= page.clientWidth")
         await photograph(tab, "narrow-dark")
@@ -157,7 +157,7 @@ async def test_a_search_shows_its_table_evidence_and_searches(local_rig, app, ta
 async def test_an_answer_shows_its_criteria_and_versions(rig, app, tab):
     rig.web.serve(bridges())
     async with app("critic_answer", "dark", question="When?", draft=TEXT, criteria=["Under 40 words"]) as frame:
-        await expect(frame.locator("h1")).to_have_text("Answer accepted")
+        await expect(frame.locator("h1")).to_have_text("Accepted")
         await expect(frame.locator("header")).to_contain_text("When?")
         await expect(frame.locator(".mark")).to_have_text([opened("Odrin"), opened("Velmora"), opened("Karsk")])
         await expect(frame.locator("main")).to_contain_text("Met: Under 40 words")
@@ -276,7 +276,7 @@ async def test_a_long_text_and_its_claims_lead_to_each_other(saved, tab):
 
 async def test_an_answer_names_its_version_and_changes_and_a_number_leads_to_its_source(saved, tab):
     await saved(reports.revised())
-    await expect(tab.locator("h2").first).to_have_text("Answer, version 2 of 3")
+    await expect(tab.locator("h2").first).to_have_text("Answer · Version 2/3")
     await expect(tab.locator("header")).to_contain_text("When did the ferry first sail?")
     assert await tab.locator(".changes").first.locator("del, ins").all_text_contents() == ["1987.", "1991."]
     await tab.get_by_label("Source 1").click()
@@ -289,7 +289,7 @@ async def test_a_partial_result_says_in_words_that_nothing_was_judged_and_how_to
     text = "The pier is new."
     waiting = reports.claim(1, text, text, "unchecked", reason="model_loading")
     await saved(reports.verified(text, [waiting], status="partial", stop_reason="model_loading"))
-    await expect(tab.locator("h1")).to_have_text("Nothing has been checked yet")
+    await expect(tab.locator("h1")).to_have_text("Not checked")
     await expect(tab.get_by_role("alert")).to_contain_text("the local model is still loading")
     await tab.get_by_role("alert").get_by_role("button").click()
     assert await pasted(tab) == "critic-mcp verify --resume r1"
@@ -306,7 +306,7 @@ async def test_a_long_address_in_a_table_fits_a_phone(saved, tab):
 async def test_a_host_shows_a_spanish_result_in_spanish_and_lets_it_be_copied(app, tab):
     async with app("verify_claims", text="La suma de 2 y 2 es 5.") as frame:
         await expect(frame.locator("html")).to_have_attribute("lang", "es")
-        await expect(frame.locator("h1")).to_have_text("La afirmación requiere atención")
+        await expect(frame.locator("h1")).to_have_text("Refutada")
         await frame.get_by_role("button", name="Copiar el informe").click()
         assert "Afirmación 1, refutada: La suma de 2 y 2 es 5." in await pasted(tab)
 
@@ -379,7 +379,7 @@ async def test_a_wide_table_fits_the_paper(saved, tab):
 
 async def test_a_withheld_result_is_fetched_by_its_cursor(app):
     async with app("verify_claims", claims=["2 + 2 = 5", "1 + 1 = 2"], withheld=["structuredContent"]) as frame:
-        await expect(frame.locator("h1")).to_have_text("1 of 2 claims needs attention")
+        await expect(frame.locator("h1")).to_have_text("Claims that need attention: 1 of 2")
 
 
 async def test_a_host_that_withholds_all_but_the_text_still_gets_a_readable_report(app, tab):

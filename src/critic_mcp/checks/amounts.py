@@ -134,4 +134,4 @@ def written_as(how: str, values: Sequence[Decimal], count: int, language: str) -
     """The left side of a working over `count` values: "920 + 600 - 12", or "average of 40 values"."""
     if how == "sum" and count == len(values) <= _MOST_WRITTEN:
         return " + ".join(numeral(value, language) for value in values).replace("+ -", "- ")
-    return say(language, f"exact_{how}", values=say(language, "exact_rows", count=numeral(Decimal(count), language)))
+    return say(language, f"exact_{how}", count=numeral(Decimal(count), language))

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from critic_mcp.documents.escaping import one_line, printable
-from critic_mcp.languages.phrases import label, label_of, say
+from critic_mcp.languages.phrases import headed, label, label_of, say
 from critic_mcp.results import AnswerResult, Claim, Evidence, Reference, Result, SearchResult, VerifyResult
 from critic_mcp.view import wording
 from critic_mcp.view.grids import grouped, rows_of
@@ -43,8 +43,8 @@ def show(result: Result, command: str) -> None:
 def _closing_line(result: Result, command: str) -> str:
     """The summary, with `command` in place of the tool call that resumes, and without the claims printed above it."""
     language, summary = result.asked.language, result.summary
-    for name in ("list_contradicted", "list_unverifiable"):
-        summary = summary.partition(_phrase_before(language, name, "claims") + "#")[0]
+    for verdict in ("contradicted", "unverifiable"):
+        summary = summary.partition(headed(language, verdict, "#"))[0]
     hints = (say(language, name) for name in ("web_not_tried", "web_is_off"))
     summary += "".join(hint for hint in hints if hint in result.summary and hint not in summary)
     call = re.escape(say(language, "partial", cause="CAUSE", tool="TOOL", run_id=result.run_id))
@@ -104,7 +104,7 @@ class _Page:
 
     def reference(self, reference: Reference) -> None:
         mark, style = _MARKS[_REFERENCE_MARKS.get(reference.status, "contradicted")]
-        self.line(f"{mark} {label_of(self._language, 'reference', reference.status).upper()}  ", reference.text, style)
+        self.line(f"{mark} {label_of(self._language, 'lookup', reference.status).upper()}  ", reference.text, style)
         for problem in reference.problems:
             self.line("    ", problem, text_style="yellow")
         if record := reference.record:

@@ -10,6 +10,7 @@ from critic_mcp.documents.sentences import sentence_spans
 from critic_mcp.languages.cues import cue
 from critic_mcp.languages.phrases import say
 
+_LITERALS = {"true": "answer_yes", "false": "answer_no", "null": "field_null"}
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:{}\[\]"]++|[{}\[\]]')
 """Matches each string, bare value and bracket of valid JSON."""
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
@@ -91,7 +92,7 @@ def _field(token: re.Match[str], key: Ancestor | None, level: _Level, language: 
     """A short value with its key, unless it is empty. One that names its record becomes a heading of the rest."""
     raw, own_key = token[0], key if key is not level.key else None
     value = _unescaped(raw[1:-1]) if raw[0] == '"' else raw
-    value = say(language, f"field_{raw}") if raw in ("true", "false", "null") else value
+    value = say(language, _LITERALS[raw]).lower() if raw in _LITERALS else value
     if not value:
         return
     span = own_key.start if own_key else token.start(), token.end()

@@ -13,7 +13,7 @@ from critic_mcp.evidence.quoting import quotes_for
 from critic_mcp.evidence.wording import own_words
 from critic_mcp.languages import cues
 from critic_mcp.languages.cues import cue
-from critic_mcp.languages.phrases import label, say
+from critic_mcp.languages.phrases import headed, label, say
 from critic_mcp.languages.words import coverage, proper_names, terms
 from critic_mcp.quantities.compare import newer_version, stated_figures
 from critic_mcp.quantities.figure import Figure
@@ -74,7 +74,7 @@ def _sides_of(claim: str, full: str, language: str, judgement: Judgement, shown:
 
 def _objection(claim: str, language: str, sides: _Sides, offered: list[Passage], against: list[Passage]) -> str | None:
     if sides.absent:
-        return say(language, "overruled_figure", figure=", ".join(sides.absent))
+        return say(language, "figure_missing", figure=", ".join(sides.absent))
     if against:
         return say(language, "overruled_subject", subject=subject_of(claim, language))
     return say(language, "overruled_hearsay") if offered and not sides.supports else None
@@ -156,7 +156,7 @@ def _backs_the_rest(claim: str, language: str, disputed: list[str], related: lis
 
 def _naming(language: str, phrase: str, disputed: list[str]) -> str:
     listed = ", ".join(label(language, "quoted", text=words[:200]) for words in disputed)
-    return say(language, f"{phrase}_words", words=listed) if listed else say(language, phrase)
+    return say(language, phrase) + f" {headed(language, 'disputed', listed)}." * bool(listed)
 
 
 def _cited(passages: Sequence[Passage], shown: Sequence[Passage]) -> list[Passage]:
@@ -227,7 +227,8 @@ def _weigh(claim: str, language: str, supports: list[Passage], refutes: list[Pas
 def _conflicting(language: str, supports: list[Passage], refutes: list[Passage]) -> Finding:
     explanation = say(language, "conflicting")
     if _newest(supports + refutes):
-        explanation += " " + say(language, "dates_of_sides", **_dates(language, supports, refutes))
+        for stance, date in zip(("supports", "refutes"), _dates(language, supports, refutes).values(), strict=True):
+            explanation += f" {headed(language, f'stance_{stance}', date)}."
     quotes = _quotes(supports, "supports") + _quotes(refutes, "refutes")
     return Finding(verdict="unverifiable", reason="conflicting", explanation=explanation, quotes=quotes)
 

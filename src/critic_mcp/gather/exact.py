@@ -20,7 +20,7 @@ from critic_mcp.evidence.shortening import cut_down
 from critic_mcp.gather.tables import needs_prose, shown_table, table_query, tables_about
 from critic_mcp.gather.tasks import ClaimTask, Task
 from critic_mcp.languages.cues import gives_orders
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import label
 from critic_mcp.ports import Call, Library, now
 from critic_mcp.results import ShownTable, Stance
 
@@ -169,7 +169,7 @@ class Exact:
     async def _working(self, working: str, proven: str | None) -> Source:
         for step in working.split("; ")[:20] if len(self._call.steps) < _MOST_STEPS else ():
             self._call.record("calculate", step[:400])
-        title = say(self._call.language, "calculator_title")
+        title = label(self._call.language, "step_calculate")
         source = Source(kind="calculation", text=working, title=title, proven=proven, retrieved_at=now().isoformat())
         return await self._pool.add(source)
 

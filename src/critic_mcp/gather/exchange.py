@@ -93,4 +93,4 @@ def _undo_stage(run: Run, rulings: Rulings, number: int) -> None:
             last = state.earlier.pop()
             state.draft, state.claims, state.criteria = last.text, last.claims, last.criteria
     else:
-        run.call.warn(say(state.language, "earlier_version", item=number))
+        run.call.warn(say(state.language, "unknown_items", ids=number))

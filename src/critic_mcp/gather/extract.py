@@ -74,7 +74,7 @@ async def _split_by_model(run: Run, batch: list[ClaimTask]) -> Split:
         sentences = [task.state.sentence for task in batch if isinstance(task.state, Unsplit)]
         return Split(batch, await run.writer.extract(sentences, run.call))
     except ProviderError as error:
-        run.call.warn(say(run.state.language, "claims_by_rule", cause=error))
+        run.call.warn(say(run.state.language, "by_rule", cause=error))
         return Split(batch, [None] * len(batch))
     except CriticError as error:
         return Split(batch, [], error)

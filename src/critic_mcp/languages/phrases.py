@@ -14,6 +14,17 @@ def label(language: str, name: str, /, **values: object) -> str:
     return template.format(**values)
 
 
+def heading(language: str, name: str) -> str:
+    """A label with a capital, to stand first or alone."""
+    words = label(language, name)
+    return words[:1].upper() + words[1:]
+
+
+def headed(language: str, name: str, text: str) -> str:
+    """The text after a label, as in "Not checked: time ran out"."""
+    return label(language, "labelled", label=heading(language, name), text=text)
+
+
 def label_of(language: str, field: str, value: str) -> str:
     """A field's value in words. Results may gain values, so one with no label is shown as it is."""
     return str(data(written_in(language))["report"].get(f"{field}_{value}") or value.replace("_", " "))

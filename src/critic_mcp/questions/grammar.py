@@ -10,6 +10,7 @@ from critic_mcp.languages.catalog import data, written_in
 from critic_mcp.languages.cues import compiled
 from critic_mcp.languages.words import content_words
 
+ANYTHING = ".*"
 LONGEST = 600
 """A longer question is taken whole. No one asks like that, and the patterns backtrack."""
 
@@ -19,8 +20,8 @@ def entry(name: str, language: str, default: object = ()) -> Any:
     return data(written_in(language))["questions"].get(name, default)
 
 
-def pattern(name: str, language: str) -> re.Pattern[str]:
-    return compiled(entry(name, language, "(?!)"), language)
+def pattern(name: str, language: str, default: str = "(?!)") -> re.Pattern[str]:
+    return compiled(entry(name, language, default), language)
 
 
 def rewritten(name: str, text: str, language: str, /, **values: str) -> str:

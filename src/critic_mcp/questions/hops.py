@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from critic_mcp.documents.model import Span, merged
-from critic_mcp.questions.grammar import LONGEST, bare, pattern, rewritten
+from critic_mcp.questions.grammar import ANYTHING, LONGEST, bare, entry, pattern, rewritten
 from critic_mcp.questions.subjects import hide_names, name_places, show_names
 
 
@@ -32,7 +32,8 @@ def first_hop(question: str, language: str, titles: Iterable[str] = ()) -> Hop |
 
 def _name_spans(text: str, language: str, titles: Iterable[str]) -> list[Span]:
     known = [rf"(?<!\w){re.escape(title)}(?!\w)" for title in titles if " " in title]
-    patterns = [pattern("joins_a_name", language), *(re.compile(name, re.I) for name in ('["“][^"”]+["”]', *known))]
+    after_a_comma = f", (?:{entry('ends_a_name', language)})"  # "Henry, Duke of Kent" is one name.
+    patterns = [re.compile(name, re.I) for name in (after_a_comma, '["“][^"”]+["”]', *known)]
     return merged([match.span() for one in patterns for match in one.finditer(text)] + name_places(text, language), 1)
 
 
@@ -44,4 +45,4 @@ def _end(text: str, start: int, language: str) -> int:
     after = head.end() if head else start
     end = f"{text},".index(",", after)
     verb = pattern("outer_verb", language).search(text, after, end)
-    return verb.start() if verb and pattern("awaits_a_verb", language).search(text, 0, start) else end
+    return verb.start() if verb and pattern("awaits_a_verb", language, ANYTHING).search(text, 0, start) else end

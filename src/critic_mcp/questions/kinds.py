@@ -17,6 +17,7 @@ from critic_mcp.questions.subjects import name_places
 Kind = Literal["yes_no", "date", "price", "amount", "person", "place", "reason", "thing"]
 FIGURES: tuple[Kind, ...] = ("date", "price", "amount")
 _CUED: tuple[Kind, ...] = (*FIGURES, "place", "person", "reason")
+_WORDED = {"date": "worded_date", "price": "costs_nothing|price_on_request", "amount": "worded_amount"}
 
 
 def wanted(question: str, language: str) -> Kind:
@@ -74,7 +75,7 @@ def could_answer(question: str, text: str, language: str) -> bool:
     """False if a figure is wanted and `text` has none that fits, nor a word for one such as "free" or "unlimited"."""
     if (kind := wanted(question, language)) not in FIGURES:
         return True
-    has_a_word = cue(f"worded_{kind}", language).search(text) and text not in question
+    has_a_word = cue(_WORDED[kind], language).search(text) and text not in question
     return bool(has_a_word or fitting_figures(question, text, language))
 
 

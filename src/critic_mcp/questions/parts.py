@@ -154,7 +154,7 @@ def _each(listed: Listing, text: str, language: str, table: bool) -> Split | Non
 def _aspects(listed: Listing, language: str) -> dict[str, str]:
     """For "compare the price and storage of A and B": "price" and "storage", each with the question to put."""
     around = listed.around[:1].lower() + listed.around[1:]
-    pieces = compiled(r"[§,:;?]|\b(?:<compare>|<list_and>|<compared_on>)\b", language).split(around)
+    pieces = compiled(r"[§,:;?]|\b(?:<compare>|<and_word>|<compared_on>)\b", language).split(around)
     aspects = filter(None, (trimmed(piece, language) for piece in pieces))
     asks = {aspect: rewritten("asks_about_aspect", aspect, language, subject="§") or aspect for aspect in aspects}
     return asks or {"": say(language, "ask_what_is", subject="§")}

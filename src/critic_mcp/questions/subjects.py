@@ -9,12 +9,12 @@ from critic_mcp.languages.detection import capitalises_nouns
 from critic_mcp.languages.tokens import words_in
 from critic_mcp.languages.words import content_words, name_spans
 from critic_mcp.quantities.notation import notation
-from critic_mcp.questions.grammar import bare, entry, pattern
+from critic_mcp.questions.grammar import ANYTHING, bare, entry, pattern
 
 _REST_OF_A_NAME = re.compile(r"(?:[+#]+|[./]\w+| \d\w*(?:\.\d+)*| \([^()]{1,40}\))*")
 _START_OF_A_TITLE = re.compile(r"(?<= )[A-Z][a-z]?[a-z]?(?: the)?(?= [A-Z])")
 _NOUNS = r"(?:['’]s)?(?: (?!(?:<question_preposition>|<opening_verb>)\b)[^\W\d_]+){0,2}?"
-_LIST = rf"§{_NOUNS}(?:, (?:<article>\s?)?§{_NOUNS})*(?:,? (?:<list_and>|<list_versus>) |(?<=, §), )(?:<article>\s?)?§"
+_LIST = rf"§{_NOUNS}(?:, (?:<article>\s?)?§{_NOUNS})*(?:,? (?:<and_word>|<list_versus>) |(?<=, §), )(?:<article>\s?)?§"
 
 
 class Listing(NamedTuple):
@@ -77,7 +77,7 @@ def _listing_of(question: str, spans: list[Span], language: str) -> Listing | No
 
 def _nouns_of(run: re.Match[str], language: str) -> list[str]:
     """The words after each name of "the Velmora bridge and the Karsk bridge". The last has as many as the first."""
-    nouns = compiled(rf"§({_NOUNS})(?=,| (?:<list_and>|<list_versus>) )", language).findall(run[0])
+    nouns = compiled(rf"§({_NOUNS})(?=,| (?:<and_word>|<list_versus>) )", language).findall(run[0])
     last = re.match(rf"(?:(?:['’]s)?(?: [^\W\d_]+){{{nouns[0].count(' ')}}}(?<!['’]s))?", run.string[run.end() :])
     return [noun if " " in noun else "" for noun in (*nouns, last[0] if last else "")]
 
@@ -108,6 +108,6 @@ def subject_in(question: str, language: str) -> str:
         return question[start:end]
     # In "When did the Velmora footbridge open?" the last word is the verb.
     text = bare(question)
-    stop = question.rfind(" ") if pattern("ends_with_its_verb", language).fullmatch(text) else len(question)
+    stop = question.rfind(" ") if pattern("ends_with_its_verb", language, ANYTHING).fullmatch(text) else len(question)
     noun = re.match(r" [^\W\d_]+", question[end:stop]) if entry("noun_follows_a_name", language) else None
     return question[article.start() : end] + (noun[0] if noun and content_words(noun[0], language) else "")

@@ -11,7 +11,7 @@ from critic_mcp.evidence.findings import Judgement, Move
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.evidence.rulings import Pause, Referral, Rulings
 from critic_mcp.evidence.selection import bearing_on
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import headed, say
 from critic_mcp.ports import Call, Case, Extracted, PlannedPart, Review, Sentence
 from critic_mcp.requests import Ruling
 from critic_mcp.results import Pending, PendingKind
@@ -54,9 +54,13 @@ class AssistantReasoner:
     async def write(
         self, request: str, criteria: list[str], evidence: list[Passage], call: Call, previous: str, feedback: list[str]
     ) -> str:
-        sections = {"brief_request": [request], "brief_criteria": criteria, "brief_faults": feedback}
-        sections["brief_draft"] = [previous] if previous else []
-        brief = "\n\n".join("\n".join([say(call.language, name), *lines]) for name, lines in sections.items() if lines)
+        sections = {
+            say(call.language, "brief_request"): [request],
+            headed(call.language, "criteria", "").strip(): criteria,
+            say(call.language, "brief_faults"): feedback,
+            say(call.language, "brief_draft"): [previous] if previous else [],
+        }
+        brief = "\n\n".join("\n".join([title, *lines]) for title, lines in sections.items() if lines)
         if ruling := _on_text("draft", brief, evidence, call):
             return ruling.answer.strip() or previous
         raise Pause

@@ -23,7 +23,7 @@ def outcome_of(comparison: Comparison, identifier: str, language: str) -> Outcom
         problem = say(language, "reference_other_work", identifier=identifier, title=work.title)
         return Outcome("mismatch", [problem], record)
     fields = record.model_dump() | {"authors": ", ".join(authors).removesuffix(".")}
-    problems = [say(language, f"reference_{field}", **fields) for field in comparison.wrong]
+    problems = [say(language, "reference_differs", value=fields[field]) for field in comparison.wrong]
     if work.notice:
         return Outcome("retracted", [say(language, "reference_notice", notice=work.notice), *problems], record)
     remarks = {"reference_concern": work.concern, "reference_preprint": comparison.unconfirmed}

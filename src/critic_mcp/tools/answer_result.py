@@ -8,7 +8,7 @@ from itertools import accumulate
 from critic_mcp.documents.escaping import escaped
 from critic_mcp.evidence.edits import corrected
 from critic_mcp.gather.run import Run
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import headed, say
 from critic_mcp.results import COMPLETE_REASONS, AnswerResult, Claim, Edit, Iteration
 from critic_mcp.spending.budget import Spend
 from critic_mcp.tools import outcomes, quoted, report
@@ -61,8 +61,8 @@ def _answer_summary(run: Run, best: Critique, claims: list[Claim]) -> str:
     language, sentences = run.state.language, [best.headline()]
     if run.state.draft is not None:
         unmet, unjudged = (
-            _naming_criteria(best, False, "list_unmet", language),
-            _naming_criteria(best, None, "list_unjudged", language),
+            _naming_criteria(best, False, "not_met", language),
+            _naming_criteria(best, None, "not_judged", language),
         )
         sentences += [*best.shortfalls(), *unmet, *unjudged, report.claims_summary(claims, language)]
     if not all(part.has_verdict for part in run.state.questions):
@@ -70,9 +70,9 @@ def _answer_summary(run: Run, best: Critique, claims: list[Claim]) -> str:
     return " ".join(sentences)
 
 
-def _naming_criteria(best: Critique, met: bool | None, phrase: str, language: str) -> list[str]:
+def _naming_criteria(best: Critique, met: bool | None, name: str, language: str) -> list[str]:
     listed = [f"“{report.shortened(c.criterion)}”" for c in best.criteria if c.met is met]
-    return [say(language, phrase, criteria="; ".join(listed[:5]))] if listed else []
+    return [headed(language, name, "; ".join(listed[:5]) + ".")] if listed else []
 
 
 def marked(text: str, claims: list[Claim], language: str) -> str:

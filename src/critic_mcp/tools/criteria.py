@@ -15,7 +15,7 @@ from critic_mcp.documents.reading import blocks
 from critic_mcp.languages.catalog import LANGUAGES
 from critic_mcp.languages.cues import compiled, cue, wording
 from critic_mcp.languages.detection import capitalises_nouns, detect
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import label, say
 from critic_mcp.languages.tokens import tokens
 from critic_mcp.languages.words import content_words
 from critic_mcp.quantities.compare import allows
@@ -63,10 +63,11 @@ def measure(criterion: str, text: str, language: str) -> Measurement | None:
     if _is_only(criterion, cue("form_markdown", None), language):
         marked_up = _EMPHASIS.search(text) is not None or any(form(text) for form in _FORMS.values())
         # Plain text is Markdown too, so whether it is enough is a matter of taste.
-        return _presence(criterion, marked_up, language) if marked_up or _is_denied(criterion) else None
+        return _presence(criterion, "Markdown", marked_up, language) if marked_up or _is_denied(criterion) else None
     for name, form in _FORMS.items():
-        if _is_only(criterion, cue(f"form_{name}", None), language):
-            return _presence(criterion, bool(form(text)), language)
+        names = cue(f"form_{name}", None)
+        if (named := names.search(criterion)) and _is_only(criterion, names, language):
+            return _presence(criterion, named[0], bool(form(text)), language)
     for code in LANGUAGES:
         if _is_only(criterion, _language_name(code), language):
             return _language(criterion, code, text, language)
@@ -94,8 +95,8 @@ def _content(words: str, criterion: str, language: str) -> list[str]:
     return list(set.intersection(*kept))
 
 
-def _presence(criterion: str, present: bool, language: str) -> Measurement:
-    feedback = say(language, "criterion_has_form" if present else "criterion_lacks_form")
+def _presence(criterion: str, form: str, present: bool, language: str) -> Measurement:
+    feedback = say(language, "in_text" if present else "not_in_text", what=form)
     return Measurement(present != _is_denied(criterion), feedback)
 
 
@@ -113,7 +114,9 @@ def _mention(criterion: str, text: str, language: str) -> Measurement | None:
             words = match["quoted"] or match["name"] or match["word"]
             present = f" {' '.join(tokens(words))} " in f" {' '.join(tokens(text))} "
             wanted = not _is_denied(" ".join(match.group("before", "between", "after")))
-            feedback = say(language, "has_words" if present else "lacks_words", words=words)
+            feedback = say(
+                language, "in_text" if present else "not_in_text", what=label(language, "quoted", text=words)
+            )
             is_name = present or not capitalises_nouns(code)
             return Measurement(present == wanted, feedback) if _asks_for_words(match, words, is_name) else None
     return None
@@ -135,7 +138,7 @@ def _length(criterion: str, text: str, language: str) -> Measurement | None:
                 rest = f"{before} {criterion[named.end() :]}"
                 whole = all(map(cue("about_length", code).fullmatch, content_words(rest, code)))
                 met = allows(_as_count(figure, rest, code), Decimal(counted))
-                feedback = say(language, "measured", count=counted, unit=named[1])
+                feedback = say(language, "in_text", what=f"{counted} {named[1]}")
                 return None if cue("negation", code).search(before) else Measurement(met, feedback, whole)
     return None
 

@@ -8,7 +8,7 @@ from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import QuestionTask, Task
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import headed, say
 from critic_mcp.languages.words import fingerprint
 from critic_mcp.questions.comparisons import outcome
 from critic_mcp.questions.kinds import fitting_figures
@@ -107,9 +107,10 @@ def summary(run: Run) -> str:
 def shortfall(part: QuestionTask) -> str:
     """The sentence that says the part has no answer."""
     question = report.shortened(_readable(part), 200)
-    problem = part.finding.explanation if part.finding and part.expression else ""
-    said = say(part.language, "unanswered" if part.finding else "not_looked_up", question=question)
-    return f"{said} {problem}".strip()
+    if not part.finding:
+        return headed(part.language, "lookup_unchecked", question)
+    problem = part.finding.explanation if part.expression else ""
+    return f"{say(part.language, 'unanswered', question=question)} {problem}".strip()
 
 
 def _readable(part: QuestionTask) -> str:

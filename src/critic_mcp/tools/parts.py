@@ -64,7 +64,7 @@ async def _models_split(run: Run) -> list[PlannedPart] | None:
     try:
         return await run.writer.split(question_of(run), run.call) if run.writer else None
     except ProviderError as error:
-        run.call.warn(f"{say(run.state.language, 'split_by_rule')} {error}")
+        run.call.warn(say(run.state.language, "by_rule", cause=error))
         return None
 
 

@@ -7,7 +7,7 @@ from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.passages import Passage, Source
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import QuestionTask
-from critic_mcp.languages.phrases import label, say
+from critic_mcp.languages.phrases import heading, label, say
 from critic_mcp.questions.grammar import capitalised
 from critic_mcp.tools import outcomes, report
 from critic_mcp.tools.outcomes import quotes_of
@@ -63,12 +63,12 @@ def _table(run: Run, numbered: report.Quotes, parts: list[QuestionTask]) -> str:
     aspects = {part.question: escaped(part.aspect) for part in split.parts}
     columns: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
     for part in parts:
-        heading = aspects.get(part.text) or label(language, "answer")
-        columns[heading][part.subject] += " " + _cell(run, numbered, part)
-    head = [say(language, "column_subject"), *columns, say(language, "column_source")]
+        title = aspects.get(part.text) or label(language, "answer")
+        columns[title][part.subject] += " " + _cell(run, numbered, part)
+    head = [say(language, "column_subject"), *columns, label(language, "source")]
     rows = [head, ["---"] * len(head)]
     for subject in split.subjects:
-        cells = (column[subject].strip() or say(language, "not_found") for column in columns.values())
+        cells = (column[subject].strip() or heading(language, "lookup_not_found") for column in columns.values())
         rows.append([escaped(subject), *cells, _links(run, parts, subject)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -78,7 +78,7 @@ def _cell(run: Run, numbered: report.Quotes, part: QuestionTask) -> str:
     if not (quotes := quotes_of([part], "supports") or quotes_of([part], "refutes")):
         markers = _markers(numbered, _closest(run, part))
         closest = f" {say(part.language, 'closest_in_cell', markers=markers)}" * bool(markers)
-        return say(part.language, "not_found" if part.finding else "cell_not_looked_up") + closest
+        return heading(part.language, "lookup_not_found" if part.finding else "lookup_unchecked") + closest
     short = part.answer * outcomes.is_answered(part)
     spelled = _worth_spelling(list(map(run.pool.passage_at, quotes)), short)
     cited = _with_markers(run, numbered, quotes[:spelled]), _markers(numbered, quotes[spelled:])

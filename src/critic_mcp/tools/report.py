@@ -13,7 +13,7 @@ from critic_mcp.evidence.edits import located, safe_edits
 from critic_mcp.evidence.findings import Finding, Quote
 from critic_mcp.gather.run import Run
 from critic_mcp.gather.tasks import AwaitingRuling, ClaimTask, Done, Held, Task
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import headed, say
 from critic_mcp.ports import now
 from critic_mcp.references.citations import citation_warnings, cited_works
 from critic_mcp.results import COMPLETE_REASONS, Citation, Claim, Counts, Edit, Evidence, Limits, Usage
@@ -151,7 +151,7 @@ def _cause_of(run: Run, task: Task, reason: str) -> str:
 
 @lru_cache(maxsize=64)
 def _unchecked(reason: str, detail: str, language: str) -> Finding:
-    explanation = say(language, "unchecked", cause=say(language, reason))
+    explanation = headed(language, "not_checked", f"{say(language, reason)}.")
     return Finding(verdict="unchecked", reason=reason, explanation=f"{explanation} {detail}".strip())
 
 
@@ -169,13 +169,13 @@ def claims_summary(claims: Sequence[Claim], language: str, with_names: bool = Tr
 
 def _named(claims: Sequence[Claim], verdict: str, language: str) -> str:
     named = [f"#{claim.id} “{shortened(claim.text)}”" for claim in claims if claim.verdict == verdict]
-    listed = "; ".join(_at_most(_CLAIMS_NAMED, named, language, "and_more"))
-    return listed and say(language, f"list_{verdict}", claims=listed)
+    listed = "; ".join(_at_most(_CLAIMS_NAMED, named, language))
+    return listed and headed(language, verdict, f"{listed}.")
 
 
-def _at_most(most: int, items: list[str], language: str, phrase: str) -> list[str]:
+def _at_most(most: int, items: list[str], language: str) -> list[str]:
     """The first items, and a phrase that counts the rest."""
-    return [*items[:most], say(language, phrase, count=len(items) - most)] if items[most:] else items
+    return [*items[:most], say(language, "and_more", count=len(items) - most)] if items[most:] else items
 
 
 def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str, Any]:
@@ -185,7 +185,7 @@ def common_fields(run: Run, reason: str, summary: str, total: Spend) -> dict[str
         summary = f"{_what_next(run, reason)} {summary}".strip()
     elif _web_might_help(run):
         summary += " " + say(state.language, "web_is_off" if run.web_is_off else "web_not_tried")
-    warnings = _at_most(_MOST_WARNINGS, list(run.call.warnings.values()), state.language, "more_warnings")
+    warnings = _at_most(_MOST_WARNINGS, list(run.call.warnings.values()), state.language)
     return {
         "run_id": state.run_id,
         "status": "complete" if complete else "partial",

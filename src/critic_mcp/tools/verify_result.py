@@ -57,7 +57,7 @@ def _summary(run: Run, found: list[Claim], cited: list[Reference]) -> str:
     of_claims = report.claims_summary(found, language, with_names=not run.caller_judges)
     if not cited:
         return of_claims
-    statuses = Counter(label_of(language, "reference", reference.status) for reference in cited)
+    statuses = Counter(label_of(language, "lookup", reference.status) for reference in cited)
     tally = ", ".join(f"{status} {count}" for status, count in statuses.items())
     of_references = label(language, "labelled", label=label(language, "references"), text=tally)
     return f"{of_claims} {of_references}." if found else f"{of_references}."

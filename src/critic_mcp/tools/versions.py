@@ -3,7 +3,7 @@
 from collections import Counter
 
 from critic_mcp.gather.run import Run, Version
-from critic_mcp.languages.phrases import say
+from critic_mcp.languages.phrases import headed, say
 from critic_mcp.questions.kinds import is_question, wants_facts
 from critic_mcp.results import Criterion
 from critic_mcp.tools import drafts, parts, replies, report
@@ -76,7 +76,7 @@ class Critique:
 
     def _claims_found(self, verdict: str) -> list[str]:
         return [
-            f"{say(self._language, f'list_{verdict}', claims=f'“{task.text}”')} {task.finding.correction or ''}".strip()
+            headed(self._language, verdict, f"“{task.text}”. {task.finding.correction or ''}").strip()
             for task in self._claims
             if task.finding and task.finding.verdict == verdict
         ]

@@ -52,7 +52,8 @@ function withDoubts({ text, written, doubted }) {
 // A list's lead-in reads on into the claim, and needs no label.
 const subjectOf = ({ subject }) => (subject.endsWith(":") ? subject : labelled(label("subject"), subject));
 
-const citedAs = ({ url, status }) => label(url ? "cited_link" : "cited_work", { status: labelOf("link", status) });
+const STANCES = { backs: "supports", contradicts: "refutes" };
+const citedAs = ({ status }) => label("citation", { status: STANCES[status] ? labelOf("stance", STANCES[status]) : labelOf("link", status) });
 const nameOf = (claim) => [label("claim", { id: claim.id }), ...placesOf(claim, ["page", "slide", "line"])].join(" · ");
 
 function verdictOf(claim) {

@@ -11,8 +11,10 @@ function useLanguage(tag) {
 }
 
 const wording = () => GIVEN.wording[document.documentElement.lang];
-const label = (name, values = {}) => wording().report[name].replace(/\{(\w+)\}/g, (_, key) => values[key]);
-const counted = (name, count, values) => label(count === 1 ? `${name}_one` : name, { count, ...values });
+const filled = (template, values) => template.replace(/\{(\w+)\}/g, (_, key) => values[key]);
+const label = (name, values = {}) => filled(wording().report[name], values);
+// A sentence of the result's summary, without its full stop.
+const asHeadline = (name, values = {}) => filled(wording().phrases[name], values).replace(/\.$/, "");
 const labelled = (name, text = "") => label("labelled", { label: name, text });
 const number = (value, options) => value.toLocaleString(document.documentElement.lang, options);
 // Results may gain values, so one with no label is shown as it is.

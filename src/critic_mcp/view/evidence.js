@@ -67,7 +67,7 @@ function referenceList({ references = [] }, host) {
   const worstFirst = references.toSorted((a, b) => PROBLEMS_FIRST.indexOf(toneOf(a)) - PROBLEMS_FIRST.indexOf(toneOf(b)) || b.problems.length - a.problems.length);
   return references.length > 0 && section(label("references"), el("ul", { id: "references" }, worstFirst.map((reference) =>
     el("li", {},
-      signed(toneOf(reference), capitalised(labelOf("reference", reference.status))),
+      signed(toneOf(reference), capitalised(labelOf("lookup", reference.status))),
       el("p", { dir: "auto" }, reference.text),
       reference.problems.map((problem) => el("p", {}, problem)),
       reference.record && el("p", { class: "quiet" }, labelled(label("record")), link(reference.record.url, recordWords(reference.record), host))))));
@@ -76,5 +76,5 @@ function referenceList({ references = [] }, host) {
 function referenceAsText(reference) {
   const { status, text, problems, record } = reference;
   const found = record && labelled(label("record"), [recordWords(record), record.url].filter(Boolean).join(" "));
-  return [`${SIGNS[toneOf(reference)]} ${labelled(capitalised(labelOf("reference", status)), text)}`, ...problems, found].filter(Boolean).join("\n  ");
+  return [`${SIGNS[toneOf(reference)]} ${labelled(capitalised(labelOf("lookup", status)), text)}`, ...problems, found].filter(Boolean).join("\n  ");
 }

@@ -76,8 +76,7 @@ def sources_markdown(result: SourcesResult) -> str:
 def _footer(result: Result, language: str) -> Iterator[str]:
     if result.next_cursor:
         yield label(language, "more", cursor=result.next_cursor) + "\n"
-    status = label_of(language, "status", result.status)
-    status += f" ({result.stop_reason})" * (result.status == "partial")
+    status = result.status + f" ({result.stop_reason})" * (result.status == "partial")
     status = label(language, "status_of_run", status=status, run_id=result.run_id)
     yield status if result.pending else f"{status} {wording.spending(result)}"
     yield label(language, "quotes_are_data")
@@ -96,7 +95,7 @@ def _to_rule_on(result: Result) -> list[str]:
     language, lines = result.asked.language, list[str]()
     for (kind, subject), items in groupby(result.pending, lambda item: (item.kind, item.subject)):
         about = f" ({_with_label(language, label(language, 'subject'), subject)})" if subject else ""
-        lines += (f"{kind}{about}:", *(line for item in items for line in _item(item, language)))
+        lines += (f"{kind}{about}:", *(line for item in items for line in _item(item)))
     lines += (*_skipped_items(result), *_tables(result.tables, language), *_passages(result.passages, language))
     return [*lines, ""] if lines else []
 
@@ -106,13 +105,13 @@ def _skipped_items(result: Result) -> list[str]:
     return ["", label(result.asked.language, "skipped_items"), *unseen] if unseen else []
 
 
-def _item(item: Pending, language: str) -> Iterator[str]:
+def _item(item: Pending) -> Iterator[str]:
     if item.kind == "draft":
         yield from (f"#{item.id}", *_code_block(item.text))
     else:
         yield f"#{item.id} {escaped(item.text)}"
     if item.note:
-        yield "- " + _with_label(language, label(language, "note"), item.note)
+        yield f"- {escaped(item.note)}"
 
 
 def _code_block(text: str) -> list[str]:
@@ -171,7 +170,7 @@ def _corrected_text(result: VerifyResult, language: str) -> Iterator[str]:
     if not result.corrected_text or not (result.edits or (is_one_page and result.counts.contradicted)):
         return
     left = label(language, "those_without_edit") if is_one_page else _unmended(result)
-    yield label(language, "corrected_text") + (f" ({label(language, 'left_in', claims=left)})" if left else "")
+    yield label(language, "corrected_text") + (f" ({label(language, 'still_open', which=left)})" if left else "")
     yield from _code_block(result.corrected_text)
 
 
@@ -182,7 +181,7 @@ def _unmended(result: VerifyResult) -> str:
 
 def _references(references: Sequence[Reference], language: str) -> Iterator[str]:
     for reference in references:
-        yield _with_label(language, f"**{label_of(language, 'reference', reference.status)}**", reference.text)
+        yield _with_label(language, f"**{label_of(language, 'lookup', reference.status)}**", reference.text)
         yield from (f"- {escaped(problem)}" for problem in reference.problems)
         if reference.record and reference.record.url and reference.problems:
             yield f"- {escaped(reference.record.title)} <{reference.record.url}>"

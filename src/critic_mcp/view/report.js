@@ -3,18 +3,19 @@
 const toolOf = (result) => ("accepted" in result ? "critic_answer" : result.parts ? "bounded_search" : "verify_claims");
 
 function headline(result) {
-  if ("accepted" in result) return label(result.accepted ? "head_accepted" : "head_not_accepted");
-  if (result.parts) return label("head_answered", { count: result.parts.filter((part) => part.answered).length, total: result.parts.length });
+  if ("accepted" in result) return asHeadline(result.accepted ? "accepted" : "not_accepted");
+  if (result.parts) return asHeadline("parts_answered", { answered: result.parts.filter((part) => part.answered).length, total: result.parts.length });
   const { verified, contradicted, unverifiable, unchecked } = result.counts;
   const problems = contradicted + unverifiable;
   const total = problems + verified + unchecked;
   const { references = [] } = result;
   if (!problems && faultyReferences(result).length) return label("head_references", { count: faultyReferences(result).length });
   if (!total && references.length) return label("head_references_found", { count: references.filter(({ status }) => status === "found").length, total: references.length });
-  if (total === unchecked) return label(total || result.status === "partial" ? "head_not_yet" : "head_nothing");
-  if (unchecked) return label("head_so_far", { count: total - unchecked, total });
-  if (!problems) return counted("head_verified", total);
-  return total === 1 ? label("head_only_claim") : counted("head_attention", problems, { total });
+  if (total === unchecked) return total || result.status === "partial" ? label("not_checked") : asHeadline("nothing_to_check");
+  if (unchecked) return asHeadline("progress", { done: total - unchecked, total });
+  if (total === 1) return capitalised(label(PROBLEMS_FIRST.find((verdict) => result.counts[verdict])));
+  if (!problems) return label("head_verified", { count: total });
+  return label("head_attention", { count: problems, total });
 }
 
 function judgedBy({ reasoner, checked_at: checked }) {
@@ -47,7 +48,7 @@ function checklist(title, rows) {
 
 function spending({ usage, caps, steps }) {
   const gauge = (name, used, cap, show = number) => el("label", {},
-    `${label(name)} `, el("strong", {}, show(used)), cap !== null && [` ${label("of_cap", { cap: show(cap) })}`, el("meter", { value: used, max: cap || 1 })]);
+    `${label(name)} `, el("strong", {}, show(used)), cap !== null && [` / ${show(cap)}`, el("meter", { value: used, max: cap || 1 })]);
   const step = ({ action, cached, input }) => el("li", {}, labelled(labelOf("step", action) + (cached ? ` (${label("cached")})` : ""), input));
   return el("footer", {}, section(label("spend"),
     el("div", { class: "spend" },
@@ -73,14 +74,14 @@ function problemsLeft(result) {
   const named = (verdict, state, text) => [verdict, `${SIGNS[verdict]} ${labelled(capitalised(state), text)}`];
   return [
     ...problemsFirst(result.claims).filter(({ id, verdict }) => verdict !== "verified" && !mended.has(id)).map((claim) => named(claim.verdict, label(claim.verdict), claim.text)),
-    ...faultyReferences(result).map((reference) => named(toneOf(reference), labelOf("reference", reference.status), reference.text)),
+    ...faultyReferences(result).map((reference) => named(toneOf(reference), labelOf("lookup", reference.status), reference.text)),
   ];
 }
 
 // A copy travels without the page, so the problems in it are named at its end.
 function correctedCopy(result, left) {
   const lines = left.map(([, line]) => `- ${line}\n`).join("");
-  return result.corrected_text + (lines && `\n\n---\n\n${label("still_open", { count: left.length })}\n\n${lines}`);
+  return result.corrected_text + (lines && `\n\n---\n\n${label("still_open", { which: left.length })}\n\n${lines}`);
 }
 
 function yourText(text, marked, result, host) {
@@ -92,7 +93,7 @@ function yourText(text, marked, result, host) {
     el("div", { class: "tabs" }, tab("original", label("your_text")), tab("corrected", `${label("corrected_text")} (${result.edits.length})`)),
     el("div", { "data-panel": "original" }, el("h2", {}, label("your_text")), original),
     el("div", { "data-panel": "corrected" }, el("h2", {}, label("corrected_text")),
-      left.length > 0 && el("div", { class: "notice" }, el("strong", {}, label("still_open", { count: left.length })), el("ul", {}, left.map(([, line]) => el("li", { dir: "auto" }, line)))),
+      left.length > 0 && el("div", { class: "notice" }, el("strong", {}, label("still_open", { which: left.length })), el("ul", {}, left.map(([, line]) => el("li", { dir: "auto" }, line)))),
       correctedText(text, result, host)));
 }
 
@@ -128,7 +129,7 @@ function draw(result, asked, host) {
   const sources = (result.evidence ?? []).filter(({ id }) => result.answer.includes(`[${id}]`) || !inClaims.has(id));
   const sourceList = sources.length > 0 && section(label("sources"), el("div", { id: "sources" }, evidenceList(sources, host, true)));
   const shown = result.history && shownVersion(result);
-  const answerTitle = shown ? label("answer_version", { number: shown, total: result.iterations }) : label("answer");
+  const answerTitle = shown ? `${label("answer")} · ${label("version", { number: `${shown}/${result.iterations}` })}` : label("answer");
   const left = [
     marked && ("answer" in result ? section(answerTitle, marked, claims.length > 0 && !result.next_cursor && el("p", { class: "quiet" }, label("unmarked"))) : yourText(prose, marked, result, host)),
     claims.length > 0 && sourceList,
@@ -146,7 +147,7 @@ function draw(result, asked, host) {
         subject && el("p", { class: "asked", dir: "auto" }, subject),
         el("h1", {}, headline(result)),
         el("ul", { class: "tally" }, PROBLEMS_FIRST.filter((verdict) => result.counts?.[verdict]).map((verdict) =>
-          el("li", { class: `tone ${verdict}` }, `${SIGNS[verdict]} ${label(`tally_${verdict}`, { count: result.counts[verdict] })}`)),
+          el("li", { class: `tone ${verdict}` }, `${SIGNS[verdict]} ${labelled(capitalised(label(verdict)), result.counts[verdict])}`)),
           faultyReferences(result).length > 0 && el("li", { class: "tone contradicted" }, label("head_references", { count: faultyReferences(result).length }))),
         el("p", { class: "quiet" }, judgedBy(result))),
       el("div", { class: "actions" },

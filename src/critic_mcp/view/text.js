@@ -16,7 +16,7 @@ function styledNodes(letters, host, cited = new Set()) {
     const id = place % 2 && Number(piece.slice(1, -1));
     if (!cited.has(id)) return piece;
     const onclick = () => document.querySelector(`#sources [data-evidence="${id}"]`).focus();
-    return el("button", { class: "cite", "aria-label": label("source", { id }), onclick }, piece);
+    return el("button", { class: "cite", "aria-label": `${label("source")} ${id}`, onclick }, piece);
   };
   const styled = (style, run) => {
     const text = run.map((letter) => letter.char).join("");
@@ -54,7 +54,7 @@ function markedText(text, result, host) {
   function owned(owner, letters) {
     if (!owner || ["heading", "code"].includes(owner.reason)) return words(letters);
     if (owner.status) {
-      const node = el("span", { class: `cited ${toneOf(owner)}`, title: labelOf("reference", owner.status) }, words(letters));
+      const node = el("span", { class: `cited ${toneOf(owner)}`, title: labelOf("lookup", owner.status) }, words(letters));
       return lastOf.set(owner, node).get(owner);
     }
     if (!owner.verdict) {

@@ -50,7 +50,7 @@ function versionList({ history }, shown) {
   return history?.length > 0 && section(label("versions"), el("ul", { class: "checklist" }, history.map((past, place) =>
     el("li", {},
       signed(past.accepted ? "verified" : "contradicted", label("version", { number: past.iteration })),
-      past.iteration === shown && ` · ${label("shown")}`,
+      past.iteration === shown && ` · ${label("answer")}`,
       place > 0 && changesBetween(history[place - 1], past),
       el("p", { class: "quiet" }, past.feedback)))));
 }

@@ -7,6 +7,7 @@ from critic_mcp.languages.phrases import label, label_of
 from critic_mcp.results import AnswerResult, Claim, Evidence, Reference, Result, SearchResult, Span, VerifyResult
 
 _PROBLEMS_FIRST = ("contradicted", "unverifiable", "unchecked", "verified")
+_STANCES = {"backs": "supports", "contradicts": "refutes"}
 _CRITERIA = {True: ("verified", "met"), False: ("contradicted", "not_met"), None: ("unchecked", "not_judged")}
 
 
@@ -71,8 +72,9 @@ def claim_remarks(result: VerifyResult | AnswerResult, claim: Claim) -> Iterator
     texts = [("correction", claim.correction), ("subject", subject), ("overruled", claim.overruled)]
     yield from (Remark(name, label(language, name), text) for name, text in (*texts, *_faults(result, claim)) if text)
     for cited in claim.citations:
-        name, status = "cited_link" if cited.url else "cited_work", label_of(language, "link", cited.status)
-        yield Remark("citation", label(language, name, status=status), cited.text or "", cited.url)
+        stance = _STANCES.get(cited.status)
+        status = label_of(language, "stance", stance) if stance else label_of(language, "link", cited.status)
+        yield Remark("citation", label(language, "citation", status=status), cited.text or "", cited.url)
 
 
 def _faults(result: VerifyResult | AnswerResult, claim: Claim) -> Iterator[tuple[str, str]]:
@@ -98,20 +100,18 @@ def _words_at(span: Span, result: VerifyResult | AnswerResult, claim: Claim) -> 
 
 def skipped(result: Result) -> str:
     count = len(result.skipped) if isinstance(result, VerifyResult) else 0
-    return label(result.asked.language, "skipped_one" if count == 1 else "skipped", count=count) if count else ""
+    return label(result.asked.language, "skipped", count=count) if count else ""
 
 
 def spending(result: Result) -> str:
     """What the call used, and who judged."""
     usage, caps, language = result.usage, result.caps, result.asked.language
-    used = label(
-        language,
-        "spending",
-        searches=f"{usage.searches}/{caps.max_searches}",
-        reads=f"{usage.reads}/{caps.max_reads}",
-        cost=f"${usage.cost_usd:.3f}",
-        cap=f"${caps.max_cost_usd:.2f}",
-        seconds=f"{usage.seconds:.1f}",
-    )
+    amounts = {
+        "searches": f"{usage.searches}/{caps.max_searches}",
+        "reads": f"{usage.reads}/{caps.max_reads}",
+        "cost": f"${usage.cost_usd:.3f}/${caps.max_cost_usd:.2f}",
+        "time": f"{usage.seconds:.1f} s",
+    }
+    used = ". ".join(f"{label(language, name)} {amount}" for name, amount in amounts.items())
     judge = f"judge_{result.reasoner}" if result.reasoner in ("local", "assistant") else "judge"
-    return f"{used} {label(language, judge, name=result.reasoner)}"
+    return f"{used}. {label(language, judge, name=result.reasoner)}"

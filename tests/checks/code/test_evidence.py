@@ -26,7 +26,7 @@ def test_each_line_with_an_unknown_name_is_found():
     found = unknown_in("from tern import Cleint\n\nwith tern.Client(\n    timout=3,\n) as c:\n    c.close()", PACKAGE)
     assert found == {
         "from tern import Cleint": "The evidence on `tern` has no `Cleint`. Did you mean `Client`?",
-        "timout=3,": "`Client` takes no argument `timout`. Did you mean `timeout`?",
+        "timout=3,": "The evidence on `Client` has no `timout`. Did you mean `timeout`?",
     }
     assert "`--retries`" in unknown_in("$ tern get --retrys 2", PACKAGE, "sh")["$ tern get --retrys 2"]
 

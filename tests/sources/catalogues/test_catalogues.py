@@ -62,7 +62,7 @@ def look_up(catalogues, tmp_path):
     [
         (HEDGES, "found", None),
         (f"{HEDGES} https://doi.org/10.1234/HEDGES", "found", None),
-        (HEDGES.replace("2021", "2017"), "mismatch", "The year is 2021."),
+        (HEDGES.replace("2021", "2017"), "mismatch", "The catalogue gives “2021” instead."),
         (f"{HEDGES} doi:10.1234/hedges.2", "mismatch", "DOI 10.1234/hedges.2 does not exist."),
         (f"{HEDGES} doi:10.1234/ponds", "mismatch", "belongs to another work: “Ponds double the number of frogs”"),
         (f"{HEDGES} doi:10.1234/hedges PMID: 31452104", "mismatch", "PMID 31452104 belongs to another work"),

@@ -23,11 +23,7 @@ from critic_mcp.languages.phrases import say
 
 _CONSTANT = re.compile(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+\b|`(?:\w+\.)*[A-Z][A-Z\d]+`")
 _HAS_CODE = re.compile(rf"`|{FLAG.pattern}|{DOTTED.pattern}")
-_PHRASES = {
-    "unknown-name": "exact_unknown_name",
-    "unknown-flag": "exact_unknown_name",
-    "unknown-keyword": "code_unknown_keyword",
-}
+_ABOUT_NAMES = ("unknown-name", "unknown-flag", "unknown-keyword")
 _MOST_ASKED = 60
 
 
@@ -132,7 +128,7 @@ class CodeEvidence:
     def _explained(self, problem: Problem, language: str) -> tuple[str, Sequence[Line]]:
         """What to say of an unknown name, and the lines that show it."""
         name, removal = problem.name, self._removal_of(problem.name)
-        phrase = _PHRASES[problem.rule] if problem.owner else "exact_unknown_anywhere"
+        phrase = "exact_unknown_name" if problem.owner else "exact_unknown_anywhere"
         said = say(language, "exact_removed_name" if removal else phrase, name=name, owner=problem.owner)
         return problem.with_guess(said, language), removal or problem.cited
 
@@ -148,7 +144,7 @@ class CodeEvidence:
 def _applies(problem: Problem) -> bool:
     """The evidence may be only a part of a project, so few rules apply, and a name with no owner needs a near miss."""
     is_plain = problem.owner or nearest(problem.name, [problem.suggestion], misspelt=True)
-    return problem.rule in _PHRASES and bool(is_plain)
+    return problem.rule in _ABOUT_NAMES and bool(is_plain)
 
 
 def _gives_a_value(claim: Claim) -> bool:

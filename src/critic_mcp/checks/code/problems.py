@@ -17,6 +17,15 @@ CODE_RULES = {
     "broken-link": "The link's file or heading does not exist.",
     "missing-path": "The repository has no such file or folder.",
 }
+_MESSAGES = {
+    "unknown-keyword": "`{owner}` takes no argument `{name}`.",
+    "wrong-default": "The code gives `{owner}` the value `{value}`, not `{name}`.",
+    "unknown-flag": "`{owner}` has no flag `{name}`.",
+    "unknown-command": "`{owner}` has no command `{name}`.",
+    "unknown-variable": "`{owner}` reads no variable `{name}`.",
+    "broken-link": "The link to `{name}` leads nowhere.",
+}
+_NO_OWNER = "The project has no `{name}`."
 
 
 class Line(NamedTuple):
@@ -44,8 +53,9 @@ class Problem:
 
     @property
     def message(self) -> str:
-        phrase = f"code_{self.rule.replace('-', '_')}" if self.owner else "code_not_found"
-        said = say("en", phrase, name=self.name, owner=self.owner, value=self.suggestion)
+        """In English, like all that `critic-mcp check` prints."""
+        template = _MESSAGES.get(self.rule, "`{owner}` has no `{name}`.") if self.owner else _NO_OWNER
+        said = template.format(name=self.name, owner=self.owner, value=self.suggestion)
         return said if self.rule == "wrong-default" else self.with_guess(said, "en")
 
     def with_guess(self, said: str, language: str) -> str:
