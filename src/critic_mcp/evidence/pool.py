@@ -3,7 +3,7 @@
 import asyncio
 import heapq
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 
@@ -12,6 +12,7 @@ from critic_mcp.evidence.copies import Original
 from critic_mcp.evidence.findings import Quote
 from critic_mcp.evidence.matching import denies
 from critic_mcp.evidence.passages import Passage, Source, cut, terms_in
+from critic_mcp.evidence.postings import Postings
 from critic_mcp.languages import cues
 from critic_mcp.languages.words import terms
 from critic_mcp.quantities.compare import holds, rivals, stated_figures
@@ -38,7 +39,7 @@ class Pool:
         self._known = {self._identity(source): source for source in sources}
         self._passages: list[Passage] = []
         self._of_source: dict[int, list[Passage]] = {}
-        self._postings: dict[str, list[int]] = defaultdict(list)
+        self._postings = Postings()
         self._documents: list[Source] = []
         self._documents_size = 0
 
@@ -78,7 +79,7 @@ class Pool:
         return source.from_web and source.place in self.copies
 
     def rarity(self, term: str) -> float:
-        return math.log(1 + (len(self._passages) + 10) / (len(self._postings.get(term, ())) + 1))
+        return math.log(1 + (len(self._passages) + 10) / (len(self._postings.of(term)) + 1))
 
     def find(
         self,
@@ -123,18 +124,20 @@ class Pool:
     def _candidates(self, wanted: Iterable[str], allowed: Callable[[Source], bool], hits: Collection[int]) -> set[int]:
         """The numbers of the passages that are worth scoring."""
         numbers = {passage.number for source_id in hits for passage in self.passages_of(source_id)[:40]}
-        common: Counter[int] = Counter()
+        common = []
         for term in wanted:
-            posting = self._postings.get(term, [])
-            (numbers if len(posting) <= _COMMON else common).update(posting)
+            if len(posting := self._postings.of(term)) > _COMMON:
+                common.append(term)
+            else:
+                numbers.update(posting)
         if common:
             numbers.update([after.number for number in numbers if (after := self._passages[number].after)])
-            eligible = (number for number, _ in common.most_common() if allowed(self._passages[number].source))
+            eligible = (one for one in self._postings.sharing_most(common) if allowed(self._passages[one].source))
             numbers.update(islice(eligible, _COMMON // 3))
         return numbers
 
     def _having(self, wanted: Iterable[str], allowed: Callable[[Source], bool]) -> list[Passage]:
-        numbers = sorted({number for term in wanted for number in self._postings.get(term, [])[:_COMMON]})
+        numbers = sorted({number for term in wanted for number in self._postings.of(term)[:_COMMON]})
         return [self._passages[number] for number in numbers if allowed(self._passages[number].source)]
 
     def _weight(self, found: Iterable[str]) -> float:
@@ -188,8 +191,7 @@ class Pool:
             passage.number = len(self._passages)
             self._passages.append(passage)
             is_opening = openings[passage.setting] is passage
-            for term in passage.terms | passage.setting_terms if is_opening else passage.terms:
-                self._postings[term].append(passage.number)
+            self._postings.add(passage.number, passage.terms | passage.setting_terms if is_opening else passage.terms)
 
     def _read(self, source: Source) -> tuple[list[Passage], bool, bool]:
         passages, planted = cut(source, self._language)
