@@ -90,7 +90,7 @@ async def test_a_refused_ruling_is_explained_and_the_judge_rules_once_more(clien
     number, backing = first["pending"][0]["id"], {"supports": having(first, "2019")}
     reply = await client.call_tool("verify_claims", {"resume": first["run_id"], "rulings": [{"id": number, **backing}]})
     [again] = reply.structured_content["pending"]
-    assert again["id"] == number and "1990" in again["note"] and "do not give 1990" in reply.content[0].text
+    assert again["id"] == number and "1990" in again["note"] and "does not give 1990" in reply.content[0].text
     last = await rule(client, first, number, **backing)
     assert (last["status"], verdicts(last)) == ("complete", ["unverifiable"]) and "1990" in last["claims"][0][
         "overruled"

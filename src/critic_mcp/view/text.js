@@ -101,7 +101,7 @@ function correctedText(text, { edits, corrected_text: corrected }, host) {
 function skippedList(text, skipped) {
   const units = spanConverter(text);
   return skipped?.length > 0 && el("details", { class: "skips" },
-    el("summary", {}, counted("skipped", skipped.length)),
+    el("summary", {}, label("skipped", { count: skipped.length })),
     el("ul", { class: "quiet" }, skipped.map(({ span, reason }) => {
       const words = text.slice(...units(span));
       return el("li", {}, labelled(label("quoted", { text: words.length > 120 ? `${words.slice(0, 119)}…` : words }), labelOf("skip", reason)));
