@@ -14,11 +14,11 @@ from critic_mcp.reasoners.local import judge
 from critic_mcp.reasoners.local.calibration import Bars, Calibration, Weights, chances, doubt_features, word_rows
 from critic_mcp.reasoners.local.readings import features, second_features
 
-FALSE_ALARMS = 0.125
+FALSE_ALARMS = 0.11
 ACCUSED = 0.008
 """The bars for documents are set for these rates, which are under the targets because a fit flatters itself."""
-_ALARMS_OF_THE_MODEL = FALSE_ALARMS - 0.03
-"""The guards on figures and context raise the rest."""
+_ALARMS_OF_THE_MODEL = 0.095
+"""For a bar that is set from the odds alone. The guards on figures and context raise a few more."""
 _LEAST_CONTRADICTED = 0.4
 WEB_BARS = Bars(verified=0.7, contradicted=0.35)
 _STATE_PENALTY = 2_000.0
