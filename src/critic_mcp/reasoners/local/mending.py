@@ -90,12 +90,12 @@ def has_no_rival(change: Change, reading: Reading) -> bool:
             if alike and not any(holds(found, figure) for figure in kept):
                 is_taken = found.text == taken.text or holds(found, replace(taken, bound="exact"))
                 clause = matching.clauses(passage.text[: found.end], passage.language)[-1]
-                near = _likeness(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
+                near = _shared_words(claim, stated, passage, found) + 1.5 * coverage(claim, clause, passage.language)
                 suits[is_taken] = max(suits[is_taken], shared + near)
     return suits[True] > max(suits[False] + _MARGIN, _LEAST_FIT)
 
 
-def _likeness(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
+def _shared_words(claim: str, stated: Figure, passage: Passage, found: Figure) -> float:
     """How many neighbouring words the two figures share; none for one that stands in a heading."""
     mine, theirs = (stated.start, stated.end), (found.start, found.end)
     in_text = passage.text[slice(*theirs)] == found.text
@@ -110,7 +110,7 @@ def _figure_changes(reading: Reading) -> list[Change]:
         for pair in matching.mismatches(claim, language, passage):
             # The claim's figure may be in another passage, where it belongs to something else.
             if pair.may_be_same_thing and (pair.stated in absent or passage is reading.closest):
-                fit = _likeness(claim, pair.stated, passage, pair.found)
+                fit = _shared_words(claim, pair.stated, passage, pair.found)
                 fit += pair.same_thing + (passage is reading.closest) / 4
                 changes.append(Change(with_figure(claim, pair.stated, pair.found, language), passage, fit, pair))
     return changes
