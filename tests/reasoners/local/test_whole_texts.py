@@ -97,7 +97,7 @@ PRONOUN = "Ida Marsh is a cellist. She teaches. She was born in Karst.\n\nLena V
         ("The Hollin plan covers dental work.", POLICY, "contradicted", "The Hollin plan does not cover:"),
         ("Café Lind has street parking.", RECORD, "verified", '"parking"'),
         ("Café Lind has outdoor seating.", SHOP, "unverifiable", None),
-        ("On Monday, Café Lind is open from 4 PM to 9 PM.", SHOP, "verified", "16:0-21:0"),
+        ("On Monday, Café Lind is open from 4 PM to 9 PM.", SHOP, "verified", '"Monday": "16:0-21:0"'),
         ("Quillo needs 4 cores.", "System requirements: Quillo needs 4 cores.", "verified", None),
         ("Uploads may be up to 100 MB.", "Uploads may be up to 25 MB.", "contradicted", None),
         (
