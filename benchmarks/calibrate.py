@@ -11,7 +11,7 @@ import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -72,13 +72,14 @@ async def fit_english(folder: Path, rounds: int, every: int) -> dict[str | None,
 
 
 async def fit_multilingual(folder: Path, english: dict[str | None, Calibration]) -> dict[str | None, Calibration]:
-    """The multilingual models hold all languages alike, so English texts can teach them. The web's fit is the English.
+    """Only the word model depends on the judge's inner states, so the rest is the English fit.
 
+    The multilingual models hold all languages alike, so English texts can teach it.
     The referee knows English best, and weighing it made verdicts on German and French documents worse.
     """
     with patch.object(models, "ENGLISH", models.MULTILINGUAL):
         fitter = Fitter(*await _text_examples(folder, 1))
-    return {part: fitter.fit_first_reading(part, fitted.web) for part, fitted in english.items()}
+    return {part: replace(fit, word=fitter.words(part), second=fit.first) for part, fit in english.items()}
 
 
 async def main(folder: Path, rounds: int, every: int, write: bool) -> None:

@@ -17,8 +17,6 @@ from critic_mcp.reasoners.local.readings import features, second_features
 FALSE_ALARMS = 0.11
 ACCUSED = 0.008
 """The bars for documents are set for these rates, which are under the targets because a fit flatters itself."""
-_ALARMS_OF_THE_MODEL = 0.095
-"""For a bar that is set from the odds alone. The guards on figures and context raise a few more."""
 _LEAST_CONTRADICTED = 0.4
 WEB_BARS = Bars(verified=0.7, contradicted=0.35)
 _STATE_PENALTY = 2_000.0
@@ -64,15 +62,7 @@ class Fitter:
         right = sum(bool(item.text) and item.label == "verified" and item.part != without for item in self._examples)
         single = {example: looked[example] for example in unsure if not example.text}
         web = _softmax(single, _WEB, _WEB_PENALTY) if single else {}
-        return Calibration(self._words(without), first, second, web, _bars(outcomes, right), WEB_BARS)
-
-    def fit_first_reading(self, without: str | None, web: Weights) -> Calibration:
-        """A fit in which the referee has no say in how likely a document's claim is."""
-        values = self._values(without)
-        first = _softmax(values, _FIRST, _PENALTY)
-        right = [chances(first, values[example])[0] for example in values if example.label == "verified"]
-        bars = Bars(round(float(np.quantile(right, _ALARMS_OF_THE_MODEL)), 2), _LEAST_CONTRADICTED)
-        return Calibration(self._words(without), first, first, web, bars, WEB_BARS)
+        return Calibration(self.words(without), first, second, web, _bars(outcomes, right), WEB_BARS)
 
     def _values(self, without: str | None) -> dict[Example, dict[str, float]]:
         """A word model is surer of the texts it was fitted on, so each text's doubts come from one that left it out."""
@@ -83,7 +73,7 @@ class Fitter:
             if example.part != without
         }
 
-    def _words(self, without: str | None) -> list[float]:
+    def words(self, without: str | None) -> list[float]:
         return self._word(frozenset({without})).round(6).tolist()
 
     def _fit_words(self, without: frozenset[str | None]) -> np.ndarray:
